@@ -1,0 +1,1 @@
+"""Variables, expressions, constraints, models and boards, each with its plain meaning."""

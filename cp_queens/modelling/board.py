@@ -1,0 +1,140 @@
+"""How to see a solution as a board. No solver reads this."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from cp_queens.modelling.arrays import Array, Views, compact
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.expressions import (
+    Assignment,
+    Comparison,
+    Constant,
+    Constraint,
+    Expression,
+    Not,
+    Sum,
+    as_int,
+)
+from cp_queens.modelling.squares import QUEEN, Position, Square, parse_square, square_name
+
+PIECE_NAMES = dict(zip("♚♛♜♝♞♟♔♕♖♗♘♙", ["king", "queen", "rook", "bishop", "knight", "pawn"] * 2))
+
+
+class Occupied(Comparison):
+    """The comparison that says a square holds a piece. It remembers the square, for reports."""
+
+    square: Square
+
+
+@dataclass(frozen=True, eq=False)
+class Board:
+    """Make one with `Board.of_columns` or `Board.of_squares`."""
+
+    rows: int
+    columns: int
+    cells: Array
+    """One term for each row (its column), or a grid with one for each square (its piece)."""
+    glyphs: Mapping[int, str] = field(default_factory=QUEEN.copy)
+    regions: tuple[tuple[str, ...], ...] | None = None
+
+    @staticmethod
+    def of_columns(
+        q: Iterable[Any], *, columns: int | None = None, regions: Iterable[Iterable[object]] | None = None
+    ) -> "Board":
+        """`q[row]` is the column of that row's queen, from 0. A value off the board leaves the row empty."""
+        cells = compact(q)
+        if not len(cells):
+            raise ModelError("a board needs at least one row")
+        names = None if regions is None else tuple(tuple(map(str, row)) for row in regions)
+        width = _width(cells) if columns is None else as_int(columns, "columns")
+        return Board(len(cells), width, cells, regions=names)
+
+    @staticmethod
+    def of_squares(grid: Any, glyphs: Mapping[int, str] | Sequence[str] = QUEEN) -> "Board":
+        """`grid[row, column]` is 0 on an empty square. `glyphs` draws the values 1, 2, and so on."""
+        cells = grid if isinstance(grid, Array) else Array(grid)
+        if len(cells.shape) != 2 or 0 in cells.shape:
+            raise ModelError(f"Board.of_squares needs rows and columns, not the shape {cells.shape}")
+        by_value = dict(glyphs) if isinstance(glyphs, Mapping) else dict(enumerate(glyphs, 1))
+        return Board(cells.shape[0], cells.shape[1], cells, by_value)
+
+    @property
+    def by_row(self) -> bool:
+        """Whether the board has a term for each row, not for each square."""
+        return len(self.cells.shape) == 1
+
+    @property
+    def piece(self) -> str:
+        """What to call the pieces in a sentence."""
+        names = {PIECE_NAMES.get(glyph, "piece") for value, glyph in self.glyphs.items() if value}
+        return names.pop() if len(names) == 1 else "piece"
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The names of the declarations that the board shows."""
+        if isinstance(self.cells, Views):
+            return frozenset([self.cells.declaration.name])
+        return frozenset(x.declaration.name for cell in self.cells.flat for x in cell.scope)
+
+    def name(self, square: Square) -> str:
+        return square_name(square, self.rows)
+
+    def at(self, row: int | str, column: int | None = None) -> Constraint:
+        """The constraint that a square is occupied: `at("b4")`, or `at(row, column)` from 0."""
+        if isinstance(row, str) and column is None:
+            square, asked = parse_square(row, self.rows), row
+        else:
+            square = as_int(row, "a row"), as_int(column, "a column")
+            asked = str(square)
+        if not (0 <= square[0] < self.rows and 0 <= square[1] < self.columns):
+            last = self.name((0, self.columns - 1))
+            raise ModelError(f"{asked} is off the board, which runs from a1 to {last}")
+        if self.by_row:
+            occupied = Occupied(self.cells[square[0]], "==", Constant(square[1]))
+        else:
+            occupied = Occupied(self.cells[square], "!=", Constant(0))
+        occupied.square = square
+        return occupied
+
+    def position(self, assignment: Assignment) -> Position:
+        """The pieces that an assignment puts on the board."""
+        values = enumerate(self.cells.flat_values(assignment))
+        if self.by_row:
+            pieces = [((row, c), 1) for row, c in values if c is not None and 0 <= c < self.columns]
+        else:
+            pieces = [(divmod(cell, self.columns), kind) for cell, kind in values if kind]
+        return Position(self.rows, self.columns, tuple(pieces), glyphs=self.glyphs, regions=self.regions)
+
+    def showing(self, position: Position) -> list[Constraint]:
+        """Constraints that hold exactly when the board shows this position."""
+        if not self.by_row:
+            kinds = dict(position.pieces)
+            return [cell == kinds.get(divmod(i, self.columns), 0) for i, cell in enumerate(self.cells.flat)]
+        empty = [self.cells[row] for row in set(range(self.rows)) - {row for row, _ in position.squares}]
+        return [
+            *(self.at(*square) if kind == 1 else Sum([kind]) == 1 for square, kind in position.pieces),
+            *(~((cell >= 0) & (cell < self.columns)) for cell in empty),
+        ]
+
+
+def clue(constraint: Expression) -> tuple[Square, bool] | None:
+    """For `board.at(...)` or its negation: the square, and whether it must be occupied."""
+    if isinstance(constraint, Occupied):
+        return constraint.square, True
+    if isinstance(constraint, Not) and isinstance(constraint.operands[0], Occupied):
+        return constraint.operands[0].square, False
+    return None
+
+
+def _width(cells: Array) -> int:
+    """One more than the largest value that a cell can take."""
+    if isinstance(cells, Views):
+        domain = cells.declaration.domain
+        return 1 + max(int((cells.scale * end + cells.offset).max()) for end in (domain[0], domain[-1]))
+    if any(len(cell.scope) > 1 for cell in cells):
+        raise ModelError("cannot tell how wide this board is: pass columns=... to Board.of_columns")
+    values = [cell.evaluate({x: v}) for cell in cells for x in cell.scope for v in x.domain]
+    values += [cell.evaluate({}) for cell in cells if not cell.scope]
+    return 1 + max((value for value in values if value is not None), default=0)

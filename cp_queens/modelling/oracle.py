@@ -1,0 +1,31 @@
+"""Judges an assignment by the plain meaning of the model, with no solver involved."""
+
+from collections.abc import Iterator
+from itertools import product
+
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+
+
+def fault(model: Model, solution: Solution) -> str | None:
+    """Why the assignment is not a solution, or None if it is one."""
+    for name, declaration in model.declarations.items():
+        values, domain = solution.part(name), declaration.domain
+        unbroken = len(domain) == domain[-1] - domain[0] + 1
+        for value in (min(values), max(values)) if values and unbroken else values:
+            if value not in domain:
+                variable = declaration.variable(values.index(value))
+                return f"gives {variable} the value {value}, which is outside its domain"
+    for constraint in model.constraints:
+        if not constraint.evaluate(solution):
+            return f"breaks {model.describe(constraint)}"
+    if model.objective is not None and model.objective.evaluate(solution) is None:
+        return f"leaves the objective {model.objective} undefined"
+    return None
+
+
+def brute_force(model: Model) -> Iterator[Solution]:
+    """Every solution, found by trying every assignment."""
+    for values in product(*(variable.domain for variable in model.variables)):
+        if fault(model, solution := model.solution(values)) is None:
+            yield solution

@@ -1,0 +1,72 @@
+"""A value for every declared variable."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+from cp_queens.modelling.expressions import Variable
+from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.variables import Declaration
+
+
+class Solution(Mapping[Any, Any]):
+    """Maps each declared name to an int, or to a (nested) tuple of ints. Hashable, and compared by value.
+
+    A variable or an expression works as a key too.
+    """
+
+    __slots__ = ("_declarations", "_parts", "board")
+
+    def __init__(self, declarations: Mapping[str, Declaration], values: Sequence[int], board: Any = None):
+        self._declarations = declarations
+        self._parts: dict[str, tuple[int, ...]] = {}
+        self.board = board
+        start = 0
+        for name, declaration in declarations.items():
+            self._parts[name] = tuple(values[start : (start := start + declaration.size)])
+
+    def part(self, name: str) -> tuple[int, ...]:
+        """The values of one declaration, flat."""
+        return self._parts[name]
+
+    @property
+    def flat(self) -> tuple[int, ...]:
+        """All values, in the order of `model.variables`."""
+        return tuple(chain.from_iterable(self._parts.values()))
+
+    def project(self, names: Iterable[str]) -> "Solution":
+        """This solution with only the named declarations."""
+        kept = {name: self._declarations[name] for name in names}
+        board = self.board if self.board and self.board.names <= kept.keys() else None
+        return Solution(kept, [value for name in kept for value in self._parts[name]], board)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, Variable):
+            return self._parts[key.declaration.name][key.index - key.declaration.start]
+        if hasattr(key, "evaluate"):
+            return key.evaluate(self)
+        shape, values = self._declarations[key].shape, self._parts[key]
+        return nest(values, shape) if shape else values[0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._parts)
+
+    def __len__(self) -> int:
+        return len(self._parts)
+
+    def __eq__(self, other: object) -> bool:
+        return self._parts == other._parts if isinstance(other, Solution) else super().__eq__(other)
+
+    def __hash__(self) -> int:
+        return hash(frozenset(self._parts.items()))
+
+    def __repr__(self) -> str:
+        return f"Solution({', '.join(f'{name}={shorten(str(self[name]), 400)}' for name in self)})"
+
+
+def nest(values: Sequence[Any], shape: tuple[int, ...]) -> tuple[Any, ...]:
+    """Flat values as nested tuples of the given shape."""
+    if len(shape) == 1:
+        return tuple(values)
+    step = len(values) // max(shape[0], 1)
+    return tuple(nest(values[i * step : (i + 1) * step], shape[1:]) for i in range(shape[0]))

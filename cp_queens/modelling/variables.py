@@ -1,0 +1,92 @@
+"""Declarations: the named variables and arrays of a model."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, overload
+
+from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.modelling.expressions import BoolVariable, Scope, Variable, as_int
+
+MAX_DOMAIN_SIZE = 2**62
+
+
+@dataclass(frozen=True, eq=False)
+class Declaration:
+    """One variable (shape `()`) or one array. Its variables are made only when they are asked for."""
+
+    name: str
+    shape: tuple[int, ...]
+    domain: Sequence[int]
+    start: int
+    """The index of its first variable in the model."""
+    boolean: bool = False
+    _made: dict[int, Variable] = field(default_factory=dict, repr=False)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    def variable(self, position: int) -> Variable:
+        """The variable at a flat position. It is the same object every time."""
+        if position not in self._made:
+            subscripts: list[str] = []
+            rest = position
+            for length in reversed(self.shape):
+                rest, subscript = divmod(rest, length)
+                subscripts.insert(0, str(subscript))
+            name = f"{self.name}[{', '.join(subscripts)}]" if self.shape else self.name
+            kind = BoolVariable if self.boolean else Variable
+            self._made.setdefault(position, kind(name, self.domain, self.start + position, self))
+        return self._made[position]
+
+
+class Variables(Sequence[Variable]):
+    """The variables of some declarations, in order. Taking its length makes none of them."""
+
+    def __init__(self, declarations: Iterable[Declaration]) -> None:
+        self._declarations = tuple(declarations)
+        self._all: Scope | None = None
+
+    def _made(self) -> Scope:
+        if self._all is None:
+            self._all = Scope(d.variable(position) for d in self._declarations for position in range(d.size))
+        return self._all
+
+    def __len__(self) -> int:
+        return sum(declaration.size for declaration in self._declarations)
+
+    @overload
+    def __getitem__(self, index: int) -> Variable: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Variable]: ...
+    def __getitem__(self, index: Any) -> Any:
+        return self._made()[index]
+
+    def __iter__(self) -> Iterator[Variable]:
+        return iter(self._made())
+
+    def __contains__(self, variable: object) -> bool:
+        return variable in self._made()
+
+    def index(self, variable: object, *bounds: Any) -> int:
+        return self._made().index(variable, *bounds)
+
+    def __repr__(self) -> str:
+        return repr(self._made())
+
+
+def as_domain(values: Iterable[int], name: str) -> Sequence[int]:
+    """The distinct values in rising order: a range where they have no holes."""
+    domain: Sequence[int]
+    if isinstance(values, range):
+        domain = values if values.step > 0 else values[::-1]
+    elif isinstance(values, Iterable):
+        domain = tuple(sorted({as_int(value, f"each value of {name!r}") for value in values}))
+    else:
+        raise ModelError(f"the domain of {name!r} must be a range or a collection of ints, not {values!r}")
+    if not domain:
+        raise ModelError(f"the domain of {name!r} is empty")
+    if domain[MAX_DOMAIN_SIZE:]:
+        raise LimitError(f"the domain of {name!r} has more than 2**62 values")
+    return range(domain[0], domain[-1] + 1) if domain[-1] - domain[0] + 1 == len(domain) else domain
