@@ -1,0 +1,1 @@
+"""The solver contract, and one module or folder for each solver."""

@@ -1,0 +1,131 @@
+"""What a solver is. It needs only `name` and `solutions`; every other method has a default built on that."""
+
+import random
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import Field, fields, is_dataclass
+from itertools import islice
+from numbers import Integral
+from typing import Any, ClassVar
+
+from cp_queens.modelling.expressions import flatten
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+from cp_queens.solvers.cubes import Cube, prefix_cubes
+from cp_queens.solvers.deadline import Deadline
+
+Values = Sequence[int]
+"""One value for each variable, in the order of `model.variables`."""
+
+
+class SolverError(RuntimeError):
+    """A solver broke its contract, for instance by giving an answer that the oracle rejects."""
+
+
+class GaveUp(Exception):
+    """An incomplete solver stopped without an answer."""
+
+
+class Solver:
+    """Only `improve` is given a model that has an objective.
+
+    A solver hands over a solution as a `Solution`, as a dict from variables or names to values, or as a
+    sequence of values in the order of `model.variables`.
+    """
+
+    name: str
+    complete: ClassVar[bool] = True
+    """Whether it can count, and can prove that there is no solution."""
+    releases_gil: ClassVar[bool] = False
+    """Whether threads are enough to run its cubes in parallel."""
+
+    def solutions(self, model: Model, deadline: Deadline) -> Iterable[Any]:
+        """Yield every solution once. Call `deadline.check()` now and then."""
+        raise NotImplementedError(f"{type(self).__name__} must define solutions(model, deadline)")
+
+    def solve(self, model: Model, deadline: Deadline) -> Any:
+        """One solution, or None if there is none."""
+        return next(iter(self.solutions(model, deadline)), None)
+
+    def count(self, model: Model, deadline: Deadline) -> int | Iterable[int]:
+        """The number of solutions. Yield it in parts, and a run that is cut short keeps those parts."""
+        return (1 for _ in self.solutions(model, deadline))
+
+    def sample(self, model: Model, seed: int, deadline: Deadline) -> Any:
+        """A random solution, the same for the same seed; or None."""
+        found = [as_solution(model, each) for each in islice(self.solutions(model, deadline), 1000)]
+        return random.Random(seed).choice(found) if found else None
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterable[Any]:
+        """Yield ever better solutions. The last is optimal."""
+        best, cost = None, model.cost
+        for each in self.solutions(model.without_objective(), deadline):
+            solution = as_solution(model, each)
+            if best is None or solution[cost] is None or solution[cost] < best:
+                best = solution[cost]
+                yield solution
+
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterable[Any]:
+        """Yield one whole solution for each distinct assignment to the named declarations."""
+        seen = set()
+        for each in self.solutions(model, deadline):
+            solution = as_solution(model, each)
+            if (key := solution.project(names)) not in seen:
+                seen.add(key)
+                yield solution
+
+    def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
+        """Pieces of the model whose weighted counts add up to its count."""
+        return prefix_cubes(model, list(model.declarations), deadline)
+
+    def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int]:
+        """Yield the number of solutions in each cube, without its weight."""
+        for cube in cubes:
+            yield sum(parts(self.count(cube.of(model), deadline)))
+
+    def admit(self, model: Model) -> None:
+        """Raise `LimitError` if the model is too large or of the wrong kind. This must be quick."""
+
+    def plain(self) -> "Solver":
+        """This solver with one thread and no symmetry shortcuts, as a fair comparison needs."""
+        return self
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        """The options that differ from their defaults."""
+        declared: Sequence[Field[Any]] = fields(self) if is_dataclass(self) else ()
+        chosen = {option.name: getattr(self, option.name) for option in declared}
+        return {f.name: chosen[f.name] for f in declared if f.repr and f.name != "name" and chosen[f.name] != f.default}
+
+    @property
+    def label(self) -> str:
+        """The name with its options, as one would type it."""
+        options = ",".join(f"{key}={spell(value)}" for key, value in self.options.items())
+        return f"{self.name}:{options}" if options else self.name
+
+
+def spell(value: object) -> str:
+    """An option's value as it is typed."""
+    return str(value).lower() if isinstance(value, bool) else getattr(value, "__name__", str(value))
+
+
+def parts(count: int | Iterable[int]) -> Iterable[int]:
+    """What `Solver.count` returned, as parts to add up."""
+    return count if isinstance(count, Iterable) else [count]
+
+
+def as_solution(model: Model, found: Any) -> Solution:
+    """Whatever a solver handed over, as a `Solution` of this model."""
+    try:
+        if isinstance(found, Mapping):
+            by_name = all(isinstance(key, str) for key in found)
+            found = list(flatten(found[key] for key in (model.declarations if by_name else model.variables)))
+        values = found.tolist() if hasattr(found, "tolist") else list(found)
+    except (KeyError, TypeError) as error:
+        raise SolverError(f"gave {found!r:.80}, which does not assign every variable") from error
+    if len(values) != len(model.variables):
+        raise SolverError(f"gave {len(values)} values for {len(model.variables)} variables")
+    if not (kinds := set(map(type, values))) <= {int}:
+        if not all(issubclass(kind, Integral) for kind in kinds):
+            raise SolverError(f"gave {found!r:.80}, whose values are not all whole numbers")
+        values = [int(value) for value in values]
+    return model.solution(values)

@@ -1,0 +1,138 @@
+"""OR-Tools CP-SAT. The library is slow to import, so that waits until a model is solved."""
+
+import random
+from collections.abc import Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from cp_queens.modelling.constraints import AllDifferent
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.contract import Solver, Values
+from cp_queens.solvers.core import core
+from cp_queens.solvers.cubes import Row, divide, variables_of
+from cp_queens.solvers.deadline import Deadline
+
+if TYPE_CHECKING:
+    from cp_queens.solvers.cpsat.translation import Translation
+
+MAX_VARIABLES = 250_000
+MAX_ALL_DIFFERENT = 1000
+"""CP-SAT expands a permutation into a boolean for each pair of a term and a value."""
+
+TUNED_FOR_ENUMERATION = {
+    "search_branching": "FIXED_SEARCH",
+    "linearization_level": 0,
+    "symmetry_level": 0,
+    "cp_model_probing_level": 0,
+    "use_sat_inprocessing": False,
+}
+# With more than one worker, CP-SAT loses and repeats solutions and still reports success.
+REQUIRED_FOR_ENUMERATION = {"enumerate_all_solutions": True, "num_workers": 1, "num_search_workers": 0}
+# Each of these can make a cut-short or filtered search report success.
+UNSAFE = (
+    "absolute_gap_limit",
+    "relative_gap_limit",
+    "enumerate_all_solutions",
+    "keep_all_feasible_solutions_in_presolve",
+    "fix_variables_to_their_hinted_value",
+    "stop_after_first_solution",
+    "catch_sigint_signal",
+)
+
+
+@dataclass(frozen=True)
+class CpSat(Solver):
+    """OR-Tools CP-SAT. Its options are CP-SAT's own parameters, such as num_workers=4."""
+
+    name = "cpsat"
+    parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
+
+    def __post_init__(self) -> None:
+        if unsafe := [name for name in self.parameters if name in UNSAFE]:
+            raise InputError(f"cpsat: {unsafe[0]} cannot be set, because answers or Ctrl-C depend on it")
+        if self.parameters:
+            from cp_queens.solvers.cpsat.runner import configured
+
+            configured(self.parameters)
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return self.parameters
+
+    def plain(self) -> Solver:
+        threads = ("num_workers", "num_search_workers")
+        kept = {name: value for name, value in self.parameters.items() if name not in threads}
+        return type(self)({**kept, "symmetry_level": 0})
+
+    def admit(self, model: Model) -> None:
+        if (size := len(model.variables)) > MAX_VARIABLES:
+            raise LimitError(f"it has {size:,} variables, and the limit is {MAX_VARIABLES:,}")
+        longest = max((len(c.terms) for c in model.constraints if isinstance(c, AllDifferent)), default=0)
+        if longest > MAX_ALL_DIFFERENT:
+            raise LimitError(f"an AllDifferent has {longest:,} terms, and the limit is {MAX_ALL_DIFFERENT:,}")
+
+    def translate(self, model: Model, deadline: Deadline) -> "Translation":
+        with deadline.timing("loading"):
+            from cp_queens.solvers.cpsat.translation import Translation
+        with deadline.timing("translation"):
+            translation = Translation(core(model, deadline), deadline)
+        proto = translation.model.proto
+        deadline.stats.update(variables=len(proto.variables), constraints=len(proto.constraints))
+        return translation
+
+    def _run(self, native: Any, size: int, deadline: Deadline, **required: Any) -> Generator[Row, None, None]:
+        from cp_queens.solvers.cpsat.runner import run
+
+        tuned = TUNED_FOR_ENUMERATION if "enumerate_all_solutions" in required else {}
+        threads = {} if "num_search_workers" in self.parameters else {"num_workers": 1}
+        parameters = {"absolute_gap_limit": 0.0, **threads, **tuned, **self.parameters, **required}
+        return run(native, size, parameters, deadline)
+
+    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
+        return self.project(model, list(model.declarations), deadline)
+
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
+        translation, shown = self.translate(model, deadline), variables_of(model, names)
+
+        def within(prefix: Row, known: list[Row]) -> Generator[Row, None, None]:
+            seen = {tuple(row[x.index] for x in shown) for row in known}
+            forbidden: list[Row] = []
+            while shown or not seen:
+                native = translation.model.clone()
+                columns = [native.get_int_var_from_proto_index(x.index) for x in shown]
+                for column, value in zip(columns, prefix):
+                    native.add(column == value)
+                if forbidden:
+                    native.add_forbidden_assignments(columns, forbidden)
+                repeats = 0
+                with closing(self._run(native, len(model.variables), deadline, **REQUIRED_FOR_ENUMERATION)) as rows:
+                    for row in rows:
+                        if (key := tuple(row[x.index] for x in shown)) not in seen:
+                            seen.add(key)
+                            yield row
+                        elif (repeats := repeats + 1) > 20 + len(seen):
+                            break  # the hidden variables are multiplying solutions: forbid them and start again
+                    else:
+                        return
+                forbidden = sorted(seen)
+
+        return divide(within, [(x.index, translation.core.domains[x]) for x in shown], batch=2000)
+
+    def solve(self, model: Model, deadline: Deadline) -> Values | None:
+        rows = list(self._run(self.translate(model, deadline).model, len(model.variables), deadline))
+        return rows[0] if rows else None
+
+    def sample(self, model: Model, seed: int, deadline: Deadline) -> Values | None:
+        """`random_seed` alone changes little, so the search starts from a random hint."""
+        translation, chance = self.translate(model, deadline), random.Random(seed)
+        for x in chance.sample(list(model.variables), len(model.variables)):
+            translation.model.add_hint(translation.variable(x), chance.choice(translation.core.domains[x]))
+        settings = {"num_workers": 1, "num_search_workers": 0, "random_seed": chance.getrandbits(31)}
+        settings |= {"keep_all_feasible_solutions_in_presolve": True, "symmetry_level": 0}
+        rows = list(self._run(translation.model, len(model.variables), deadline, **settings))
+        return rows[0] if rows else None
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
+        return self._run(self.translate(model, deadline).model, len(model.variables), deadline)

@@ -1,0 +1,74 @@
+"""Cubes: pieces of a model, each made by fixing a few variables."""
+
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from typing import NamedTuple
+
+from cp_queens.modelling.expressions import Variable
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.deadline import Deadline
+
+MAX_BRANCHES = 256
+"""A variable with more values than this is not split on."""
+
+Row = tuple[int, ...]
+
+
+class Cube(NamedTuple):
+    pins: tuple[tuple[int, int], ...]
+    """Pairs of a variable's index and its value."""
+    weight: int = 1
+    """How many cubes with the same count this one stands for, by symmetry."""
+
+    def of(self, model: Model) -> Model:
+        return model.given(model.variables[index] == value for index, value in self.pins)
+
+
+def variables_of(model: Model, names: Sequence[str]) -> list[Variable]:
+    """The variables of the named declarations, in the model's order."""
+    wanted = set(names)
+    return [x for x in model.variables if x.declaration.name in wanted]
+
+
+def prefix_cubes(model: Model, names: Sequence[str], deadline: Deadline, wanted: int = 100) -> list[Cube]:
+    """Fix the first of the named variables in every way, until there are `wanted` cubes or more."""
+    prefixes: list[dict[Variable, int]] = [{}]
+    fixed: set[Variable] = set()
+    for variable in variables_of(model, names)[:64]:
+        if len(prefixes) >= wanted or len(variable.domain) > MAX_BRANCHES:
+            continue
+        fixed.add(variable)
+        decided = [c for c in model.constraints if variable in c.scope and fixed.issuperset(c.scope)]
+        deadline.check()
+        extended = ({**prefix, variable: value} for prefix in prefixes for value in variable.domain)
+        prefixes = [prefix for prefix in extended if all(c.evaluate(prefix) for c in decided)]
+    return [Cube(tuple((x.index, value) for x, value in prefix.items())) for prefix in prefixes]
+
+
+def divide(
+    search: Callable[[Row, list[Row]], Generator[Row, None, None]],
+    branches: Sequence[tuple[int, Sequence[int]]],
+    batch: int,
+    ordered: bool = False,
+) -> Iterator[Row]:
+    """Enumerate with a solver that must remember each solution, and so slows down as they pile up.
+
+    `search(prefix, known)` yields the solutions that begin with `prefix` and are not in `known`. A prefix that
+    gives more than `batch` is split on the next of the `branches` (a variable's index and its values), and
+    each piece inherits only its own known solutions. With `ordered`, the output is lexicographic.
+    """
+    stack: list[tuple[Row, list[Row]]] = [((), [])]
+    while stack:
+        prefix, known = stack.pop()
+        splittable = len(prefix) < len(branches) and len(branches[len(prefix)][1]) <= MAX_BRANCHES
+        with closing(search(prefix, list(known))) as rows:
+            for found, row in enumerate(rows, 1):
+                known.append(row)
+                if not ordered:
+                    yield row
+                if splittable and found >= batch:
+                    index, values = branches[len(prefix)]
+                    stack += [((*prefix, v), [k for k in known if k[index] == v]) for v in reversed(values)]
+                    break
+            else:
+                yield from sorted(known) if ordered else ()

@@ -1,0 +1,142 @@
+"""The SAT solver: a CNF encoding of the model, solved by PySAT."""
+
+import random
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.contract import Solver, Values
+from cp_queens.solvers.core import core
+from cp_queens.solvers.cubes import Row, divide, variables_of
+from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.options import validate
+from cp_queens.solvers.relay import Relay
+from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
+from cp_queens.solvers.sat.encoding import Encoding
+from cp_queens.solvers.sat.engine import Engine, EngineName
+from cp_queens.solvers.sat.integers import is_narrow
+
+MAX_LITERALS = 250_000
+
+Start = Callable[[], Engine]
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Sat(Solver):
+    """A CNF encoding, solved by PySAT."""
+
+    name = "sat"
+    engine: EngineName = field(default="cadical195", metadata={"help": "the SAT solver"})
+    amo: AmoName | AmoFunction = field(
+        default="auto", metadata={"help": "at-most-one encoding; auto is pairwise up to 50, then sequential"}
+    )
+    implied: bool = field(default=True, metadata={"help": 'add "each value is taken" to a permutation'})
+    order: Literal["any", "lex"] = field(default="any", metadata={"help": "the order of enumeration"})
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+    def admit(self, model: Model) -> None:
+        size = sum(
+            d.size * (1 if d.boolean else len(d.domain) if is_narrow(d.domain) else len(d.domain).bit_length())
+            for d in model.declarations.values()
+        )
+        if size > MAX_LITERALS:
+            raise LimitError(f"its variables need {size:,} literals, and the limit is {MAX_LITERALS:,}")
+
+    def encode(self, model: Model, deadline: Deadline) -> Encoding:
+        """The model's clauses, without solving them."""
+        self.admit(model)
+        (encoding,) = self.run(model, deadline, lambda encoding, start: [encoding])
+        return encoding
+
+    def run(
+        self, model: Model, deadline: Deadline, search: Callable[[Encoding, Start], Iterable[T]]
+    ) -> Generator[T, None, None]:
+        """Encode the model, and yield from a search that can `start()` engines loaded with it."""
+        with deadline.timing("loading"):
+            import pysat.card
+            import pysat.solvers  # noqa: F401
+        relay = Relay()
+
+        def work() -> None:
+            deadline.charge("translation")
+            encoding = Encoding(core(model, deadline), self.amo, self.implied, relay.check)
+            deadline.stats.update(variables=encoding.cnf.variables, clauses=len(encoding.cnf.clauses))
+            deadline.charge("search")
+
+            def start() -> Engine:
+                engine = Engine(self.engine, encoding, deadline, relay.check)
+                engine.add(encoding.cnf.clauses)
+                return engine
+
+            for result in search(encoding, start):
+                relay.emit(result)
+
+        return relay.run(work, deadline)
+
+    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
+        return self.project(model, list(model.declarations), deadline)
+
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
+        """Solve, forbid what was found with a blocking clause on the named variables, and solve again."""
+        shown = variables_of(model, names)
+
+        def search(encoding: Encoding, start: Start) -> Iterator[Row]:
+            def blocking(row: Row) -> list[int]:
+                return [-literal for x in shown for literal in encoding.literals(x, row[x.index])]
+
+            def within(prefix: Row, known: list[Row]) -> Generator[Row, None, None]:
+                with start() as engine:
+                    engine.add([literal] for x, v in zip(shown, prefix) for literal in encoding.literals(x, v))
+                    engine.add(map(blocking, known))
+                    while (row := engine.solve()) is not None:
+                        yield row
+                        engine.pysat.add_clause(blocking(row))
+
+            branches = [(x.index, encoding.core.domains[x]) for x in shown]
+            batch = 200 if self.order == "lex" else 2000 + len(encoding.cnf.clauses) // 100
+            return divide(within, branches, batch, ordered=self.order == "lex")
+
+        return self.run(model, deadline, search)
+
+    def solve(self, model: Model, deadline: Deadline) -> Values | None:
+        def search(encoding: Encoding, start: Start) -> Iterator[Row | None]:
+            with start() as engine:
+                yield engine.solve()
+
+        (row,) = self.run(model, deadline, search)
+        return row
+
+    def sample(self, model: Model, seed: int, deadline: Deadline) -> Values | None:
+        """Try random values for a few variables, and keep each one that still leaves a solution."""
+        chance = random.Random(seed)
+
+        def search(encoding: Encoding, start: Start) -> Iterator[Row | None]:
+            domains, kept = encoding.core.domains, list[int]()
+            with start() as engine:
+                row = engine.solve()
+                for x in chance.sample(list(domains), min(len(domains), 16)) if row else ():
+                    wish = encoding.literals(x, chance.choice(domains[x]))
+                    if (other := engine.solve(kept + wish)) is not None:
+                        row, kept = other, kept + wish
+            yield row
+
+        (row,) = self.run(model, deadline, search)
+        return row
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
+        """Tighten the bound on one engine, which keeps what it has learnt."""
+
+        def search(encoding: Encoding, start: Start) -> Iterator[Row]:
+            cost = encoding.core.cost
+            assert cost is not None
+            with start() as engine:
+                while (row := engine.solve()) is not None:
+                    yield row
+                    engine.add(encoding.require(cost < model.solution(row)[model.cost]))
+
+        return self.run(model, deadline, search)

@@ -1,0 +1,101 @@
+"""A CNF formula under construction, and logic gates.
+
+Every gate's output is fixed by its inputs, so any of them can be negated, and none multiplies solutions.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import combinations, product
+from typing import Literal
+
+from cp_queens.modelling.errors import LimitError
+
+TRUE = 2**40
+"""Stands for a literal that is known to hold. It never reaches a clause, so it costs no variable."""
+FALSE = -TRUE
+
+MAX_CLAUSES = 5_000_000
+PAIRWISE_UP_TO = 50
+
+AmoName = Literal["auto", "pairwise", "sequential", "ladder", "bitwise", "totalizer"]
+AmoFunction = Callable[[list[int], Callable[[], int]], Iterable[Iterable[int]]]
+"""Given the literals and a function that makes a new variable, it returns the clauses."""
+
+
+class Cnf:
+    def __init__(self, amo: AmoName | AmoFunction, check: Callable[[], None]) -> None:
+        self.amo, self.check = amo, check
+        self.variables = 0
+        self.clauses: list[list[int]] = []
+
+    def new(self) -> int:
+        self.variables += 1
+        return self.variables
+
+    def reserve(self, clauses: int) -> None:
+        """Refuse to go on if this many more clauses would pass the limit."""
+        self.check()
+        if len(self.clauses) + clauses > MAX_CLAUSES:
+            raise LimitError(f"its encoding would pass the limit of {MAX_CLAUSES:,} clauses")
+
+    def add(self, *literals: int) -> None:
+        if TRUE not in literals:
+            self.clauses.append([literal for literal in literals if literal != FALSE])
+            if len(self.clauses) % 1024 == 0:
+                self.reserve(0)
+
+    def any(self, literals: Iterable[int], output: int | None = None) -> int:
+        """A literal that holds when one of these does. Pass TRUE or FALSE as `output` to require that."""
+        inputs = [literal for literal in dict.fromkeys(literals) if literal != FALSE]
+        if output is None:
+            if TRUE in inputs or len(inputs) <= 1:
+                return TRUE if TRUE in inputs else inputs[0] if inputs else FALSE
+            output = self.new()
+        self.add(-output, *inputs)
+        for literal in inputs:
+            self.add(-literal, output)
+        return output
+
+    def all(self, literals: Iterable[int], output: int | None = None) -> int:
+        return -self.any((-literal for literal in literals), None if output is None else -output)
+
+    def parity(self, *literals: int) -> int:
+        """A literal that holds when an odd number of these (two or three) do."""
+        output = self.new()
+        for signs in product((1, -1), repeat=len(literals)):
+            odd = signs.count(1) % 2
+            self.add(*(-sign * literal for sign, literal in zip(signs, literals)), output if odd else -output)
+        return output
+
+    def majority(self, *literals: int) -> int:
+        """A literal that holds when two of these three do."""
+        output = self.new()
+        for a, b in combinations(literals, 2):
+            self.add(-a, -b, output)
+            self.add(a, b, -output)
+        return output
+
+    def is_pairwise(self, size: int) -> bool:
+        return size <= 2 or self.amo == "pairwise" or (self.amo == "auto" and size <= PAIRWISE_UP_TO)
+
+    def amo_size(self, size: int) -> int:
+        """Roughly how many clauses `at_most_one` adds for a group of this size."""
+        return size * (size - 1) // 2 if self.is_pairwise(size) else 3 * size
+
+    def at_most_one(self, group: Sequence[int]) -> None:
+        literals = [literal for literal in group if literal != FALSE]
+        self.reserve(self.amo_size(len(literals)))
+        if TRUE in literals:
+            literals.remove(TRUE)
+            self.any(literals, FALSE)
+        elif self.is_pairwise(len(literals)):
+            self.clauses += [[-a, -b] for a, b in combinations(literals, 2)]
+        elif callable(self.amo):
+            for clause in self.amo(literals, self.new):
+                self.add(*map(int, clause))
+        else:
+            from pysat.card import CardEnc, EncType
+
+            name = {"auto": "seqcounter", "sequential": "seqcounter"}.get(self.amo, self.amo)
+            encoded = CardEnc.atmost(literals, 1, top_id=self.variables, encoding=getattr(EncType, name))
+            self.variables = max(self.variables, encoded.nv)  # nv is 0 when no helper was needed
+            self.clauses += encoded.clauses

@@ -1,0 +1,210 @@
+"""Translates a model's constraints into clauses."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import combinations
+
+from cp_queens.modelling.constraints import AllDifferent, Table
+from cp_queens.modelling.expressions import (
+    AllOf,
+    AnyOf,
+    BoolVariable,
+    Comparison,
+    Constraint,
+    Expression,
+    Not,
+    Variable,
+    Xor,
+)
+from cp_queens.solvers.bounds import window
+from cp_queens.solvers.core import Core
+from cp_queens.solvers.sat.cnf import FALSE, TRUE, AmoFunction, AmoName, Cnf
+from cp_queens.solvers.sat.integers import Direct, Integers
+
+ENCODING_VERSION = 1
+"""Raise this whenever any model gets other clauses: certificates record it."""
+
+
+class Encoding:
+    """The declared variables get the first SAT variables, `1..declared`; helpers come after."""
+
+    def __init__(self, core: Core, amo: AmoName | AmoFunction, implied: bool, check: Callable[[], None]) -> None:
+        self.core, self.implied = core, implied
+        self.cnf = Cnf(amo, check)
+        self.integers = Integers(self.cnf, self.encode)
+        self.origins: list[tuple[Expression, range]] = []
+        """Each variable and constraint of the model, with the places of the clauses that it gave."""
+        self._literals: dict[Expression, int] = {}
+        for variable, domain in core.domains.items():
+            check()
+            self.integers.declare(variable, domain)
+        self.declared = self.cnf.variables
+        narrow = [self.integers.direct(variable) or () for variable in core.domains]
+        self.cnf.reserve(sum(self.cnf.amo_size(len(values)) for values in narrow))
+        for variable, domain in core.domains.items():
+            start = len(self.cnf.clauses)
+            self.integers.restrict(variable, domain)
+            self.origins.append((variable, range(start, len(self.cnf.clauses))))
+        for origin, constraint in core.constraints:
+            start = len(self.cnf.clauses)
+            self.encode(constraint, TRUE)
+            self.origins.append((origin, range(start, len(self.cnf.clauses))))
+
+    # Between values and literals
+
+    def literals(self, variable: Variable, value: int) -> list[int]:
+        """The literals that together say `variable == value`, for a value of its narrowed domain."""
+        if (values := self.integers.direct(variable)) is not None:
+            return [] if values[value] == TRUE else [values[value]]
+        amounts, base = self.integers.binary(variable)
+        rank = (value - base) // amounts[0][0]
+        return [literal if rank >> place & 1 else -literal for place, (_, literal) in enumerate(amounts)]
+
+    def meanings(self) -> dict[int, tuple[Variable, int]]:
+        """For each declared SAT variable: the model's variable, and what it adds to `bases()` when true."""
+        meanings = {}
+        for variable in self.core.domains:
+            values = self.integers.direct(variable)
+            amounts = self.integers.binary(variable)[0] if values is None else values.items()
+            meanings.update({literal: (variable, amount) for amount, literal in amounts if 0 < literal < TRUE})
+        return meanings
+
+    def bases(self) -> list[int]:
+        """Each variable's value when all its literals are false."""
+        return [
+            self.integers.binary(x)[1] if (values := self.integers.direct(x)) is None else int(values.get(1) == TRUE)
+            for x in self.core.domains
+        ]
+
+    # Constraints
+
+    def encode(self, constraint: Expression, output: int | None = None) -> int:
+        """The literal of a core constraint. Pass TRUE or FALSE as `output` to require that instead."""
+        if output is not None:
+            if (literal := self._encode(constraint, output)) != output:
+                self.cnf.add(literal if output == TRUE else -literal)
+            return output
+        if constraint not in self._literals:
+            self._literals[constraint] = self._encode(constraint, None)
+        return self._literals[constraint]
+
+    def _encode(self, constraint: Expression, output: int | None) -> int:
+        cnf, terms = self.cnf, constraint.operands
+        cnf.check()
+        match constraint:
+            case BoolVariable():
+                return self.equals(constraint, 1)
+            case Not():
+                return -self.encode(terms[0], None if output is None else -output)
+            case AllOf() | AnyOf() if output == (TRUE if isinstance(constraint, AllOf) else FALSE):
+                for term in terms:
+                    self.encode(term, output)
+                return output
+            case AllOf():
+                return cnf.all(map(self.encode, terms), output)
+            case AnyOf():
+                return cnf.any(map(self.encode, terms), output)
+            case Xor():
+                odd, *others = map(self.encode, terms)
+                for literal in others:
+                    odd = cnf.parity(odd, literal)
+                return odd
+            case Comparison():
+                return self._comparison(constraint, output)
+            case Table():
+                return self._table(constraint, output)
+            case AllDifferent() if output == TRUE:
+                self._all_different(terms)
+                return TRUE
+        raise AssertionError(f"{type(constraint).__name__} is not in the core language")
+
+    def equals(self, term: Expression, value: int) -> int:
+        values = self.integers.direct(term)
+        return self.encode(term == value) if values is None else values.get(value, FALSE)
+
+    def _all_different(self, terms: Sequence[Expression]) -> None:
+        narrow = [values for term in terms if (values := self.integers.direct(term)) is not None]
+        if len(narrow) < len(terms):
+            for a, b in combinations(terms, 2):
+                self.encode(a != b, TRUE)
+            return
+        takers: dict[int, list[int]] = defaultdict(list)
+        for values in narrow:
+            for value, literal in values.items():
+                takers[value].append(literal)
+        self.cnf.reserve(sum(self.cnf.amo_size(len(group)) for group in takers.values()))
+        for _, group in sorted(takers.items()):
+            self._at_most_one(group)
+            if self.implied and len(takers) == len(terms):
+                self.cnf.add(*group)
+        if self.implied and len(takers) < len(terms):  # the pigeonhole principle, which resolution finds hard
+            self.cnf.add()
+
+    def _at_most_one(self, group: Sequence[int]) -> None:
+        """Cardinality encodings assume distinct variables, which repeated terms need not give."""
+        if len(set(map(abs, group))) == len(group):
+            self.cnf.at_most_one(group)
+        else:
+            for a, b in combinations(group, 2):
+                self.cnf.add(-a, -b)
+
+    def _comparison(self, comparison: Comparison, output: int | None) -> int:
+        weights, low, high, inside = window(comparison)
+        sign = 1 if inside else -1
+        wanted = None if output is None else sign * output
+        narrow = [self.integers.direct(term) for term in weights] if len(weights) <= 2 else [None]
+        views = [{w * v: lit for v, lit in values.items()} for w, values in zip(weights.values(), narrow) if values]
+        if len(views) == len(narrow) == 1:
+            within = [literal for value, literal in views[0].items() if low <= value <= high]
+            outside = [literal for value, literal in views[0].items() if not low <= value <= high]
+            return sign * (self.cnf.any(within) if len(within) <= len(outside) else -self.cnf.any(outside))
+        if len(views) == len(narrow) == 2 and low == high:
+            return sign * self._same(views[0], {int(low) - v: lit for v, lit in views[1].items()}, wanted)
+        return sign * self._sum_within(weights, low, high, wanted)
+
+    def _same(self, left: Direct, right: Direct, output: int | None) -> int:
+        output = self.cnf.new() if output is None else output
+        for value in sorted(left.keys() | right.keys()):
+            a, b = left.get(value, FALSE), right.get(value, FALSE)
+            self.cnf.add(-a, -b, output)
+            self.cnf.add(-output, -a, b)
+            self.cnf.add(-output, a, -b)
+        return output
+
+    def _sum_within(self, weights: dict[Expression, int], low: float, high: float, output: int | None) -> int:
+        parts, least = self.integers.weighted(weights)
+        bottom = 0 if low == -math.inf else int(low) - least
+        top = None if high == math.inf else int(high) - least
+        choices = [choice for part in parts for choice in part]
+        if output == TRUE and top == 1 and all(amount == 1 for amount, _ in choices):
+            self._at_most_one([literal for _, literal in choices])
+            top = None
+        if bottom == 1:
+            reached = self.cnf.any((literal for _, literal in choices), TRUE if output == TRUE else None)
+        else:
+            reached = self.integers.sums.at_least(parts, bottom)
+        exceeded = FALSE if top is None else self.integers.sums.at_least(parts, top + 1)
+        return self.cnf.all([reached, -exceeded], output)
+
+    def _table(self, table: Table, output: int | None) -> int:
+        rows = sorted(table.rows)
+        columns = [
+            {v: self.equals(t, v) for v in sorted({row[i] for row in rows})} for i, t in enumerate(table.operands)
+        ]
+        cells = [[column[value] for column, value in zip(columns, row)] for row in rows]
+        matches = [self.cnf.all(literals, FALSE if output == FALSE else None) for literals in cells]
+        if output == TRUE:  # a value needs a row that supports it, which gives arc consistency
+            for i, term in enumerate(table.operands):
+                supports = defaultdict(list)
+                for row, match in zip(rows, matches):
+                    supports[row[i]].append(match)
+                for value, literal in (self.integers.direct(term) or {}).items():
+                    self.cnf.add(-literal, *supports[value])
+        return self.cnf.any(matches, output)
+
+    def require(self, constraint: Constraint) -> list[list[int]]:
+        """Add a core constraint later on. Returns the new clauses."""
+        start = len(self.cnf.clauses)
+        self.encode(constraint, TRUE)
+        return self.cnf.clauses[start:]

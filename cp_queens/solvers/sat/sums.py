@@ -1,0 +1,103 @@
+"""Bounds on weighted sums: a totalizer where that is small, and binary adders otherwise."""
+
+from bisect import bisect_left
+from collections import defaultdict, deque
+from collections.abc import Sequence
+
+from cp_queens.solvers.sat.cnf import FALSE, TRUE, Cnf
+
+MAX_TOTALIZER_CLAUSES = 60_000
+
+Part = tuple[tuple[int, int], ...]
+"""One summand: pairs of a positive amount and a literal, of which at most one holds. With none, it is 0."""
+
+Ladder = list[tuple[int, int]]
+"""A number in the order encoding: each value it can take, rising from 0, with the literal `number >= value`."""
+
+
+class Sums:
+    """Remembers each circuit, so that tightening a bound costs a few clauses and no new circuit."""
+
+    def __init__(self, cnf: Cnf) -> None:
+        self.cnf = cnf
+        self._ladders: dict[tuple[tuple[Part, ...], int], Ladder | None] = {}
+        self._digits: dict[tuple[Part, ...], list[int]] = {}
+
+    def at_least(self, parts: tuple[Part, ...], bound: int) -> int:
+        """A literal that holds exactly when the parts add up to `bound` or more."""
+        if bound <= 0:
+            return TRUE
+        if bound > sum(max(part)[0] for part in parts):
+            return FALSE
+        cap = 1 << bound.bit_length()  # sums past the cap need not be told apart
+        if (parts, cap) not in self._ladders:
+            self._ladders[parts, cap] = self._totalizer(parts, cap) if _is_small(parts, cap) else None
+        if ladder := self._ladders[parts, cap]:
+            return ladder[bisect_left(ladder, (bound, FALSE))][1]
+        reached = TRUE
+        for place, digit in enumerate(self.digits(parts)):
+            reached = (self.cnf.all if bound >> place & 1 else self.cnf.any)([digit, reached])
+        return reached
+
+    def _totalizer(self, parts: Sequence[Part], cap: int) -> Ladder:
+        if len(parts) == 1:
+            ladder, above = [], FALSE
+            for amount in sorted({amount for amount, _ in parts[0]}, reverse=True):
+                above = self.cnf.any([above, *(literal for a, literal in parts[0] if a == amount)])
+                ladder.append((amount, above))
+            return [(0, TRUE), *reversed(ladder)]
+        left, right = (self._totalizer(half, cap) for half in _halves(parts))
+        totals = sorted({min(a + b, cap) for a, _ in left for b, _ in right})
+        ladder = [(total, self.cnf.new() if total else TRUE) for total in totals]
+        rung = {total: i for i, total in enumerate(totals)}
+        for i, (a, a_reached) in enumerate(left):
+            for j, (b, b_reached) in enumerate(right):
+                k = rung[min(a + b, cap)]
+                self.cnf.add(-a_reached, -b_reached, ladder[k][1])
+                self.cnf.add(_next(left, i), _next(right, j), -_next(ladder, k))
+        for k in range(len(ladder)):
+            self.cnf.add(ladder[k][1], -_next(ladder, k))
+        return ladder
+
+    def digits(self, parts: tuple[Part, ...]) -> list[int]:
+        """The sum in binary, lowest digit first: adders reduce each column to one literal, and carry."""
+        if parts not in self._digits:
+            columns: dict[int, deque[int]] = defaultdict(deque)
+            for part in parts:
+                for place in range(max(part)[0].bit_length()):
+                    if ones := [literal for amount, literal in part if amount >> place & 1]:
+                        columns[place].append(self.cnf.any(ones))
+            digits = self._digits[parts] = []
+            for place in range(sum(max(part)[0] for part in parts).bit_length()):
+                column = columns[place]
+                while len(column) > 1:
+                    inputs = [column.popleft() for _ in range(min(3, len(column)))]
+                    column.append(self.cnf.parity(*inputs))
+                    carry = self.cnf.majority(*inputs) if len(inputs) == 3 else self.cnf.all(inputs)
+                    columns[place + 1].append(carry)
+                digits.append(column[0] if column else FALSE)
+        return self._digits[parts]
+
+
+def _next(ladder: Ladder, rung: int) -> int:
+    return ladder[rung + 1][1] if rung + 1 < len(ladder) else FALSE
+
+
+def _halves(parts: Sequence[Part]) -> tuple[Sequence[Part], Sequence[Part]]:
+    return parts[: len(parts) // 2], parts[len(parts) // 2 :]
+
+
+def _is_small(parts: Sequence[Part], cap: int) -> bool:
+    """Whether a totalizer would stay within its budget, which grows with the length of the sum."""
+    budget = MAX_TOTALIZER_CLAUSES + 20 * len(parts)
+
+    def totals(parts: Sequence[Part]) -> set[int]:
+        nonlocal budget
+        if len(parts) == 1:
+            return {0, *(amount for amount, _ in parts[0])}
+        left, right = map(totals, _halves(parts))
+        budget -= 2 * len(left) * len(right)
+        return {min(a + b, cap) for a in left for b in right} if budget >= 0 else {0}
+
+    totals(parts)
+    return budget >= 0
