@@ -1,0 +1,60 @@
+"""Write the puzzle once, solve it three ways, and know that they agree."""
+
+from cp_queens.harness.compare import compare
+from cp_queens.harness.counting import count
+from cp_queens.harness.solving import solutions, solve
+from cp_queens.modelling.board import Board
+from cp_queens.modelling.constraints import AllDifferent, LexLessEq, Predicate, Table
+from cp_queens.modelling.errors import InputError, LimitError, ModelError
+from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Sum
+from cp_queens.modelling.functions import Count, Element, Max, Min
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+from cp_queens.puzzles.gallery import load_model
+from cp_queens.puzzles.queens import queens
+from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.contract import Solver, SolverError
+from cp_queens.solvers.cpsat import CpSat
+from cp_queens.solvers.sat import Sat
+from cp_queens.version import __version__
+from cp_queens.views.draw import draw
+
+__all__ = [
+    "AllDifferent",
+    "AllOf",
+    "AnyOf",
+    "Backtrack",
+    "Board",
+    "Constraint",
+    "Count",
+    "CpSat",
+    "Element",
+    "InputError",
+    "LexLessEq",
+    "LimitError",
+    "Max",
+    "Min",
+    "Model",
+    "ModelError",
+    "Predicate",
+    "Sat",
+    "Solution",
+    "Solver",
+    "SolverError",
+    "Sum",
+    "Table",
+    "__version__",
+    "compare",
+    "count",
+    "draw",
+    "load_model",
+    "queens",
+    "solutions",
+    "solve",
+]
+
+for _part in ("boards", "teaching", "research"):  # WIP
+    try:
+        exec(f"from cp_queens._api_{_part} import *")
+    except Exception as _error:
+        __import__("os").environ.get("CPQ_DEBUG") and print(_part, repr(_error))

@@ -1,0 +1,100 @@
+"""The arguments that commands share. Every command that takes a model chooses it the same way."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable, Iterable
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from cp_queens.harness.solver_files import load_solver
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.notation import parse_value
+from cp_queens.puzzles.queens import require_size
+from cp_queens.puzzles.recipe import Recipe
+
+MAX_SIZES = 1000
+
+Size = Annotated[str | None, Argument(metavar="N", help="The size, such as 8. A --board file gives it too.")]
+Sizes = Annotated[str | None, Argument(metavar="N", help="A size, a range such as 4..10, or a list such as 8,16.")]
+SolverName = Annotated[str, Option("--solver", help="A name with options (see `solvers`), or FILE.py.")]
+SolverNames = Annotated[list[str] | None, Option("--solver", help="A name with options, or FILE.py. Repeatable.")]
+TimeLimit = Annotated[float | None, Option("--time-limit", metavar="SECONDS", help="For each run.")]
+Over = Annotated[list[str] | None, Option("--over", help="Tell solutions apart by these variables only.")]
+Optimal = Annotated[bool | None, Option("--optimal/--no-optimal", help="With an objective: only the best, or all.")]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]
+
+
+def _model_option(name: str, metavar: str, text: str) -> Any:
+    return Option(name, metavar=metavar, help=text, rich_help_panel="The model")
+
+
+ModelName = Annotated[str | None, _model_option("--model", "NAME|FILE.py", "A gallery model, or your own file.")]
+Params = Annotated[list[str] | None, _model_option("--param", "KEY=VALUE", "Passed to the model. Repeatable.")]
+Place = Annotated[list[str] | None, _model_option("--place", "SQUARES", "Must hold a queen, as in b4.")]
+Block = Annotated[list[str] | None, _model_option("--block", "SQUARES", "Must stay empty, as in a1,c3.")]
+Where = Annotated[list[str] | None, _model_option("--where", "TEXT", 'A constraint, as in "q[0] < q[1]".')]
+BoardFile = Annotated[str | None, _model_option("--board", "FILE", "A board or instance file; - is stdin.")]
+
+
+def recipe_of(
+    model: ModelName = None,
+    param: Params = None,
+    place: Place = None,
+    block: Block = None,
+    where: Where = None,
+    board: BoardFile = None,
+) -> Recipe:
+    return Recipe(model, parse_params(param or ()), place or (), block or (), where or (), board)
+
+
+def takes_model(command: Callable[..., int]) -> Callable[..., int]:
+    """Give a command the model options, and hand them to it as its first argument, a `Recipe`."""
+    shared = inspect.signature(recipe_of).parameters
+    own = list(inspect.signature(command).parameters.values())[1:]
+
+    @functools.wraps(command)
+    def wrapper(**arguments: Any) -> int:
+        return command(recipe_of(**{name: arguments.pop(name) for name in shared}), **arguments)
+
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *shared.values())]
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return wrapper
+
+
+def parse_params(texts: Iterable[str]) -> dict[str, Any]:
+    params = {}
+    for text in texts:
+        key, equals, value = text.partition("=")
+        if not equals or not key.strip():
+            raise InputError(f"write --param as key=value, not {text!r}")
+        params[key.strip()] = parse_value(value.strip())
+    return params
+
+
+def parse_size(text: str | None) -> int | None:
+    return None if text is None else require_size(int(text) if re.fullmatch(r"-?[0-9]{1,30}", text) else text)
+
+
+def parse_sizes(text: str | None) -> list[int | None]:
+    """`8`, `4..10` or `8,16,32`. Without any, the one size that a board file will give."""
+    sizes: list[int | None] = []
+    for part in [] if text is None else text.split(","):
+        first, dots, last = part.strip().partition("..")
+        span = range(parse_size(first) or 0, (parse_size(last if dots else first) or 0) + 1)
+        if not span:
+            raise InputError(f"the range {part} is empty: write the smaller size first, as in 4..10")
+        if len(sizes) + len(span) > MAX_SIZES:
+            raise LimitError(f"{text} names more than the limit of {MAX_SIZES} sizes")
+        sizes += span
+    return sizes or [None]
+
+
+def parse_solver(text: str) -> Any:
+    return load_solver(text) if text.lower().endswith(".py") else text
+
+
+def parse_over(texts: list[str] | None) -> list[str] | None:
+    return [name.strip() for text in texts for name in text.split(",")] if texts else None

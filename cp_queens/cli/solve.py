@@ -1,0 +1,170 @@
+"""The `solve` command."""
+
+import json
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from typing import Annotated
+
+from typer import Option
+
+from cp_queens.cli import options
+from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.harness import solving
+from cp_queens.harness.session import projection
+from cp_queens.modelling.errors import InputError, ModelError
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+from cp_queens.puzzles.recipe import Recipe
+from cp_queens.views import formats, terminal
+
+
+@options.takes_model
+def solve(
+    recipe: Recipe,
+    n: options.Size = None,
+    every: Annotated[bool, Option("--all", help="Print every solution.")] = False,
+    limit: Annotated[int | None, Option(min=1, metavar="K", help="Print the first K solutions.")] = None,
+    seed: Annotated[int | None, Option(help="Pick a random solution, the same for the same seed.")] = None,
+    format: Annotated[formats.Format, Option(help="How to print a board.")] = "board",
+    solver: options.SolverName = "auto",
+    time_limit: options.TimeLimit = None,
+    over: options.Over = None,
+    optimal: options.Optimal = None,
+    as_json: options.Json = False,
+) -> int:
+    """Find one solution, the best one, or all."""
+    model, chosen, names = (
+        recipe.build(options.parse_size(n)),
+        options.parse_solver(solver),
+        options.parse_over(over),
+    )
+    if format != "board":
+        if model.board is None or (names and not model.board.names <= set(names)):
+            raise ModelError(f"--format {format} needs a model with a board, and --over must keep its variables")
+        formats.require_drawable(model.board.rows, model.board.columns, format)
+    if every or limit:
+        if seed is not None:
+            raise InputError("--seed picks one solution, so it does not go with --all or --limit")
+        stream = solving.solutions(
+            model, solver=chosen, time_limit=time_limit, over=names, optimal=optimal, limit=limit
+        )
+        return _print_all(model, Listing(stream), format, as_json)
+
+    names = projection(model, names)
+    result, interrupted = even_if_interrupted(
+        lambda: solving.solve(model, solver=chosen, time_limit=time_limit, seed=seed)
+    )
+    found = [] if result.solution is None else [result.solution.project(names) if names else result.solution]
+    if as_json:
+        keys = "solver", "status", "objective", "complete", "seconds", "stats"
+        print_json({**{key: getattr(result, key) for key in keys}, "solution": dict(found[0]) if found else None})
+        return exit_code(result.complete, interrupted)
+    if result.objective is not None:
+        _remark(f"Objective: {result.objective} ({'optimal' if result.complete else 'not proved best'})", format)
+    if result.status != "unknown":
+        _print(model, found, format)
+    if result.status == "unsatisfiable":
+        _no_solution(model, format)
+    elif not result.complete:
+        reason = "interrupted" if interrupted else result.stats.get("gave_up", "the time limit was reached")
+        _remark(f"Incomplete: {reason}." + ("" if found else " Whether there is a solution is unknown."), format)
+    return exit_code(result.complete, interrupted)
+
+
+class Listing:
+    """Solutions that end quietly at a time limit or Ctrl-C, so that what is printed stays well-formed."""
+
+    def __init__(self, stream: solving.Solutions) -> None:
+        self.stream, self.count, self.ending = stream, 0, Exit.ANSWERED
+
+    def __iter__(self) -> Iterator[Solution]:
+        with closing(self.stream):
+            try:
+                for solution in self.stream:
+                    with _ctrl_c_deferred():
+                        self.count += 1
+                        yield solution
+            except TimeoutError:
+                self.ending = Exit.CUT_SHORT
+            except KeyboardInterrupt:
+                self.ending = Exit.INTERRUPTED
+
+
+@contextmanager
+def _ctrl_c_deferred() -> Iterator[None]:
+    """Let one solution be printed whole. A second Ctrl-C does not wait."""
+    pressed = False
+
+    def remember(number: int, frame: object) -> None:
+        nonlocal pressed
+        pressed = True
+        signal.signal(signal.SIGINT, previous)
+
+    previous = signal.signal(signal.SIGINT, remember)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if pressed:
+        raise KeyboardInterrupt
+
+
+def _print_all(model: Model, listing: Listing, format: str, as_json: bool) -> int:
+    if as_json:
+        _print_json(listing)
+        return listing.ending
+    _print(model, listing, format)
+    if listing.ending != Exit.ANSWERED:
+        terminal.note(f"Incomplete: stopped after {listing.count} solutions, and there may be more.")
+    elif not listing.count:
+        _no_solution(model, format)
+    return listing.ending
+
+
+def _print_json(listing: Listing) -> None:
+    opening = '{"solutions": ['
+    for solution in listing:
+        sys.stdout.write((opening if listing.count == 1 else ", ") + json.dumps(dict(solution)))
+    complete = listing.ending == Exit.ANSWERED
+    status = "solved" if listing.count else "unsatisfiable" if complete else "unknown"
+    summary = {
+        "solver": listing.stream.solver,
+        "status": status,
+        "count": listing.count,
+        "complete": complete,
+    }
+    print(
+        "" if listing.count else opening,
+        "], ",
+        json.dumps({**summary, "seconds": listing.stream.seconds})[1:],
+        sep="",
+    )
+
+
+def _print(model: Model, solutions: Iterable[Solution], format: str) -> None:
+    if format != "board":
+        sys.stdout.writelines(formats.document(map(model.position, solutions), format))
+        return
+    for i, solution in enumerate(solutions):
+        if i:
+            print()
+        board = solution.board
+        if board is None:
+            print(terminal.printable(formats.variables(solution)))
+        elif board.by_row and max(board.rows, board.columns) > formats.MAX_DRAWN:
+            print(board.cells.flat_values(solution))
+        else:
+            terminal.show_board(model.position(solution))
+
+
+def _remark(text: str, format: str) -> None:
+    """Words go with a board for people to read, but stay out of the formats that programs read."""
+    (terminal.say if format == "board" else terminal.note)(text)
+
+
+def _no_solution(model: Model, format: str) -> None:
+    _remark("There is no solution.", format)
+    if len(model.constraints) > model.rule_count:
+        terminal.note("To see which constraints conflict, run `cp-queens explain` with the same options.")

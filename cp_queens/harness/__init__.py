@@ -1,0 +1,1 @@
+"""The questions that people ask of a model, and the checks on the answers."""

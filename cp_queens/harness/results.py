@@ -1,0 +1,57 @@
+"""Answers. They are immutable, and say whether they are complete."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NoReturn
+
+from cp_queens.modelling.solution import Solution
+
+Status = Literal["solved", "optimal", "unsatisfiable", "unknown"]
+
+
+class Stats(dict[str, Any]):
+    """A solver's counters, read-only."""
+
+    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+        raise TypeError("results cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Stats, (dict(self),)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measured:
+    solver: str
+    complete: bool
+    translation_seconds: float = field(repr=False)
+    search_seconds: float = field(repr=False)
+    stats: Mapping[str, Any] = field(repr=False)
+
+    @property
+    def seconds(self) -> float:
+        """Translation plus search, without imports, JIT compilation and checking."""
+        return self.translation_seconds + self.search_seconds
+
+
+@dataclass(frozen=True, kw_only=True)
+class SolveResult(Measured):
+    status: Status
+    """With an objective, "solved" means found but not proved best."""
+    solution: Solution | None
+    objective: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountResult(Measured):
+    count: int
+    """A lower bound, unless the result is complete."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, carrying what had been found by then as `result`."""
+
+    def __init__(self, result: Any) -> None:
+        super().__init__()
+        self.result = result

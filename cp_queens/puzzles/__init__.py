@@ -1,0 +1,1 @@
+"""Where models come from: queens, model files, board files and typed constraints."""

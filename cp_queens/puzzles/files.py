@@ -1,0 +1,90 @@
+"""Users' files: reading their text, running them as Python, and placing their errors."""
+
+import codecs
+import sys
+import traceback
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+
+from cp_queens.modelling.constraints import raised_by_predicate
+from cp_queens.modelling.errors import InputError, ModelError
+from cp_queens.modelling.expressions import Constraint
+
+MAX_SOURCE_BYTES = 20_000_000
+
+_run_paths: set[str] = set()
+
+
+def decode(data: bytes) -> str:
+    """Text as editors and spreadsheets save it: UTF-8 or UTF-16, with or without a BOM, or Windows-1252."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encodings = ["utf-32"]
+    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encodings = ["utf-16"]
+    elif b"\0" in data:
+        encodings = ["utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"]
+    else:
+        encodings = ["utf-8-sig", "cp1252"]
+    for encoding in encodings:
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError:
+            continue
+    return data.decode("latin-1")
+
+
+def read_text(path: str | PathLike[str], most: int) -> str:
+    """The text of a file of at most `most` bytes."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(most + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > most:
+        raise InputError(f"{path} is larger than the limit of {most:,} bytes")
+    return decode(data)
+
+
+def run_file(path: Path) -> ModuleType:
+    """Run a Python file as a module. It may import the files beside it."""
+    source, folder = read_text(path, MAX_SOURCE_BYTES), str(path.resolve().parent)
+    module = ModuleType(f"cp_queens_file_{len(_run_paths)}")
+    module.__file__ = str(path)
+    _run_paths.add(str(path))
+    # Dataclasses look their module up while it runs. Afterwards it is taken out again, so that its
+    # functions are pickled by value, and travel to workers that do not have the file.
+    sys.modules[module.__name__] = module
+    sys.path.append(folder)
+    try:
+        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+    except SyntaxError as error:
+        raise ModelError(f"{error.filename or path}, line {error.lineno or 1}: SyntaxError: {error.msg}") from error
+    except (Exception, SystemExit) as error:
+        raise ModelError(describe_error(error)) from error
+    finally:
+        del sys.modules[module.__name__]
+        sys.path.remove(folder)
+    return module
+
+
+def user_line(error: BaseException) -> str | None:
+    """The last line of a user's file that an error passed through."""
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in _run_paths]
+    return f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else None
+
+
+def raised_by_constraint(error: BaseException) -> bool:
+    """Whether an error came from a user's own `Constraint`, and so is no fault of the solver that called it."""
+    frames = traceback.walk_tb(error.__traceback__)
+    return raised_by_predicate(error) or any(
+        frame.f_code.co_name in ("holds", "decompose") and isinstance(frame.f_locals.get("self"), Constraint)
+        for frame, _ in frames
+    )
+
+
+def describe_error(error: BaseException) -> str:
+    """An error in one message, with the user's file and line if it came through one."""
+    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    notes = "".join(f" ({note})" for note in getattr(error, "__notes__", ()))
+    return f"{place}: {text}{notes}" if (place := user_line(error)) else text + notes

@@ -1,0 +1,67 @@
+"""Models by name or by file."""
+
+import ast
+import inspect
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from cp_queens.modelling.errors import InputError, ModelError
+from cp_queens.modelling.model import Model
+from cp_queens.puzzles.files import describe_error, run_file
+from cp_queens.puzzles.queens import queens, require_size
+
+_PACKAGE = Path(__file__).parent.parent
+# A wheel carries the gallery inside the package; a checkout has it at the top level.
+GALLERY = _PACKAGE / "gallery" if (_PACKAGE / "gallery").is_dir() else _PACKAGE.parent / "models"
+
+
+def gallery() -> dict[str, str]:
+    """Each gallery model's name, with the first line of its description."""
+    about = {"queens": inspect.getdoc(queens)}
+    for path in sorted(GALLERY.glob("[!_]*.py")):
+        about[path.stem] = ast.get_docstring(ast.parse(path.read_text(encoding="utf-8")))
+    return {name: (text or "").partition("\n")[0] for name, text in about.items()}
+
+
+def builder(source: str | PathLike[str]) -> Callable[..., Any]:
+    """The `build` function of a gallery model, or of a file."""
+    if source == "queens":
+        return queens
+    path = Path(source)
+    if path.suffix.lower() != ".py":
+        if source not in (names := gallery()):
+            raise InputError(f"unknown model {str(source)!r}; give a .py file, or one of {', '.join(names)}")
+        path = GALLERY / f"{source}.py"
+    build = getattr(run_file(path), "build", None)
+    if not callable(build):
+        raise ModelError(f"{path} must define a function `build(n: int) -> Model`")
+    return build  # type: ignore[no-any-return]
+
+
+def parameters(build: Callable[..., Any]) -> list[inspect.Parameter]:
+    """What a `build` function takes besides n."""
+    return list(inspect.signature(build).parameters.values())[1:]
+
+
+def load_model(source: str | PathLike[str], n: int, /, **params: Any) -> Model:
+    """Build a gallery model, or the model in a file that defines `build(n, ...)`."""
+    build, n = builder(source), require_size(n)
+    try:
+        inspect.signature(build).bind(n, **params)
+    except TypeError as error:
+        known = ", ".join(parameter.name for parameter in parameters(build)) or "none"
+        raise InputError(f"{source}: build() {error}; besides n, its parameters are: {known}") from None
+    try:
+        model = build(n, **params)
+    except (Exception, SystemExit) as error:
+        if isinstance(error, InputError) and Path(source).suffix.lower() != ".py":
+            raise
+        raise ModelError(describe_error(error)) from error
+    if not isinstance(model, Model):
+        raise ModelError(f"{source}: build() must return a Model, but returned {model!r:.60}")
+    if model.name in ("model", "queens"):
+        model.name = Path(source).stem
+    model.rule_count = len(model.constraints)
+    return model

@@ -1,0 +1,263 @@
+"""Constraints typed as text. The text is parsed and interpreted on a budget; it never reaches `eval`."""
+
+import ast
+import math
+import operator
+from collections.abc import Callable, Iterator, Mapping, Sized
+from itertools import zip_longest
+from typing import Any
+
+from cp_queens.modelling.arrays import Array, Views
+from cp_queens.modelling.board import Board
+from cp_queens.modelling.constraints import AllDifferent, LexLessEq, Predicate, Table
+from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Sum
+from cp_queens.modelling.functions import Count, Element, Max, Min
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import shorten
+
+MAX_LENGTH = 100_000
+MAX_STEPS = 1_000_000
+MAX_BITS = 1024
+
+
+def _sum(terms: Any, start: Any = 0) -> Any:
+    """Python's `sum`, in linear time. An empty one stays an expression."""
+    terms = list(terms)
+    plain = terms and all(isinstance(term, int | Array) for term in terms)
+    return sum(terms, start) if plain else Sum([terms, start])
+
+
+FUNCTIONS: dict[str, Callable[..., Any]] = {
+    **{f.__name__: f for f in (AllDifferent, AllOf, AnyOf, Count, Element, LexLessEq, Max, Min, Predicate, Sum)},
+    **{f.__name__: f for f in (Table, abs, all, any, len, list, max, min, range, tuple)},
+    "sum": _sum,
+    "enumerate": lambda *arguments: list(enumerate(*arguments)),
+    "reversed": lambda items: list(reversed(items)),
+    "zip": lambda *columns: list(zip(*columns)),
+}
+ATTRIBUTES: dict[type, tuple[str, ...]] = {
+    Array: ("T", "diagonal", "flat", "implies", "shape", "sum"),
+    Expression: ("implies",),
+    Board: ("at", "columns", "rows"),
+    Model: ("board",),
+}
+OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Pow: operator.pow,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Div: operator.truediv,
+    ast.BitAnd: operator.and_,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
+    ast.Not: operator.not_,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda a, b: any(a == c for c in b),
+    ast.NotIn: lambda a, b: all(a != c for c in b),
+}
+
+Names = Mapping[str, Any]
+
+
+def add_where(model: Model, text: str, n: int) -> None:
+    """Add the constraint (or the list or generator of them) that `text` states, under that text as its name."""
+    names = {**FUNCTIONS, "n": n, "model": model, **({"board": model.board} if model.board else {})}
+    names |= {name: model[name] for name in model.declarations}
+    try:
+        if len(text) > MAX_LENGTH:
+            raise LimitError(f"it is longer than the limit of {MAX_LENGTH:,} characters")
+        interpreter = Interpreter()
+        constraints = interpreter.value(_parse(text), names)
+        interpreter.spend(interpreter.size(constraints))
+        model.add(constraints, name=text.strip())
+    except SyntaxError as error:
+        raise ModelError(f"--where {shorten(text, 60)!r}: syntax error: {error.msg}") from None
+    except (RecursionError, MemoryError):
+        raise LimitError(f"--where {shorten(text, 60)!r}: it is nested too deeply; use Sum or AllOf") from None
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        kind = LimitError if isinstance(error, LimitError) else ModelError
+        raise kind(f"--where {shorten(text, 60)!r}: {error}") from None
+
+
+def _parse(text: str) -> ast.expr:
+    try:
+        return ast.parse(text.strip(), mode="eval").body
+    except SyntaxError:
+        if " for " not in text:
+            raise
+        return ast.parse(f"({text}\n)", mode="eval").body  # a bare generator, as model.add(...) takes it
+
+
+class Interpreter:
+    """Works out the small part of Python that states constraints."""
+
+    def __init__(self) -> None:
+        self.steps = 0
+        self._sizes: dict[int, tuple[object, int]] = {}
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > MAX_STEPS:
+            raise LimitError(f"it is too large: building it passes the limit of {MAX_STEPS:,} steps")
+
+    def size(self, value: Any) -> int:
+        """How large a value is when written out in full, with shared parts counted each time."""
+        if isinstance(value, range):
+            return len(value[: MAX_STEPS + 1])
+        if isinstance(value, Views):
+            return value.positions.size
+        if not isinstance(value, Expression | Array | list | tuple):
+            return len(value) if isinstance(value, str) else 1
+        if id(value) not in self._sizes:
+            inner = [value.terms] if isinstance(value, Expression) else value
+            self._sizes[id(value)] = value, max(sum(map(self.size, inner)), 1) + isinstance(value, Expression)
+        return self._sizes[id(value)][1]
+
+    def apply(self, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        """Call a function or an operator, having first paid for all that it could touch."""
+        sizes = [self.size(argument) for argument in (*arguments, *keywords.values())]
+        self.spend(sum(sizes) if function is not len else 1)
+        numbers = [argument for argument in arguments if isinstance(argument, int)]
+        if function is operator.mul and numbers and any(isinstance(a, list | tuple | str) for a in arguments):
+            self.spend(max(sizes) * abs(numbers[0]))
+        if function is operator.pow and len(numbers) == 2 and abs(numbers[0]) > 1 and numbers[1] > MAX_BITS:
+            raise LimitError(f"a number in it passes the limit of {MAX_BITS} bits")
+        if function is operator.mod and isinstance(arguments[0], str):
+            raise ModelError("text cannot be formatted here")
+        if any(isinstance(argument, Array) for argument in arguments) and function in OPERATORS.values():
+            self.spend(_broadcast_size(arguments))
+        result = function(*arguments, **keywords)
+        if isinstance(result, int) and result.bit_length() > MAX_BITS:
+            raise LimitError(f"a number in it passes the limit of {MAX_BITS} bits")
+        return result
+
+    def value(self, node: ast.expr | None, names: Names) -> Any:
+        self.spend(1)
+        match node:
+            case None:
+                return None
+            case ast.Constant(value=int() | str() | float() as constant):
+                return constant
+            case ast.Name(id=name):
+                if name not in names:
+                    known = ", ".join(sorted(names.keys() - FUNCTIONS.keys())[:12])
+                    raise ModelError(f"unknown name {name!r}; you can use {known}, {', '.join(FUNCTIONS)}")
+                return names[name]
+            case ast.List(elts=items) | ast.Set(elts=items):
+                return self.values(items, names)
+            case ast.Tuple(elts=items):
+                return tuple(self.values(items, names))
+            case ast.UnaryOp(op=op, operand=operand):
+                return self.apply(_operator(op), self.value(operand, names))
+            case ast.BinOp(left=left, op=op, right=right):
+                return self.apply(_operator(op), self.value(left, names), self.value(right, names))
+            case ast.Compare(left=left, ops=ops, comparators=others):
+                sides = self.values([left, *others], names)
+                *earlier, last = (self.apply(_operator(op), a, b) for op, a, b in zip(ops, sides, sides[1:]))
+                return last if all(earlier) else False
+            case ast.BoolOp(op=op, values=[*earlier, last]):
+                for operand in earlier:
+                    if bool(result := self.value(operand, names)) == isinstance(op, ast.Or):
+                        return result
+                return self.value(last, names)
+            case ast.IfExp(test=test, body=body, orelse=orelse):
+                return self.value(body if self.value(test, names) else orelse, names)
+            case ast.Slice(lower=lower, upper=upper, step=step):
+                return slice(*(self.value(bound, names) for bound in (lower, upper, step)))
+            case ast.Subscript(value=container, slice=key):
+                return self.subscript(self.value(container, names), self.value(key, names))
+            case ast.Attribute(value=owner, attr=name):
+                return _attribute(self.value(owner, names), name)
+            case ast.Call(func=ast.Name(id="Predicate"), args=[ast.Lambda(args=signature, body=body), terms]):
+                parameters, rest = [each.arg for each in signature.args], signature.vararg
+                function = _function(parameters, rest.arg if rest else None, body, names)
+                return self.apply(Predicate, function, self.value(terms, names))
+            case ast.Call(func=callee, args=arguments, keywords=keywords):
+                called = self.value(callee, names)
+                self.spend(self.size(getattr(called, "__self__", None)))
+                named = {str(keyword.arg): self.value(keyword.value, names) for keyword in keywords}
+                return self.apply(called, *self.values(arguments, names), **named)
+            case ast.GeneratorExp(elt=item, generators=loops) | ast.ListComp(elt=item, generators=loops):
+                return [self.value(item, inner) for inner in self.loop(loops, names)]
+        raise ModelError(f"{ast.unparse(node):.40} is not allowed in a constraint")
+
+    def values(self, nodes: list[ast.expr], names: Names) -> list[Any]:
+        values: list[Any] = []
+        for node in nodes:
+            if isinstance(node, ast.Starred):
+                values += self.apply(list, self.value(node.value, names))
+            else:
+                values.append(self.value(node, names))
+        return values
+
+    def subscript(self, container: Any, key: Any) -> Any:
+        if any(isinstance(index, Expression | list | range) for index in (key if isinstance(key, tuple) else [key])):
+            self.spend(self.size(container) * self.size(key))
+        picked = container[key]
+        self.spend(len(picked) if isinstance(key, slice) and isinstance(picked, list | tuple) else 0)
+        return picked
+
+    def loop(self, loops: list[ast.comprehension], names: Names) -> Iterator[Names]:
+        """The names in force at each turn of nested `for ... if ...` clauses."""
+        if not loops:
+            yield names
+            return
+        items = self.value(loops[0].iter, names)
+        self.spend(self.size(items) if isinstance(items, range) else len(items))
+        inner = dict(names)
+        for item in items:
+            inner.update(_bind(loops[0].target, item))
+            if all(self.value(condition, inner) for condition in loops[0].ifs):
+                yield from self.loop(loops[1:], inner)
+
+
+def _function(parameters: list[str], rest: str | None, body: ast.expr, names: Names) -> Callable[..., Any]:
+    """A typed `lambda`, for a `Predicate`. Each call has a budget of its own."""
+    closure = {node.id: names[node.id] for node in ast.walk(body) if isinstance(node, ast.Name) and node.id in names}
+
+    def function(*values: int) -> Any:
+        if len(values) < len(parameters) or (rest is None and len(values) > len(parameters)):
+            raise ModelError(f"the lambda takes {len(parameters)} values, but its Predicate has {len(values)} terms")
+        given = {**dict(zip(parameters, values)), str(rest): values[len(parameters) :]}
+        return Interpreter().value(body, {**closure, **given})
+
+    return function
+
+
+def _operator(op: ast.AST) -> Callable[..., Any]:
+    if type(op) not in OPERATORS:
+        raise ModelError(f"the operator {type(op).__name__} is not allowed in a constraint")
+    return OPERATORS[type(op)]
+
+
+def _attribute(owner: object, name: str) -> Any:
+    if not any(isinstance(owner, kind) and name in allowed for kind, allowed in ATTRIBUTES.items()):
+        raise ModelError(f".{name} is not allowed in a constraint")
+    return getattr(owner, name)
+
+
+def _bind(target: ast.expr, value: Any) -> dict[str, Any]:
+    match target:
+        case ast.Name(id=name):
+            return {name: value}
+        case ast.Tuple(elts=targets) if isinstance(value, Sized) and len(value) == len(targets):
+            return {name: part for pair in zip(targets, value) for name, part in _bind(*pair).items()}  # type: ignore[call-overload]
+    raise ModelError(f"cannot unpack a value into {ast.unparse(target)}")
+
+
+def _broadcast_size(operands: tuple[Any, ...]) -> int:
+    """An upper bound on the size of an element-wise result. A column against a row makes a whole grid."""
+    arrays = [operand if isinstance(operand, Array) else Array(operand) for operand in operands]
+    longest = [max(lengths) for lengths in zip_longest(*(reversed(a.shape) for a in arrays), fillvalue=1)]
+    return math.prod(longest)

@@ -1,0 +1,1 @@
+"""How results look: terminal text, SVG, HTML and plots."""

@@ -1,0 +1,81 @@
+"""The terminal: colour where it is wanted, plain text elsewhere, and users' text always as text."""
+
+import os
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from typing import TextIO
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from cp_queens.modelling.squares import Position, Square, file_name
+from cp_queens.views import formats
+from cp_queens.views.svg import ALERT, DARK, LIGHT
+
+
+def is_fancy(stream: TextIO | None = None) -> bool:
+    """Whether the stream is a terminal that takes colour and chess symbols."""
+    stream = stream or sys.stdout
+    locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
+    unicode = "utf" in (stream.encoding or "").lower() and locale not in ("C", "POSIX")
+    return stream.isatty() and unicode and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def console(stream: TextIO | None = None) -> Console:
+    stream = stream or sys.stdout
+    width = None if stream.isatty() else 10_000  # a pipe gets whole lines
+    colours = "auto" if is_fancy(stream) else None
+    return Console(file=stream, markup=False, highlight=False, emoji=False, width=width, color_system=colours)  # type: ignore[arg-type]
+
+
+def printable(text: object) -> str:
+    """Text with its control characters spelled out, so that it cannot steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
+
+
+def say(text: object = "", style: str = "") -> None:
+    """Print a result."""
+    console().print(Text(printable(text), style), soft_wrap=True)
+
+
+def note(text: object) -> None:
+    """Print a message that is not a result."""
+    print(printable(text), file=sys.stderr)
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right: Collection[str] = ()) -> None:
+    """`right` names the columns that hold numbers."""
+    table = Table(box=box.SIMPLE_HEAD if is_fancy() else None, show_edge=False, pad_edge=False)
+    for heading in headings:
+        table.add_column(
+            heading,
+            justify="right" if heading in right else "left",
+            overflow="fold",
+            no_wrap=heading in right,
+        )
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    out = console()
+    with out.capture() as captured:
+        out.print(table)
+    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def show_board(position: Position, marked: Collection[Square] = ()) -> None:
+    """A coloured board with coordinates on a terminal that is wide enough, else the plain one."""
+    margin = len(str(position.rows))
+    if not is_fancy() or margin + 1 + 3 * position.columns > console().width:
+        print(formats.board(position))
+        return
+    picture = Text()
+    grid = formats.cells(position, lambda kind: printable(position.glyphs.get(kind, kind)), " ", "×")
+    for row, glyphs in enumerate(grid):
+        picture.append(f"{position.rows - row:>{margin}} ", "dim")
+        for column, glyph in enumerate(glyphs):
+            shade = DARK if (position.rows - row + column) % 2 else LIGHT
+            picture.append(f"{glyph:^3}", f"#000000 on {ALERT if (row, column) in marked else shade}")
+        picture.append("\n")
+    picture.append(" " * (margin + 1) + "".join(f"{file_name(c):^3}" for c in range(position.columns)), "dim")
+    console().print(picture)

@@ -1,0 +1,44 @@
+import io
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+from cp_queens.cli.main import run
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+settings.load_profile("seeded")
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch):
+    """Run a command in this process: `cli("count", 8, stdin="...")`."""
+
+    def call(*arguments, stdin=""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+        code = run([str(argument) for argument in arguments])
+        return Outcome(code, *capsys.readouterr())
+
+    return call
+
+
+@pytest.fixture
+def published_data():
+    """The folder named by CP_QUEENS_DATA, which holds third-party instances that this project does not ship."""
+    if not (folder := os.environ.get("CP_QUEENS_DATA")):
+        pytest.skip("set CP_QUEENS_DATA to a folder of published instances")
+    return Path(folder)

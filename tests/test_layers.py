@@ -1,0 +1,68 @@
+import ast
+import graphlib
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cp_queens
+
+PACKAGE = Path(cp_queens.__file__).parent
+BELOW = {
+    "modelling": set(),
+    "puzzles": {"modelling"},
+    "solvers": {"modelling"},
+    "harness": {"modelling", "puzzles", "solvers", "version"},
+    "views": {"modelling", "puzzles", "solvers", "version", "harness"},
+    "cli": {"modelling", "puzzles", "solvers", "version", "harness", "views"},
+}
+MODULES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
+
+
+def imports(path):
+    """Our own modules that a file imports, anywhere in it."""
+    names = set()
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            names.update(alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            inner = (f"{node.module}.{alias.name}" for alias in node.names)
+            names.update(name if name in MODULES else node.module for name in inner)
+    return names & MODULES.keys()
+
+
+@pytest.mark.parametrize("layer", BELOW)
+def test_imports_point_down(layer):
+    for path in (PACKAGE / layer).rglob("*.py"):
+        reached = {name.removeprefix("cp_queens.").split(".")[0] for name in imports(path)}
+        assert reached <= BELOW[layer] | {layer}, path
+
+
+def test_imports_have_no_circle():
+    order = graphlib.TopologicalSorter({name: imports(path) for name, path in MODULES.items()}).static_order()
+    assert set(order) == set(MODULES)
+
+
+def test_no_solver_reads_the_board():
+    for path in (PACKAGE / "solvers").rglob("*.py"):
+        attributes = {node.attr for node in ast.walk(ast.parse(path.read_text("utf-8"))) if hasattr(node, "attr")}
+        assert "board" not in attributes, path
+
+
+def test_the_gallery_uses_only_the_public_api():
+    for path in (PACKAGE.parent / "models").glob("*.py"):
+        assert imports(path) == {"cp_queens"}, path
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["solve", "8"], ["count", "8"], ["solve", "6", "--all"]])
+def test_small_questions_load_no_heavy_library(arguments):
+    code = (
+        f"import sys; from cp_queens.cli.main import run; assert run({arguments}) == 0;"
+        "print({'ortools', 'numba', 'matplotlib', 'distributed'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
