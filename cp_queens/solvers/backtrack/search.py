@@ -41,9 +41,15 @@ class Search:
         """Depth-first search, with a stack of our own in place of recursion."""
         state, listener = self.state, self.state.listener
         self.nodes = 1
+        if listener:
+            listener.started(state)
         if not self.start():
             return
+        if listener:
+            listener.accepted()
         if not self.variables:
+            if listener:
+                listener.solved()
             yield state.assignment
             return
         stack = [self.choose()]

@@ -12,6 +12,9 @@ from cp_queens.solvers.deadline import Deadline
 class Listener:
     """Hears each step of a search. Override the steps that you care about."""
 
+    def started(self, state: "State") -> None:
+        """The search is about to begin. As after `tried`, inference follows. The state is for reading only."""
+
     def tried(self, variable: Variable, value: int) -> None:
         """A value was assigned. `removed` may follow, and then `accepted` or `rejected`."""
 

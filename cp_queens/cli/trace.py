@@ -1,0 +1,91 @@
+"""The `trace` command."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from cp_queens.cli import options
+from cp_queens.cli.output import even_if_interrupted, exit_code, print_json, write_file
+from cp_queens.puzzles.recipe import Recipe
+from cp_queens.views import replay, terminal
+from cp_queens.views.narration import Narrator
+
+STYLES = {"node": "", "dead end": "red", "solution": "bold green", "backtrack": "dim"}
+
+
+@options.takes_model
+def trace(
+    recipe: Recipe,
+    n: options.Size = None,
+    output: Annotated[Path | None, Option("--output", "-o", metavar="FILE.html", help="Write a replay page.")] = None,
+    solver: Annotated[
+        list[str] | None, Option("--solver", help="backtrack, with options. Repeat it for runs side by side.")
+    ] = None,
+    max_steps: Annotated[
+        int, Option(metavar="K", help=f"Cut each run after K steps; at most {replay.MAX_STEPS:,}.")
+    ] = replay.DEFAULT_STEPS,
+    limit: Annotated[int | None, Option(min=1, metavar="K", help="Stop each run after K solutions.")] = None,
+    time_limit: options.TimeLimit = None,
+    optimal: options.Optimal = None,
+    as_json: options.Json = False,
+) -> int:
+    """Watch the reference backtracker, step by step, in the terminal or on a page."""
+    model = recipe.build(options.parse_size(n))
+    if output:
+        replay.require_board(model)
+    result, interrupted = even_if_interrupted(
+        lambda: replay.trace(
+            model,
+            solvers=solver or "backtrack",
+            max_steps=max_steps,
+            limit=limit,
+            time_limit=time_limit,
+            optimal=optimal,
+        )
+    )
+    if output:
+        write_file(output, result.html())
+    if as_json:
+        print_json({"complete": result.complete, "runs": list(map(_as_json, result.narrators))})
+    elif output:
+        for narrator in result.narrators:
+            terminal.say(f"{narrator.title}: {narrator.summary()}")
+    else:
+        for i, narrator in enumerate(result.narrators):
+            _show(narrator, first=not i)
+    endings = {run.ending for run in result.runs}
+    if output:
+        terminal.note(f"Wrote {output}")
+    if "step limit" in endings and max_steps < replay.MAX_STEPS:
+        terminal.note(f"The trace was cut. --max-steps raises the limit, up to {replay.MAX_STEPS:,}.")
+    return exit_code("time limit" not in endings, interrupted)
+
+
+def _show(narrator: Narrator, first: bool) -> None:
+    terminal.say(("" if first else "\n") + narrator.title, "bold")
+    fancy = terminal.is_fancy()
+    for step, line in narrator.lines():
+        if fancy and STYLES[step.kind]:
+            terminal.say(line, STYLES[step.kind])
+        else:
+            print(terminal.printable(line))
+    terminal.say(narrator.summary(), "bold" if narrator.run.complete else "yellow")
+
+
+def _as_json(narrator: Narrator) -> dict[str, Any]:
+    run = narrator.run
+    steps = [
+        {
+            **{key: getattr(step, key) for key in ("kind", "parent", "variable", "value")},
+            "text": narrator.sentence(step),
+            "removed": [
+                {"variable": removal.variable, "value": removal.value, "why": narrator.why(removal.reason)}
+                for removal in step.removals
+            ],
+        }
+        for step in run.steps
+    ]
+    stats = {key: getattr(run.last, key) for key in ("nodes", "backtracks", "checks")}
+    about = {key: getattr(run, key) for key in ("solver", "complete", "ending")}
+    return {**about, "count": run.last.solutions, "stats": stats, "steps": steps}

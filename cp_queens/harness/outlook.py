@@ -1,0 +1,69 @@
+"""What the domains that are left mean on the board: which squares are open, and which pieces are certain."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+from itertools import product
+from typing import NamedTuple
+
+from cp_queens.modelling.board import Board
+from cp_queens.modelling.expressions import Expression, Variable
+from cp_queens.modelling.squares import Square
+
+MAX_COMBINATIONS = 1000
+"""A cell of several variables counts as wholly open while they have more combinations of values than this."""
+
+Piece = tuple[Square, int]
+Remaining = Mapping[Variable, Collection[int]]
+
+
+class Prospect(NamedTuple):
+    """What can still become of some cells."""
+
+    open: frozenset[Square]
+    closed: frozenset[Square]
+    certain: tuple[Piece, ...]
+
+
+class Outlook:
+    """A cell is one term of the board: a row or a square. A model without a board has none."""
+
+    def __init__(self, board: Board | None) -> None:
+        self.cells: list[Expression] = list(board.cells.flat) if board else []
+        self.by_row, self.columns = (board.by_row, board.columns) if board else (False, 0)
+        self._cells_of: dict[Variable, list[int]] = defaultdict(list)
+        for i, cell in enumerate(self.cells):
+            for variable in cell.scope:
+                self._cells_of[variable].append(i)
+        self._piece, self._squares = cache(self._find_piece), cache(self._find_squares)
+
+    def of(self, variable: Variable, domains: Remaining) -> Prospect:
+        """The prospect of the cells that depend on one variable."""
+        return self._prospect(self._cells_of.get(variable, ()), domains)
+
+    def whole(self, domains: Remaining) -> Prospect:
+        return self._prospect(range(len(self.cells)), domains)
+
+    def _prospect(self, cells: Iterable[int], domains: Remaining) -> Prospect:
+        squares, reachable, certain = set[Square](), set[Square](), []
+        for i in cells:
+            squares |= self._squares(i)
+            choices = [domains[variable] for variable in self.cells[i].scope]
+            if len(choices) > 1 and math.prod(map(len, choices)) > MAX_COMBINATIONS:
+                reachable |= self._squares(i)
+                continue
+            outcomes = {self._piece(i, values) for values in product(*choices)}
+            reachable.update(piece[0] for piece in outcomes if piece)
+            if len(outcomes) == 1 and (only := outcomes.pop()):
+                certain.append(only)
+        return Prospect(frozenset(reachable), frozenset(squares - reachable), tuple(certain))
+
+    def _find_squares(self, i: int) -> set[Square]:
+        return {(i, column) for column in range(self.columns)} if self.by_row else {divmod(i, self.columns)}
+
+    def _find_piece(self, i: int, values: tuple[int, ...]) -> Piece | None:
+        value = self.cells[i].evaluate(dict(zip(self.cells[i].scope, values)))
+        if self.by_row:
+            return ((i, value), 1) if value is not None and 0 <= value < self.columns else None
+        return (divmod(i, self.columns), value) if value else None

@@ -1,0 +1,223 @@
+"""Rich display in notebooks. Importing this gives the classes their `_repr_html_` and `_repr_svg_`.
+
+The HTML names no colour, so it follows the theme, and each picture brings its own background. Code hosts and
+untrusted notebooks strip styles, scripts, frames and inline SVG; so pictures are images, and nothing needs a style.
+"""
+
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Sequence
+from html import escape
+from typing import Any
+
+from cp_queens.harness.explain import Explanation
+from cp_queens.harness.propagation import Domains
+from cp_queens.harness.report import Report
+from cp_queens.harness.results import CountResult, SolveResult
+from cp_queens.modelling.board import Board
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.solution import Solution
+from cp_queens.modelling.squares import Position
+from cp_queens.views import comparison, explanation, svg, translation
+from cp_queens.views.narration import counted
+from cp_queens.views.replay import Replay
+from cp_queens.views.replay.still import still
+from cp_queens.views.translation.parts import Brevity
+
+MAX_SIDE = 50
+"""A larger board is not drawn."""
+MAX_ROWS = 12
+MAX_PIXELS = 480
+OPEN = "#b7e4b0"
+LEFT = 'align="left" style="text-align:left;vertical-align:top"'
+
+
+# Pieces of HTML. Each escapes the text that it is given, except `table`, whose cells are HTML.
+
+
+def paragraph(text: object, title: object = "") -> str:
+    return f"<p>{f'<b>{svg.text(title)}</b> ' if title else ''}{svg.text(text)}</p>"
+
+
+def code(text: object) -> str:
+    # A notebook would typeset what stands between two dollar signs, but not inside <code>.
+    return f"<code>{svg.text(text)}</code>"
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    head = "".join(f"<th {LEFT}>{svg.text(heading)}</th>" for heading in headings)
+    body = "".join(f"<tr>{''.join(f'<td {LEFT}>{cell}</td>' for cell in row)}</tr>" for row in rows)
+    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
+
+
+def image(picture: str | None, description: str, most: int = MAX_PIXELS) -> str:
+    if picture is None:
+        return ""
+    source = f"data:image/svg+xml;base64,{b64encode(picture.encode()).decode()}"
+    return f'<p><img alt="{svg.text(description)}" style="max-width:min(100%,{most}px)" src="{source}"></p>'
+
+
+def _rest(total: int, noun: str, shown: int = MAX_ROWS) -> str:
+    return paragraph(f"… and {counted(total - shown, f'more {noun}')}.") if total > shown else ""
+
+
+# Pictures
+
+
+def _fits(board: Board | Position | None) -> bool:
+    return board is not None and max(board.rows, board.columns) <= MAX_SIDE
+
+
+def picture(subject: object) -> str | None:
+    """The subject as SVG, if it has a board that is small enough."""
+    match subject:
+        case Position() if _fits(subject):
+            return svg.board_svg(subject)
+        case Board() if _fits(subject):
+            return picture(Position(subject.rows, subject.columns, regions=subject.regions))
+        case Model() if _fits(subject.board):
+            return picture(subject.position())
+        case Solution() if _fits(subject.board):
+            return picture(subject.board.position(subject))
+        case SolveResult():
+            return picture(subject.solution)
+        case Domains() if _fits(subject.model.board):
+            position = subject.position()
+            squares = {(row, column) for row in range(position.rows) for column in range(position.columns)}
+            return svg.board_svg(position, fills=dict.fromkeys(sorted(squares - position.blocked), OPEN))
+        case Explanation() if _fits(subject.model.board):
+            return explanation.picture(subject)
+        case Replay() if subject.model.board:
+            return still(subject.model, subject.runs)
+    return None
+
+
+# One function for each kind of thing
+
+
+def _board(board: Board | Position) -> str:
+    size = f"A board of {board.rows:,} by {board.columns:,}"
+    pieces = f" with pieces on {' '.join(map(board.name, board.squares[:64]))}" if isinstance(board, Position) else ""
+    return image(picture(board), size + pieces) or paragraph(f"{size}, too large to draw.")
+
+
+def _model(model: Model) -> str:
+    declarations, constraints = list(model.declarations.values()), model.constraints
+    rows = [("variables", code(translation.declared(each))) for each in declarations[:MAX_ROWS]]
+    rows += [("objective", code(translation.aim(model)))] if model.objective is not None else []
+    rows += [("constraint", code(model.describe(each))) for each in constraints[:MAX_ROWS]]
+    size = f"{counted(len(model.variables), 'variable')}, {counted(len(constraints), 'constraint')}"
+    return (
+        paragraph(size, f"{model.name}:")
+        + table((), rows)
+        + _rest(len(declarations), "declaration")
+        + _rest(len(constraints), "constraint")
+        + image(picture(model), "The board, unsolved")
+    )
+
+
+def _solution(solution: Solution) -> str:
+    drawn = image(picture(solution), "A solution on the board")
+    # A grid that the picture shows square by square need not be spelled out as well.
+    hidden = solution.board.names if drawn and not solution.board.by_row else ()
+    names = [name for name in solution if name not in hidden]
+    values = "<br>".join(code(f"{name} = {shorten(str(solution[name]), 400)}") for name in names[:MAX_ROWS])
+    return drawn + (f"<p>{values}</p>" if values else "") + _rest(len(names), "declaration")
+
+
+def _solve_result(result: SolveResult) -> str:
+    status = {"unsatisfiable": "No solution", "unknown": "Unknown (incomplete)"}.get(
+        result.status, result.status.title()
+    )
+    proof = "" if result.complete else ", not proved best"
+    objective = "" if result.objective is None else f"objective {result.objective}{proof}; "
+    head = paragraph(f"{objective}{result.solver}, {comparison.duration(result.seconds)}", f"{status}:")
+    return head + ("" if result.solution is None else _solution(result.solution))
+
+
+def _count_result(result: CountResult) -> str:
+    found = counted(result.count, "solution")
+    title = found if result.complete else f"At least {found} (incomplete)"
+    return paragraph(f"{result.solver}, {comparison.duration(result.seconds)}", f"{title}:")
+
+
+def _report(report: Report) -> str:
+    parts = [
+        table(comparison.HEADINGS, ([svg.text(cell) for cell in row] for row in comparison.rows(report))),
+        paragraph("", comparison.verdict(report)),
+        *(paragraph(run.error, f"{run.solver}:") for run in report.all_runs if run.error is not None),
+    ]
+    for disagreement in report.disagreements:
+        parts.append(paragraph(disagreement))
+        if disagreement.solution is not None:
+            parts += [_solution(disagreement.solution), paragraph(comparison.who(disagreement))]
+    return "".join(parts)
+
+
+def _explanation(found: Explanation) -> str:
+    lines = explanation.sentences(found)
+    members = "".join(f"<li>{code(line.strip())}</li>" for line in lines if line.startswith(" "))
+    text = "".join(paragraph(line) for line in lines if not line.startswith(" "))
+    about = "How many solutions use each square" if found.satisfiable else "The clues that conflict"
+    counts = explanation.counts(found) if found.values else []
+    return (
+        text
+        + (f"<ul>{members}</ul>" if members else "")
+        + image(picture(found), about)
+        + (table(["solutions with each value"], ([code(line)] for line in counts[:MAX_ROWS])) if counts else "")
+        + _rest(len(counts), "variable")
+    )
+
+
+def _domains(domains: Domains) -> str:
+    variables, board = domains.model.variables, domains.model.board
+    left = f"{sum(len(domains[x]) for x in variables):,} of {sum(len(x.domain) for x in variables):,} values are left."
+    verdict = left if domains.consistent else f"there is no solution: inference fails at {domains.conflict}."
+    drawn = image(picture(domains), "Open squares in green, and removed squares crossed out")
+    listed = [x for x in variables if not drawn or board.by_row or x.declaration.name not in board.names]
+    values = "<br>".join(code(f"{x} in {Brevity(1).values(domains[x])}") for x in listed[:MAX_ROWS])
+    body = table((), [(drawn, values)]) if drawn and values else drawn or f"<p>{values}</p>"
+    return paragraph(verdict, f"inference={domains.inference}:") + body + _rest(len(listed), "variable")
+
+
+def _translations(found: translation.Translations) -> str:
+    def cell(part: translation.Part) -> str:
+        return "<br>".join([f"<b>{svg.text(translation.headline(part))}</b>", *map(code, translation.body(part))])
+
+    solvers = [part.solver for row in found.rows[:1] for part in row.parts]
+    rows = ([code(row.subject), *map(cell, row.parts)] for row in found.rows[:MAX_ROWS])
+    totals = "".join(paragraph(total, f"{solver}:") for solver, total in found.totals.items())
+    return table([found.model, *solvers], rows) + _rest(len(found.rows), "row") + totals
+
+
+def _replay(replay: Replay) -> str:
+    summaries = "".join(paragraph(each.summary(), f"{each.title}:") for each in replay.narrators)
+    if replay.model.board is None:
+        lines = str(replay).splitlines()
+        steps = "\n".join(map(svg.text, lines[: 4 * MAX_ROWS]))
+        return f"<pre>{steps}</pre>{_rest(len(lines), 'line', 4 * MAX_ROWS)}{summaries}"
+    # The still is hidden only where both the frame and the style survive.
+    return (
+        "<style>iframe.cp-queens-replay + div { display: none }</style>"
+        '<iframe class="cp-queens-replay" title="Search replay" sandbox="allow-scripts" '
+        f'style="width:100%;height:720px;border:0" srcdoc="{escape(replay.html())}"></iframe>'
+        f"<div>{image(picture(replay), 'The search tree of each run', 760)}{summaries}"
+        "<p>Grey dots are nodes, red ones dead ends, and green ones solutions. Run the cell to play it.</p></div>"
+    )
+
+
+DISPLAYS: dict[Any, Callable[[Any], str]] = {
+    Board: _board,
+    Position: _board,
+    Model: _model,
+    Solution: _solution,
+    SolveResult: _solve_result,
+    CountResult: _count_result,
+    Report: _report,
+    Explanation: _explanation,
+    Domains: _domains,
+    translation.Translations: _translations,
+    Replay: _replay,
+}
+for kind, display in DISPLAYS.items():
+    kind._repr_html_, kind._repr_svg_ = display, picture
