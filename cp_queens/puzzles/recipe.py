@@ -6,6 +6,8 @@ from typing import Any
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
+from cp_queens.puzzles.boards.instance import Instance
+from cp_queens.puzzles.boards.reader import BoardFile
 from cp_queens.puzzles.clues import add_clues
 from cp_queens.puzzles.gallery import builder, load_model, parameters
 from cp_queens.puzzles.where import add_where
@@ -19,16 +21,37 @@ class Recipe:
     block: Sequence[str] = ()
     where: Sequence[str] = ()
     board: str | None = None
+    file: BoardFile | None = field(default=None, repr=False)
+    """What `board` names. It is read once, because standard input cannot be read again."""
+
+    def __post_init__(self) -> None:
+        if self.board is not None and self.file is None:
+            object.__setattr__(self, "file", BoardFile.open(self.board))
 
     def size(self, n: int | None) -> int:
         """N as it was given, or else as the board file gives it."""
-        if n is None:
+        if n is not None:
+            return n
+        if self.file is None:
             raise InputError("give a size N, such as 8, or a file with --board")
-        return n
+        return self._instance(self.file, None).n
+
+    def takes(self, parameter: str) -> bool:
+        """Whether the model has this parameter. If not, `base` is for the board reader."""
+        return any(each.name == parameter for each in parameters(builder(self.model or "queens")))
+
+    def _instance(self, file: BoardFile, n: int | None) -> Instance:
+        base = None if self.takes("base") else self.params.get("base")
+        return file.board(n, base, regions=self.takes("regions") and "regions" not in self.params)
 
     def build(self, n: int | None) -> Model:
-        n = self.size(n)
-        model = load_model(self.model or "queens", n, **self.params)
+        if self.file is None:
+            model = load_model(self.model or "queens", n := self.size(n), **self.params)
+        else:
+            instance = self._instance(self.file, n)
+            params = {key: value for key, value in self.params.items() if key != "base" or self.takes(key)}
+            with self.file.blamed():
+                model, n = instance.model(self.model or "queens", **params), instance.n
         add_clues(model, self.place, self.block)
         for text in self.where:
             add_where(model, text, n)

@@ -1,0 +1,156 @@
+"""Tells from the rows of a section which notation each board is in."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from cp_queens.puzzles.boards.grids import is_rule, paragraphs, read_fen, read_grids, without_numbers
+from cp_queens.puzzles.boards.instance import BoardError, Instance
+from cp_queens.puzzles.boards.lists import Listed
+from cp_queens.puzzles.boards.rows import FRAME, Row, read_row
+from cp_queens.puzzles.boards.sections import Section
+from cp_queens.puzzles.boards.symbols import BLOCKED, PIECES
+
+_BINARY = {"0", "1"}
+_MARKS = PIECES | BLOCKED | {"1", ""}
+
+
+def rows_of(section: Section) -> list[Row]:
+    """The lines that hold part of a board: no titles, frames, column headings or empty margins."""
+    rows, gap = [], False
+    for number, text in section.lines:
+        if FRAME.fullmatch(text):
+            continue
+        if row := read_row(number, text, section.bracketed):
+            row.after_gap = gap
+            rows.append(row)
+        gap = row is None
+    rows = _dropping(rows, [_is_heading(rows, place) for place in range(len(rows))])
+    # Where nothing else stands for an empty square, a spreadsheet's empty cells do.
+    marks = without_numbers([row.cells for row in rows if any(row.cells)])
+    if len(marks) > 1 and all(_MARKS.issuperset(cells) for cells in marks) and any("" in cells for cells in marks):
+        return [replace(row, kind="grid") for row in rows]
+    for row in rows:
+        if "" in row.cells:
+            filled = [place for place, cell in enumerate(row.cells) if cell]
+            row.cells = row.cells[filled[0] : filled[-1] + 1] if filled else []
+    return _dropping(rows, [not row.cells for row in rows])
+
+
+def _dropping(rows: list[Row], unwanted: Sequence[bool]) -> list[Row]:
+    """The other rows, with a gap where these were."""
+    for after, dropped in zip(rows[1:], unwanted):
+        after.after_gap |= dropped
+    return [row for row, dropped in zip(rows, unwanted) if not dropped]
+
+
+def _is_heading(rows: Sequence[Row], place: int) -> bool:
+    """Column numbers beside a grid, or names such as c1, c2, c3 above numbers."""
+    row = rows[place]
+    cells = [cell for cell in row.cells if cell and cell not in (".", "#")]
+    if len(cells) < 2 or not (start := re.fullmatch(r"([a-zA-Z]*)([01])", cells[0])):
+        return False
+    if any(cell != f"{start[1]}{int(start[2]) + i}" for i, cell in enumerate(cells)):
+        return False
+    sides = [
+        [r for r in side if not is_rule(r)] for side in (rows[place + 1 : place + 4], rows[max(place - 3, 0) : place])
+    ]
+    if start[1]:
+        return bool(sides[0]) and sides[0][0].kind in ("numbers", "grid")
+    beside = [sides[0][:2], sides[1][-2:]]
+    grids = (len(pair) == 2 and all(_is_grid_row(other, len(cells)) for other in pair) for pair in beside)
+    return cells != ["0", "1"] and any(grids)
+
+
+def _is_grid_row(row: Row, width: int) -> bool:
+    cells = [cell for cell in row.cells if cell]
+    return (
+        row.kind == "grid"
+        or len(cells) < 3
+        or _BINARY.issuperset(cells[1 : width + 1] if len(cells) > width else cells)
+    )
+
+
+def is_lone(row: Row) -> bool:
+    """Whether the line is one word or number, as a title or a total may be."""
+    return len(row.cells) == 1 and row.kind != "fen"
+
+
+def drafts(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
+    """The boards of a section. With `one_board`, lists on several lines are one list."""
+    rows = _spelled_out(rows)
+    for kind, group in groupby(rows, _family):
+        run = list(group)
+        if kind == "fen":
+            yield from map(read_fen, run)
+        elif kind == "squares":
+            merged = one_board or all(map(is_lone, run))
+            for board in _lists(run, one_board) if merged else ([row] for row in run):
+                yield Listed(board[0].line, "squares", [cell for row in board for cell in row.cells], n)
+        else:
+            yield from _grids_and_numbers(run, n, one_board)
+
+
+def _family(row: Row) -> str:
+    return "grid" if row.kind == "numbers" else row.kind
+
+
+def _spelled_out(rows: list[Row]) -> list[Row]:
+    """Settles lone cells: titles, totals, a permutation down the page, or unspaced digits such as 0100."""
+    full = [row for row in rows if not is_lone(row) and not is_rule(row)]
+    if full:
+        squares = any(row.kind == "squares" for row in full)
+        titles = [is_lone(row) and not (squares and re.fullmatch(r"[a-zA-Z]\d+", row.cells[0])) for row in rows]
+        return _dropping(rows, [title or (is_rule(row) and row.kind == "squares") for row, title in zip(rows, titles)])
+    numbers = [row for row in rows if row.kind == "numbers"]
+    if len(numbers) < 2 and (not numbers or len(numbers[0].cells[0]) == 1):
+        return rows
+    texts = [row.cells[0] for row in numbers]
+    if all(text == str(int(text)) and int(text) <= len(texts) for text in texts):
+        return [replace(numbers[0], cells=texts)]
+    shortest = min(max(map(len, texts)), 4)
+    kept = _dropping(rows, [row.kind != "numbers" or len(row.cells[0]) < shortest for row in rows])
+    return [replace(row, cells=list(row.cells[0].lstrip("-"))) for row in kept]
+
+
+def _grids_and_numbers(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
+    if all(row.kind == "numbers" or is_rule(row) for row in rows):
+        numbers = _dropping(rows, [row.kind != "numbers" for row in rows]) or rows
+        runs = [(_is_matrix(numbers), numbers)]
+    else:  # a program may print both a permutation and its grid
+        grouped = groupby(rows, lambda row: row.kind == "grid" or _is_matrix([row], len(row.cells) > 2))
+        runs = [(is_grid, list(run)) for is_grid, run in grouped]
+    for is_grid, run in runs:
+        if is_grid:
+            if not all(map(is_rule, run)) or len(run) == len(run[0].cells) > 1:
+                yield from read_grids(run, n)
+        elif 2 * sum(len(row.cells) == 2 for row in run) > len(run):
+            for row in run:
+                if len(row.cells) != 2 or "" in row.cells:
+                    raise BoardError(f"a pair is a row and a column, but this has {len(row.cells)} numbers", row.line)
+            for board in _lists(run, one_board):
+                yield Listed(board[0].line, "pairs", [cell for row in board for cell in row.cells], n)
+        else:
+            yield from (Listed(row.line, "permutation", row.cells, n) for row in run)
+
+
+def _is_matrix(rows: Sequence[Row], alone: bool = False) -> bool:
+    """Whether numbers are the squares of a board, which are mostly 0, and not columns or pairs."""
+    if rows[0].kind == "grid":
+        return True
+    if len(rows) == 1 and not alone:
+        return False
+    if all(len(row.cells) == 2 for row in rows):
+        sizes = {len(board) for board in paragraphs(rows)}
+        return sizes == {2} and all(_BINARY.issuperset(row.cells) for row in rows)
+    plain = without_numbers([row.cells for row in rows])
+    cells = [cell for row in plain for cell in row]
+    return len(plain[0]) > 1 and (_BINARY.issuperset(cells) or 2 * cells.count("0") > len(cells))
+
+
+def _lists(rows: list[Row], one_board: bool) -> list[list[Row]]:
+    """One square on each line. Blank lines part the boards, unless they are too few to fill more than one."""
+    boards = paragraphs(rows)
+    numbers = {number for row in rows for cell in row.cells for number in re.findall("[0-9]+", cell)}
+    return [rows] if one_board or len(boards) == len(rows) or len(rows) <= len(numbers) else boards

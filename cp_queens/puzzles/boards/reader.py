@@ -1,0 +1,126 @@
+"""From a file to its boards."""
+
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike, fspath
+from typing import Any
+
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.puzzles.boards.brackets import Record
+from cp_queens.puzzles.boards.instance import BoardError, Instance
+from cp_queens.puzzles.boards.lists import Listed, Reading, readings
+from cp_queens.puzzles.boards.notations import drafts, is_lone, rows_of
+from cp_queens.puzzles.boards.params import read_instance
+from cp_queens.puzzles.boards.regions import read_regions, surely_regions
+from cp_queens.puzzles.boards.scan import Line, Part, scan
+from cp_queens.puzzles.boards.sections import Section, sections
+from cp_queens.puzzles.files import decode, read_text
+from cp_queens.puzzles.queens import require_size
+
+MAX_BYTES = 50_000_000
+
+Source = str | PathLike[str]
+"""A path, `-` for standard input, or the text itself if it has a line break."""
+
+
+def read_board(source: Source, *, n: int | None = None, base: int | None = None) -> Instance:
+    """The one board in a file, in any notation. `n` and `base` settle what a list of squares may leave open."""
+    return BoardFile.open(source).board(n, base)
+
+
+@dataclass(frozen=True)
+class BoardFile:
+    name: str
+    text: str
+
+    @staticmethod
+    def open(source: Any) -> "BoardFile":
+        if not isinstance(source, str | PathLike):
+            raise InputError(f"expected the path or the text of a board file, not {source!r:.60}")
+        if isinstance(source, str) and "\n" in source:
+            name, text = "the text", source
+        elif source == "-":
+            data = sys.stdin.buffer.read(MAX_BYTES + 1)
+            name, text = "standard input", decode(data) if len(data) <= MAX_BYTES else data.decode("latin-1")
+        else:
+            name, text = str(fspath(source)), read_text(source, MAX_BYTES)
+        if len(text) > MAX_BYTES:
+            raise LimitError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
+        if text.startswith("PK\x03\x04") or "\0" in text:
+            raise InputError(f"{name} is not text; if it is a spreadsheet, save it as CSV")
+        if text.lstrip().startswith(("<svg", "<?xml", "block-beta")):
+            raise InputError(f"{name} is a picture, which cannot be read back; print the board in another format")
+        return BoardFile(name, text)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Put the file's name before errors in its content."""
+        try:
+            yield
+        except (BoardError, LimitError) as error:
+            if (placed := str(error).startswith("line ")) or isinstance(error, BoardError):
+                kind = LimitError if isinstance(error, LimitError) else InputError
+                raise kind(f"{self.name}{',' if placed else ':'} {error}") from None
+            raise
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        with self.blamed():
+            return scan(self.text)
+
+    def readings(self, n: int | None, base: int | None, one_board: bool = False) -> list[Reading]:
+        """All its boards, as they are likeliest meant; and then as they might be meant."""
+        if base not in (None, 0, 1) or isinstance(base, bool | float):
+            raise InputError(f"base must be 0 or 1, not {base!r:.40}")
+        n = None if n is None else require_size(n)
+        with self.blamed():
+            found = readings(list(_drafts(list(sections(self.parts, n)), n, one_board)), base)
+            for board in found[0].boards:
+                if n not in (None, board.n):
+                    raise BoardError(f"the board that starts here has size {board.n}, but N is {n}", board.line)
+            return found
+
+    def board(self, n: int | None, base: int | None, regions: bool = False) -> Instance:
+        """Its only board. With `regions`, it must be a coloured-region puzzle."""
+        with self.blamed():
+            runs = [each.lines for each in sections(self.parts) if isinstance(each, Section)]
+            lines = max(runs, key=_length)
+            if puzzle := read_regions(lines) if regions else surely_regions(lines):
+                if (others := sum(surely_regions(run) is not None for run in runs)) > 1:
+                    raise BoardError(f"it holds {others} puzzles, and one is needed")
+                if n not in (None, puzzle.n):
+                    raise BoardError(f"the puzzle has size {puzzle.n}, but N is {n}")
+                return puzzle
+            likeliest, *rivals = self.readings(n, base, one_board=True)
+            if not (boards := likeliest.boards):
+                raise BoardError(NO_BOARD)
+            if len(boards) > 1:
+                for board in boards:
+                    board.require_square()
+                starts = f"at lines {boards[0].line} and {boards[1].line}"
+                raise BoardError(f"it holds {len(boards)} boards (the first two start {starts}), and one is needed")
+            if rivals:
+                raise BoardError(rivals[0].doubt)
+            return boards[0]
+
+
+NO_BOARD = "it holds no board; write one as rows such as `. Q . .`, or as a list such as `[1, 3, 0, 2]`"
+
+
+def _length(lines: Sequence[Line]) -> int:
+    return sum(bool(line.text.strip()) for line in lines)
+
+
+def _drafts(found: Sequence[Section | Record], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
+    rows = [rows_of(each) if isinstance(each, Section) else [] for each in found]
+    # Beside real boards, a number or a word on its own is a title or a total.
+    beside = any(isinstance(each, Record) or (each.bracketed and mine) for each, mine in zip(found, rows))
+    beside |= any(not is_lone(row) for mine in rows for row in mine)
+    for each, mine in zip(found, rows):
+        if isinstance(each, Record):
+            yield read_instance(each, n)
+        elif mine and (each.bracketed or not beside or not all(map(is_lone, mine))):
+            yield from drafts(mine, each.n, one_board)

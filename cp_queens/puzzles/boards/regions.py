@@ -1,0 +1,54 @@
+"""Coloured-region puzzles: a square of letters, numbers or words, each naming the region of its square."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from cp_queens.puzzles.boards.grids import without_numbers
+from cp_queens.puzzles.boards.instance import BoardError, Instance
+from cp_queens.puzzles.boards.rows import FRAME, split
+from cp_queens.puzzles.boards.scan import Line
+from cp_queens.puzzles.boards.symbols import SYMBOLS
+
+MAX_HEADINGS = 2
+
+
+def read_regions(lines: Iterable[Line]) -> Instance:
+    rows = [(number, cells) for number, text in lines if not FRAME.fullmatch(text) and (cells := _names(text))]
+    if not rows:
+        raise BoardError("there are no regions here: give rows of letters or numbers, such as AABB")
+    widths = Counter(len(cells) for _, cells in rows)
+    width = max(widths, key=lambda width: (widths[width], width))
+    body = [(number, cells) for number, cells in rows if len(cells) == width]
+    for number, cells in rows:
+        if body[0][0] < number < body[-1][0] and len(cells) != width and len(body) < width:
+            raise BoardError(f"this row has {len(cells)} squares, but the others have {width}", number)
+    grid = [cells for _, cells in body]
+    grid = without_numbers(grid) if len(grid) < width else grid
+    n, first = len(grid[0]), body[0][0]
+    # A title or column headings may be just as wide as the puzzle. What tells them apart is the number of regions.
+    spare = len(grid) - n
+    for start in range(spare, -1, -1) if spare <= MAX_HEADINGS else ():
+        regions = tuple(map(tuple, grid[start : start + n]))
+        if len({name for row in regions for name in row}) == n:
+            return Instance(n, n, regions=regions, line=body[start][0])
+    if spare:
+        raise BoardError(f"the puzzle that starts here has {len(grid)} rows of {n} squares; it must be square", first)
+    names = Counter(name for row in grid for name in row)
+    raise BoardError(f"{n} queens need {n} regions, but the puzzle has {len(names)}: {' '.join(names):.80}", first)
+
+
+def surely_regions(lines: Iterable[Line]) -> Instance | None:
+    """The puzzle, if the lines could be nothing else."""
+    try:
+        found = read_regions(lines)
+    except BoardError:
+        return None
+    names = {name for row in found.regions or () for name in row}
+    return found if found.n > 3 and not names & set(".-_#") and len(names - SYMBOLS) > 1 else None
+
+
+def _names(text: str) -> list[str]:
+    names = [name for name in split(text.upper()) if name]
+    if len(names) == 2 and names[0].isdigit() and len(names[1]) > 2:  # a numbered row, unspaced
+        return [names[0], *names[1]]
+    return [c for c in names[0] if c != "-" or set(names[0]) != {"-"}] if len(names) == 1 else names

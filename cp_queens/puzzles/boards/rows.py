@@ -1,0 +1,107 @@
+"""What one line is: a row of a grid, numbers, chess squares, FEN, or words that are no part of a board."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from cp_queens.puzzles.boards.instance import BoardError
+from cp_queens.puzzles.boards.symbols import SYMBOLS
+
+Kind = Literal["grid", "numbers", "squares", "fen"]
+
+NUMBER = re.compile(r"[0-9]{1,18}|-1")
+SQUARE = re.compile(r"[a-zA-Z]{1,5}[0-9]{1,9}")
+FRAME = re.compile(r"[-+=|:\s\u2500-\u257f]*[+=\u2500-\u257f][-+=|:\s\u2500-\u257f]*")
+
+_FEN = re.compile(r"(?:[0-9pnbrqkPNBRQK]*/)+[0-9pnbrqkPNBRQK]*(?=$|\s+[wb](?:\s|$)|[,;])")
+_LABEL = re.compile(r"[^:]*:(?!-)|\s*[0-9]+[.)](?=\s|$)")
+_REMARK = re.compile(r"\s(?://|%|\$|#\s*[^\W\d]{2}).*")
+_HEADING = re.compile(
+    r"#\s*[0-9]+\s*|#(?:\s*[0-9]+)*\s*[2-9][0-9\s]*|[0-9]+\s*[xX×]\s*[0-9]+|[0-9]+(?:[-.][0-9]+){2}|[0-9]+\.[0-9]*[1-9][0-9]*"
+)
+_WHOLE = re.compile(r"([0-9]+)(?:[.,]0+(?:[eE]\+0+)?)")
+_WORD = re.compile(r"[^\W\d_]{3}")
+_SPELLED = {"true": "1", "false": "0", "null": "-1", "none": "-1"}
+
+
+@dataclass(slots=True)
+class Row:
+    line: int
+    kind: Kind
+    cells: list[str]
+    """A spreadsheet's empty cell is the empty string."""
+    after_gap: bool = False
+    """Whether a blank line or a title stands between this row and the one before."""
+
+
+def split(text: str) -> list[str]:
+    """The cells between bars, tabs, semicolons or commas, or else between spaces."""
+    for delimiter in "|\t;,":
+        if delimiter in text:
+            framed = text.strip().removeprefix("|").removesuffix("|") if delimiter == "|" else text
+            cells = [cell.strip().strip("\"'").strip() for cell in framed.split(delimiter)]
+            if not any(re.search(r"[\s,;]", cell) and not _WHOLE.fullmatch(cell) for cell in cells):
+                return [cell or "." for cell in cells] if delimiter == "|" else cells
+    return re.findall(r"""[^\s|,;"']+""", text)
+
+
+def read_row(line: int, text: str, strict: bool = False) -> Row | None:
+    """None for words, unless `strict`. A row with a slip in it is an error, so that it is never passed over."""
+    label = _LABEL.match(text)
+    text = _REMARK.sub("", text[label.end() :] if label else text)
+    bare = text.strip().strip("\"',;\t")
+    if not strict and (_HEADING.fullmatch(bare) or (label and len(bare) < 4 and bare.isdigit())):
+        return None
+    if (fen := _FEN.match(bare)) and (re.search("[a-zA-Z]", fen[0]) or _is_empty_fen(fen[0])):
+        return Row(line, "fen", fen[0].rstrip("/").split("/"))
+    if not (tokens := split(text)):
+        return None
+    if not SYMBOLS.issuperset(tokens):
+        tokens = [_spelled(token) for token in tokens]
+    filled = [token for token in tokens if token]
+    if filled and all(map(NUMBER.fullmatch, filled)):
+        return Row(line, "numbers", tokens)
+    if filled and all(re.fullmatch("[Q♛♕][a-z][0-9]+", token) for token in filled):
+        filled = [token[1:] for token in filled]
+    if filled and all(map(SQUARE.fullmatch, filled)) and not re.fullmatch("[Qq]0[01]*", filled[0]):
+        return Row(line, "squares", filled)
+    cells = tokens if SYMBOLS.issuperset(filled) else [cell for token in tokens for cell in _symbols(token)]
+    if all(cell in SYMBOLS or not cell or NUMBER.fullmatch(cell) for cell in cells):
+        if sum(len(cell) < 2 for cell in cells) * 2 > len(cells):
+            return Row(line, "grid", cells)
+    if cause := _slip(filled, cells, strict):
+        raise BoardError(cause, line)
+    return None
+
+
+def _is_empty_fen(text: str) -> bool:
+    ranks = text.split("/")
+    return set(ranks) == {str(len(ranks))}
+
+
+def _spelled(token: str) -> str:
+    """1.0 and TRUE as 1."""
+    return whole[1] if (whole := _WHOLE.fullmatch(token)) else _SPELLED.get(token.lower(), token)
+
+
+def _symbols(token: str) -> list[str]:
+    """The squares of an unspaced row, and its number if it has one."""
+    if token.isdigit() and (len(token) < 4 or set(token) - {"0", "1"}):
+        return [token]
+    return re.findall(r"[2-9][0-9]*|.", token) or [""]
+
+
+def _slip(tokens: list[str], cells: list[str], strict: bool) -> str | None:
+    """What is wrong with a line that is nearly all board."""
+    text = " ".join(tokens)
+    if re.fullmatch(r"\S+(?:/\S+){3}(?: .*)?", text) and not _WORD.search(text):
+        if stray := re.search("[^0-9pnbrqkPNBRQK/]", tokens[0]):
+            return f"{stray[0]!r} is not a piece in FEN"
+    for pattern, expected in ((NUMBER, "a whole number, 0 or more"), (SQUARE, "a square such as b4")):
+        strays = [token for token in tokens if not pattern.fullmatch(token)]
+        if 0 < 4 * len(strays) <= len(tokens):
+            return f"{strays[0]!r:.40} is not {expected}"
+    strays = [cell for cell in cells if cell and cell not in SYMBOLS and not NUMBER.fullmatch(cell)]
+    if strays and (strict or (4 * len(strays) <= len(cells) and not _WORD.search(text))):
+        return f"{strays[0]!r:.40} is not a square: write Q for a queen, . for an empty square, # for a blocked one"
+    return f"{text!r:.40} is not a row of a board" if strict else None

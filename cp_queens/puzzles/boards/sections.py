@@ -1,0 +1,106 @@
+"""Gathers the lines that belong together. No board runs from one section into the next."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from cp_queens.puzzles.boards.brackets import Atom, Items, Record, Value
+from cp_queens.puzzles.boards.instance import BoardError
+from cp_queens.puzzles.boards.params import is_instance_file, stated_size
+from cp_queens.puzzles.boards.rows import SQUARE
+from cp_queens.puzzles.boards.scan import Line, Part
+from cp_queens.puzzles.boards.symbols import PIECES
+
+_FILES = re.compile(r"\s*a(?:  [a-z]| +[a-z]{2})*\s*")
+_RANK = re.compile(r"\s*([0-9]{1,4})((?: .*)?)")
+
+
+@dataclass
+class Section:
+    lines: list[Line] = field(default_factory=list)
+    n: int | None = None
+    """The size, where the file states it, as in `n = 8`."""
+    bracketed: bool = False
+    """In brackets, every line must be part of a board."""
+
+
+def sections(parts: Iterable[Part], n: int | None = None) -> Iterator[Section | Record]:
+    """Runs of lines, and the records of CSPLib instances."""
+    plain = Section(n=n)
+    for part in parts:
+        if isinstance(part, Line):
+            plain.lines.append(part)
+            _mark_empty_squares(plain.lines)
+        else:
+            yield plain
+            yield from _within(part, plain.n)
+            plain = Section(n=(stated_size(part) if isinstance(part, Record) else None) or plain.n)
+    yield plain
+
+
+def _within(value: Value, n: int | None) -> Iterator[Section | Record]:
+    if isinstance(value, Record):
+        yield from _record(value, stated_size(value) or n)
+    elif isinstance(value, Atom):
+        yield Section([Line(value.line, value.text)], n, bracketed=True)
+    elif row := _as_line(value):
+        yield Section([row], n, bracketed=True)
+    elif all(rows := [_as_line(item) for item in value.items]):
+        yield Section([row for row in rows if row], n, bracketed=True)
+    else:
+        for item in value.items:
+            yield from _within(item, n)
+
+
+def _record(record: Record, n: int | None) -> Iterator[Section | Record]:
+    nested = {name: value for name, value in record.fields.items() if _may_be_a_board(name, value)}
+    if is_instance_file(record):
+        yield record
+    elif wrapped := [value for name, value in nested.items() if name.lower() in ("solution", "solutions")]:
+        yield from _within(wrapped[0], n)
+    elif len(nested) > 1:
+        raise BoardError(f"cannot tell which of {', '.join(nested)!s:.80} is the board", record.line)
+    else:
+        for value in nested.values():
+            yield from _within(value, n)
+
+
+def _may_be_a_board(name: str, value: Value) -> bool:
+    """Not the solver's counters, nor a title or a list of tags beside the board."""
+    if isinstance(value, Atom):
+        return name.lower() in ("board", "fen") and value.quoted
+    return name.lower() not in ("stats", "meta", "metadata", "tags")
+
+
+def _as_line(value: Value) -> Line | None:
+    """A string, or a list of single cells, as one line of text."""
+    if isinstance(value, Atom):
+        return Line(value.line, value.text)
+    if isinstance(value, Record):
+        fields = {name.lower().replace("column", "col"): item for name, item in value.fields.items()}
+        return _as_line(Items(value.line, [fields["row"], fields["col"]])) if {"row", "col"} <= set(fields) else None
+    atoms = [item for item in value.items if isinstance(item, Atom) and _is_cell(item)]
+    if not atoms or len(atoms) < len(value.items):
+        return None
+    return Line(atoms[0].line, " ".join(atom.text.strip() or "." for atom in atoms))
+
+
+def _is_cell(atom: Atom) -> bool:
+    number = atom.text.isdigit() and len(atom.text) < 4 and atom.text[0] != "0"
+    return not atom.quoted or len(atom.text) < 2 or number or bool(SQUARE.fullmatch(atom.text))
+
+
+def _mark_empty_squares(lines: list[Line]) -> None:
+    """A board pasted from the terminal shows an empty square by colour alone. Its last line names the files."""
+    if not _FILES.fullmatch(lines[-1].text):
+        return
+    width, rank = len(lines[-1].text.split()), 0
+    for place in range(len(lines) - 2, -1, -1):
+        if not lines[place].text.strip():
+            continue
+        match, rank = _RANK.fullmatch(lines[place].text.rstrip()), rank + 1
+        if not match or int(match[1]) != rank:
+            return
+        cells = [match[2][1 + 3 * c : 4 + 3 * c].strip() or "." for c in range(width)]
+        if not match[2][3 * width :] and all(cell in PIECES or cell in (".", "×") for cell in cells):
+            lines[place] = Line(lines[place].number, " ".join([match[1], *cells]))
