@@ -1,0 +1,133 @@
+"""The `bench` command."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from cp_queens.cli import options
+from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.harness.bench.records import Record, instance_name
+from cp_queens.harness.bench.schedule import Benchmark
+from cp_queens.harness.compare import DEFAULT_SOLVERS
+from cp_queens.views import bench as view
+from cp_queens.views import terminal
+from cp_queens.views.bench import table
+from cp_queens.views.bench.report import REPORT
+
+
+def _instance_option(name: str, metavar: str, text: str) -> Any:
+    return Option(name, metavar=metavar, help=text, rich_help_panel="The model")
+
+
+Solvers = Annotated[
+    list[str] | None, Option("--solver", help='Repeatable. Options can list values: "sat:amo=pairwise|ladder".')
+]
+Models = Annotated[list[str] | None, _instance_option("--model", "NAME|FILE.py", "A model. Repeatable.")]
+Boards = Annotated[list[str] | None, _instance_option("--board", "FILE", "A board or instance file. Repeatable.")]
+Params = Annotated[list[str] | None, _instance_option("--param", "KEY=VALUE", "A..B:STEP or A|B sweeps it.")]
+Kind = Annotated[str | None, _instance_option("--generate", "KIND", "Random boards: blocked, completion or puzzle.")]
+Instances = Annotated[int | None, _instance_option("--instances", "K", "Random boards at each point; 10 by default.")]
+Seed = Annotated[int | None, _instance_option("--seed", "S", "The first random board's seed; 0 by default.")]
+
+
+def bench(
+    n: options.Sizes = None,
+    task: Annotated[str, Option(metavar="count|solve", help="Count all solutions, or find one.")] = "count",
+    solver: Solvers = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="DIR", help="Keep the runs here, resume, and write a report.")
+    ] = None,
+    repeats: Annotated[int | None, Option(metavar="K", help="3 by default, or 1 on random boards.")] = None,
+    time_limit: Annotated[float, Option(metavar="SECONDS", help="For each run.")] = view.TIME_LIMIT,
+    memory_limit: Annotated[float, Option(metavar="MB", help="For each run.")] = view.MEMORY_LIMIT,
+    workers: Annotated[int, Option(metavar="K", help="Runs at once.")] = 1,
+    over: options.Over = None,
+    optimal: options.Optimal = None,
+    as_json: options.Json = False,
+    model: Models = None,
+    board: Boards = None,
+    generate: Kind = None,
+    instances: Instances = None,
+    seed: Seed = None,
+    param: Params = None,
+    place: options.Place = None,
+    block: options.Block = None,
+    where: options.Where = None,
+) -> int:
+    """Time solver configurations on a grid of sizes, models and boards."""
+    with _progress() as progress:
+        results, interrupted = even_if_interrupted(
+            lambda: view.bench(
+                [size for size in options.parse_sizes(n) if size is not None],
+                task=task,  # type: ignore[arg-type]
+                solvers=solver or DEFAULT_SOLVERS,
+                models=model or (),
+                boards=board or (),
+                generate=generate,
+                instances=instances,
+                seed=seed,
+                params=options.parse_params(param or ()),
+                place=place or (),
+                block=block or (),
+                where=where or (),
+                over=options.parse_over(over),
+                optimal=optimal,
+                repeats=repeats,
+                time_limit=time_limit,
+                memory_limit=memory_limit,
+                workers=workers,
+                output=output,
+                progress=progress,
+            )
+        )
+    if as_json:
+        print_json({key: getattr(results, key) for key in ("agree", "complete", "disagreements")} | {"runs": results})
+    else:
+        _show(results)
+    for problem in table.problems(results):
+        terminal.note(problem)
+    if output is not None:
+        terminal.note("The same command resumes it." if interrupted else f"The report is {output / REPORT}")
+    return Exit.WRONG if results.agree is False and not interrupted else exit_code(True, interrupted)
+
+
+@contextmanager
+def _progress() -> Iterator[Callable[[Record, str | None], None]]:
+    """Disagreements are told at once. The line that counts the runs shows only on a terminal."""
+    done, on_terminal = 0, sys.stderr.isatty()
+
+    def status(text: str) -> None:
+        if on_terminal:
+            width = terminal.console(sys.stderr).width - 1
+            print(f"\r{terminal.printable(text):{width}.{width}}", end="\r", file=sys.stderr, flush=True)
+
+    def tell(record: Record, disagreement: str | None) -> None:
+        nonlocal done
+        done += 1
+        if disagreement:
+            status("")
+            terminal.note(f"disagreement on {disagreement}")
+        status(f"run {done}: {record['solver']} on {instance_name(record)}: {record['status']}")
+
+    try:
+        yield tell
+    finally:
+        status("")
+
+
+def _show(results: Benchmark) -> None:
+    for rows in (table.result_rows(results, brief=True), table.configuration_rows(results)) if results else ():
+        headings = [heading.removesuffix("=") for heading in rows[0]]
+        terminal.show_table(headings, (list(row.values()) for row in rows), set(headings) - set(table.WORDS))
+        print()
+    terminal.say(table.verdict(results), {True: "green", False: "bold red", None: "yellow"}[results.agree])
+    for text in results.disagreements:
+        terminal.say(text)
+    if (workers := max((record["workers"] for record in results), default=1)) > 1:
+        terminal.say(f"{workers} workers: up to {workers} runs at once, which can slow one another.")
+    if not results.complete:
+        terminal.say("The benchmark was stopped, and is incomplete.", "yellow")

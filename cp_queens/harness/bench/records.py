@@ -1,0 +1,77 @@
+"""What is kept of one run. Records are flat dicts with the same keys, so they load straight into a data frame."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+FORMAT = 1
+
+Status = Literal["finished", "timeout", "out of memory", "gave up", "refused", "crashed", "wrong", "skipped"]
+Record = dict[str, Any]
+
+INSTANCE = ("model", "n", "board", "params", "seed")
+"""The keys that name an instance."""
+
+
+@dataclass(kw_only=True)
+class Fields:
+    """A record's keys. The answer and the times are None unless the run finished."""
+
+    format: int = FORMAT
+    task: str
+    model: str
+    n: int
+    board: str | None = None
+    """A board file, or the kind of random board."""
+    params: str | None = None
+    parameter: str | None = None
+    """The parameter that is swept."""
+    value: bool | int | float | str | None = None
+    seed: int | None = None
+    """The random board's seed."""
+    solver: str
+    repeat: int
+    status: Status
+    count: int | None = None
+    satisfiable: bool | None = None
+    objective: int | None = None
+    at_least: int | None = None
+    """The solutions counted before a run was cut short."""
+    seconds: float | None = None
+    translation_seconds: float | None = None
+    search_seconds: float | None = None
+    peak_memory_mb: float | None = None
+    variables: int | None = None
+    clauses: int | None = None
+    constraints: int | None = None
+    nodes: int | None = None
+    conflicts: int | None = None
+    shortcuts: str | None = None
+    error: str | None = None
+    published: int | None = None
+    time_limit: float
+    memory_limit_mb: float
+    workers: int
+    date: str
+    hardware: str
+    versions: str
+    fingerprint: str | None = None
+    """Changes with the model's constraints, and with a user's own solver code."""
+
+
+def new_record(**values: Any) -> Record:
+    return asdict(Fields(**values))
+
+
+def grouped(records: Iterable[Record], *keys: str) -> dict[tuple[Any, ...], list[Record]]:
+    """The records by their values under these keys, in order of first appearance."""
+    groups = defaultdict(list)
+    for record in records:
+        groups[tuple(record[key] for key in keys)].append(record)
+    return dict(groups)
+
+
+def instance_name(record: Record) -> str:
+    seed = None if record["seed"] is None else f"seed {record['seed']}"
+    return ", ".join(filter(None, (record["model"], f"N = {record['n']}", record["board"], record["params"], seed)))

@@ -1,0 +1,103 @@
+"""How the figures look. Colours are Okabe and Ito's, and markers tell the lines apart in grey too."""
+
+import io
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
+
+from cp_queens.harness.bench.summary import span_magnitudes
+from cp_queens.views.bench.table import duration
+
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+MARKERS = "osDvP^X*"
+DASHES = ("-", "--", "-.", ":")
+GREY = "#666666"
+WIDTH = 7.0
+"""Inches: the text width of a two-column paper."""
+
+SETTINGS: dict[Any, Any] = {
+    "font.size": 9,
+    "font.family": "sans-serif",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "text.parse_math": False,  # a $ in a user's label is a dollar
+    "svg.fonttype": "none",
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.titlesize": 9,
+    "grid.color": "#e6e6e6",
+    "legend.frameon": False,
+    "legend.fontsize": 8.5,
+    "lines.linewidth": 1.4,
+    "lines.markersize": 4.5,
+}
+
+
+def look(place: int) -> dict[str, Any]:
+    """The colour, marker and dashes of the configuration at this place in the grid."""
+    lap, colour = divmod(place, len(COLOURS))
+    return {"color": COLOURS[colour], "marker": MARKERS[place % len(MARKERS)], "linestyle": DASHES[lap % len(DASHES)]}
+
+
+def panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
+    figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    return figure, [figure.add_subplot(1, count, place + 1) for place in range(count)]
+
+
+def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
+    """Below the plots, where it hides no line. The figure grows to make room for it."""
+    labels = [textwrap.fill(_printable(label), 95) for label in entries]
+    columns = max(1, min(len(labels), 100 // (max(map(len, labels)) + 8)))
+    lines = sum(label.count("\n") + 1 for label in labels)
+    figure.set_figheight(figure.get_figheight() + 0.2 * -(-lines // columns))
+    handles = [Line2D([], [], **style) for style in entries.values()]
+    figure.legend(handles, labels, loc="outside lower center", ncols=columns)
+
+
+def log_scale(axis: Axis, seconds: bool = False) -> None:
+    """Call this after plotting. Ticks are plain text, such as 10 ms and 100k."""
+    axes: Any = axis.axes
+    name = "x" if axis is axes.xaxis else "y"
+    axes.set(**{f"{name}scale": "log"})
+    low, high = sorted(axis.get_view_interval())
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 60 * low else (1,), numticks=12))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: duration(value) if seconds else amount(value)))
+    axis.set_minor_formatter(NullFormatter())
+
+
+def size_axis(axes: Axes, sizes: Sequence[int], most: int = 16) -> None:
+    distinct = sorted(set(sizes))
+    if span_magnitudes(distinct):
+        log_scale(axes.xaxis)
+    elif len(distinct) > most:
+        axes.xaxis.set_major_locator(MaxNLocator(most, integer=True))
+    if len(distinct) <= most and not (span_magnitudes(distinct) and len(distinct) > most // 2):
+        axes.xaxis.set_major_locator(FixedLocator(distinct))
+        axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlabel("N")
+
+
+def amount(value: float) -> str:
+    for size, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if value >= size and value % (size / 10) == 0:
+            return f"{value / size:g}{suffix}"
+    return f"{value:,.10g}"
+
+
+def svg(figure: Figure) -> str:
+    text = io.StringIO()
+    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    return text.getvalue()
+
+
+def _printable(text: str) -> str:
+    """XML cannot hold control characters, and older matplotlibs leave out a label that starts with _."""
+    text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+    return f" {text}" if text.startswith("_") else text
