@@ -120,7 +120,8 @@ def _progress() -> Iterator[Callable[[Record, str | None], None]]:
 
 
 def _show(results: Benchmark) -> None:
-    for rows in (table.result_rows(results, brief=True), table.configuration_rows(results)) if results else ():
+    details = (*table.COUNTERS, table.SPREADS["translation"], table.SPREADS["search"])
+    for rows in (table.result_rows(results, details), table.configuration_rows(results)) if results else ():
         headings = [heading.removesuffix("=") for heading in rows[0]]
         terminal.show_table(headings, (list(row.values()) for row in rows), set(headings) - set(table.WORDS))
         print()

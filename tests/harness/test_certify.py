@@ -117,7 +117,7 @@ def test_under_a_later_encoding_the_rest_is_still_checked(folder, monkeypatch):
 def test_a_stored_certificate_of_format_1_still_opens():
     result = certify(queens(5), check=SAMPLE)
     assert result.valid is not False
-    assert "10 solutions" in result.passed[0] and "refutes" in result.passed[-1]
+    assert "10 listed" in result.passed[0] and "refutes" in result.passed[-1]
 
 
 def mixed():
@@ -130,7 +130,7 @@ def mixed():
 
 def wide():
     model = Model()
-    model.add(model.int_var("x", range(-3000, 3000)) % 1000 + model.bool_var("b") == 7)
+    model.add(abs(model.int_var("x", range(-1100, 1100))) + model.bool_var("b") == 700)
     return model
 
 
@@ -178,9 +178,9 @@ def test_a_users_encoding_is_re_derived_only_from_its_function(tmp_path):
 
 
 def test_a_certificate_checks_in_another_process(tmp_path):
-    certify(load_model("magic_square", 3), output=tmp_path)
-    command = [sys.executable, "-m", "cp_queens", "certify", "3", "--model", "magic_square", "--check", tmp_path]
-    assert "valid: exactly 8 solutions" in subprocess.check_output(command, text=True)
+    certify(load_model("costas", 5), output=tmp_path)
+    command = [sys.executable, "-m", "cp_queens", "certify", "5", "--model", "costas", "--check", tmp_path]
+    assert "valid: exactly 40 solutions" in subprocess.check_output(command, text=True)
 
 
 def test_files_saved_on_windows_still_check(folder):

@@ -67,4 +67,4 @@ def test_a_report_without_any_answer(tmp_path, status):
 
 def test_durations():
     times = [0, 0.00002, 0.01234, 0.9999, 61.26, 1234.4]
-    assert list(map(duration, times)) == ["0", "0.020 ms", "12.3 ms", "1 s", "61.3 s", "1,234 s"]
+    assert list(map(duration, times)) == ["0.000 ms", "0.020 ms", "12.3 ms", "1.00 s", "61.3 s", "1,234 s"]

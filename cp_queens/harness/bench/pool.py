@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, cast
 
 from cp_queens.harness.bench.records import Record
 from cp_queens.harness.bench.worker import Job
@@ -67,7 +67,7 @@ class Pool:
             yield self._next(busy)
 
     def _next(self, busy: dict[Connection, tuple[T, Worker]]) -> tuple[T, Record]:
-        tag, worker = busy.pop(wait(list(busy))[0])  # type: ignore[arg-type]
+        tag, worker = busy.pop(cast(Connection, wait(list(busy))[0]))
         try:
             return tag, worker.connection.recv()
         except (EOFError, ConnectionError):

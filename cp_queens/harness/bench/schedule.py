@@ -157,7 +157,7 @@ class Schedule:
 
     def _keep(self, record: Record) -> None:
         runs = self._runs[tuple(record[key] for key in INSTANCE)]
-        known = runs and disagreement(runs)
+        known = disagreement(runs)
         runs.append(record)
         if self.progress is not None:
             self.progress(record, None if known else disagreement(runs))

@@ -72,7 +72,7 @@ class Check:
         """Yield each check as it passes, and raise `Rejected` at the first that fails."""
         self._same_question()
         solutions = self._solutions()
-        yield f"the {len(solutions)} solutions satisfy the model, and none is listed twice"
+        yield f"each listed solution satisfies the model, and none is repeated ({len(solutions):,} listed)"
         formula = self._formula()
         if self.encoder is not None:
             self._rederive(formula, solutions, self.encoder)

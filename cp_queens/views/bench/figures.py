@@ -9,6 +9,7 @@ import matplotlib.style
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.transforms import offset_copy
 
 from cp_queens.harness.bench.records import Record, grouped
 from cp_queens.harness.bench.summary import FITTED_SIZES, Cell
@@ -133,7 +134,7 @@ def encoding_sizes(records: Sequence[Record]) -> Drawn:
                 if varies(records, "n"):
                     axes.plot(list(sizes), list(sizes.values()), **look(place))
                 else:
-                    bar = axes.bar(len(axes.patches), *sizes.values(), 0.7, color=look(place)["color"])
+                    bar = axes.bar(len(axes.patches), list(sizes.values()), 0.7, color=look(place)["color"])
                     axes.bar_label(bar, fmt="{:,.0f}", size=7.5)
         axes.set_title(counter)
         if varies(records, "n"):
@@ -182,16 +183,18 @@ def _times(axes: Axes, series: Sequence[dict[Any, Cell]], bars: bool = True) -> 
         colour, previous = look(place)["color"], None
         for x, cell in cells.items():
             limit = max(run["time_limit"] for run in cell.runs)
+            rivals = [i for i, each in enumerate(series) if x in each and _failed(each[x])]
+            shift = sum(i < place for i in rivals) - (len(rivals) - 1) / 2
             if medians[x] < math.inf and bars:
                 samples = cell.samples("seconds")
                 axes.plot([x, x], [samples[0], min(samples[-1], limit)], color=colour, linewidth=0.8)
-            elif medians[x] == math.inf and cell.failure == "timeout":
-                axes.plot([x], [limit], **look(place) | HOLLOW, zorder=3, gid=f"timeout-{place}-{len(axes.lines)}")
+            elif _failed(cell) and cell.failure == "timeout":
+                _mark(axes, x, limit, shift, **look(place) | HOLLOW, gid=f"timeout-{len(axes.lines)}")
                 if previous is not None:
                     axes.plot([previous, x], [medians[previous], limit], color=colour, linestyle=":", linewidth=1)
                 marks["timed out"] = {"color": GREY, "marker": "o", **HOLLOW}
-            elif medians[x] == math.inf and cell.failure not in ("skipped", "refused"):
-                axes.plot([x], [limit], color=colour, **CROSS)
+            elif _failed(cell):
+                _mark(axes, x, limit, shift, color=colour, **CROSS)
                 marks["failed"] = {"color": GREY, **CROSS}
             previous = x if medians[x] < math.inf else None
     marks |= _limit(axes, [run for cells in series for cell in cells.values() for run in cell.runs])
@@ -200,13 +203,23 @@ def _times(axes: Axes, series: Sequence[dict[Any, Cell]], bars: bool = True) -> 
     return marks
 
 
+def _failed(cell: Cell) -> bool:
+    return cell.median() == math.inf and cell.failure not in ("skipped", "refused")
+
+
+def _mark(axes: Axes, x: Any, y: float, shift: float, **looks: Any) -> None:
+    """Marks that share a point stand side by side: `shift` is in widths of a mark."""
+    (mark,) = axes.plot([x], [y], zorder=3, clip_on=False, **looks)
+    mark.set_transform(offset_copy(axes.transData, axes.get_figure(), x=6 * shift, units="points"))  # type: ignore[arg-type]
+
+
 def _limit(axes: Axes, records: Sequence[Record]) -> Key:
     """The time limit, if any run reached it."""
     if not (limits := [record["time_limit"] for record in records if record["status"] == "timeout"]):
         return {}
     line: dict[str, Any] = {"color": GREY, "linestyle": "--", "linewidth": 0.8}
     axes.axhline(max(limits), zorder=1, **line)
-    return {f"time limit, {duration(max(limits))}": line}
+    return {f"time limit, {duration(max(limits), exact=True)}": line}
 
 
 def _shares(axes: Axes, records: Sequence[Record]) -> Key:

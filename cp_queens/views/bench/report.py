@@ -12,6 +12,7 @@ from cp_queens.harness.bench.records import Fields, Record
 from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.bench.summary import Cell
 from cp_queens.views.bench import table
+from cp_queens.views.bench.table import COUNTERS, SPREADS
 
 REPORT, CSV = "report.html", "results.csv"
 
@@ -36,7 +37,6 @@ dl { display: grid; grid-template-columns: max-content 1fr; gap: .25rem 1.2rem; 
 dt { font-weight: bold; }
 dd { margin: 0; }
 """
-SPREADS = {"time": "spread", "translation": "translation spread", "search": "search spread"}
 
 
 def write_report(results: Benchmark, folder: Path) -> None:
@@ -78,11 +78,14 @@ def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
             "</figure>"
             for number, (svg, caption) in enumerate(figures, 1)
         ),
-        "<h2>Results</h2>",
+        "<h2>Time and memory</h2>",
         '<p class="note">Medians, with the fastest and slowest below them. A run without an answer counts as '
-        "slowest. Memory is the highest peak, and includes Python and the solver's libraries. Each solver counts "
-        "nodes in its own way.</p>",
-        _table(table.result_rows(results)),
+        "slowest. Memory is the highest peak, and includes Python and the solver's libraries.</p>",
+        _table(table.result_rows(results, leave_out=COUNTERS)),
+        "<h2>Size and effort</h2>",
+        '<p class="note">Medians. Each solver counts nodes in its own way, and a blank is a number that it does '
+        "not report.</p>",
+        _table(table.result_rows(results, leave_out=["answer", "memory", *SPREADS, *SPREADS.values()])),
         "<h2>Method</h2>\n<dl>",
         *(f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in _method(results).items() if text),
         "</dl>\n</html>\n",

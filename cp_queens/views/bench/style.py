@@ -68,7 +68,7 @@ def log_scale(axis: Axis, seconds: bool = False) -> None:
     axes.set(**{f"{name}scale": "log"})
     low, high = sorted(axis.get_view_interval())
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 60 * low else (1,), numticks=12))
-    axis.set_major_formatter(FuncFormatter(lambda value, _: duration(value) if seconds else amount(value)))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: duration(value, exact=True) if seconds else amount(value)))
     axis.set_minor_formatter(NullFormatter())
 
 

@@ -1,7 +1,7 @@
 """A benchmark as rows of text, for the terminal and for the report."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from cp_queens.harness.bench.agreement import answer
@@ -10,16 +10,16 @@ from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.bench.summary import Cell, growth, span_magnitudes
 
 COUNTERS = ("variables", "clauses", "constraints", "nodes", "conflicts")
+SPREADS = {"time": "spread", "translation": "translation spread", "search": "search spread"}
 WORDS = ("model", "board", "solver", "shortcuts")
 """The columns that are not numbers."""
 
 
-def duration(seconds: float) -> str:
-    """Three digits and a unit."""
-    rounded = float(f"{seconds:.3g}")
-    if rounded >= 1:
-        return f"{seconds:,.0f} s" if rounded >= 1000 else f"{rounded:g} s"
-    return f"{rounded * 1000:.3g} ms" if rounded >= 0.0001 else f"{seconds * 1000:.3f} ms" if seconds else "0"
+def duration(seconds: float, exact: bool = False) -> str:
+    """Three digits and a unit. An exact time, such as a limit or a tick, drops its trailing zeros."""
+    value, unit = (seconds, "s") if seconds >= 0.9995 else (seconds * 1000, "ms")
+    decimals = sum(float(f"{value:.3g}") < bound for bound in (1, 10, 100))
+    return f"{value:,g} {unit}" if exact else f"{value:,.{decimals}f} {unit}"
 
 
 def varies(records: Sequence[Record], key: str) -> bool:
@@ -43,7 +43,7 @@ def growth_text(runs: Sequence[Record], everything: Sequence[Record]) -> str | N
     return None if factor is None else f"×{factor:#.3g}".rstrip(".") + f" per {'doubling' if per_doubling else 'N'}"
 
 
-def result_rows(records: Sequence[Record], brief: bool = False) -> list[dict[str, str]]:
+def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> list[dict[str, str]]:
     """One row for each configuration at each size, board file and point. Random boards share a row."""
     rows = []
     groups = grouped(records, "n", "board", "params", "model", "solver")
@@ -55,13 +55,13 @@ def result_rows(records: Sequence[Record], brief: bool = False) -> list[dict[str
         row |= {"time": _time(cell, "seconds"), "spread": _spread(cell, "seconds")}
         for part in ("translation", "search"):
             row[part] = _time(cell, f"{part}_seconds") if cell.median() != math.inf else ""
-            row[f"{part} spread"] = "" if brief or not row[part] else _spread(cell, f"{part}_seconds")
+            row[f"{part} spread"] = row[part] and _spread(cell, f"{part}_seconds")
         peak = max((run["peak_memory_mb"] or 0) for run in runs)
         row["memory"] = f"{peak:,.0f} MB" if peak else ""
-        for counter in () if brief else COUNTERS:
+        for counter in COUNTERS:
             value = cell.median(counter) if counter in ("nodes", "conflicts") else cell.typical(counter)
             row[counter] = "" if value is None or value == math.inf else f"{value:,.0f}"
-        rows.append(row)
+        rows.append({heading: text for heading, text in row.items() if heading not in leave_out})
     return _without_empty_columns(rows)
 
 
@@ -111,7 +111,7 @@ def _time(cell: Cell, key: str) -> str:
     if (median := cell.median(key) or 0) < math.inf:
         return duration(median)
     limits = [run["time_limit"] for run in cell.runs if run["status"] == "timeout"]
-    return f"> {duration(min(limits))}" if cell.failure == "timeout" and not cell.finished else "–"
+    return f"> {duration(min(limits), exact=True)}" if cell.failure == "timeout" and not cell.finished else "–"
 
 
 def _spread(cell: Cell, key: str) -> str:
