@@ -50,7 +50,7 @@ def trace(
         print_json({"complete": result.complete, "runs": list(map(_as_json, result.narrators))})
     elif output:
         for narrator in result.narrators:
-            terminal.say(f"{narrator.title}: {narrator.summary()}")
+            terminal.say(f"{narrator.run.solver}: {narrator.summary()}")
     else:
         for i, narrator in enumerate(result.narrators):
             _show(narrator, first=not i)
@@ -63,7 +63,7 @@ def trace(
 
 
 def _show(narrator: Narrator, first: bool) -> None:
-    terminal.say(("" if first else "\n") + narrator.title, "bold")
+    terminal.say(("" if first else "\n") + f"{narrator.title} ({narrator.run.solver})", "bold")
     fancy = terminal.is_fancy()
     for step, line in narrator.lines():
         if fancy and STYLES[step.kind]:

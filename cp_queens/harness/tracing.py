@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from cp_queens.harness.blame import Blame, wording
-from cp_queens.harness.outlook import Outlook, Piece, Remaining
+from cp_queens.harness.outlook import Outlook, Piece
 from cp_queens.harness.session import Session
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import Expression, Variable
@@ -102,6 +102,11 @@ class Recorder(Listener):
         self.path: list[int] = []
         """The steps of the nodes from the root down."""
         self.removals_so_far = 0
+        # The step that is under way.
+        self.variable: Variable | None = None
+        self.step = Step()
+        self.removals: list[Removal] = []
+        self.forced: list[Piece] = []
 
     def started(self, state: State) -> None:
         self.state, self.blame = state, Blame(state.domains)
@@ -115,7 +120,7 @@ class Recorder(Listener):
 
     def removed(self, variable: Variable, value: int, constraint: Expression, cause: Variable | None) -> None:
         domains = self.state.domains
-        with_value: Remaining = ChainMap({variable: {value}}, domains)
+        with_value = ChainMap({variable: {value}}, domains)
         prospect = self.outlook.of(variable, domains)
         squares = self.outlook.of(variable, with_value).open - prospect.open
         self.removals.append(Removal(variable.name, value, squares, self._reason(constraint, variable, value, cause)))
@@ -159,7 +164,7 @@ class Recorder(Listener):
             raise GaveUp("step limit")
         if self.removals_so_far > MAX_REMOVALS:
             raise GaveUp("size limit")
-        self.variable, self.step, self.removals, self.forced = variable, step, list[Removal](), list(forced)
+        self.variable, self.step, self.removals, self.forced = variable, step, [], list(forced)
 
     def _end(self, **facts: Any) -> None:
         self.removals_so_far += len(self.removals)

@@ -92,7 +92,7 @@ class Narrator:
         if step.parent is None:
             return "start"
         if step.placed:
-            return self.board.name(step.placed[0][0])
+            return str(self.board.name(step.placed[0][0]))
         return f"no {self.board.name(*step.settled)}" if _is_gap(step) else f"={step.value}"
 
     def _best(self) -> int | None:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Any
 
+from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.explain import Explanation
 from cp_queens.harness.propagation import Domains
 from cp_queens.harness.report import Report
@@ -18,16 +19,18 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
+from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.views import comparison, explanation, svg, translation
+from cp_queens.views.bench import table as bench_table
 from cp_queens.views.narration import counted
 from cp_queens.views.replay import Replay
 from cp_queens.views.replay.still import still
-from cp_queens.views.translation.parts import Brevity
+from cp_queens.views.translation.parts import Brevity, Part
 
 MAX_SIDE = 50
 """A larger board is not drawn."""
 MAX_ROWS = 12
-MAX_PIXELS = 480
+NARROW, WIDE = 480, 760
 OPEN = "#b7e4b0"
 LEFT = 'align="left" style="text-align:left;vertical-align:top"'
 
@@ -50,7 +53,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
 
 
-def image(picture: str | None, description: str, most: int = MAX_PIXELS) -> str:
+def image(picture: str | None, description: str, most: int = NARROW) -> str:
     if picture is None:
         return ""
     source = f"data:image/svg+xml;base64,{b64encode(picture.encode()).decode()}"
@@ -79,6 +82,8 @@ def picture(subject: object) -> str | None:
             return picture(subject.position())
         case Solution() if _fits(subject.board):
             return picture(subject.board.position(subject))
+        case Instance():
+            return picture(subject.position)
         case SolveResult():
             return picture(subject.solution)
         case Domains() if _fits(subject.model.board):
@@ -154,6 +159,22 @@ def _report(report: Report) -> str:
     return "".join(parts)
 
 
+def _benchmark(results: Benchmark) -> str:
+    """The headline figure, and a row for each configuration. The records themselves are for pandas."""
+    from cp_queens.views.bench.figures import draw_figures  # matplotlib is slow to import
+
+    if not results:
+        return paragraph("No run has finished.")
+    figures = list(draw_figures(results).values())[:1]
+    rows = bench_table.configuration_rows(results)
+    return (
+        "".join(image(figure, "The benchmark's main figure", WIDE) + paragraph(caption) for figure, caption in figures)
+        + table(list(rows[0]), ([svg.text(cell) for cell in row.values()] for row in rows))
+        + "".join(map(paragraph, [*bench_table.problems(results), *results.disagreements]))
+        + paragraph("", bench_table.verdict(results))
+    )
+
+
 def _explanation(found: Explanation) -> str:
     lines = explanation.sentences(found)
     members = "".join(f"<li>{code(line.strip())}</li>" for line in lines if line.startswith(" "))
@@ -181,7 +202,7 @@ def _domains(domains: Domains) -> str:
 
 
 def _translations(found: translation.Translations) -> str:
-    def cell(part: translation.Part) -> str:
+    def cell(part: Part) -> str:
         return "<br>".join([f"<b>{svg.text(translation.headline(part))}</b>", *map(code, translation.body(part))])
 
     solvers = [part.solver for row in found.rows[:1] for part in row.parts]
@@ -201,7 +222,7 @@ def _replay(replay: Replay) -> str:
         "<style>iframe.cp-queens-replay + div { display: none }</style>"
         '<iframe class="cp-queens-replay" title="Search replay" sandbox="allow-scripts" '
         f'style="width:100%;height:720px;border:0" srcdoc="{escape(replay.html())}"></iframe>'
-        f"<div>{image(picture(replay), 'The search tree of each run', 760)}{summaries}"
+        f"<div>{image(picture(replay), 'The search tree of each run', WIDE)}{summaries}"
         "<p>Grey dots are nodes, red ones dead ends, and green ones solutions. Run the cell to play it.</p></div>"
     )
 
@@ -209,11 +230,13 @@ def _replay(replay: Replay) -> str:
 DISPLAYS: dict[Any, Callable[[Any], str]] = {
     Board: _board,
     Position: _board,
+    Instance: lambda instance: _board(instance.position),
     Model: _model,
     Solution: _solution,
     SolveResult: _solve_result,
     CountResult: _count_result,
     Report: _report,
+    Benchmark: _benchmark,
     Explanation: _explanation,
     Domains: _domains,
     translation.Translations: _translations,

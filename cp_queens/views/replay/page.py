@@ -88,6 +88,6 @@ def _run(narrator: Narrator, columns: int, texts: dict[str, int]) -> dict[str, A
     return {
         "title": narrator.title,
         "complete": narrator.run.complete,
-        "summary": narrator.summary(),
+        "summary": f"{narrator.run.solver}: {narrator.summary()}",
         "steps": steps,
     }
