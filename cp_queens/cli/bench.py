@@ -12,7 +12,6 @@ from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
 from cp_queens.harness.bench.records import Record, instance_name
 from cp_queens.harness.bench.schedule import Benchmark
-from cp_queens.harness.compare import DEFAULT_SOLVERS
 from cp_queens.views import bench as view
 from cp_queens.views import terminal
 from cp_queens.views.bench import table
@@ -64,7 +63,7 @@ def bench(
             lambda: view.bench(
                 [size for size in options.parse_sizes(n) if size is not None],
                 task=task,  # type: ignore[arg-type]
-                solvers=solver or DEFAULT_SOLVERS,
+                solvers=solver or None,
                 models=model or (),
                 boards=board or (),
                 generate=generate,

@@ -13,13 +13,14 @@ from cp_queens.harness.bench.grid import Grid
 from cp_queens.harness.bench.journal import open_journal
 from cp_queens.harness.bench.measure import Question
 from cp_queens.harness.bench.schedule import Benchmark, Schedule
-from cp_queens.harness.compare import DEFAULT_SOLVERS
 from cp_queens.harness.results import Interrupted
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.puzzles.queens import require_size
 from cp_queens.views.bench.report import write_report
 
+SOLVERS = {"count": ("cpsat", "sat", "backtrack", "compiled"), "solve": ("cpsat", "sat", "compiled")}
+"""The default for each task. Solving is timed on boards so large that the reference would mostly time out."""
 TIME_LIMIT = 60.0
 MEMORY_LIMIT = 4096.0
 MAX_SIZES, MAX_WORKERS, MAX_REPEATS, MAX_BOARDS = 1000, 256, 1000, 100_000
@@ -29,7 +30,7 @@ def bench(
     sizes: int | Iterable[int] = (),
     *,
     task: Literal["count", "solve"] = "count",
-    solvers: Any = DEFAULT_SOLVERS,
+    solvers: Any = None,
     models: Any = "queens",
     boards: Any = (),
     generate: str | None = None,
@@ -57,7 +58,7 @@ def bench(
     """
     if not hasattr(os, "fork"):
         raise InputError("bench forks a process for each run, so it needs Linux or macOS; on Windows, use WSL")
-    if task not in ("count", "solve"):
+    if task not in SOLVERS:
         raise InputError(f"the task must be count or solve, not {task!r}")
     if generate is None and (instances is not None or seed is not None):
         raise InputError("instances and seed choose random boards, so they need a kind, as in --generate blocked")
@@ -85,7 +86,8 @@ def bench(
     )
     repeats = _whole("repeats", (1 if generate else 3) if repeats is None else repeats, MAX_REPEATS)
     workers = _whole("workers", workers, MAX_WORKERS)
-    schedule = Schedule(grid.instances(), configurations(_listed(solvers)), question, repeats, workers, progress)
+    chosen = configurations(SOLVERS[task] if solvers is None else _listed(solvers))
+    schedule = Schedule(grid.instances(), chosen, question, repeats, workers, progress)
     folder = None if output is None else Path(output)
     with open_journal(folder) as journal:
         results = schedule.run(journal)

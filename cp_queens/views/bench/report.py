@@ -64,7 +64,7 @@ def _write_csv(records: Sequence[Record], path: Path) -> None:
 
 def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
     title = escape(_title(results))
-    wrong = results.disagreements
+    wrong, started = results.disagreements, [record for record in results if record["status"] != "skipped"]
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -85,7 +85,7 @@ def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
         "<h2>Size and effort</h2>",
         '<p class="note">Medians. Each solver counts nodes in its own way, and a blank is a number that it does '
         "not report.</p>",
-        _table(table.result_rows(results, leave_out=["answer", "memory", *SPREADS, *SPREADS.values()])),
+        _table(table.result_rows(started, leave_out=["answer", "memory", *SPREADS, *SPREADS.values()])),
         "<h2>Method</h2>\n<dl>",
         *(f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in _method(results).items() if text),
         "</dl>\n</html>\n",

@@ -1,6 +1,7 @@
 """How the figures look. Colours are Okabe and Ito's, and markers tell the lines apart in grey too."""
 
 import io
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -54,9 +55,10 @@ def panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
 def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     """Below the plots, where it hides no line. The figure grows to make room for it."""
     labels = [textwrap.fill(_printable(label), 95) for label in entries]
-    columns = max(1, min(len(labels), 100 // (max(map(len, labels)) + 8)))
+    rows = math.ceil(len(labels) / max(1, 100 // (max(map(len, labels)) + 8)))
+    columns = math.ceil(len(labels) / rows)
     lines = sum(label.count("\n") + 1 for label in labels)
-    figure.set_figheight(figure.get_figheight() + 0.2 * -(-lines // columns))
+    figure.set_figheight(figure.get_figheight() + 0.2 * math.ceil(lines / columns))
     handles = [Line2D([], [], **style) for style in entries.values()]
     figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
@@ -67,7 +69,7 @@ def log_scale(axis: Axis, seconds: bool = False) -> None:
     name = "x" if axis is axes.xaxis else "y"
     axes.set(**{f"{name}scale": "log"})
     low, high = sorted(axis.get_view_interval())
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 60 * low else (1,), numticks=12))
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=12))
     axis.set_major_formatter(FuncFormatter(lambda value, _: duration(value, exact=True) if seconds else amount(value)))
     axis.set_minor_formatter(NullFormatter())
 
