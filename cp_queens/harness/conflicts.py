@@ -1,12 +1,15 @@
 """Minimal conflicts: a set of constraints with no solution, from which no member can be dropped."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import suppress
+from dataclasses import dataclass, field
 
 from cp_queens.harness.session import Session
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AllOf, Constraint
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
 from cp_queens.solvers.auto import Auto
 from cp_queens.solvers.contract import as_solution
 from cp_queens.solvers.sat import Sat, Start
@@ -18,12 +21,28 @@ Refute = Callable[[list[int]], list[int] | None]
 """Given units by number: some of them that already conflict, or None if they have a solution."""
 
 
-def satisfiable(session: Session, model: Model) -> bool:
-    with closing(session.ask(model, lambda: [session.solver.solve(model, session.deadline)])) as answers:
-        found = next(answers)
-    if found is not None:
-        session.checked(model, as_solution(model, found))
-    return found is not None
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One unit of a conflict: a placed queen, a blocked square, or all that was added under one name."""
+
+    text: str
+    constraints: tuple[Constraint, ...] = field(repr=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+def members(model: Model, constraints: Sequence[Constraint]) -> list[Member]:
+    units: dict[object, list[Constraint]] = defaultdict(list)
+    for constraint in constraints:
+        units[model.name_of(constraint) or constraint].append(constraint)
+    return [Member(model.name_of(unit[0]) or model.describe(unit[0]), tuple(unit)) for unit in units.values()]
+
+
+def some_solution(session: Session, model: Model) -> Solution | None:
+    with session.working(model):
+        found = session.solver.solve(model, session.deadline)
+    return None if found is None else session.checked(model, as_solution(model, found))
 
 
 def shrinking_conflicts(session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
@@ -36,7 +55,7 @@ def shrinking_conflicts(session: Session, background: Model, units: Sequence[Uni
             return
 
     def refute(chosen: list[int]) -> list[int] | None:
-        return None if satisfiable(session, background.given(units[i] for i in chosen)) else chosen
+        return chosen if some_solution(session, background.given(units[i] for i in chosen)) is None else None
 
     yield from _shrink(everything, refute)
 

@@ -1,35 +1,23 @@
 """`explain`: why a model has no solution, or where its solutions put their pieces."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from cp_queens.harness.conflicts import satisfiable, shrinking_conflicts
-from cp_queens.harness.faults import faults
+from cp_queens.harness.conflicts import Member, members, shrinking_conflicts, some_solution
+from cp_queens.harness.faults import Fault, faults
 from cp_queens.harness.results import Measured
 from cp_queens.harness.session import Session, projection, require_choice, require_model
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Square
 from cp_queens.solvers.registry import as_solver
 
 MAX_SIDE = 1000
-
-
-@dataclass(frozen=True, eq=False)
-class Member:
-    """One unit of a conflict: a placed queen, a blocked square, or all that was added under one name."""
-
-    text: str
-    constraints: tuple[Constraint, ...] = field(repr=False)
-
-    def __str__(self) -> str:
-        return self.text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,14 +52,8 @@ class Explanation(Measured):
     @property
     def reason(self) -> str | None:
         """The conflict in one sentence, where its pieces break a rule just by standing there."""
-        clues = [clue(constraint) for member in self.conflict for constraint in member.constraints]
-        placed = [found[0] for found in clues if found and found[1]]
-        if not placed or len(placed) < len(clues) or self.model.board is None or len(self.model.board.glyphs) > 1:
-            return None
-        rules = self.model.keeping(self.model.constraints[: self.model.rule_count])
-        rules.rule_count = self.model.rule_count
-        broken = faults(rules, [(square, 1) for square in sorted(placed)], whole=not rules.board.by_row)
-        return next((fault.text for fault in broken if set(fault.squares) == set(placed) and len(placed) > 1), None)
+        attack = _attack(self.model, self.conflict)
+        return attack.text if attack and len(attack.squares) == len(self.conflict) else None
 
 
 def explain(
@@ -91,7 +73,7 @@ def explain(
         raise LimitError(f"explain takes boards up to the limit of {MAX_SIDE} squares a side")
     found: dict[str, Any] = {"satisfiable": None}
     with session.running():
-        found["satisfiable"] = satisfiable(session, model.without_objective())
+        found["satisfiable"] = some_solution(session, model.without_objective()) is not None
         if found["satisfiable"]:
             require_choice(model, optimal)
             _tally(session, session.settled(model, optimal), names, found)
@@ -104,20 +86,31 @@ def _blame(session: Session, model: Model, found: dict[str, Any]) -> None:
     """Keep the smallest conflict so far in `found`."""
     rules, added = model.constraints[: model.rule_count], model.constraints[model.rule_count :]
     background = model.keeping(rules).without_objective()
-    if not added or not satisfiable(session, background):
+    if not added or some_solution(session, background) is None:
         background, added, found["rules_conflict"] = model.keeping(()).without_objective(), rules, True
-    members = _members(model, added)
-    for conflict in shrinking_conflicts(session, background, [member.constraints for member in members]):
-        found["conflict"] = tuple(members[i] for i in conflict)
+    suspects = members(model, added)
+    if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the plainest of all conflicts
+        suspects = [member for member in suspects if _placed(member) in attack.squares]
+    for conflict in shrinking_conflicts(session, background, [member.constraints for member in suspects]):
+        found["conflict"] = tuple(suspects[i] for i in conflict)
     if not found["conflict"]:
         raise ModelError(f"there is no solution, because the objective {model.objective} is never defined")
 
 
-def _members(model: Model, constraints: Sequence[Constraint]) -> list[Member]:
-    units: dict[object, list[Constraint]] = defaultdict(list)
-    for constraint in constraints:
-        units[model.name_of(constraint) or constraint].append(constraint)
-    return [Member(model.name_of(unit[0]) or model.describe(unit[0]), tuple(unit)) for unit in units.values()]
+def _placed(member: Member) -> Square | None:
+    found = clue(member.constraints[0]) if len(member.constraints) == 1 else None
+    return found[0] if found and found[1] else None
+
+
+def _attack(model: Model, suspects: Iterable[Member]) -> Fault | None:
+    """A rule that some of the placed pieces break, whatever else stands on the board."""
+    placed = sorted({square for square in map(_placed, suspects) if square})
+    if len(placed) < 2 or model.board is None or len(model.board.glyphs) > 1:
+        return None
+    rules = model.keeping(model.constraints[: model.rule_count])
+    rules.rule_count = model.rule_count
+    found = faults(rules, [(square, min(model.board.glyphs)) for square in placed], whole=False)
+    return next((fault for fault in found if len(fault.squares) > 1), None)
 
 
 def _tally(session: Session, model: Model, names: list[str] | None, found: dict[str, Any]) -> None:

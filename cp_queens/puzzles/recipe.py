@@ -36,22 +36,28 @@ class Recipe:
             raise InputError("give a size N, such as 8, or a file with --board")
         return self._instance(self.file, None).n
 
-    def takes(self, parameter: str) -> bool:
-        """Whether the model has this parameter. If not, `base` is for the board reader."""
+    @property
+    def base(self) -> Any:
+        """Whether a file's numbers count from 0 or 1. It is given like a parameter, unless the model has that one."""
+        return self.params["base"] if "base" in self.params and not self._takes("base") else None
+
+    @property
+    def model_params(self) -> dict[str, Any]:
+        return {key: value for key, value in self.params.items() if key != "base" or self.base is None}
+
+    def _takes(self, parameter: str) -> bool:
         return any(each.name == parameter for each in parameters(builder(self.model or "queens")))
 
     def _instance(self, file: BoardFile, n: int | None) -> Instance:
-        base = None if self.takes("base") else self.params.get("base")
-        return file.board(n, base, regions=self.takes("regions") and "regions" not in self.params)
+        return file.board(n, self.base, regions="regions" not in self.params and self._takes("regions"))
 
     def build(self, n: int | None) -> Model:
         if self.file is None:
             model = load_model(self.model or "queens", n := self.size(n), **self.params)
         else:
             instance = self._instance(self.file, n)
-            params = {key: value for key, value in self.params.items() if key != "base" or self.takes(key)}
             with self.file.blamed():
-                model, n = instance.model(self.model or "queens", **params), instance.n
+                model, n = instance.model(self.model or "queens", **self.model_params), instance.n
         add_clues(model, self.place, self.block)
         for text in self.where:
             add_where(model, text, n)

@@ -4,13 +4,16 @@ from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
+from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.views.formats import WRITERS, Format, document, require_drawable, variables
 
 
-def draw(subject: Solution | Position | Model, format: Format = "board") -> str:
+def draw(subject: Solution | Position | Model | Instance, format: Format = "board") -> str:
     """What `solve --format` prints. A model is drawn unsolved, with its placed and blocked squares."""
     if format not in WRITERS:
         raise InputError(f"unknown format {format!r}; choose from {', '.join(WRITERS)}")
+    if isinstance(subject, Instance):
+        subject = subject.position
     if isinstance(subject, Solution):
         if subject.board is None:
             if format != "board":
@@ -18,7 +21,7 @@ def draw(subject: Solution | Position | Model, format: Format = "board") -> str:
             return variables(subject)
         subject = subject.board.position(subject)
     if not isinstance(subject, Position | Model):
-        raise InputError(f"draw takes a solution, a position or a model, not {subject!r:.60}")
+        raise InputError(f"draw takes a solution, a board or a model, not {subject!r:.60}")
     position = subject.position() if isinstance(subject, Model) else subject
     require_drawable(position.rows, position.columns, format)
     return "".join(document([position], format)).rstrip("\n")

@@ -8,6 +8,7 @@ from typing import Literal
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
+from cp_queens.puzzles.boards.symbols import LETTERS
 from cp_queens.views.svg import board_svg, sheet_svg
 
 Format = Literal["board", "matrix", "pairs", "leetcode", "mermaid", "svg", "fen", "squares"]
@@ -17,15 +18,13 @@ MAX_DRAWN = 100
 MAX_GRID = 1000
 """The other formats that spell out every square are refused past this."""
 
-_LETTERS = dict(zip("♔♕♖♗♘♙♚♛♜♝♞♟", "KQRBNPkqrbnp"))
-
 
 def letter(position: Position, kind: int) -> str:
     """A piece in ASCII. As in FEN, black is lower case, but only where there are two colours."""
-    letters = {value: _LETTERS.get(glyph, glyph) for value, glyph in position.glyphs.items() if value}
+    letters = {value: LETTERS.get(glyph, glyph) for value, glyph in position.glyphs.items() if value}
     if len({text.upper() for text in letters.values()}) == len(letters):
         letters = {
-            value: text.upper() if position.glyphs[value] in _LETTERS else text for value, text in letters.items()
+            value: text.upper() if position.glyphs[value] in LETTERS else text for value, text in letters.items()
         }
     text = letters.get(kind, "")
     return text if text and text.isascii() and text.isprintable() else str(kind)

@@ -89,7 +89,7 @@ def is_rule(row: Row) -> bool:
 def without_numbers(rows: list[list[str]]) -> list[list[str]]:
     """The rows without a column of row numbers on either side."""
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
-        if all(len(row) > 1 and re.fullmatch("[0-9]{1,9}", row[end]) for row in rows):
+        if rows and all(len(row) > 1 and re.fullmatch("[0-9]{1,9}", row[end]) for row in rows):
             numbers = [int(row[end]) for row in rows]
             steps = [abs(a - b) == 1 for a, b in pairwise(numbers)]
             among_symbols = not all(cell.isdigit() for cell in rows[0][1:-1] or rows[0])

@@ -46,7 +46,7 @@ class Instance:
         diagonals = self._first_diagonals(params.pop("diagonals", None)) if self.diagonals else ()
         if len(self.queens) + len(self.blocked) + len(diagonals) * self.n > MAX_CLUES:
             raise LimitError(f"the board has clues on more than the limit of {MAX_CLUES:,} squares")
-        model = self.rules(name or ("regions" if self.regions else "queens"), params)
+        model = self._rules(name or ("regions" if self.regions else "queens"), params)
         board = self.fitting_board(model)
         for square, kind in zip(self.queens, self.kinds(board)):
             if kind is None or len(board.glyphs) == 1:
@@ -60,7 +60,7 @@ class Instance:
             model.add((~board.at(*square) for square in squares), name=f"the diagonal {ends} is excluded")
         return model
 
-    def rules(self, name: str | PathLike[str], params: Mapping[str, Any]) -> Model:
+    def _rules(self, name: str | PathLike[str], params: Mapping[str, Any]) -> Model:
         """The model in this board's shape, without its clues."""
         taken = {parameter.name for parameter in parameters(builder(name))}
         if self.regions and "regions" not in taken:
@@ -116,6 +116,18 @@ class Instance:
         blocked = self.blocked.union(*(self._squares_of(*diagonal) for diagonal in self.diagonals))
         pieces = tuple((square, 1) for square in self.queens)
         return Position(self.n, self.columns, pieces, blocked, regions=self.regions)
+
+    def rows(self) -> list[str]:
+        """The board as a file holds it."""
+        grid = [["."] * self.columns for _ in range(self.n)]
+        for row, column in self.position.blocked:
+            grid[row][column] = "#"
+        for (row, column), symbol in zip(self.queens, self.symbols or "Q" * len(self.queens)):
+            grid[row][column] = symbol
+        return [" ".join(row) for row in self.regions or grid]
+
+    def __str__(self) -> str:
+        return "\n".join(self.rows())
 
 
 def require_side(length: int, line: int) -> None:

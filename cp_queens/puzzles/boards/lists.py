@@ -1,9 +1,10 @@
 """Boards given as lists: permutations, pairs and chess squares. These may leave the base or the size open."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from cp_queens.modelling.squares import Square, parse_square
@@ -30,13 +31,14 @@ class Listed:
     def count(self) -> int:
         return len(self.cells) // (2 if self.notation == "pairs" else 1)
 
-    @property
-    def base(self) -> int | None:
-        """What the first row and column are called, if this list shows it."""
-        if self.notation == "squares":
-            return None
-        size = self.count if self.notation == "permutation" else self.n or self.count
-        return 0 if 0 in self.numbers else 1 if max(self.numbers, default=-1) == size else None
+    def base(self, columns: int | None) -> int | None:
+        """What the first row and column are called, if these numbers show it."""
+        if 0 in self.numbers:
+            return 0
+        if self.notation == "permutation":
+            return 1 if (columns or self.count) in self.numbers else None
+        rows = self.n or self.count
+        return 1 if max(self.numbers[::2]) == rows or max(self.numbers[1::2]) == (columns or rows) else None
 
     def extent(self, base: int) -> int:
         """The smallest board that holds it."""
@@ -47,22 +49,23 @@ class Listed:
             return self.count
         return self.n or (self.count if 0 < self.count == self.extent(base) else largest)
 
-    def instance(self, base: int, n: int) -> Instance:
+    def instance(self, base: int, n: int, columns: int) -> Instance:
         require_side(n, self.line)
-        numbers, first = self.numbers, 1 if self.notation == "squares" else base
-        for place, number in enumerate(numbers):
-            if not first <= number < first + n and (number, self.notation) != (-1, "permutation"):
-                item = self.cells[place // 2] if self.notation == "squares" else number
-                counted = "" if self.notation == "squares" else f", counting from {base}"
-                raise BoardError(f"{item} is off a board of size {n}{counted}", self.line)
-        squares: list[Square]
-        if self.notation == "permutation":
+        numbers, cells = self.numbers, self.cells
+        written: Iterable[object]
+        if self.notation == "permutation":  # -1 leaves a row empty
+            written = [column for column in numbers if column >= 0]
             squares = [(row, column - base) for row, column in enumerate(numbers) if column >= 0]
         elif self.notation == "pairs":
+            written = zip(numbers[::2], numbers[1::2])
             squares = [(row - base, column - base) for row, column in zip(numbers[::2], numbers[1::2])]
         else:
-            squares = [(n - rank, file - 1) for rank, file in zip(numbers[::2], numbers[1::2])]
-        return Instance(n, n, tuple(sorted(set(squares))), line=self.line)
+            written, squares = cells, [(n - rank, file - 1) for rank, file in zip(numbers[::2], numbers[1::2])]
+        for item, (row, column) in zip(written, squares):
+            if not (0 <= row < n and 0 <= column < columns):
+                counted = "" if self.notation == "squares" else f", counting from {base}"
+                raise BoardError(f"{item} is off a board of size {n}{counted}", self.line)
+        return Instance(n, columns, tuple(sorted(set(squares))), line=self.line)
 
 
 @dataclass(frozen=True)
@@ -72,11 +75,11 @@ class Reading:
     """For a rival of the first reading: what is open, and how to settle it."""
 
 
-def readings(drafts: Sequence[Instance | Listed], base: int | None) -> list[Reading]:
-    """The likeliest reading of a whole file, and then its rivals."""
+def readings(drafts: Sequence[Instance | Listed], base: int | None, columns: int | None) -> list[Reading]:
+    """The likeliest reading of a whole file, and then its rivals. Without `columns`, lists are of square boards."""
     lists = [draft for draft in drafts if isinstance(draft, Listed)]
     numbered = [each for each in lists if each.notation != "squares" and each.cells]
-    votes = Counter(shown for each in numbered if (shown := each.base) is not None)
+    votes = Counter(shown for each in numbered if (shown := each.base(columns)) is not None)
     open_base = base is None and numbered and not votes
     if base is None:
         base = max(votes, key=lambda b: (votes[b], -b)) if votes else int(any(x.notation == "pairs" for x in numbered))
@@ -85,7 +88,12 @@ def readings(drafts: Sequence[Instance | Listed], base: int | None) -> list[Read
         return max([1, *(each.extent(base) for each in lists if each.notation != "permutation")])
 
     def read(base: int, largest: int) -> list[Instance]:
-        return [d.instance(base, d.size(base, largest)) if isinstance(d, Listed) else d for d in drafts]
+        boards = [
+            d.instance(base, n := d.size(base, largest), columns or n) if isinstance(d, Listed) else d for d in drafts
+        ]
+        # A list with its own grid below it is one board.
+        drawn = [isinstance(a, Listed) and isinstance(b, Instance) for a, b in pairwise([*drafts, None])]
+        return [board for i, board in enumerate(boards) if not (drawn[i] and board == boards[i + 1])]
 
     found = [Reading(read(base, extent := largest(base)))]
     if unsized := [x for x in lists if x.notation != "permutation" and not x.n and x.count < x.size(base, extent)]:

@@ -29,7 +29,7 @@ def rows_of(section: Section) -> list[Row]:
     rows = _dropping(rows, [_is_heading(rows, place) for place in range(len(rows))])
     # Where nothing else stands for an empty square, a spreadsheet's empty cells do.
     marks = without_numbers([row.cells for row in rows if any(row.cells)])
-    if len(marks) > 1 and all(_MARKS.issuperset(cells) for cells in marks) and any("" in cells for cells in marks):
+    if len(rows) > 1 and all(_MARKS.issuperset(cells) for cells in marks) and any("" in cells for cells in marks):
         return [replace(row, kind="grid") for row in rows]
     for row in rows:
         if "" in row.cells:
@@ -53,23 +53,20 @@ def _is_heading(rows: Sequence[Row], place: int) -> bool:
         return False
     if any(cell != f"{start[1]}{int(start[2]) + i}" for i, cell in enumerate(cells)):
         return False
-    sides = [
+    below, above = (
         [r for r in side if not is_rule(r)] for side in (rows[place + 1 : place + 4], rows[max(place - 3, 0) : place])
-    ]
+    )
     if start[1]:
-        return bool(sides[0]) and sides[0][0].kind in ("numbers", "grid")
-    beside = [sides[0][:2], sides[1][-2:]]
-    grids = (len(pair) == 2 and all(_is_grid_row(other, len(cells)) for other in pair) for pair in beside)
-    return cells != ["0", "1"] and any(grids)
+        return bool(below) and below[0].kind in ("numbers", "grid")
+    pairs = [pair for pair in (below[:2], above[-2:]) if len(pair) == 2]
+    return cells != ["0", "1"] and any(all(_is_grid_row(other, len(cells)) for other in pair) for pair in pairs)
 
 
 def _is_grid_row(row: Row, width: int) -> bool:
+    """Whether it shows squares, perhaps after its number. A pair such as 1 0 does not."""
     cells = [cell for cell in row.cells if cell]
-    return (
-        row.kind == "grid"
-        or len(cells) < 3
-        or _BINARY.issuperset(cells[1 : width + 1] if len(cells) > width else cells)
-    )
+    squares = cells[1 : width + 1] if len(cells) != width else cells
+    return row.kind == "grid" or (len(row.cells) > 2 and _BINARY.issuperset(squares))
 
 
 def is_lone(row: Row) -> bool:

@@ -71,13 +71,15 @@ class BoardFile:
         with self.blamed():
             return scan(self.text)
 
-    def readings(self, n: int | None, base: int | None, one_board: bool = False) -> list[Reading]:
+    def readings(
+        self, n: int | None, base: int | None, columns: int | None = None, one_board: bool = False
+    ) -> list[Reading]:
         """All its boards, as they are likeliest meant; and then as they might be meant."""
         if base not in (None, 0, 1) or isinstance(base, bool | float):
             raise InputError(f"base must be 0 or 1, not {base!r:.40}")
         n = None if n is None else require_size(n)
         with self.blamed():
-            found = readings(list(_drafts(list(sections(self.parts, n)), n, one_board)), base)
+            found = readings(list(_drafts(list(sections(self.parts, n)), n, one_board)), base, columns)
             for board in found[0].boards:
                 if n not in (None, board.n):
                     raise BoardError(f"the board that starts here has size {board.n}, but N is {n}", board.line)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
+from cp_queens.modelling.squares import file_name
 from cp_queens.puzzles.boards.grids import without_numbers
 from cp_queens.puzzles.boards.instance import BoardError, Instance
 from cp_queens.puzzles.boards.rows import FRAME, split
@@ -13,7 +14,11 @@ MAX_HEADINGS = 2
 
 
 def read_regions(lines: Iterable[Line]) -> Instance:
-    rows = [(number, cells) for number, text in lines if not FRAME.fullmatch(text) and (cells := _names(text))]
+    rows = [
+        (number, cells)
+        for number, text in lines
+        if text.strip("-|: ") and not FRAME.fullmatch(text) and (cells := _names(text))
+    ]
     if not rows:
         raise BoardError("there are no regions here: give rows of letters or numbers, such as AABB")
     widths = Counter(len(cells) for _, cells in rows)
@@ -25,16 +30,21 @@ def read_regions(lines: Iterable[Line]) -> Instance:
     grid = [cells for _, cells in body]
     grid = without_numbers(grid) if len(grid) < width else grid
     n, first = len(grid[0]), body[0][0]
-    # A title or column headings may be just as wide as the puzzle. What tells them apart is the number of regions.
-    spare = len(grid) - n
-    for start in range(spare, -1, -1) if spare <= MAX_HEADINGS else ():
-        regions = tuple(map(tuple, grid[start : start + n]))
-        if len({name for row in regions for name in row}) == n:
-            return Instance(n, n, regions=regions, line=body[start][0])
-    if spare:
-        raise BoardError(f"the puzzle that starts here has {len(grid)} rows of {n} squares; it must be square", first)
-    names = Counter(name for row in grid for name in row)
-    raise BoardError(f"{n} queens need {n} regions, but the puzzle has {len(names)}: {' '.join(names):.80}", first)
+    # Column headings or a title may be just as wide as the puzzle.
+    if len(grid) > n and _is_axis(grid[-1]):
+        grid.pop()
+    while n < len(grid) <= n + MAX_HEADINGS and (_is_axis(grid[0]) or not set(grid[0]) <= set().union(*grid[-n:])):
+        grid.pop(0)
+    if len(grid) != n:
+        raise BoardError(f"the puzzle that starts here has {len(body)} rows of {n} squares; it must be square", first)
+    if len(names := dict.fromkeys(name for row in grid for name in row)) != n:
+        raise BoardError(f"{n} queens need {n} regions, but the puzzle has {len(names)}: {' '.join(names):.80}", first)
+    return Instance(n, n, regions=tuple(map(tuple, grid)), line=first)
+
+
+def _is_axis(cells: list[str]) -> bool:
+    places = range(len(cells))
+    return cells in ([file_name(c).upper() for c in places], [str(c) for c in places], [str(c + 1) for c in places])
 
 
 def surely_regions(lines: Iterable[Line]) -> Instance | None:
@@ -51,4 +61,4 @@ def _names(text: str) -> list[str]:
     names = [name for name in split(text.upper()) if name]
     if len(names) == 2 and names[0].isdigit() and len(names[1]) > 2:  # a numbered row, unspaced
         return [names[0], *names[1]]
-    return [c for c in names[0] if c != "-" or set(names[0]) != {"-"}] if len(names) == 1 else names
+    return list(names[0]) if len(names) == 1 else names

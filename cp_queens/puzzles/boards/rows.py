@@ -14,12 +14,12 @@ SQUARE = re.compile(r"[a-zA-Z]{1,5}[0-9]{1,9}")
 FRAME = re.compile(r"[-+=|:\s\u2500-\u257f]*[+=\u2500-\u257f][-+=|:\s\u2500-\u257f]*")
 
 _FEN = re.compile(r"(?:[0-9pnbrqkPNBRQK]*/)+[0-9pnbrqkPNBRQK]*(?=$|\s+[wb](?:\s|$)|[,;])")
-_LABEL = re.compile(r"[^:]*:(?!-)|\s*[0-9]+[.)](?=\s|$)")
+_LABEL = re.compile(r"[^:]*:(?!-)|\s*[0-9]+[.)](?=\s|$)(?!\s*[0-9]+\.)")
 _REMARK = re.compile(r"\s(?://|%|\$|#\s*[^\W\d]{2}).*")
 _HEADING = re.compile(
     r"#\s*[0-9]+\s*|#(?:\s*[0-9]+)*\s*[2-9][0-9\s]*|[0-9]+\s*[xX×]\s*[0-9]+|[0-9]+(?:[-.][0-9]+){2}|[0-9]+\.[0-9]*[1-9][0-9]*"
 )
-_WHOLE = re.compile(r"([0-9]+)(?:[.,]0+(?:[eE]\+0+)?)")
+_WHOLE = re.compile(r"([0-9]+)(?:\.|[.,]0+(?:[eE]\+0+)?)")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SPELLED = {"true": "1", "false": "0", "null": "-1", "none": "-1"}
 
@@ -66,9 +66,9 @@ def read_row(line: int, text: str, strict: bool = False) -> Row | None:
     if filled and all(map(SQUARE.fullmatch, filled)) and not re.fullmatch("[Qq]0[01]*", filled[0]):
         return Row(line, "squares", filled)
     cells = tokens if SYMBOLS.issuperset(filled) else [cell for token in tokens for cell in _symbols(token)]
-    if all(cell in SYMBOLS or not cell or NUMBER.fullmatch(cell) for cell in cells):
-        if sum(len(cell) < 2 for cell in cells) * 2 > len(cells):
-            return Row(line, "grid", cells)
+    others = [cell for cell in cells if cell and cell not in SYMBOLS]
+    if all(map(NUMBER.fullmatch, others)) and 2 * sum(len(cell) > 1 for cell in others) < len(cells):
+        return Row(line, "grid", cells)
     if cause := _slip(filled, cells, strict):
         raise BoardError(cause, line)
     return None
@@ -86,7 +86,7 @@ def _spelled(token: str) -> str:
 
 def _symbols(token: str) -> list[str]:
     """The squares of an unspaced row, and its number if it has one."""
-    if token.isdigit() and (len(token) < 4 or set(token) - {"0", "1"}):
+    if re.fullmatch(r"[0-9]{1,3}|[0-9]*[2-9][0-9]*|[0-9]+\.[0-9]+", token):
         return [token]
     return re.findall(r"[2-9][0-9]*|.", token) or [""]
 
@@ -94,9 +94,8 @@ def _symbols(token: str) -> list[str]:
 def _slip(tokens: list[str], cells: list[str], strict: bool) -> str | None:
     """What is wrong with a line that is nearly all board."""
     text = " ".join(tokens)
-    if re.fullmatch(r"\S+(?:/\S+){3}(?: .*)?", text) and not _WORD.search(text):
-        if stray := re.search("[^0-9pnbrqkPNBRQK/]", tokens[0]):
-            return f"{stray[0]!r} is not a piece in FEN"
+    if tokens and tokens[0].count("/") > 2 and len(strays := re.findall("[^0-9pnbrqkPNBRQK/]", tokens[0])) in (1, 2):
+        return f"{strays[0]!r} is not a piece in FEN"
     for pattern, expected in ((NUMBER, "a whole number, 0 or more"), (SQUARE, "a square such as b4")):
         strays = [token for token in tokens if not pattern.fullmatch(token)]
         if 0 < 4 * len(strays) <= len(tokens):

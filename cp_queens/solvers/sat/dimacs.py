@@ -39,5 +39,9 @@ def dimacs(encoding: Encoding, remarks: Iterable[str] = (), over: Collection[str
 
 
 def _comment(text: str) -> str:
-    """A line break in a user's name would start a clause, so it is spelled out."""
-    return "c " + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in shorten(text, 300)) + "\n"
+    return f"c {one_line(text)}\n"
+
+
+def one_line(text: str) -> str:
+    """A user's words for a comment, in ASCII. A line break would end the comment, so it is spelled out."""
+    return "".join(c if " " <= c <= "~" else ascii(c)[1:-1] for c in shorten(text, 300))

@@ -1,0 +1,42 @@
+"""The `export` command."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from cp_queens.cli import options
+from cp_queens.cli.output import Exit, write_file
+from cp_queens.harness import export as harness
+from cp_queens.puzzles.recipe import Recipe
+from cp_queens.views import terminal
+
+
+@options.takes_model
+def export(
+    recipe: Recipe,
+    to: Annotated[harness.Language, Option(help="The other tool's language.")],
+    n: options.Size = None,
+    output: Annotated[Path | None, Option("--output", "-o", help="Write to this file.")] = None,
+    solver: Annotated[str, Option(help="For DIMACS, the encoding, as in sat:amo=ladder.")] = "sat",
+    time_limit: options.TimeLimit = None,
+    over: options.Over = None,
+    optimal: options.Optimal = None,
+) -> int:
+    """Write the model for other tools."""
+    model = recipe.build(options.parse_size(n))
+    try:
+        text = harness.export(
+            model, to=to, solver=solver, time_limit=time_limit, over=options.parse_over(over), optimal=optimal
+        )
+    except TimeoutError:
+        terminal.note("Incomplete: the time limit was reached, and nothing was written.")
+        return Exit.CUT_SHORT
+    if output is None:
+        sys.stdout.write(text)
+    else:
+        write_file(output, text)
+    if to == "dimacs" and model.objective is not None and optimal is None:
+        terminal.note("DIMACS has no objective, so this allows every solution. Add --optimal to allow only the best.")
+    return Exit.ANSWERED

@@ -1,0 +1,71 @@
+"""The result of `check`, for people and as JSON."""
+
+from typing import Any
+
+from cp_queens.harness.check import MAX_MISSING, CheckResult
+from cp_queens.modelling.solution import Solution
+from cp_queens.modelling.squares import Position, Square
+from cp_queens.views import formats, terminal
+
+MAX_DRAWINGS = 10
+"""Wrong boards after these get one line each."""
+MAX_FAULTS_SHOWN = 12
+
+
+def show(result: CheckResult) -> None:
+    many, drawn = len(result.boards) > 1, 0
+    for number, verdict in enumerate(result.boards, 1):
+        name = f"Board {number} (line {verdict.line})" if many else "The board"
+        if verdict.repeats is not None:
+            earlier = f"board {verdict.repeats + 1} (line {result.boards[verdict.repeats].line})"
+            terminal.say(f"{name} is a duplicate of {earlier}{', and no solution' * bool(verdict.faults)}.", "yellow")
+        elif verdict.faults and drawn == MAX_DRAWINGS:
+            terminal.say(f"{name} is not a solution: {verdict.faults[0]}.", "red")
+        elif verdict.faults:
+            drawn += 1
+            terminal.say(f"{name} is not a solution:", "bold red")
+            _draw(verdict.shown, verdict.culprits)
+            more = ["and more"] * (len(verdict.faults) > MAX_FAULTS_SHOWN)
+            terminal.say("".join(f"  {fault}\n" for fault in [*verdict.faults[:MAX_FAULTS_SHOWN], *more]))
+    if result.missing is not None:
+        terminal.say("This solution is missing:", "bold red")
+        _draw(result.missing, frozenset())
+        terminal.say()
+    terminal.say("\n".join(summary(result)), {True: "green", False: "bold red", None: "yellow"}[result.ok])
+
+
+def _draw(shown: Position | Solution, marked: frozenset[Square]) -> None:
+    if isinstance(shown, Solution) and shown.board is None:
+        terminal.say(formats.variables(shown))
+        return
+    position = shown.board.position(shown) if isinstance(shown, Solution) else shown
+    if max(position.rows, position.columns) <= formats.MAX_DRAWN:
+        terminal.show_board(position, marked)
+
+
+def summary(result: CheckResult) -> list[str]:
+    count, duplicates = len(result.boards), result.duplicates
+    repeated = f"; {duplicates} {'is a duplicate' if duplicates == 1 else 'are duplicates'}" * bool(duplicates)
+    lines = [
+        f"{result.correct} of {count} {'board is a solution' if count == 1 else 'boards are solutions'}{repeated}."
+    ]
+    if not result.complete:
+        return [*lines, "Incomplete: the check was cut short."]
+    if result.total is not None:
+        lacking = result.total - result.distinct
+        ending = f"{lacking or 'none'} {'are' if lacking > 1 else 'is'} missing"
+        lines.append(f"The file has {result.distinct} of {result.total} solutions: {ending}.")
+    elif result.missing is not None:
+        lines.append(f"More than {MAX_MISSING} solutions are missing.")
+    return lines
+
+
+def as_json(result: CheckResult) -> dict[str, Any]:
+    missing = result.missing
+    return {
+        **{key: getattr(result, key) for key in ("ok", "complete", "correct", "duplicates", "total")},
+        "boards": [{"line": each.line, "faults": each.faults, "repeats": each.repeats} for each in result.boards],
+        "missing": list(map(missing.name, missing.squares))
+        if isinstance(missing, Position)
+        else missing and dict(missing),
+    }
