@@ -1,15 +1,11 @@
-"""Rich display in notebooks. Importing this gives the classes their `_repr_html_` and `_repr_svg_`.
+"""Rich display in notebooks. Importing this gives the classes their `_repr_html_` and `_repr_svg_`."""
 
-The HTML names no colour, so it follows the theme, and each picture brings its own background. Code hosts and
-untrusted notebooks strip styles, scripts, frames and inline SVG; so pictures are images, and nothing needs a style.
-"""
-
-from base64 import b64encode
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from html import escape
 from typing import Any
 
 from cp_queens.harness.bench.schedule import Benchmark
+from cp_queens.harness.check import CheckResult
 from cp_queens.harness.explain import Explanation
 from cp_queens.harness.propagation import Domains
 from cp_queens.harness.report import Report
@@ -22,6 +18,7 @@ from cp_queens.modelling.squares import Position
 from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.views import comparison, explanation, svg, translation
 from cp_queens.views.bench import table as bench_table
+from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, rest, table
 from cp_queens.views.narration import counted
 from cp_queens.views.replay import Replay
 from cp_queens.views.replay.still import still
@@ -29,39 +26,7 @@ from cp_queens.views.translation.parts import Brevity, Part
 
 MAX_SIDE = 50
 """A larger board is not drawn."""
-MAX_ROWS = 12
-NARROW, WIDE = 480, 760
 OPEN = "#b7e4b0"
-LEFT = 'align="left" style="text-align:left;vertical-align:top"'
-
-
-# Pieces of HTML. Each escapes the text that it is given, except `table`, whose cells are HTML.
-
-
-def paragraph(text: object, title: object = "") -> str:
-    return f"<p>{f'<b>{svg.text(title)}</b> ' if title else ''}{svg.text(text)}</p>"
-
-
-def code(text: object) -> str:
-    # A notebook would typeset what stands between two dollar signs, but not inside <code>.
-    return f"<code>{svg.text(text)}</code>"
-
-
-def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th {LEFT}>{svg.text(heading)}</th>" for heading in headings)
-    body = "".join(f"<tr>{''.join(f'<td {LEFT}>{cell}</td>' for cell in row)}</tr>" for row in rows)
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>"
-
-
-def image(picture: str | None, description: str, most: int = NARROW) -> str:
-    if picture is None:
-        return ""
-    source = f"data:image/svg+xml;base64,{b64encode(picture.encode()).decode()}"
-    return f'<p><img alt="{svg.text(description)}" style="max-width:min(100%,{most}px)" src="{source}"></p>'
-
-
-def _rest(total: int, noun: str, shown: int = MAX_ROWS) -> str:
-    return paragraph(f"… and {counted(total - shown, f'more {noun}')}.") if total > shown else ""
 
 
 # Pictures
@@ -115,8 +80,8 @@ def _model(model: Model) -> str:
     return (
         paragraph(size, f"{model.name}:")
         + table((), rows)
-        + _rest(len(declarations), "declaration")
-        + _rest(len(constraints), "constraint")
+        + rest(len(declarations), "declaration")
+        + rest(len(constraints), "constraint")
         + image(picture(model), "The board, unsolved")
     )
 
@@ -127,7 +92,7 @@ def _solution(solution: Solution) -> str:
     hidden = solution.board.names if drawn and not solution.board.by_row else ()
     names = [name for name in solution if name not in hidden]
     values = "<br>".join(code(f"{name} = {shorten(str(solution[name]), 400)}") for name in names[:MAX_ROWS])
-    return drawn + (f"<p>{values}</p>" if values else "") + _rest(len(names), "declaration")
+    return drawn + (f"<p>{values}</p>" if values else "") + rest(len(names), "declaration")
 
 
 def _solve_result(result: SolveResult) -> str:
@@ -144,6 +109,18 @@ def _count_result(result: CountResult) -> str:
     found = counted(result.count, "solution")
     title = found if result.complete else f"At least {found} (incomplete)"
     return paragraph(f"{result.solver}, {comparison.duration(result.seconds)}", f"{title}:")
+
+
+def _check_result(result: CheckResult) -> str:
+    from cp_queens.views.verdicts import summary  # it loads the terminal's library
+
+    wrong = [(number, verdict) for number, verdict in enumerate(result.boards, 1) if verdict.faults]
+    parts = [
+        paragraph(f"{verdict.faults[0]}.", f"Board {number}:") + image(picture(verdict.shown), "A wrong board")
+        for number, verdict in wrong[:MAX_ROWS]
+    ]
+    missing = "" if result.missing is None else paragraph("Missing:") + DISPLAYS[type(result.missing)](result.missing)
+    return "".join([*parts, rest(len(wrong), "wrong board"), missing, paragraph("", " ".join(summary(result)))])
 
 
 def _report(report: Report) -> str:
@@ -186,7 +163,7 @@ def _explanation(found: Explanation) -> str:
         + (f"<ul>{members}</ul>" if members else "")
         + image(picture(found), about)
         + (table(["solutions with each value"], ([code(line)] for line in counts[:MAX_ROWS])) if counts else "")
-        + _rest(len(counts), "variable")
+        + rest(len(counts), "variable")
     )
 
 
@@ -198,17 +175,17 @@ def _domains(domains: Domains) -> str:
     listed = [x for x in variables if not drawn or board.by_row or x.declaration.name not in board.names]
     values = "<br>".join(code(f"{x} in {Brevity(1).values(domains[x])}") for x in listed[:MAX_ROWS])
     body = table((), [(drawn, values)]) if drawn and values else drawn or f"<p>{values}</p>"
-    return paragraph(verdict, f"inference={domains.inference}:") + body + _rest(len(listed), "variable")
+    return paragraph(verdict, f"inference={domains.inference}:") + body + rest(len(listed), "variable")
 
 
 def _translations(found: translation.Translations) -> str:
     def cell(part: Part) -> str:
-        return "<br>".join([f"<b>{svg.text(translation.headline(part))}</b>", *map(code, translation.body(part))])
+        return "<br>• ".join([f"<b>{svg.text(translation.headline(part))}</b>", *map(code, translation.body(part))])
 
     solvers = [part.solver for row in found.rows[:1] for part in row.parts]
     rows = ([code(row.subject), *map(cell, row.parts)] for row in found.rows[:MAX_ROWS])
     totals = "".join(paragraph(total, f"{solver}:") for solver, total in found.totals.items())
-    return table([found.model, *solvers], rows) + _rest(len(found.rows), "row") + totals
+    return table([found.model, *solvers], rows) + rest(len(found.rows), "row") + totals
 
 
 def _replay(replay: Replay) -> str:
@@ -216,7 +193,7 @@ def _replay(replay: Replay) -> str:
     if replay.model.board is None:
         lines = str(replay).splitlines()
         steps = "\n".join(map(svg.text, lines[: 4 * MAX_ROWS]))
-        return f"<pre>{steps}</pre>{_rest(len(lines), 'line', 4 * MAX_ROWS)}{summaries}"
+        return f"<pre>{steps}</pre>{rest(len(lines), 'line', 4 * MAX_ROWS)}{summaries}"
     # The still is hidden only where both the frame and the style survive.
     return (
         "<style>iframe.cp-queens-replay + div { display: none }</style>"
@@ -235,6 +212,7 @@ DISPLAYS: dict[Any, Callable[[Any], str]] = {
     Solution: _solution,
     SolveResult: _solve_result,
     CountResult: _count_result,
+    CheckResult: _check_result,
     Report: _report,
     Benchmark: _benchmark,
     Explanation: _explanation,
@@ -244,3 +222,5 @@ DISPLAYS: dict[Any, Callable[[Any], str]] = {
 }
 for kind, display in DISPLAYS.items():
     kind._repr_html_, kind._repr_svg_ = display, picture
+# As a list, it would put every field of every record into the notebook's file.
+Benchmark._repr_pretty_ = lambda results, printer, _: printer.text(bench_table.verdict(results))  # type: ignore[attr-defined]

@@ -8,6 +8,7 @@ from IPython.core.formatters import DisplayFormatter
 from cp_queens import (
     Model,
     bench,
+    check,
     compare,
     count,
     explain,
@@ -49,6 +50,7 @@ CASES = {
     "cut solve": (lambda: solve(queens(4), time_limit=0), "incomplete", 0),
     "count": (lambda: count(queens(4)), "2 solutions", 0),
     "cut count": (lambda: count(queens(4), time_limit=0), "At least 0 solutions (incomplete)", 0),
+    "wrong board": (lambda: check([[0, 1, 2, 3]]), "0 of 1", 1),
     "agreement": (lambda: compare(queens(4), solvers=["sat", "backtrack"]), "The solvers agree", 0),
     "disagreement": (lambda: compare(queens(4), solvers="sat", against=placed("b4")), "DISAGREE", 1),
     "conflict": (lambda: explain(placed("b4", "c4")), "There is no solution", 1),

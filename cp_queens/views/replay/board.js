@@ -113,10 +113,12 @@ class BoardView {
       this.join(pointer, culprit, square, "pointed");
     }
     tip.textContent = this.describe(square);
-    const box = this.targets[square].getBoundingClientRect();
-    const below = box.bottom + 6 + tip.offsetHeight < innerHeight;
-    tip.style.left = `${Math.max(4, Math.min(box.left, innerWidth - tip.offsetWidth - 4))}px`;
-    tip.style.top = `${below ? box.bottom + 6 : box.top - 6 - tip.offsetHeight}px`;
+    // Beside the board, where it hides no square; or if there is no room, below it.
+    const [box, corner] = [this.targets[square], this.targets.at(-1)].map((each) => each.getBoundingClientRect());
+    const beside = corner.right + 10 + tip.offsetWidth < innerWidth;
+    const [left, top] = beside ? [corner.right + 10, box.top] : [box.left, corner.bottom + 10];
+    tip.style.left = `${Math.max(4, Math.min(left, innerWidth - tip.offsetWidth - 4))}px`;
+    tip.style.top = `${Math.min(top, innerHeight - tip.offsetHeight - 4)}px`;
   }
 
   walk(event) {

@@ -17,12 +17,8 @@ COLOURS = {"node": "#5f6368", "dead end": svg.ALERT, "solution": "#17803d"}
 
 
 def still(model: Model, runs: Sequence[Recording]) -> str:
-    """The trees have one scale, so that their widths compare."""
-    trees = [_lay_out(run.steps[:MAX_DRAWN]) for run in runs]
-    leaves = 1 + max((x for tree in trees for x in tree.values()), default=0)
-    pitch = min((WIDTH - BOARD - 3 * GAP) / leaves, 30)
     parts = []
-    for i, (run, tree) in enumerate(zip(runs, trees)):
+    for i, run in enumerate(runs):
         position = _last_position(model, run.steps)
         caption = Narrator(model, run).title + (
             f" (the first {MAX_DRAWN:,} steps)" if len(run.steps) > MAX_DRAWN else ""
@@ -31,7 +27,7 @@ def still(model: Model, runs: Sequence[Recording]) -> str:
             f'<g transform="translate({GAP} {i * ROW + TITLE})">'
             f'<text y="-8" font-size="14" font-weight="bold" text-anchor="start">{svg.text(caption)}</text>'
             f'<g transform="scale({BOARD / max(svg.size(position)):.3f})">{svg.board_svg(position)}</g>'
-            f'<g transform="translate({BOARD + GAP} 0)">{_tree(run.steps, tree, pitch)}</g></g>'
+            f'<g transform="translate({BOARD + GAP} 0)">{_tree(run.steps[:MAX_DRAWN])}</g></g>'
         )
     return svg._document(WIDTH, ROW * len(runs), "\n".join(parts))
 
@@ -60,7 +56,9 @@ def _lay_out(steps: Sequence[Step]) -> dict[int, float]:
     return places
 
 
-def _tree(steps: Sequence[Step], places: dict[int, float], pitch: float) -> str:
+def _tree(steps: Sequence[Step]) -> str:
+    places = _lay_out(steps)
+    pitch = min((WIDTH - BOARD - 3 * GAP) / (1 + max(places.values(), default=0)), 16)
     level = (BOARD - GAP) / max([1, *(steps[i].depth for i in places)])
     points = {i: f"{(x + 0.5) * pitch:.0f} {GAP / 2 + steps[i].depth * level:.0f}" for i, x in places.items()}
     edges = "".join(f"M{points[parent]} {points[i]}" for i in points if (parent := steps[i].parent) is not None)
