@@ -19,12 +19,12 @@ def digest(parts: Iterable[object]) -> str:
 
 def model_fingerprint(model: Model) -> str:
     declared = [(each.name, each.shape, each.domain) for each in model.declarations.values()]
-    own_code = _code_in(list(_users_nodes(model)), set(), None)
+    own_code = _code_in(list(_users_nodes(model)), {}, None)
     return digest([*declared, *model.constraints, model.objective, model.maximizing, *own_code])
 
 
 def solver_fingerprint(solver: Solver) -> str:
-    return digest(_code_in([getattr(solver, "solver", None), dict(solver.options)], set(), None))
+    return digest(_code_in([getattr(solver, "solver", None), dict(solver.options)], {}, None))
 
 
 def _users_nodes(model: Model) -> Iterator[Any]:
@@ -40,7 +40,7 @@ def _users_nodes(model: Model) -> Iterator[Any]:
             pending += fresh
 
 
-def _code_in(thing: Any, seen: set[int], module: str | None) -> Iterator[object]:
+def _code_in(thing: Any, seen: dict[int, Any], module: str | None) -> Iterator[object]:
     """The bytecode and plain data that a thing is made of. Once in a user's module, this does not leave it."""
     if isinstance(thing, _PLAIN):
         yield repr(thing)
@@ -49,7 +49,7 @@ def _code_in(thing: Any, seen: set[int], module: str | None) -> Iterator[object]
     elif isinstance(thing, CodeType):
         yield from (thing.co_code, thing.co_names, *_code_in(thing.co_consts, seen, module))
     elif id(thing) not in seen:
-        seen.add(id(thing))
+        seen[id(thing)] = thing  # kept alive, so that its id is not used again
         home = getattr(thing, "__module__", None)
         if isinstance(thing, list | tuple | dict):
             parts, home = [*thing, *thing.values()] if isinstance(thing, dict) else thing, module
@@ -65,7 +65,7 @@ def _parts(thing: Any) -> list[Any]:
     if isinstance(thing, FunctionType):
         used = [thing.__globals__.get(name) for name in _names(thing.__code__)]
         return [thing.__code__, thing.__defaults__, *used, *inspect.getclosurevars(thing).nonlocals.values()]
-    members = [value for name, value in getattr(thing, "__dict__", {}).items() if callable(value) or name[:2] != "__"]
+    members = [value for name, value in getattr(thing, "__dict__", {}).items() if callable(value) or "__" not in name]
     wrapped = [getattr(thing, name, None) for name in ("__func__", "func", "args", "keywords")]  # methods, partials
     return [*members, *(thing.__bases__ if isinstance(thing, type) else [type(thing), *wrapped])]
 

@@ -1,5 +1,6 @@
 """The instances of a benchmark: sizes × models × boards × the points of a sweep."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -45,7 +46,8 @@ class Instance:
 
     @property
     def fields(self) -> Record:
-        value = self.value if isinstance(self.value, int | float | None) else str(self.value)
+        plain = isinstance(self.value, int | None) or (isinstance(self.value, float) and math.isfinite(self.value))
+        value = self.value if plain else str(self.value)
         return {**dict(zip(INSTANCE, self.key)), "parameter": self.parameter, "value": value}
 
 
@@ -144,6 +146,8 @@ def _names(sources: Sequence[Source]) -> Iterator[str]:
     """Short names, numbered where two models would share one."""
     seen = Counter[str]()
     for source in sources:
+        if not (callable(source) or isinstance(source, str | PathLike)):
+            raise InputError(f"a model here is a name, a file or a function of n, such as queens, not {source!r:.60}")
         name = getattr(source, "__name__", "model").strip("<>") if callable(source) else Path(source).stem
         seen[name] += 1
         yield name if seen[name] == 1 else f"{name} ({seen[name]})"

@@ -1,6 +1,7 @@
 """results.jsonl: one line for each run, on disk as soon as the run ends."""
 
 import json
+import math
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -107,7 +108,7 @@ def _record(stored: Any) -> Record:
     if not isinstance(stored, dict) or "format" not in stored:
         raise ValueError("this is not a benchmark's record; choose another folder")
     if stored["format"] != FORMAT:
-        raise ValueError(f"its format is version {stored['format']}, and this release reads version {FORMAT}")
+        raise ValueError(f"its format is version {stored['format']!r}, and this release reads version {FORMAT}")
     measured = ("seconds", "translation_seconds", "search_seconds", "peak_memory_mb", "satisfiable")
     for field in fields(Fields):
         needed = field.default is MISSING or (field.name in measured and stored.get("status") == "finished")
@@ -120,4 +121,6 @@ def _record(stored: Any) -> Record:
 def _fits(value: Any, kind: Any) -> bool:
     if get_origin(kind) is not None and all(isinstance(choice, str) for choice in get_args(kind)):
         return value in get_args(kind)
+    if isinstance(value, float) and not math.isfinite(value):
+        return False
     return isinstance(value, kind) or (isinstance(value, int) and isinstance(0.0, kind))

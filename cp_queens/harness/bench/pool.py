@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
 from pathlib import Path
+from time import monotonic
 from typing import TypeVar, cast
 
 from cp_queens.harness.bench.records import Record
@@ -14,6 +15,7 @@ from cp_queens.harness.bench.worker import Job
 
 T = TypeVar("T")
 
+PATIENCE_SECONDS = 0.5
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -35,11 +37,11 @@ class Worker:
         )
         theirs.close()
 
-    def end(self) -> None:
+    def end(self, patience: float) -> None:
         """Hanging up makes a worker kill its run. One that does not notice is still loading, and has no run."""
         self.connection.close()
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(0.3)
+            self.process.wait(max(patience, 0))
         self.process.kill()
         self.process.wait()
 
@@ -71,15 +73,16 @@ class Pool:
         try:
             return tag, worker.connection.recv()
         except (EOFError, ConnectionError):
-            worker.end()
+            worker.end(PATIENCE_SECONDS)
             self._workers.remove(worker)
             return tag, {"status": "crashed", "error": f"its worker exited with code {worker.process.returncode}"}
 
     def close(self) -> None:
         for worker in self._workers:
             worker.connection.close()
+        latest = monotonic() + PATIENCE_SECONDS
         for worker in self._workers:
-            worker.end()
+            worker.end(latest - monotonic())
 
 
 def module_folders() -> list[str]:

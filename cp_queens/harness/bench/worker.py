@@ -49,7 +49,7 @@ def pack(thing: Any, name: str) -> bytes:
         raise InputError(f"{name} cannot be sent to another process: {describe_error(error)}") from error
 
 
-def serve(descriptor: int, solver: str, task: str) -> None:
+def serve(descriptor: int, solver: str, task: str) -> NoReturn:
     """Answer jobs until the benchmark hangs up."""
     benchmark = Connection(descriptor)
     load_libraries(solver, task)
@@ -57,6 +57,7 @@ def serve(descriptor: int, solver: str, task: str) -> None:
     with suppress(EOFError, ConnectionError):
         while True:
             benchmark.send(_isolated(benchmark.recv(), benchmark))
+    os._exit(0)  # the benchmark is waiting, and unloading the libraries is slow
 
 
 def _isolated(job: Job, benchmark: Connection) -> Record:

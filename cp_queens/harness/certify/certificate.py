@@ -59,7 +59,7 @@ class Manifest:
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:
             raise InputError(f"{path} is not a {FORMAT}")
         if stored.get("version") != VERSION:
-            raise InputError(f"{path} has format version {stored.get('version')}; this release reads version {VERSION}")
+            raise InputError(f"{path} has format version {stored.get('version')!r}; this release reads {VERSION}")
         for name, kind in get_type_hints(cls).items():
             if name not in stored or not isinstance(stored[name], kind):
                 raise InputError(f"{path}: the key {name!r} is missing, or has a value of the wrong type")

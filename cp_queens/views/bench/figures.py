@@ -140,7 +140,8 @@ def _profile(
     axes: Axes, records: Sequence[Record], measure: Callable[[Cell], float | None], seconds: bool = False
 ) -> Key:
     """One quantity of each configuration: a line along the grid, or a bar if the grid has a single point."""
-    along, key, xs = _along(records), {}, list[Any]()
+    key: Key = {}
+    along, xs = _along(records), list[Any]()
     for place, (label, runs) in enumerate(configurations(_plottable(records)).items()):
         points = {x: y for x, cell in by(runs, along).items() if 0 < (y := measure(cell) or 0) < math.inf}
         if points and varies(records, along):

@@ -52,6 +52,7 @@ def test_appending_after_a_crash_or_an_editor_loses_nothing(tmp_path, damage):
         ('{"loss": 0.3}\n', "not a benchmark's record"),
         ('{"format": 2}\n', "version 2"),
         (json.dumps(counted(1, seconds="fast")), "'seconds' cannot be"),
+        (json.dumps(counted(1, seconds=math.nan)), "'seconds' cannot be NaN"),
         (json.dumps(counted(1, seconds=None)), "'seconds' cannot be null"),
     ],
 )

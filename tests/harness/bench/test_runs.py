@@ -127,6 +127,11 @@ def test_an_error_in_the_model_is_bad_input():
         bench(5, models=broken, solvers="backtrack")
 
 
+def test_a_finished_model_is_not_a_function_of_n():
+    with pytest.raises(InputError, match="function of n"):
+        bench(5, models=queens(5))
+
+
 def test_a_stopped_benchmark_resumes(tmp_path):
     def stop(record, _):
         if record["n"] == 6:
