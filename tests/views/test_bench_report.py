@@ -65,6 +65,11 @@ def test_a_report_without_any_answer(tmp_path, status):
     assert "No run gave an answer" in report([TIMED_OUT | {"status": status}], tmp_path)
 
 
+def test_board_files_are_named_without_their_common_folder():
+    records = [FINISHED | {"board": name} for name in ("sets/easy/a.txt", "sets/empty/a.txt")]
+    assert [row["board"] for row in result_rows(records)] == ["easy/a.txt", "empty/a.txt"]
+
+
 def test_durations():
     times = [0, 0.00002, 0.01234, 0.9999, 61.26, 1234.4]
     assert list(map(duration, times)) == ["0.000 ms", "0.020 ms", "12.3 ms", "1.00 s", "61.3 s", "1,234 s"]

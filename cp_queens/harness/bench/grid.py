@@ -75,6 +75,8 @@ class Grid:
     place: Sequence[str]
     block: Sequence[str]
     where: Sequence[str]
+    counted: Mapping[str, Any]
+    """The options that say which solutions count."""
 
     def instances(self) -> list[Instance]:
         swept, points = sweep(self.params)
@@ -86,7 +88,7 @@ class Grid:
                 model=name,
                 n=setting.n,
                 board=setting.name,
-                params=", ".join(f"{key}={value}" for key, value in sorted(point.items())) or None,
+                params=self._describe(point),
                 seed=setting.seed,
                 parameter=swept,
                 value=None if swept is None else point[swept],
@@ -95,6 +97,12 @@ class Grid:
             for setting, point, (source, name) in product(self._settings(points[0]), points, models)
         )
         return list(dict.fromkeys(found))
+
+    def _describe(self, point: Mapping[str, Any]) -> str | None:
+        """Everything that makes an instance differ from its plain model, for the record."""
+        added = [(key, text) for key in ("place", "block", "where") for text in getattr(self, key)]
+        counted = [(key, value) for key, value in self.counted.items() if value is not None]
+        return ", ".join(f"{key}={value}" for key, value in [*sorted(point.items()), *added, *counted]) or None
 
     def _settings(self, params: Mapping[str, Any]) -> Iterator[Setting]:
         if self.boards and self.kind:

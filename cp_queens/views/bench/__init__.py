@@ -66,6 +66,7 @@ def bench(
         raise InputError("over and optimal say what to count, so they do not go with the task solve")
     first = 0 if seed is None else as_int(seed, "the seed")
     amount = _whole("instances", (10 if generate else 1) if instances is None else instances, MAX_BOARDS)
+    names = None if over is None else tuple(_listed(over))
     grid = Grid(
         sizes=_sizes(sizes),
         models=list(dict.fromkeys(_listed(models))) or ["queens"],
@@ -76,12 +77,13 @@ def bench(
         place=_listed(place),
         block=_listed(block),
         where=_listed(where),
+        counted={"over": names and "+".join(map(str, names)), "optimal": optimal},
     )
     question = Question(
         task,
         _positive("the time limit", time_limit, "seconds"),
         _positive("the memory limit", memory_limit, "MB"),
-        None if over is None else tuple(_listed(over)),
+        names,
         optimal,
     )
     repeats = _whole("repeats", (1 if generate else 3) if repeats is None else repeats, MAX_REPEATS)

@@ -21,7 +21,7 @@ Drawn = tuple[Figure, str] | None
 
 
 def time_against_size(records: Sequence[Record]) -> Drawn:
-    if _along(records) != "n" or not _timed(records):
+    if not _timed(records) or (not varies(records, "n") and (_is_set(records) or records[0]["parameter"])):
         return None
     figure, (axes,) = style.panels(1, 3.7)
     series = configurations(records)
@@ -31,7 +31,10 @@ def time_against_size(records: Sequence[Record]) -> Drawn:
     style.legend(figure, _key([f"{label} ({fit})" if fit else label for label, fit in fitted.items()]) | marks)
     caption = "Median time against N, on a log scale. Bars reach from the fastest run to the slowest."
     if any(fitted.values()):
-        caption += f" Growth factors are fitted to the largest sizes that finished, up to {FITTED_SIZES} of them."
+        caption += (
+            f" Growth factors are fitted to the {FITTED_SIZES} largest sizes that finished, "
+            "and are too low where fixed costs still dominate."
+        )
     return figure, caption
 
 
@@ -63,7 +66,7 @@ def sweep(records: Sequence[Record]) -> Drawn:
 
 
 def cactus(records: Sequence[Record]) -> Drawn:
-    if not (varies(records, "board") or varies(records, "seed")) or not _timed(records):
+    if not _is_set(records) or not _timed(records):
         return None
     figure, (axes,) = style.panels(1, 3.4)
     labels, most = [], 0
@@ -172,6 +175,10 @@ def _plottable(records: Sequence[Record]) -> Sequence[Record]:
     if all(type(record["value"]) in (int, float) for record in records):
         return sorted(records, key=lambda record: (record["n"], record["value"]))
     return [record | {"value": str(record["value"])} for record in records]
+
+
+def _is_set(records: Sequence[Record]) -> bool:
+    return varies(records, "board") or varies(records, "seed")
 
 
 def _timed(records: Sequence[Record]) -> bool:

@@ -11,6 +11,7 @@ from cp_queens.harness.bench.journal import writing
 from cp_queens.harness.bench.records import Fields, Record
 from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.bench.summary import Cell
+from cp_queens.modelling.notation import shorten
 from cp_queens.views.bench import table
 from cp_queens.views.bench.table import COUNTERS, SPREADS
 
@@ -97,7 +98,9 @@ def _title(records: Sequence[Record]) -> str:
     first, sizes = records[0], sorted({record["n"] for record in records})
     task = "Counting the solutions of" if first["task"] == "count" else "Solving"
     span = f"N = {sizes[0]:,}" + (f" to {sizes[-1]:,}" if len(sizes) > 1 else "")
-    boards = "" if first["seed"] is None else f" on random {first['board']} boards"
+    files = {record["board"] for record in records if record["board"] and record["seed"] is None}
+    boards = f" on {len(files)} boards" if len(files) > 1 else "".join(f" on {name}" for name in files)
+    boards += "" if first["seed"] is None else f" on random {first['board']} boards"
     return f"{task} {_distinct(records, 'model', ', ')}{boards}, {span}"
 
 
@@ -110,7 +113,7 @@ def _method(records: Sequence[Record]) -> dict[str, str]:
         "translation plus search, without imports, compilation and building the model.",
         "Instances": f"{len(Cell(records).instances):,}, the same for every solver"
         + (f"; random boards with seeds {min(seeds)} to {max(seeds)}" if seeds else ""),
-        "Parameters": _distinct(records, "params"),
+        "Parameters": shorten(_distinct(records, "params"), 600),
         "Repeats": f"{repeats}, interleaved" if repeats > 1 else "1",
         "Workers": f"{workers} workers: up to {workers} runs at once, which can slow one another"
         if workers > 1

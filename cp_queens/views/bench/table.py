@@ -1,6 +1,7 @@
 """A benchmark as rows of text, for the terminal and for the report."""
 
 import math
+import os
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -45,11 +46,12 @@ def growth_text(runs: Sequence[Record], everything: Sequence[Record]) -> str | N
 
 def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> list[dict[str, str]]:
     """One row for each configuration at each size, board file and point. Random boards share a row."""
-    rows = []
+    rows, boards = [], sorted({record["board"] or "" for record in records})
+    folder = len(os.path.commonprefix(boards).rpartition("/")[0])  # the same for all, so it tells nothing
     groups = grouped(records, "n", "board", "params", "model", "solver")
     for (n, board, _, model, solver), runs in sorted(groups.items(), key=lambda group: group[0][0]):
         cell, first = Cell(runs), runs[0]
-        row = {"N": str(n), "board": board if varies(records, "board") else ""}
+        row = {"N": str(n), "board": board[folder:].lstrip("/") if len(boards) > 1 else ""}
         row |= {} if first["parameter"] is None else {f"{first['parameter']}=": str(first["value"])}
         row |= {"model": model if varies(records, "model") else "", "solver": solver, "answer": _outcome(cell)}
         row |= {"time": _time(cell, "seconds"), "spread": _spread(cell, "seconds")}

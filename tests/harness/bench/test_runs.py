@@ -157,6 +157,7 @@ def test_a_changed_model_or_encoding_is_run_again(tmp_path):
 
     assert counts(pairs(True)) == counts(pairs(True)) == (10, 1)
     assert counts(pairs(True), where=["q[0] == 0"]) == (2, 2)
+    assert read_records(tmp_path / "results.jsonl")[-1]["params"] == "where=q[0] == 0"
     assert counts(pairs(False))[1] == 3
 
 
