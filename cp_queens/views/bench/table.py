@@ -1,8 +1,8 @@
 """A benchmark as rows of text, for the terminal and for the report."""
 
 import math
-import os
 from collections.abc import Collection, Sequence
+from itertools import takewhile
 from typing import Any
 
 from cp_queens.harness.bench.agreement import answer
@@ -47,11 +47,12 @@ def growth_text(runs: Sequence[Record], everything: Sequence[Record]) -> str | N
 def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> list[dict[str, str]]:
     """One row for each configuration at each size, board file and point. Random boards share a row."""
     rows, boards = [], sorted({record["board"] or "" for record in records})
-    folder = len(os.path.commonprefix(boards).rpartition("/")[0])  # the same for all, so it tells nothing
+    folders = zip(*(board.split("/")[:-1] for board in boards))
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))  # these tell no board from another
     groups = grouped(records, "n", "board", "params", "model", "solver")
     for (n, board, _, model, solver), runs in sorted(groups.items(), key=lambda group: group[0][0]):
         cell, first = Cell(runs), runs[0]
-        row = {"N": str(n), "board": board[folder:].lstrip("/") if len(boards) > 1 else ""}
+        row = {"N": str(n), "board": board.split("/", shared)[-1] if len(boards) > 1 else ""}
         row |= {} if first["parameter"] is None else {f"{first['parameter']}=": str(first["value"])}
         row |= {"model": model if varies(records, "model") else "", "solver": solver, "answer": _outcome(cell)}
         row |= {"time": _time(cell, "seconds"), "spread": _spread(cell, "seconds")}
