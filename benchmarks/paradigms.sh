@@ -8,7 +8,7 @@ cp-queens bench 6..18 --time-limit 8 -o "$out/counting" \
     --solver cpsat --solver sat --solver backtrack \
     --solver compiled:engine=general --solver compiled:symmetry=false --solver compiled
 
-cp-queens bench 8,16,32,64,128,256,1000,10000,100000,1000000 --task solve --time-limit 5 -o "$out/solving" \
+cp-queens bench 8,16,32,64,100,200,1000,10000,100000,1000000 --task solve --time-limit 5 -o "$out/solving" \
     --solver cpsat --solver sat --solver backtrack --solver compiled --solver local
 
 cp-queens bench 24 --task solve --generate blocked --param blocked=380..450:10 --instances 50 -o "$out/transition"

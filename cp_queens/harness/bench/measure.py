@@ -106,6 +106,8 @@ def _shortcuts(solver: Solver, result: CountResult | SolveResult) -> list[str]:
         used.append(f"picked {result.solver}")
     if stats.get("engine") == "shift":
         used.append("shift engine")
+    if stats.get("engine") == "reference":  # no shortcut, but the time would be put down to the wrong solver
+        used.append("fell back to backtrack")
     if isinstance(order := stats.get("symmetry"), Integral) and int(order) > 1:
         used.append(f"symmetry ×{order}")
     # CP-SAT does not say whether it found any symmetry. Its detection is on by default, except when it enumerates.
