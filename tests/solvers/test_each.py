@@ -1,0 +1,174 @@
+"""What is particular to each solver."""
+
+import itertools
+import random
+
+import pytest
+
+from cp_queens import AllDifferent, InputError, LimitError, Model, Sat, count, load_model, queens, solutions, solve
+from cp_queens.solvers import auto
+from cp_queens.solvers.compiled import lanes
+
+
+def blocked(n, squares):
+    model = queens(n)
+    model.add(~model.board.at(*square) for square in squares)
+    return model
+
+
+def test_the_ladder():
+    stats = {
+        rung: count(queens(8), solver=f"backtrack:inference={rung}").stats
+        for rung in ("scan", "marks", "forward", "arc")
+    }
+    assert stats["scan"]["nodes"] == stats["marks"]["nodes"] == 2057
+    assert stats["scan"]["backtracks"] == 2057 - 1 - 92
+    assert stats["marks"]["nodes"] > stats["forward"]["nodes"] > stats["arc"]["nodes"]
+    assert stats["scan"]["checks"] > stats["marks"]["checks"]
+
+
+@pytest.mark.parametrize("solver", ["backtrack", "compiled:order=input", "sat:order=lex", "auto"])
+def test_lexicographic_order(solver):
+    boards = [solution["q"] for solution in solutions(queens(10), solver=solver)]
+    assert boards == sorted(set(boards)) and len(boards) == 724
+
+
+def test_auto_hands_a_listing_over_without_a_seam(monkeypatch):
+    monkeypatch.setattr(auto, "REFERENCE_SECONDS", 0.02)
+    stream = solutions(queens(11))
+    assert list(stream) == list(solutions(queens(11), solver="compiled:order=input"))
+    assert stream.solver == "compiled:order=input"
+
+
+def test_auto_picks():
+    assert count(queens(13)).solver == "compiled"
+    assert solve(queens(2000)).solver == "local"
+    assert solve(load_model("golomb", 9)).solver == "cpsat"
+    squares = random.Random(0).sample(list(itertools.product(range(28), repeat=2)), 590)
+    assert count(blocked(28, squares)).solver == solve(blocked(28, squares)).solver == "sat"
+
+
+def test_auto_refutes_what_local_search_cannot():
+    model = queens(110)
+    model.add(model.board.at("a1"), model.board.at("c3"))
+    assert solve(model, solver="local:steps=1000").status == "unknown"
+    assert solve(model).status == "unsatisfiable"
+
+
+def test_sat_has_one_variable_for_each_open_square():
+    assert [count(queens(n), solver="sat:amo=pairwise").stats["variables"] for n in (1, 2, 8)] == [1, 4, 64]
+    assert count(blocked(8, [(0, 0), (3, 4)]), solver="sat").stats["variables"] == 62
+    with_implied, without = (count(queens(8), solver=Sat(implied=flag)).stats["clauses"] for flag in (True, False))
+    assert with_implied == without + 8
+
+
+@pytest.mark.parametrize("solver", ["sat", "cpsat", "cpsat:num_workers=4"])
+def test_enumeration_that_splits_loses_and_repeats_nothing(solver):
+    boards = [solution["q"] for solution in solutions(queens(11), solver=solver)]
+    assert len(boards) == len(set(boards)) == 2680
+
+
+def test_cpsats_own_limits_do_not_look_like_answers():
+    assert not count(queens(10), solver="cpsat:max_number_of_conflicts=5").complete
+    with pytest.raises(InputError, match="cannot be set"):
+        count(queens(8), solver="cpsat:keep_all_feasible_solutions_in_presolve=false")
+
+
+@pytest.mark.parametrize("solver", ["sat", "cpsat", "auto"])
+def test_wide_domains(solver):
+    model = Model()
+    x, y = model.int_var("x", range(10**6)), model.int_var("y", range(2, 10**6))
+    model.add(x * y == 1009 * 1013, x <= y, x > 1)
+    assert [solution.flat for solution in solutions(model, solver=solver)] == [(1009, 1013)]
+
+
+@pytest.mark.parametrize("solver", ["sat", "sat:amo=pairwise", "cpsat", "backtrack", "compiled"])
+def test_too_large_names_the_limit_and_another_solver(solver):
+    with pytest.raises(LimitError, match=r"limit.*Try.*local"):
+        solve(queens(400 if "amo" in solver else 5000), solver=solver)
+
+
+@pytest.mark.parametrize("width", [16, 8, 1])
+def test_shift_registers_agree_with_the_reference(width, monkeypatch):
+    if width not in lanes.widths():
+        pytest.skip("this processor lacks these instructions")
+    monkeypatch.setattr(lanes, "widths", lambda: [width])
+    assert count(queens(13), solver="compiled:engine=shift").count == 73712
+    chance, orders = random.Random(width), set()
+    for _ in range(120):
+        n = chance.randint(2, 8)
+        moves = [
+            lambda r, c: (c, r),
+            lambda r, c, n=n: (r, n - 1 - c),
+            lambda r, c, n=n: (n - 1 - r, c),
+            lambda r, c, n=n: (n - 1 - r, n - 1 - c),
+            lambda r, c, n=n: (c, n - 1 - r),
+            lambda r, c, n=n: (n - 1 - c, n - 1 - r),
+        ]
+        squares = {(chance.randrange(n), chance.randrange(n)) for _ in range(chance.randint(0, 2))}
+        for move in chance.sample(moves, chance.randint(0, 2)) * 4:  # keep some of the symmetries
+            squares |= {move(*square) for square in squares}
+        model = blocked(n, squares)
+        if chance.random() < 0.2:
+            model.add(model.board.at(chance.randrange(n), chance.randrange(n)))
+        if chance.random() < 0.1:
+            model.add(model["q"][0] < model["q"][-1])
+        result = count(model, solver="compiled", workers=chance.randint(1, 2))
+        assert result.count == count(model, solver="backtrack").count
+        orders.add(result.stats.get("symmetry"))
+    assert orders >= {1, 2, 4, 8}
+
+
+@pytest.mark.parametrize("slopes", [[], [1], [-1], [2], [2, -2], [1, 3], [1, -1, 2], [1, -1, 2, -2], [7, -40]])
+def test_shift_registers_with_other_slopes(slopes):
+    model = Model()
+    x = model.int_vars("x", 8, range(3, 11))
+    model.add(AllDifferent(5 - x[i] - k * i for i in range(8)) for k in [0, *slopes])
+    expected = sum(
+        all(len({v + k * i for i, v in enumerate(p)}) == 8 for k in slopes) for p in itertools.permutations(range(8))
+    )
+    assert count(model, solver="compiled:engine=shift").count == expected
+
+
+def test_shift_registers_use_the_whole_word():
+    known = solve(queens(32), solver="local").solution["q"]
+    model = queens(32)
+    model.add(model["q"][row] == known[row] for row in range(0, 32, 2))
+    assert count(model, solver="compiled:engine=shift").count == count(model, solver="sat").count > 0
+
+
+@pytest.mark.parametrize("n", [1, 4, 5, 6, 7, 20, 100, 20_000])
+def test_local_search(n):
+    assert all(solve(queens(n), solver="local", seed=seed).status == "solved" for seed in range(5))
+
+
+def test_local_search_with_domains_and_without_a_permutation():
+    model = blocked(500, [(row, column) for row in range(5) for column in range(0, 500, 2)])
+    model.add(model.board.at(499 - i, 3 * i) for i in range(20))
+    assert solve(model, solver="local").status == "solved"
+    latin = Model()
+    grid = latin.int_vars("x", (6, 6), range(7))
+    latin.add(AllDifferent(line) for line in [*grid, *grid.T, [*grid.diagonal(), 3]])
+    assert solve(latin, solver="local").status == "solved"
+
+
+def test_local_search_says_what_it_cannot_do():
+    assert solve(queens(3), solver="local:steps=1000").status == "unknown"
+    with pytest.raises(LimitError, match="cannot count"):
+        count(queens(8), solver="local")
+    with pytest.raises(LimitError, match="only AllDifferent"):
+        solve(load_model("queens_pairwise", 8), solver="local")
+
+
+@pytest.mark.parametrize("solver", ["sat:order=lex", "auto"])
+def test_a_huge_domain_is_listed_lazily_and_in_order(solver):
+    model = Model()
+    model.add(model.int_var("x", range(10**9)) % 3 == 1)
+    assert [solution["x"] for solution in solutions(model, solver=solver, limit=300)] == list(range(1, 900, 3))
+
+
+@pytest.mark.parametrize("solver", ["sat", "cpsat"])
+def test_a_wide_variable_is_split_in_stretches(solver):
+    model = Model()
+    model.add(model.int_var("x", range(2500)) != 7)
+    assert sorted(solution["x"] for solution in solutions(model, solver=solver)) == [*range(7), *range(8, 2500)]
