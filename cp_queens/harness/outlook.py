@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import product
 from typing import NamedTuple
@@ -21,9 +21,13 @@ Remaining = Mapping[Variable, Collection[int]]
 class Prospect(NamedTuple):
     """What can still become of some cells."""
 
+    squares: frozenset[Square]
     open: frozenset[Square]
-    closed: frozenset[Square]
     certain: tuple[Piece, ...]
+
+    @property
+    def closed(self) -> frozenset[Square]:
+        return self.squares - self.open
 
 
 class Outlook:
@@ -32,10 +36,10 @@ class Outlook:
     def __init__(self, board: Board | None) -> None:
         self.cells: list[Expression] = list(board.cells.flat) if board else []
         self.by_row, self.columns = (board.by_row, board.columns) if board else (False, 0)
-        self._cells_of: dict[Variable, list[int]] = defaultdict(list)
+        self._cells_of: dict[Variable, tuple[int, ...]] = defaultdict(tuple)
         for i, cell in enumerate(self.cells):
             for variable in cell.scope:
-                self._cells_of[variable].append(i)
+                self._cells_of[variable] += (i,)
         self._piece, self._squares = cache(self._find_piece), cache(self._find_squares)
 
     def of(self, variable: Variable, domains: Remaining) -> Prospect:
@@ -43,24 +47,25 @@ class Outlook:
         return self._prospect(self._cells_of.get(variable, ()), domains)
 
     def whole(self, domains: Remaining) -> Prospect:
-        return self._prospect(range(len(self.cells)), domains)
+        return self._prospect(tuple(range(len(self.cells))), domains)
 
-    def _prospect(self, cells: Iterable[int], domains: Remaining) -> Prospect:
-        squares, reachable, certain = set[Square](), set[Square](), []
+    def _prospect(self, cells: tuple[int, ...], domains: Remaining) -> Prospect:
+        reachable, certain = set[Square](), []
         for i in cells:
-            squares |= self._squares(i)
             choices = [domains[variable] for variable in self.cells[i].scope]
             if len(choices) > 1 and math.prod(map(len, choices)) > MAX_COMBINATIONS:
-                reachable |= self._squares(i)
+                reachable |= self._squares((i,))
                 continue
             outcomes = {self._piece(i, values) for values in product(*choices)}
             reachable.update(piece[0] for piece in outcomes if piece)
             if len(outcomes) == 1 and (only := outcomes.pop()):
                 certain.append(only)
-        return Prospect(frozenset(reachable), frozenset(squares - reachable), tuple(certain))
+        return Prospect(self._squares(cells), frozenset(reachable), tuple(certain))
 
-    def _find_squares(self, i: int) -> set[Square]:
-        return {(i, column) for column in range(self.columns)} if self.by_row else {divmod(i, self.columns)}
+    def _find_squares(self, cells: tuple[int, ...]) -> frozenset[Square]:
+        if self.by_row:
+            return frozenset(product(cells, range(self.columns)))
+        return frozenset(divmod(i, self.columns) for i in cells)
 
     def _find_piece(self, i: int, values: tuple[int, ...]) -> Piece | None:
         value = self.cells[i].evaluate(dict(zip(self.cells[i].scope, values)))

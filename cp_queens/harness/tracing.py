@@ -147,9 +147,7 @@ class Recorder(Listener):
 
     def exhausted(self, variable: Variable) -> None:
         prospect, depth = self.outlook.of(variable, self.state.domains), len(self.state.assignment)
-        self._begin(
-            None, self._below(depth + 1, emptied=variable.name, emptied_squares=prospect.open | prospect.closed)
-        )
+        self._begin(None, self._below(depth + 1, emptied=variable.name, emptied_squares=prospect.squares))
         self._end(kind="backtrack", backtracks=self.step.backtracks + bool(depth))
 
     def _below(self, depth: int, **facts: Any) -> Step:
@@ -168,8 +166,8 @@ class Recorder(Listener):
 
     def _end(self, **facts: Any) -> None:
         self.removals_so_far += len(self.removals)
-        found = {"removals": tuple(self.removals), "forced": tuple(dict.fromkeys(self.forced))}
-        self.steps.append(replace(self.step, checks=self.state.checks, **found, **facts))
+        facts |= {"removals": tuple(self.removals), "forced": tuple(dict.fromkeys(self.forced))}
+        self.steps.append(replace(self.step, checks=self.state.checks, **facts))
 
     def _reason(self, constraint: Expression, variable: Variable, value: int, cause: Variable | None) -> Reason:
         domains, culprits = self.state.domains, self.blame.culprits(constraint, variable, value, cause)

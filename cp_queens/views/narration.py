@@ -1,6 +1,7 @@
 """A recorded search in words: one sentence for each step, and one for each square that it closes."""
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from cp_queens.harness.tracing import MAX_REMOVALS, Reason, Recording, Step
 from cp_queens.modelling.board import PIECE_NAMES
@@ -34,6 +35,7 @@ def _is_gap(step: Step) -> bool:
 class Narrator:
     def __init__(self, model: Model, run: Recording) -> None:
         self.model, self.board, self.run = model, model.board, run
+        self._because = cache(self._blamed)  # a long run gives the same few reasons again and again
 
     @property
     def title(self) -> str:
@@ -64,7 +66,7 @@ class Narrator:
         last, steps = self.run.last, counted(max(len(self.run.steps) - 1, 0), "step")
         found = counted(last.solutions, "solution")
         if last.solutions and (best := self._best()) is not None:
-            found += f" ({'optimum' if self.run.complete else 'best so far'} {best})"
+            found += f" ({'optimum' if self.run.complete else 'best'} {best})"
         work = ", ".join(
             [counted(last.nodes, "node"), counted(last.dead_ends, "dead end"), counted(last.checks, "check")]
         )
@@ -151,7 +153,7 @@ class Narrator:
         named = _series([self.board.name(square) for square in squares]) if few else counted(len(squares), "square")
         return f"{named} and {counted(unseen, 'other value')}" if unseen else named
 
-    def _because(self, reason: Reason) -> str:
+    def _blamed(self, reason: Reason) -> str:
         if reason.pieces:
             nouns = {self._noun(kind) for _, kind in reason.pieces}
             noun = (nouns.pop() if len(nouns) == 1 else self.board.piece) + "s" * (len(reason.pieces) > 1)

@@ -156,6 +156,12 @@ def test_a_cut_trace_says_so(show, options):
     assert "incomplete" in page.inner_text(".summary.cut")
 
 
+def test_a_replay_that_loads_hidden_draws_its_tree_when_shown(show):
+    page = show(f"<meta charset=utf-8><div hidden>{trace(queens(4))._repr_html_()}</div>")
+    page.evaluate("document.querySelector('div').hidden = false")
+    expect(page.frame_locator("iframe").locator(".tree .current")).to_be_visible()
+
+
 def test_users_text_stays_text(show):
     text = "</script><!--<b id=x>$title & \"'"
     model = load_model("queens_boolean", 4)

@@ -50,6 +50,7 @@ class TreeView {
   show(path, step) {
     const { element, canvas } = this;
     const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
+    if (element.clientWidth <= 2 * rem) return; // the page is in a frame that is hidden, or not yet laid out
     const [least, most] = LEVEL_HEIGHTS.map((height) => height * rem);
     const level = Math.max(least, Math.min(most, Math.floor(element.clientHeight / this.levels)));
     canvas.setAttribute("height", level * this.levels);
