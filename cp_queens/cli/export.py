@@ -9,6 +9,7 @@ from typer import Option
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, write_file
 from cp_queens.harness import export as harness
+from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.views import terminal
 
@@ -16,8 +17,8 @@ from cp_queens.views import terminal
 @options.takes_model
 def export(
     recipe: Recipe,
-    to: Annotated[harness.Language, Option(help="The other tool's language.")],
     n: options.Size = None,
+    to: Annotated[harness.Language | None, Option(help="The other tool's language.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file.")] = None,
     solver: Annotated[str, Option(help="For DIMACS, the encoding, as in sat:amo=ladder.")] = "sat",
     time_limit: options.TimeLimit = None,
@@ -25,6 +26,8 @@ def export(
     optimal: options.Optimal = None,
 ) -> int:
     """Write the model for other tools."""
+    if to is None:
+        raise InputError("say which language to write: --to dimacs or --to minizinc")
     model = recipe.build(options.parse_size(n))
     try:
         text = harness.export(

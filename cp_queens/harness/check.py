@@ -162,6 +162,8 @@ def _readings(file: BoardFile, demands: Demands, model_of: Callable[[int], Model
     board = model_of(demands.n).board if demands.n else None
     readings = file.readings(demands.n, demands.base, board and board.columns)
     if not readings[0].boards and not (demands.every and demands.n):
+        if file.puzzle():
+            raise BoardError("it shows regions and no queens: give the puzzle with --board, and the answer as FILE")
         raise BoardError(NO_BOARD + " (to check that there is no solution, give N and --all)" * demands.every)
     if readings[0].boards and (model := model_of(readings[0].boards[0].n)).board is None:
         example = f"{next(iter(model.declarations), 'x')} = [...]"

@@ -13,12 +13,14 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.solvers.auto import Auto
 from cp_queens.solvers.contract import as_solution
 from cp_queens.solvers.sat import Sat, Start
+from cp_queens.solvers.sat.cnf import FALSE, TRUE
 from cp_queens.solvers.sat.encoding import Encoding
 
 Unit = Sequence[Constraint]
 """Constraints that are kept or dropped together."""
-Refute = Callable[[list[int]], list[int] | None]
-"""Given units by number: some of them that already conflict, or None if they have a solution."""
+Refute = Callable[[list[int], list[int], list[int]], list[int] | None]
+"""Given the needed, the suspect and the dropped units by number: the suspects that conflict with the needed ones, or
+None if together they have a solution. Such a solution breaks a dropped unit."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,25 +56,27 @@ def shrinking_conflicts(session: Session, background: Model, units: Sequence[Uni
             yield from _with_assumptions(session, background, units)
             return
 
-    def refute(chosen: list[int]) -> list[int] | None:
-        return chosen if some_solution(session, background.given(units[i] for i in chosen)) is None else None
+    def refute(needed: list[int], suspects: list[int], dropped: list[int]) -> list[int] | None:
+        found = some_solution(session, background.given(units[i] for i in needed + suspects))
+        return suspects if found is None else None
 
     yield from _shrink(everything, refute)
 
 
 def _shrink(suspects: list[int], refute: Refute) -> Iterator[list[int]]:
-    """Deletion: drop a run of suspects, and if the rest then have a solution, try a shorter run."""
+    """Deletion: drop a suspect, and keep it as needed if the rest then have a solution. While all go, drop more."""
     needed: list[int] = []
-    suspects, run = list(suspects), 1
+    streak = 0
     while suspects:
-        if (conflict := refute(needed + suspects[:-run])) is not None:
-            kept = set(conflict)
-            suspects, run = [unit for unit in suspects[:-run] if unit in kept], 2 * run
+        run = 2 ** max(streak - 2, 0)
+        rest, dropped = suspects[:-run], suspects[-run:]
+        if (conflict := refute(needed, rest, dropped)) is not None:
+            suspects, streak = conflict, streak + 1
             yield sorted(needed + suspects)
-        elif (run := min(run, len(suspects))) > 1:
-            run //= 2
+        elif len(dropped) > 1:
+            streak = 0
         else:
-            needed.append(suspects.pop())
+            needed, suspects, streak = needed + dropped, rest, 0
 
 
 def _with_assumptions(session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
@@ -80,24 +84,25 @@ def _with_assumptions(session: Session, background: Model, units: Sequence[Unit]
     sat = session.solver if isinstance(session.solver, Sat) else Sat()
     switched = background.copy()
     switches = switched.bool_vars("_" + max(background.declarations, key=len, default=""), len(units))
-    switched.add(switch.implies(AllOf(unit)) for switch, unit in zip(switches, units))
+    switched.add(switch == AllOf(unit) for switch, unit in zip(switches, units))
     sat.admit(switched)
 
     def search(encoding: Encoding, start: Start) -> Iterator[list[int]]:
         literals = [encoding.equals(switch, 1) for switch in switches]
-        # A unit that cannot hold at all has its switch fixed to off, and is a conflict by itself.
-        hopeless = [i for i, switch in enumerate(switches) if 1 not in encoding.core.domains[switch]]
+        if FALSE in literals:  # a unit that can never hold
+            yield [literals.index(FALSE)]
+            return
         with start() as engine:
 
-            def refute(chosen: list[int]) -> list[int] | None:
-                if set(hopeless) & set(chosen):
-                    return hopeless[:1]
-                if engine.solve([literals[i] for i in chosen]) is not None:
+            def refute(needed: list[int], suspects: list[int], dropped: list[int]) -> list[int] | None:
+                engine.add([literals[i]] for i in needed[-1:])  # the others were added when they were last
+                broken = [-literals[dropped[0]]] if len(dropped) == 1 else []
+                if engine.solve([*(literals[i] for i in suspects), *broken]) is not None:
                     return None
                 core = set(engine.pysat.get_core() or ())
-                return [i for i in chosen if literals[i] in core]
+                return suspects if core.intersection(broken) else [i for i in suspects if literals[i] in core]
 
-            first = refute(list(range(len(units))))
+            first = refute([], [i for i, literal in enumerate(literals) if literal != TRUE], [])
             assert first is not None, "the units were to conflict"
             yield first
             yield from _shrink(first, refute)

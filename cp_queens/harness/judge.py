@@ -78,6 +78,8 @@ class Judge:
         solution = self._solution(position)
         if solution is not None and not found and fault(self.model, solution) is None:
             return Verdict(instance.line, position)
+        if instance.blocked and not pieces:  # some write X for a queen
+            found.append(Fault(f"the board has no {board.piece}: x and # mark blocked squares"))
         if found := [*found, *islice(faults(self.model, pieces), MAX_FAULTS)]:
             return _wrong(instance.line, position, found)
         if solution is not None:

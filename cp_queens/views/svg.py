@@ -70,7 +70,7 @@ def _drawing(
     parts = [f'<rect width="{columns * SIDE}" height="{rows * SIDE}" fill="{LIGHT}"/><path d="{dark}" fill="{DARK}"/>']
     parts += [
         f'<rect x="{c * SIDE}" y="{r * SIDE}" width="{SIDE}" height="{SIDE}" fill="{text(fill)}" stroke="#0003"/>'
-        for (r, c), fill in {**_region_fills(position), **fills}.items()
+        for (r, c), fill in {**region_fills(position), **fills}.items()
     ]
     parts += [
         f'<path d="M{c * SIDE + 11} {r * SIDE + 11}l18 18m0-18l-18 18" stroke="{INK}" stroke-width="3" opacity=".6"/>'
@@ -88,7 +88,7 @@ def _drawing(
     return f'<g transform="translate({MARGIN} 6)">' + "\n".join(parts) + "</g>"
 
 
-def _region_fills(position: Position) -> dict[Square, str]:
+def region_fills(position: Position) -> dict[Square, str]:
     names = {(r, c): name for r, row in enumerate(position.regions or ()) for c, name in enumerate(row)}
     order = list(dict.fromkeys(names.values()))
     return {square: REGION_COLOURS[order.index(name) % len(REGION_COLOURS)] for square, name in names.items()}

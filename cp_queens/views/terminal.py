@@ -12,7 +12,7 @@ from rich.text import Text
 
 from cp_queens.modelling.squares import Position, Square, file_name
 from cp_queens.views import formats
-from cp_queens.views.svg import ALERT, DARK, LIGHT
+from cp_queens.views.svg import ALERT, DARK, LIGHT, region_fills
 
 
 def is_fancy(stream: TextIO | None = None) -> bool:
@@ -69,12 +69,12 @@ def show_board(position: Position, marked: Collection[Square] = ()) -> None:
     if not is_fancy() or margin + 1 + 3 * position.columns > console().width:
         print(formats.board(position))
         return
-    picture = Text()
+    picture, regions = Text(), region_fills(position)
     grid = formats.cells(position, lambda kind: printable(position.glyphs.get(kind, kind)), " ", "×")
     for row, glyphs in enumerate(grid):
         picture.append(f"{position.rows - row:>{margin}} ", "dim")
         for column, glyph in enumerate(glyphs):
-            shade = DARK if (position.rows - row + column) % 2 else LIGHT
+            shade = regions.get((row, column), DARK if (position.rows - row + column) % 2 else LIGHT)
             picture.append(f"{glyph:^3}", f"#000000 on {ALERT if (row, column) in marked else shade}")
         picture.append("\n")
     picture.append(" " * (margin + 1) + "".join(f"{file_name(c):^3}" for c in range(position.columns)), "dim")

@@ -60,6 +60,7 @@ SPELLINGS = {
     "quoted csv": MATRIX.replace("0", '"0"').replace("1", '"1"'),
     "floats": MATRIX.replace("0", "0.0").replace("1", "1.0"),
     "decimal commas": MATRIX.replace(",", ";").replace("0", "0,00").replace("1", "1,00"),
+    "exponents": MATRIX.replace("0", "0E+00").replace("1", "1.000e+00"),
     "booleans": MATRIX.replace("0", "FALSE").replace("1", "TRUE"),
     "pandas": ",0,1,2,3\n" + each_row(MATRIX, "{i},{row}"),
     "column names": "c1,c2,c3,c4\n" + MATRIX,
@@ -196,6 +197,11 @@ def test_arbitrary_text_is_read_or_refused(text, n):
         ("0,1,0,0\n0,0,0,1\n1,0,0\n0,0,1,0", "line 3: this row has 3"),
         ("0,1,0,0\n0,0,0,1\n1,0,0.5,0\n0,0,1,0", "line 3: '0.5' is not a whole number"),
         (GRID.replace("Q", "R"), "line 1: .*'R' is a rook"),
+        ("row,column\nNaN,2\n2,4\n3,1\n4,3", "line 2: 'NaN' is not a number"),
+        ("1 3 0 2\n2 zero three 1\n1 3 0 2", "line 2: 'zero' is not a number"),
+        ("#DIV/0!,1,0,0\n0,0,0,1\n1,0,0,0\n0,0,1,0", "line 1: '#DIV/0!' is not"),
+        ("0,0,0,1,0\n1,0,0,0,0\n0,0,1,0,0\n0,0,0,0,1", "4 rows of 5"),
+        ("letting n = 4\nletting blocked = [[1,4]]", "line 2: 'blocked' is not a list that can be read"),
         ("1 3 o 2", "line 1: 'o' is not a whole number"),
         ("0 1 2 4", "line 1: 4 is off a board of size 4, counting from 0"),
         ("\n1Q2/3Q/Q4/2Q1", "line 2: the rank 'Q4' has 5 squares"),
@@ -216,6 +222,12 @@ def test_arbitrary_text_is_read_or_refused(text, n):
 def test_errors_name_the_line_and_the_cause(text, message):
     with pytest.raises(InputError, match=message):
         read(text).model()
+
+
+def test_a_short_board_needs_no_file():
+    assert {read_board(text).queens for text in ("1 3 0 2", "[2, 4, 1, 3]", "b4,d3,a2,c1", "1Q2/3Q/Q3/2Q1")} == {FOUR}
+    with pytest.raises(InputError, match="cannot read b4"):
+        read_board("b4")
 
 
 def test_what_is_open_can_be_settled():

@@ -91,9 +91,12 @@ def without_numbers(rows: list[list[str]]) -> list[list[str]]:
     for end, rest in ((0, slice(1, None)), (-1, slice(-1))):
         if rows and all(len(row) > 1 and re.fullmatch("[0-9]{1,9}", row[end]) for row in rows):
             numbers = [int(row[end]) for row in rows]
-            steps = [abs(a - b) == 1 for a, b in pairwise(numbers)]
+            steps = [b - a for a, b in pairwise(numbers)]
+            counting = 2 * max(steps.count(1), steps.count(-1)) >= len(steps)  # it starts again at each board
+            # 0, 1 and 2 may also be the squares of a matrix.
             among_symbols = not all(cell.isdigit() for cell in rows[0][1:-1] or rows[0])
-            if 2 * sum(steps) >= len(steps) and (max(numbers) > 2 or among_symbols or len(rows[0]) == len(rows) + 1):
+            one_too_many = len(set(numbers)) == len(rows) == len(rows[0]) - 1
+            if counting and (max(numbers) > 2 or among_symbols or one_too_many):
                 rows = [row[rest] for row in rows]
     return rows
 

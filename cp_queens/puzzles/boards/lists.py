@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from cp_queens.modelling.squares import Square, parse_square
+from cp_queens.modelling.squares import parse_square
 from cp_queens.puzzles.boards.instance import BoardError, Instance, require_side
 
 

@@ -8,7 +8,7 @@ from itertools import groupby
 from cp_queens.puzzles.boards.grids import is_rule, paragraphs, read_fen, read_grids, without_numbers
 from cp_queens.puzzles.boards.instance import BoardError, Instance
 from cp_queens.puzzles.boards.lists import Listed
-from cp_queens.puzzles.boards.rows import FRAME, Row, read_row
+from cp_queens.puzzles.boards.rows import FRAME, Row, read_row, require_words
 from cp_queens.puzzles.boards.sections import Section
 from cp_queens.puzzles.boards.symbols import BLOCKED, PIECES
 
@@ -18,14 +18,15 @@ _MARKS = PIECES | BLOCKED | {"1", ""}
 
 def rows_of(section: Section) -> list[Row]:
     """The lines that hold part of a board: no titles, frames, column headings or empty margins."""
-    rows, gap = [], False
-    for number, text in section.lines:
-        if FRAME.fullmatch(text):
-            continue
-        if row := read_row(number, text, section.bracketed):
-            row.after_gap = gap
+    lines = [line for line in section.lines if not FRAME.fullmatch(line.text)]
+    read = [None, *(read_row(*line, section.bracketed) for line in lines), None]
+    rows = []
+    for line, before, row, after in zip(lines, read, read[1:], read[2:]):
+        if row:
+            row.after_gap = before is None
             rows.append(row)
-        gap = row is None
+        else:
+            require_words(*line, before, after)
     rows = _dropping(rows, [_is_heading(rows, place) for place in range(len(rows))])
     # Where nothing else stands for an empty square, a spreadsheet's empty cells do.
     marks = without_numbers([row.cells for row in rows if any(row.cells)])

@@ -1,5 +1,7 @@
 """From a file to its boards."""
 
+import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -23,7 +25,9 @@ from cp_queens.puzzles.queens import require_size
 MAX_BYTES = 50_000_000
 
 Source = str | PathLike[str]
-"""A path, `-` for standard input, or the text itself if it has a line break."""
+"""A path, `-` for standard input, or the text itself: several lines, or one list or FEN that names no file."""
+
+_INLINE = re.compile(r"[\[({].*[\])}]|(?:[a-z]?\d++[ ,]++)++[a-z]?\d+|[\dQq]++(?:/[\dQq]++){3,}", re.IGNORECASE)
 
 
 def read_board(source: Source, *, n: int | None = None, base: int | None = None) -> Instance:
@@ -40,7 +44,7 @@ class BoardFile:
     def open(source: Any) -> "BoardFile":
         if not isinstance(source, str | PathLike):
             raise InputError(f"expected the path or the text of a board file, not {source!r:.60}")
-        if isinstance(source, str) and "\n" in source:
+        if isinstance(source, str) and ("\n" in source or (_INLINE.fullmatch(source) and not os.path.exists(source))):
             name, text = "the text", source
         elif source == "-":
             data = sys.stdin.buffer.read(MAX_BYTES + 1)
@@ -85,14 +89,19 @@ class BoardFile:
                     raise BoardError(f"the board that starts here has size {board.n}, but N is {n}", board.line)
             return found
 
+    def puzzle(self, expected: bool = False) -> Instance | None:
+        """Its coloured-region puzzle. Unless one is expected, only what could be nothing else counts as one."""
+        runs = [each.lines for each in sections(self.parts) if isinstance(each, Section)]
+        lines = max(runs, key=_length)
+        found = read_regions(lines) if expected else surely_regions(lines)
+        if found and (count := sum(surely_regions(run) is not None for run in runs)) > 1:
+            raise BoardError(f"it holds {count} puzzles, and one is needed")
+        return found
+
     def board(self, n: int | None, base: int | None, regions: bool = False) -> Instance:
         """Its only board. With `regions`, it must be a coloured-region puzzle."""
         with self.blamed():
-            runs = [each.lines for each in sections(self.parts) if isinstance(each, Section)]
-            lines = max(runs, key=_length)
-            if puzzle := read_regions(lines) if regions else surely_regions(lines):
-                if (others := sum(surely_regions(run) is not None for run in runs)) > 1:
-                    raise BoardError(f"it holds {others} puzzles, and one is needed")
+            if puzzle := self.puzzle(regions):
                 if n not in (None, puzzle.n):
                     raise BoardError(f"the puzzle has size {puzzle.n}, but N is {n}")
                 return puzzle

@@ -11,15 +11,18 @@ Kind = Literal["grid", "numbers", "squares", "fen"]
 
 NUMBER = re.compile(r"[0-9]{1,18}|-1")
 SQUARE = re.compile(r"[a-zA-Z]{1,5}[0-9]{1,9}")
-FRAME = re.compile(r"[-+=|:\s\u2500-\u257f]*[+=\u2500-\u257f][-+=|:\s\u2500-\u257f]*")
+FRAME = re.compile(r"[-|:\s]*+[+=\u2500-\u257f][-+=|:\s\u2500-\u257f]*+")
 
-_FEN = re.compile(r"(?:[0-9pnbrqkPNBRQK]*/)+[0-9pnbrqkPNBRQK]*(?=$|\s+[wb](?:\s|$)|[,;])")
-_LABEL = re.compile(r"[^:]*:(?!-)|\s*[0-9]+[.)](?=\s|$)(?!\s*[0-9]+\.)")
+_FEN = re.compile(r"(?:[0-9pnbrqkPNBRQK]*+/)++[0-9pnbrqkPNBRQK]*+(?=$|\s+[wb](?:\s|$)|[,;])")
+_LABEL = re.compile(r"[^:]*+:(?!-)|\s*+[0-9]++[.)](?=\s|$)(?!\s*[0-9]+\.)")  # "Solution 1:", "1." or "1)"
 _REMARK = re.compile(r"\s(?://|%|\$|#\s*[^\W\d]{2}).*")
 _HEADING = re.compile(
-    r"#\s*[0-9]+\s*|#(?:\s*[0-9]+)*\s*[2-9][0-9\s]*|[0-9]+\s*[xX×]\s*[0-9]+|[0-9]+(?:[-.][0-9]+){2}|[0-9]+\.[0-9]*[1-9][0-9]*"
+    r"""\#\s*[0-9]+ | \#[01\s]*+[2-9][0-9\s]*    # a number, or numbers commented out
+      | [0-9]+\s*[xX×]\s*[0-9]+                 # a size
+      | [0-9]+(?:[-.][0-9]+){2} | [0-9]+\.[0-9]+  # a date, a time taken""",
+    re.VERBOSE,
 )
-_WHOLE = re.compile(r"([0-9]+)(?:\.|[.,]0+(?:[eE]\+0+)?)")
+_FLOAT = re.compile(r"[0-9]{1,9}(?:\.[0-9]{0,20}|,0+)?(?:[eE]\+?0[0-9]?)?")
 _WORD = re.compile(r"[^\W\d_]{3}")
 _SPELLED = {"true": "1", "false": "0", "null": "-1", "none": "-1"}
 
@@ -40,7 +43,7 @@ def split(text: str) -> list[str]:
         if delimiter in text:
             framed = text.strip().removeprefix("|").removesuffix("|") if delimiter == "|" else text
             cells = [cell.strip().strip("\"'").strip() for cell in framed.split(delimiter)]
-            if not any(re.search(r"[\s,;]", cell) and not _WHOLE.fullmatch(cell) for cell in cells):
+            if not any(re.search(r"[\s,;]", cell) and not _FLOAT.fullmatch(cell) for cell in cells):
                 return [cell or "." for cell in cells] if delimiter == "|" else cells
     return re.findall(r"""[^\s|,;"']+""", text)
 
@@ -81,14 +84,31 @@ def _is_empty_fen(text: str) -> bool:
 
 def _spelled(token: str) -> str:
     """1.0 and TRUE as 1."""
-    return whole[1] if (whole := _WHOLE.fullmatch(token)) else _SPELLED.get(token.lower(), token)
+    if not token.isdigit() and _FLOAT.fullmatch(token) and (value := float(token.replace(",", "."))).is_integer():
+        return str(int(value))
+    return _SPELLED.get(token.lower(), token)
 
 
 def _symbols(token: str) -> list[str]:
     """The squares of an unspaced row, and its number if it has one."""
-    if re.fullmatch(r"[0-9]{1,3}|[0-9]*[2-9][0-9]*|[0-9]+\.[0-9]+", token):
+    if re.fullmatch(r"[0-9]{1,3}|[01]*+[2-9][0-9]*|[0-9]+\.[0-9]+", token):
         return [token]
     return re.findall(r"[2-9][0-9]*|.", token) or [""]
+
+
+def require_words(line: int, text: str, before: Row | None, after: Row | None) -> None:
+    """Refuse a line that was taken for a title, if it is shaped like the rows next to it and is half board."""
+    tokens = [token for token in split(text) if token]
+    alike = [row for row in (before, after) if row and len([cell for cell in row.cells if cell]) == len(tokens) > 1]
+    fitting = [bool(token in SYMBOLS or NUMBER.fullmatch(token)) for token in tokens]
+    if (
+        alike
+        and 2 * sum(fitting) >= len(tokens)
+        and (re.search(r"\S[,;\t]\S", text) or (len(alike) == 2 and fitting[0]))
+    ):
+        raise BoardError(
+            f"{tokens[fitting.index(False)] if False in fitting else text!r:.40} is not a number or a square", line
+        )
 
 
 def _slip(tokens: list[str], cells: list[str], strict: bool) -> str | None:

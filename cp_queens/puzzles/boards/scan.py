@@ -7,9 +7,12 @@ from cp_queens.puzzles.boards.brackets import Items, Parser, Record, Value
 
 _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\ufeff\u200b-\u200f\ufe0e\ufe0f\x1a]")
 _LOOKALIKES = {**dict.fromkeys("\r\f\v\x85\u2028", "\n"), **dict.fromkeys("\xa0\u202f\u3000", " "), "…": "..."}
+_LOOKALIKES |= dict(zip("０１２３４５６７８９", "0123456789"))
 _LOOKALIKES |= {**dict.fromkeys("“”", '"'), **dict.fromkeys("‘’", "'"), **dict.fromkeys("│┃║", "|"), "−": "-"}
 
-_COMMENT = re.compile(r"\s*(#+\s*[^\W\d]{2}|#\s*[nN]\s*=|//|/\*|%|\$|```|--\s+[^\W\d]{2})")
+_COMMENT = re.compile(
+    r"\s*(#+\s*(?!(?:DIV/0|REF|VALUE|NUM)!|NAME\?)[^\W\d]{2}|#\s*[nN]\s*=|//|/\*|%|\$|```|--\s+[^\W\d]{2})"
+)
 _ASSIGNMENT = re.compile(
     r"[ \t]*(?:letting +)?([^\W\d]\w*)[ \t]*(?:=| be\b)\s*(?=[\[({]|-?\d+[ \t;,]*(?:[$%#].*)?$)", re.I | re.M
 )

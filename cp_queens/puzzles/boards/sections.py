@@ -58,6 +58,9 @@ def _record(record: Record, n: int | None) -> Iterator[Section | Record]:
         yield record
     elif wrapped := [value for name, value in nested.items() if name.lower() in ("solution", "solutions")]:
         yield from _within(wrapped[0], n)
+    elif bans := [name for name in nested if re.search("block|diag|forbid|exclu", name, re.I)]:
+        cause = f"{bans[0]!r:.40} is not a list that can be read: CSPLib's are init, blocks and diags"
+        raise BoardError(cause, nested[bans[0]].line)
     elif len(nested) > 1:
         raise BoardError(f"cannot tell which of {', '.join(nested)!s:.80} is the board", record.line)
     else:
