@@ -3,6 +3,7 @@
 from cp_queens.harness.compare import compare
 from cp_queens.harness.counting import count
 from cp_queens.harness.solving import solutions, solve
+from cp_queens.harness.verify import verify
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.constraints import AllDifferent, LexLessEq, Predicate, Table
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
@@ -13,8 +14,10 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.gallery import load_model
 from cp_queens.puzzles.queens import queens
 from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver, SolverError
 from cp_queens.solvers.cpsat import CpSat
+from cp_queens.solvers.local import Local
 from cp_queens.solvers.sat import Sat
 from cp_queens.version import __version__
 from cp_queens.views.draw import draw
@@ -25,6 +28,7 @@ __all__ = [
     "AnyOf",
     "Backtrack",
     "Board",
+    "Compiled",
     "Constraint",
     "Count",
     "CpSat",
@@ -32,6 +36,7 @@ __all__ = [
     "InputError",
     "LexLessEq",
     "LimitError",
+    "Local",
     "Max",
     "Min",
     "Model",
@@ -51,6 +56,7 @@ __all__ = [
     "queens",
     "solutions",
     "solve",
+    "verify",
 ]
 
 for _part in ("boards", "teaching", "research"):  # WIP

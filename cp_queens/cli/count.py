@@ -1,5 +1,7 @@
 """The `count` command."""
 
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -7,7 +9,10 @@ from typer import Option
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
 from cp_queens.harness import counting
+from cp_queens.harness.scaling.cluster import connect
+from cp_queens.harness.scaling.pools import cores
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.views.progress import progress_bar
 
 
 @options.takes_model
@@ -15,6 +20,9 @@ def count(
     recipe: Recipe,
     n: options.Size = None,
     unique: Annotated[bool, Option("--unique", help="Count up to the board's rotations and reflections.")] = False,
+    workers: Annotated[int | None, Option(min=1, metavar="K", help="How many cores to use; all by default.")] = None,
+    checkpoint: Annotated[Path | None, Option(metavar="FILE", help="Keep finished cubes here, and resume.")] = None,
+    cluster: Annotated[str | None, Option(metavar="tcp://HOST:PORT", help="Count on this Dask cluster.")] = None,
     solver: options.SolverName = "auto",
     time_limit: options.TimeLimit = None,
     over: options.Over = None,
@@ -23,16 +31,21 @@ def count(
 ) -> int:
     """Count the solutions."""
     model = recipe.build(options.parse_size(n))
-    result, interrupted = even_if_interrupted(
-        lambda: counting.count(
-            model,
-            solver=options.parse_solver(solver),
-            time_limit=time_limit,
-            over=options.parse_over(over),
-            optimal=optimal,
-            unique=unique,
+    with connect(cluster) if cluster is not None else nullcontext() as client, progress_bar() as progress:
+        result, interrupted = even_if_interrupted(
+            lambda: counting.count(
+                model,
+                solver=options.parse_solver(solver),
+                time_limit=time_limit,
+                over=options.parse_over(over),
+                optimal=optimal,
+                unique=unique,
+                workers=workers or cores(),
+                checkpoint=checkpoint,
+                executor=client,
+                progress=progress,
+            )
         )
-    )
     if as_json:
         print_json({key: getattr(result, key) for key in ("solver", "count", "complete", "seconds", "stats")})
     else:

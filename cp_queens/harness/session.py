@@ -21,27 +21,29 @@ class Session:
         self.solver, self.deadline = solver, Deadline(time_limit)
         self.complete = self.interrupted = False
 
+    @contextmanager
+    def working(self, model: Model) -> Iterator[None]:
+        """The solver's clock runs, and a refusal is worded with the solvers that could take the model."""
+        try:
+            with self.deadline.timing("search"):
+                self.solver.admit(model)
+                self.deadline.check()
+                yield
+        except LimitError as error:
+            raise refusal(self.solver, model, error) from None
+
     def ask(self, model: Model, question: Callable[[], Iterable[T]]) -> Generator[T, None, None]:
         """Yield what the solver yields. Its clock runs only while it has control."""
 
         def answers() -> Generator[T, None, None]:
-            self.solver.admit(model)
-            self.deadline.check()
             yield from question()
 
-        try:
-            with closing(answers()) as stream:
-                previous = self.deadline.charge("search")
-                try:
-                    for answer in stream:
-                        self.deadline.charge(previous)
-                        yield answer
-                        previous = self.deadline.charge("search")
-                        self.deadline.check()
-                finally:
-                    self.deadline.charge(previous)
-        except LimitError as error:
-            raise refusal(self.solver, model, error) from None
+        with self.working(model), closing(answers()) as stream:
+            for answer in stream:
+                self.deadline.charge("idle")
+                yield answer
+                self.deadline.charge("search")
+                self.deadline.check()
 
     def found(self, model: Model, names: Sequence[str] | None = None) -> Generator[Solution, None, None]:
         """Unchecked: ever better solutions if there is an objective, else all (distinct over `names`)."""

@@ -147,7 +147,7 @@ class Interpreter:
         match node:
             case None:
                 return None
-            case ast.Constant(value=int() | str() | float() as constant):
+            case ast.Constant(value=int() | str() | float() | None as constant):
                 return constant
             case ast.Name(id=name):
                 if name not in names:

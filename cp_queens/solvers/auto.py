@@ -1,25 +1,126 @@
-"""Picks the solver that suits the model and the question."""
+"""Picks the solver that suits the model and the question. Where structure does not tell, short trials do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Literal
+from itertools import islice
+from typing import Any
 
 from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import Constraint, Sum
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import GaveUp, Solver, parts
-from cp_queens.solvers.cpsat import CpSat
+from cp_queens.solvers.core import value_count
+from cp_queens.solvers.cpsat import MAX_VARIABLES, CpSat
 from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.local import Local
 from cp_queens.solvers.sat import Sat
+from cp_queens.solvers.sat.integers import MAX_NARROW
 
-Question = Literal["solve", "improve", "list", "count"]
+SMALL = 10_000
+"""With more domain values than this in all, the reference gets no trial."""
+LARGE = 2500
+"""With more than this, local search is worth loading."""
+REFERENCE_SECONDS = 0.12
+"""A question is small if the reference answers it in less time than it takes to load a faster solver."""
+TRIAL_SECONDS = (0.3, 1.0, 4.0)
+PLENTY = 200
+"""A trial that finds this many solutions has shown that they are not scarce."""
 
 
-def candidates(model: Model, question: Question, deadline: Deadline) -> Iterator[Solver]:
-    if question == "list":
+def _trial(ask: Callable[[Deadline], Iterable[Any]], seconds: float, deadline: Deadline) -> tuple[bool, int]:
+    """Whether a solver finishes within the time, and how much it yields."""
+    deadline.check()
+    clock, found = Deadline(min(seconds, deadline.remaining)), 0
+    try:
+        for _ in ask(clock):
+            found += 1
+        return True, found
+    except TimeoutError:
+        return False, found
+    finally:
+        deadline.excuse(clock.spent["loading"])
+
+
+def _is_small(model: Model, ask: Callable[[Deadline], Iterable[Any]], deadline: Deadline) -> bool:
+    return value_count(model) <= SMALL and _trial(ask, REFERENCE_SECONDS, deadline)[0]
+
+
+def _is_arithmetic(model: Model) -> bool:
+    """Whether it has wide domains or long sums of integers, which CP-SAT handles better than clauses do."""
+    if len(model.variables) > MAX_VARIABLES or any(len(d.domain) > MAX_NARROW for d in model.declarations.values()):
+        return True
+    sums = (node for constraint in model.constraints for node in constraint.nodes() if isinstance(node, Sum))
+    return any(
+        sum(abs(weight) > 1 or not isinstance(term, Constraint) for weight, term in zip(s.weights, s.operands)) > 3
+        for s in sums
+    )
+
+
+def _solvers(model: Model, deadline: Deadline, seeded: bool) -> Iterator[Solver]:
+    """For one solution. A seed must always reach the same solver, so then no trial is timed."""
+    if not seeded and _is_small(model, lambda clock: [Backtrack().solve(model, clock)], deadline):
         yield Backtrack()
-    yield from (CpSat(), Sat()) if question == "improve" else (Sat(), CpSat())
+    if value_count(model) > max(LARGE, 10 * len(model.constraints)):
+        yield Local()
+    yield from (CpSat(), Sat()) if value_count(model) > SMALL**2 or _is_arithmetic(model) else (Sat(), CpSat())
     yield Backtrack()
+
+
+def _optimisers(model: Model, deadline: Deadline) -> Iterator[Solver]:
+    if _is_small(model, lambda clock: Backtrack().improve(model, clock), deadline):
+        yield Backtrack()
+    if value_count(model) <= SMALL and not _is_arithmetic(model):  # a small cover or packing often falls to clauses
+        with suppress(LimitError):
+            if _trial(lambda clock: Sat().improve(model, clock), min(1.5, deadline.remaining / 4), deadline)[0]:
+                yield Sat()
+    yield from (CpSat(), Sat(), Compiled())
+
+
+def _enumerators(model: Model, compiled: Compiled, sat: Sat, deadline: Deadline) -> Iterator[Solver]:
+    """Plain search wins where solutions are plentiful, and clause learning where they are scarce."""
+    permutation = compiled.permutation(model, deadline)
+    is_open = permutation is not None and (
+        len(permutation.allowed) <= 20 or (compiled.order == "smallest" and permutation.allowed.mean() > 0.6)
+    )
+    yield compiled if is_open else _race(model, compiled, sat, deadline)
+    yield from (sat, compiled, CpSat())
+
+
+def _race(model: Model, compiled: Compiled, sat: Sat, deadline: Deadline) -> Solver:
+    def run(solver: Solver, seconds: float) -> tuple[bool, int]:
+        solver.admit(model)
+        return _trial(lambda clock: islice(solver.solutions(model, clock), PLENTY), seconds, deadline)
+
+    for seconds in TRIAL_SECONDS:
+        try:
+            finished, by_sat = run(Sat(), seconds)
+            if finished and by_sat < PLENTY:
+                return sat
+            finished, by_search = run(compiled, seconds)
+        except LimitError:  # one of the two refuses the model, and the other is next in line
+            return sat
+        if finished or max(by_sat, by_search) >= 10:
+            return compiled if finished or by_search >= by_sat else sat
+    return compiled if len(model.variables) <= 20 and value_count(model) <= 400 else sat
+
+
+def _counters(model: Model, deadline: Deadline, names: Sequence[str] | None = None) -> Iterator[Solver]:
+    """For counting, best first."""
+    shown = list(model.declarations) if names is None else names
+    permutation = Compiled().permutation(model, deadline)
+    is_vast = permutation is not None and permutation.allowed.sum() > 120
+    if not is_vast and _is_small(model, lambda clock: Backtrack().project(model, shown, clock), deadline):
+        yield Backtrack()
+    yield from _enumerators(model, Compiled(), Sat(), deadline)
+
+
+def pick_counter(model: Model, names: Sequence[str] | None, deadline: Deadline) -> Solver:
+    """The solver to count with, for a caller that will split the work."""
+    solver: Solver = next(_first(_counters(model, deadline, names), model, deadline, lambda solver: [solver]))
+    return solver
 
 
 @dataclass(frozen=True)
@@ -28,36 +129,51 @@ class Auto(Solver):
 
     name = "auto"
 
-    def _first_to_answer(
-        self, model: Model, question: Question, deadline: Deadline, ask: Callable[[Solver], Iterable[Any]]
-    ) -> Iterator[Any]:
-        """A solver refuses or gives up before it yields anything, so the next can take over."""
-        refusals = {}
-        for solver in candidates(model, question, deadline):
-            try:
-                solver.admit(model)
-                deadline.picked = solver.label
-                deadline.stats.clear()
-                yield from ask(solver)
-                return
-            except (LimitError, GaveUp) as error:
-                refusals[solver.name] = f"{solver.name}: {error}"
-        raise LimitError(f"no solver can ({'; '.join(refusals.values())})")
-
-    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Any]:
-        return self._first_to_answer(model, "list", deadline, lambda s: s.solutions(model, deadline))
-
-    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Any]:
-        return self._first_to_answer(model, "list", deadline, lambda s: s.project(model, names, deadline))
-
-    def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
-        return self._first_to_answer(model, "count", deadline, lambda s: parts(s.count(model, deadline)))
-
-    def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
-        return self._first_to_answer(model, "improve", deadline, lambda s: s.improve(model, deadline))
-
     def solve(self, model: Model, deadline: Deadline) -> Any:
-        return next(self._first_to_answer(model, "solve", deadline, lambda s: [s.solve(model, deadline)]))
+        return next(_first(_solvers(model, deadline, False), model, deadline, lambda s: [s.solve(model, deadline)]))
 
     def sample(self, model: Model, seed: int, deadline: Deadline) -> Any:
-        return next(self._first_to_answer(model, "solve", deadline, lambda s: [s.sample(model, seed, deadline)]))
+        solvers = _solvers(model, deadline, True)
+        return next(_first(solvers, model, deadline, lambda s: [s.sample(model, seed, deadline)]))
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+        return _first(_optimisers(model, deadline), model, deadline, lambda s: s.improve(model, deadline))
+
+    def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
+        return _first(_counters(model, deadline), model, deadline, lambda s: parts(s.count(model, deadline)))
+
+    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+        return self.project(model, list(model.declarations), deadline)
+
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Any]:
+        """The reference starts. If it proves slow, another solver with the same order takes over where it was."""
+        listed, clock = 0, Deadline(min(REFERENCE_SECONDS, deadline.remaining))
+        if value_count(model) <= SMALL:
+            deadline.picked = Backtrack.name
+            with suppress(TimeoutError):
+                for listed, values in enumerate(Backtrack().project(model, names, clock), 1):  # noqa: B007
+                    with clock.timing("loading"):  # the reader's time does not count against the reference
+                        yield values
+                deadline.absorb(clock.stats, clock.tallied)
+                return
+        solvers = _enumerators(model, Compiled(order="input"), Sat(order="lex"), deadline)
+        yield from islice(_first(solvers, model, deadline, lambda s: s.project(model, names, deadline)), listed, None)
+
+
+def _first(
+    solvers: Iterable[Solver], model: Model, deadline: Deadline, ask: Callable[[Solver], Iterable[Any]]
+) -> Iterator[Any]:
+    """The answers of the first solver that gives any. One that refuses or gives up does so before it yields."""
+    failures: dict[str, Exception] = {}
+    for solver in solvers:
+        try:
+            solver.admit(model)
+            deadline.picked = solver.label
+            deadline.stats.clear()
+            yield from ask(solver)
+            return
+        except (LimitError, GaveUp) as error:
+            failures[solver.name] = error
+    reasons = "; ".join(f"{name}: {error}" for name, error in failures.items())
+    gave_up = any(isinstance(error, GaveUp) for error in failures.values())
+    raise GaveUp(reasons) if gave_up else LimitError(f"the solvers refuse it ({reasons})")

@@ -77,10 +77,11 @@ class Solver:
         """Pieces of the model whose weighted counts add up to its count."""
         return prefix_cubes(model, list(model.declarations), deadline)
 
-    def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int]:
-        """Yield the number of solutions in each cube, without its weight."""
+    def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int | None]:
+        """For each cube, yield its count (without its weight) in parts, and then None."""
         for cube in cubes:
-            yield sum(parts(self.count(cube.of(model), deadline)))
+            yield from parts(self.count(cube.of(model), deadline))
+            yield None
 
     def admit(self, model: Model) -> None:
         """Raise `LimitError` if the model is too large or of the wrong kind. This must be quick."""

@@ -3,7 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from cp_queens.modelling.expressions import AnyOf, Constraint, Expression, Variable
+from cp_queens.modelling.constraints import AllDifferent
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import AnyOf, Comparison, Constant, Constraint, Expression, Not, Variable
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.lowering import Lowering
@@ -27,8 +29,13 @@ def core(model: Model, deadline: Deadline) -> Core:
     domains = {variable: variable.domain for variable in model.variables}
     lowering = Lowering(domains, deadline)
     kept: list[tuple[Constraint, Constraint]] = []
+    others = []
+    for constraint in model.without_objective().constraints:
+        deadline.check()
+        if not _narrows(constraint, domains):
+            others.append(constraint)
     # Unary constraints go first, so that tables are built over the narrowed domains.
-    for origin in sorted(model.without_objective().constraints, key=lambda c: len(c.scope) > 1):
+    for origin in sorted(others, key=lambda constraint: len(constraint.scope) > 1):
         for part in lowering.conjuncts(origin):
             deadline.check()
             if len(part.scope) > 1 or any(len(domains[x]) > MAX_FILTERED for x in part.scope):
@@ -42,6 +49,28 @@ def core(model: Model, deadline: Deadline) -> Core:
     return Core(domains, kept, None if cost is None else lowering.term(cost)[0])
 
 
+def _narrows(constraint: Expression, domains: dict[Variable, Sequence[int]], truth: bool = True) -> bool:
+    """Apply `x == k`, `x != k` or a negation of them, unless it empties the domain. Boards have thousands."""
+    match constraint:
+        case Not(operands=[inner]):
+            return _narrows(inner, domains, not truth)
+        case Comparison(symbol="==" | "!=" as symbol, operands=[Variable() as x, Constant(value=value)]):
+            if len(domains[x]) > MAX_FILTERED:
+                return False
+            equal = (symbol == "==") == truth
+            left = tuple([v for v in domains[x] if (v == value) == equal])
+            domains[x] = left if 0 < len(left) < len(domains[x]) else domains[x]
+            return bool(left)
+    return False
+
+
 def value_count(model: Model) -> int:
     """The sum of the sizes of all domains."""
     return sum(d.size * len(d.domain) for d in model.declarations.values())
+
+
+def require_short_all_different(model: Model, most: int) -> None:
+    """For solvers whose AllDifferent grows with the square of its length."""
+    longest = max((len(c.terms) for c in model.constraints if isinstance(c, AllDifferent)), default=0)
+    if longest > most:
+        raise LimitError(f"an AllDifferent has {longest:,} terms, and the limit is {most:,}")

@@ -9,9 +9,11 @@ from cp_queens.modelling.model import Model
 from cp_queens.solvers.deadline import Deadline
 
 MAX_BRANCHES = 256
-"""A variable with more values than this is not split on."""
+"""A variable with more values than this is not split value by value."""
 
 Row = tuple[int, ...]
+Prefix = tuple[Sequence[int], ...]
+"""The values left to the first few variables: one each, except that the last may have a stretch of its domain."""
 
 
 class Cube(NamedTuple):
@@ -46,29 +48,33 @@ def prefix_cubes(model: Model, names: Sequence[str], deadline: Deadline, wanted:
 
 
 def divide(
-    search: Callable[[Row, list[Row]], Generator[Row, None, None]],
+    search: Callable[[Prefix, list[Row]], Generator[Row, None, None]],
     branches: Sequence[tuple[int, Sequence[int]]],
     batch: int,
     ordered: bool = False,
 ) -> Iterator[Row]:
     """Enumerate with a solver that must remember each solution, and so slows down as they pile up.
 
-    `search(prefix, known)` yields the solutions that begin with `prefix` and are not in `known`. A prefix that
-    gives more than `batch` is split on the next of the `branches` (a variable's index and its values), and
-    each piece inherits only its own known solutions. With `ordered`, the output is lexicographic.
+    `search(prefix, known)` yields the solutions within `prefix` that are not in `known`. A prefix that gives more
+    than `batch` is split on the next of the `branches` (a variable's index and its values), and each piece
+    inherits only its own known solutions. With `ordered`, the output is lexicographic.
     """
-    stack: list[tuple[Row, list[Row]]] = [((), [])]
+    stack: list[tuple[Prefix, list[Row]]] = [((), [])]
     while stack:
         prefix, known = stack.pop()
-        splittable = len(prefix) < len(branches) and len(branches[len(prefix)][1]) <= MAX_BRANCHES
         with closing(search(prefix, list(known))) as rows:
             for found, row in enumerate(rows, 1):
                 known.append(row)
                 if not ordered:
                     yield row
-                if splittable and found >= batch:
-                    index, values = branches[len(prefix)]
-                    stack += [((*prefix, v), [k for k in known if k[index] == v]) for v in reversed(values)]
+                if found >= batch:
                     break
             else:
-                yield from sorted(known) if ordered else ()
+                yield from sorted(known, key=lambda row: [row[index] for index, _ in branches]) if ordered else ()
+                continue
+        fixed = tuple(values for values in prefix if len(values) == 1)
+        index, values = branches[len(fixed)]
+        values = prefix[-1] if len(fixed) < len(prefix) else values
+        step = 1 if len(values) <= MAX_BRANCHES else len(values) // 16
+        for piece in reversed([values[start : start + step] for start in range(0, len(values), step)]):
+            stack.append(((*fixed, piece), [row for row in known if piece[0] <= row[index] <= piece[-1]]))

@@ -1,7 +1,7 @@
 """The clock of one run."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from numbers import Real
 from time import perf_counter
@@ -20,6 +20,8 @@ class Deadline:
             raise InputError(f"the time limit must be a number of seconds, 0 or more, not {seconds!r}")
         self.stats: dict[str, Any] = {}
         """The solver's own counters. It may write what it likes here."""
+        self.tallied: set[str] = set()
+        """The counters that add up over the pieces of a run."""
         self.picked: str | None = None
         """The solver that `auto` handed the run to."""
         self.spent: dict[Account, float] = {"translation": 0.0, "search": 0.0, "loading": 0.0, "idle": 0.0}
@@ -45,10 +47,16 @@ class Deadline:
         """End the run now, from any thread."""
         self._end = -math.inf
 
+    def absorb(self, stats: Mapping[str, Any], tallied: Collection[str]) -> None:
+        """Take over the counters of a piece of this run."""
+        self.tally(**{name: stats[name] for name in tallied})
+        self.stats.update({name: value for name, value in stats.items() if name not in self.stats})
+
     def tally(self, **counters: int) -> None:
         """Add to counters in `stats`."""
         for name, amount in counters.items():
             self.stats[name] = self.stats.get(name, 0) + amount
+        self.tallied.update(counters)
 
     def charge(self, account: Account) -> Account:
         """Book time from now on to this account. Returns the account that was open."""
@@ -58,6 +66,12 @@ class Deadline:
             self._end += now - self._since
         self._account, self._since = account, now
         return previous
+
+    def excuse(self, seconds: float) -> None:
+        """Move time that a piece of this run spent on loading out of the open account."""
+        self.spent[self._account] -= seconds
+        self.spent["loading"] += seconds
+        self._end += seconds
 
     @contextmanager
     def timing(self, account: Account) -> Iterator[None]:

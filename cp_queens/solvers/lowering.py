@@ -104,7 +104,7 @@ class Lowering:
                 return type(node)([values[0], divisor + (divisor == 0)]), (*conditions, divisor != 0)
             case Element():
                 return self._element(node)
-        return _rebuilt(node, values), conditions
+        return rebuilt(node, values), conditions
 
     def _element(self, node: Element) -> Lowered:
         *items, (index, conditions) = map(self.term, node.operands)
@@ -120,7 +120,7 @@ class Lowering:
     def _constraint(self, node: Constraint) -> Expression:
         values, conditions = self._terms(node)
         if is_builtin(node) and isinstance(node, Comparison | Connective | Table):
-            meaning = _rebuilt(node, values)
+            meaning = rebuilt(node, values)
         elif self.domains is None and (isinstance(node, Predicate) or not is_builtin(node)):
             # Guarded, so that the user's code never sees the stand-in for an undefined term.
             return Predicate(lambda ok, *values: ok and node.holds(values), [AllOf(conditions), *values])
@@ -200,7 +200,7 @@ def _changed(node: Expression, values: Sequence[Expression]) -> bool:
     return any(new is not old for new, old in zip(values, node.operands))
 
 
-def _rebuilt(node: Expression, values: Sequence[Expression]) -> Expression:
+def rebuilt(node: Expression, values: Sequence[Expression]) -> Expression:
     """The same kind of node over other terms."""
     if not _changed(node, values):
         return node

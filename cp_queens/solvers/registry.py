@@ -7,13 +7,15 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import parse_value
 from cp_queens.solvers.auto import Auto
 from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cpsat import CpSat
 from cp_queens.solvers.guest import Guest
+from cp_queens.solvers.local import Local
 from cp_queens.solvers.options import typed_options
 from cp_queens.solvers.sat import Sat
 
-SOLVERS: dict[str, type[Solver]] = {kind.name: kind for kind in (CpSat, Sat, Backtrack, Auto)}
+SOLVERS: dict[str, type[Solver]] = {kind.name: kind for kind in (CpSat, Sat, Backtrack, Compiled, Local, Auto)}
 
 
 def as_solver(solver: Any) -> Solver:
@@ -43,12 +45,11 @@ def _parse(text: str) -> Solver:
 
 def refusal(solver: Solver, model: Model, reason: LimitError) -> LimitError:
     """A solver's reason for refusing a model, with the solvers whose limits the model is within."""
-    others = [name for name, kind in SOLVERS.items() if name not in (solver.name, "auto") and _admits(kind(), model)]
-    advice = ", ".join(name if SOLVERS[name].complete else f"{name} (for one solution)" for name in others)
-    if isinstance(solver, Auto):
-        return LimitError(f"{reason}. Try {advice}" if others and "local" in advice else str(reason))
+    rivals = [kind() for kind in SOLVERS.values() if kind is not Auto and kind.name != solver.name]
+    able = [rival for rival in rivals if _admits(rival, model) and not (rival.complete and isinstance(solver, Auto))]
+    advice = ", ".join(rival.name + ("" if rival.complete else " (for one solution)") for rival in able)
     return LimitError(
-        f"{solver.name} cannot take this: {reason}. " + (f"Try {advice}" if others else "Nor can the others")
+        f"{solver.name} cannot do this: {reason}. " + (f"Try {advice}" if able else "No other solver can")
     )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AllOf, Constraint, Variable, as_constraint
 from cp_queens.modelling.model import Model
+from cp_queens.solvers.backtrack import packed
 from cp_queens.solvers.backtrack.propagators import Distinct, DistinctOffsets, Propagator, offsets_of
 from cp_queens.solvers.backtrack.search import Inference, Order, Search, Ties, ValueOrder
 from cp_queens.solvers.backtrack.state import Listener, State
@@ -68,6 +69,10 @@ class Backtrack(Solver):
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         return _run(self.prepare(model, deadline))
+
+    def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
+        search = self.prepare(model, deadline)
+        return packed.count(search) if packed.applies(search) else (1 for _ in _run(search))
 
     def sample(self, model: Model, seed: int, deadline: Deadline) -> Values | None:
         search = self.prepare(model, deadline)

@@ -164,11 +164,11 @@ class DistinctOffsets(Distinct):
 
 
 def offsets_of(terms: Sequence[Expression]) -> dict[Variable, int] | None:
-    """If the terms are `x + c` over distinct variables: each variable's c."""
+    """If the terms are `x + c` over distinct variables: each variable's c, in the model's order."""
     offsets = {}
     for term in terms:
         weights, constant = linear(term)
         if len(term.scope) != 1 or weights != {term.scope[0]: 1} or len(term.operands) > 1:
             return None
         offsets[term.scope[0]] = constant
-    return offsets if len(offsets) == len(terms) else None
+    return dict(sorted(offsets.items(), key=lambda pair: pair[0].index)) if len(offsets) == len(terms) else None

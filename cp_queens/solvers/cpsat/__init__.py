@@ -6,12 +6,11 @@ from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from cp_queens.modelling.constraints import AllDifferent
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
-from cp_queens.solvers.core import core
-from cp_queens.solvers.cubes import Row, divide, variables_of
+from cp_queens.solvers.core import core, require_short_all_different
+from cp_queens.solvers.cubes import Prefix, Row, divide, variables_of
 from cp_queens.solvers.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -69,9 +68,7 @@ class CpSat(Solver):
     def admit(self, model: Model) -> None:
         if (size := len(model.variables)) > MAX_VARIABLES:
             raise LimitError(f"it has {size:,} variables, and the limit is {MAX_VARIABLES:,}")
-        longest = max((len(c.terms) for c in model.constraints if isinstance(c, AllDifferent)), default=0)
-        if longest > MAX_ALL_DIFFERENT:
-            raise LimitError(f"an AllDifferent has {longest:,} terms, and the limit is {MAX_ALL_DIFFERENT:,}")
+        require_short_all_different(model, MAX_ALL_DIFFERENT)
 
     def translate(self, model: Model, deadline: Deadline) -> "Translation":
         with deadline.timing("loading"):
@@ -96,14 +93,14 @@ class CpSat(Solver):
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
         translation, shown = self.translate(model, deadline), variables_of(model, names)
 
-        def within(prefix: Row, known: list[Row]) -> Generator[Row, None, None]:
+        def within(prefix: Prefix, known: list[Row]) -> Generator[Row, None, None]:
             seen = {tuple(row[x.index] for x in shown) for row in known}
             forbidden: list[Row] = []
             while shown or not seen:
                 native = translation.model.clone()
                 columns = [native.get_int_var_from_proto_index(x.index) for x in shown]
-                for column, value in zip(columns, prefix):
-                    native.add(column == value)
+                for column, values in zip(columns, prefix):
+                    native.add_linear_constraint(column, values[0], values[-1])
                 if forbidden:
                     native.add_forbidden_assignments(columns, forbidden)
                 repeats = 0

@@ -1,5 +1,6 @@
 """The SAT solver: a CNF encoding of the model, solved by PySAT."""
 
+import math
 import random
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -8,8 +9,8 @@ from typing import Literal, TypeVar
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
-from cp_queens.solvers.core import core
-from cp_queens.solvers.cubes import Row, divide, variables_of
+from cp_queens.solvers.core import core, require_short_all_different
+from cp_queens.solvers.cubes import Prefix, Row, divide, variables_of
 from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.relay import Relay
@@ -46,6 +47,7 @@ class Sat(Solver):
         )
         if size > MAX_LITERALS:
             raise LimitError(f"its variables need {size:,} literals, and the limit is {MAX_LITERALS:,}")
+        require_short_all_different(model, math.isqrt(MAX_LITERALS))
 
     def encode(self, model: Model, deadline: Deadline) -> Encoding:
         """The model's clauses, without solving them."""
@@ -89,9 +91,10 @@ class Sat(Solver):
             def blocking(row: Row) -> list[int]:
                 return [-literal for x in shown for literal in encoding.literals(x, row[x.index])]
 
-            def within(prefix: Row, known: list[Row]) -> Generator[Row, None, None]:
+            def within(prefix: Prefix, known: list[Row]) -> Generator[Row, None, None]:
+                units = [[literal] for x, values in zip(shown, prefix) for literal in encoding.between(x, values)]
                 with start() as engine:
-                    engine.add([literal] for x, v in zip(shown, prefix) for literal in encoding.literals(x, v))
+                    engine.add(units)
                     engine.add(map(blocking, known))
                     while (row := engine.solve()) is not None:
                         yield row

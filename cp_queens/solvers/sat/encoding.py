@@ -61,6 +61,13 @@ class Encoding:
         rank = (value - base) // amounts[0][0]
         return [literal if rank >> place & 1 else -literal for place, (_, literal) in enumerate(amounts)]
 
+    def between(self, variable: Variable, values: Sequence[int]) -> list[int]:
+        """Literals that keep a variable to a stretch of its domain. This may add gates to the formula."""
+        if len(values) == 1:
+            return self.literals(variable, values[0])
+        limits = self.encode(variable >= values[0]), self.encode(variable <= values[-1])
+        return [literal for literal in limits if literal != TRUE]
+
     def meanings(self) -> dict[int, tuple[Variable, int]]:
         """For each declared SAT variable: the model's variable, and what it adds to `bases()` when true."""
         meanings = {}

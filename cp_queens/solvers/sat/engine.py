@@ -13,6 +13,9 @@ from cp_queens.solvers.sat.encoding import Encoding
 # use, and the Maple family writes proofs that do not check.
 EngineName = Literal["cadical195", "cadical153", "cadical300", "glucose3", "glucose4", "glucose42", "minisat22"]
 
+SLICE_PROPAGATIONS = 1_000_000
+MAX_SLICE = 4000
+
 
 class Engine:
     def __init__(
@@ -27,11 +30,12 @@ class Engine:
 
         self.pysat, self.deadline, self.check = Solver(name=name, **settings), deadline, check
         self.encoding = encoding
+        if name == "cadical195":
+            # Each slice would send CaDiCaL back to its focused mode, and it needs the stable one to find solutions.
+            self.pysat.configure({"stabilizeonly": 1})
         self._meanings = {literal: (x.index, amount) for literal, (x, amount) in encoding.meanings().items()}
         self._bases = encoding.bases()
-        # The engines cannot be interrupted, so they run in slices. Slices are counted in conflicts and not in
-        # seconds, so that a run repeats exactly.
-        self._slice = min(4000, max(50, 200_000_000 // max(len(encoding.cnf.clauses), 1)))
+        self._slice = min(max(50_000_000 // (len(encoding.cnf.clauses) + 1), 10), MAX_SLICE)
 
     def add(self, clauses: Iterable[Sequence[int]]) -> None:
         for i, clause in enumerate(clauses):
@@ -44,8 +48,7 @@ class Engine:
         satisfiable = None
         while satisfiable is None:
             self.check()
-            self.pysat.conf_budget(self._slice)
-            satisfiable = self.pysat.solve_limited(list(assumptions))
+            satisfiable = self._run_slice(list(assumptions))
         if not satisfiable:
             return None
         values = self._bases.copy()
@@ -54,6 +57,19 @@ class Engine:
                 index, amount = self._meanings[literal]
                 values[index] += amount
         return tuple(values)
+
+    def _run_slice(self, assumptions: list[int]) -> bool | None:
+        """The engines cannot be interrupted, so they get a budget of conflicts at a time.
+
+        It adapts to the propagations that it cost, and not to the seconds, so that a run repeats exactly.
+        """
+        before = self.pysat.accum_stats()["propagations"]
+        self.pysat.conf_budget(self._slice)
+        satisfiable: bool | None = self.pysat.solve_limited(assumptions)
+        if satisfiable is None:
+            work = max(self.pysat.accum_stats()["propagations"] - before, 1)
+            self._slice = max(min(self._slice * SLICE_PROPAGATIONS // work, 2 * self._slice, MAX_SLICE), 10)
+        return satisfiable
 
     def __enter__(self) -> "Engine":
         return self

@@ -1,0 +1,36 @@
+"""The `verify` command."""
+
+from dataclasses import asdict
+from typing import Annotated
+
+from typer import Option
+
+from cp_queens.cli import options
+from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.harness import verify as harness
+from cp_queens.views import terminal
+
+
+def verify(
+    seed: Annotated[int, Option(help="The same seed gives the same models.")] = 0,
+    models: Annotated[int, Option(min=1, metavar="K", help="How many models to try.")] = 200,
+    solver: options.SolverNames = None,
+    time_limit: options.TimeLimit = None,
+    as_json: options.Json = False,
+) -> int:
+    """Test solvers against brute force on random models, and shrink a failure."""
+    solvers = [options.parse_solver(name) for name in solver or harness.COMPLETE_SOLVERS]
+    result, interrupted = even_if_interrupted(
+        lambda: harness.verify(seed=seed, models=models, solvers=solvers, time_limit=time_limit)
+    )
+    if as_json:
+        print_json(asdict(result))
+    elif failure := result.failure:
+        heading = f"{failure.solver} differs from brute force on model {result.models}: {failure.message}"
+        advice = "Save this as failure.py, and run: cp-queens compare 1 --model failure.py"
+        terminal.say("".join(f"# {line}\n" for line in (*heading.splitlines(), advice)) + failure.source.rstrip())
+    else:
+        terminal.say(f"No difference from brute force on {result.models} models: {', '.join(result.solvers)}.")
+        if not result.complete:
+            terminal.say(f"Incomplete: {'interrupted' if interrupted else f'{result.unanswered} runs gave no answer'}.")
+    return Exit.WRONG if result.failure else exit_code(result.complete, interrupted)

@@ -1,0 +1,1 @@
+"""Long counts: cubes on several cores or a cluster, and checkpoints."""

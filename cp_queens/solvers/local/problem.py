@@ -1,0 +1,126 @@
+"""A model as the arrays that min-conflicts works on. A huge model gets no Python object per variable."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from cp_queens.modelling.arrays import Views
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import Constraint, Variable
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import shorten
+from cp_queens.solvers.bounds import linear
+from cp_queens.solvers.contract import GaveUp
+from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.lowering import Lowering, is_all_different
+from cp_queens.solvers.tabulate import as_array, tabulate
+
+MAX_CELLS = 100_000_000
+MAX_VALUE = 2**40
+
+
+def require_fit(model: Model) -> None:
+    if model.objective is not None:
+        raise LimitError("it does not optimise")
+    domains = [declaration.domain for declaration in model.declarations.values()]
+    if sum(map(len, domains)) > MAX_CELLS or any(max(-d[0], d[-1]) > MAX_VALUE for d in domains):
+        raise LimitError(f"its domains pass the limit of {MAX_CELLS:,} values, each at most 2**40 in size")
+    for constraint in model.constraints:
+        if not (_is_affine(constraint) or len(constraint.scope) <= 1):
+            raise LimitError(
+                "it takes only AllDifferent over terms a*x + b, and constraints on one variable; "
+                f"{shorten(str(constraint), 80)} is neither"
+            )
+
+
+def _is_affine(constraint: Constraint) -> bool:
+    if not is_all_different(constraint):
+        return False
+    return isinstance(constraint.terms, Views) or all(
+        len(term.scope) <= 1
+        and all(isinstance(part, Variable) for part in term.nodes() if part is not term)
+        and all(isinstance(x, Variable) for x in linear(term).weights)
+        for term in constraint.operands
+    )
+
+
+def _affine(constraint: Constraint) -> tuple[Any, Any, Any]:
+    """Each term's variable, scale and offset. A constant is 0 times the first variable."""
+    if isinstance(terms := constraint.terms, Views):
+        return terms.positions + terms.declaration.start, terms.scale, terms.offset
+    forms = [linear(term) for term in constraint.operands]
+    rows = [(*next(((x.index, w) for x, w in weights.items()), (0, 0)), b) for weights, b in forms]  # type: ignore[attr-defined]
+    if any(abs(number) > MAX_VALUE for row in rows for number in row):
+        raise LimitError("its numbers pass the limit of 2**40")
+    owners, scale, offset = np.array(rows, dtype=np.int64).reshape(-1, 3).T
+    return owners, scale, offset
+
+
+class Problem:
+    domains: tuple[Any, Any, Any]
+    """Each variable's domain by number, and the domains' starts and members, end to end."""
+
+    def __init__(self, model: Model, deadline: Deadline) -> None:
+        self.count = len(model.variables)
+        self._read_domains(model, deadline)
+        self.pool: Any = None
+        """Where one AllDifferent keeps all variables apart: the values to deal out."""
+        self.cells = 0
+        none = np.zeros(0, dtype=np.int64)
+        owners, scale, base = map(np.concatenate, zip((none, none, none), *self._read_terms(model)))
+        # The kernel numbers the variables by domain size, so that the greedy start places the choosy ones first.
+        domain_of, domain_start, members = self.domains
+        choosiest = np.argsort(np.diff(domain_start)[domain_of], kind="stable")
+        self.domains, self.rank = (domain_of[choosiest], domain_start, members), np.argsort(choosiest, kind="stable")
+        owners = self.rank[owners]
+        order = np.argsort(owners, kind="stable")
+        start = np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=self.count))])
+        self.terms = start, scale[order], base[order]
+
+    def _read_domains(self, model: Model, deadline: Deadline) -> None:
+        """Variables share their declaration's domain, except those that unary constraints narrow."""
+        declarations = model.declarations.values()
+        members = [as_array(declaration.domain) for declaration in declarations]
+        domain_of = np.repeat(np.arange(len(members)), [declaration.size for declaration in declarations])
+        narrowed: dict[Variable, Any] = {}
+        for constraint in model.constraints:
+            if not _is_affine(constraint):
+                for x in constraint.scope:
+                    narrowed.setdefault(x, members[domain_of[x.index]])
+                if sum(map(len, narrowed.values())) > MAX_CELLS:
+                    raise LimitError(f"its narrowed domains pass the limit of {MAX_CELLS:,} values")
+                for part in Lowering({x: x.domain for x in constraint.scope}, deadline).conjuncts(constraint):
+                    allowed = tabulate(part, {x: narrowed[x] for x in part.scope}) != 0
+                    if not allowed.any():
+                        raise GaveUp("local search cannot prove that there is no solution")
+                    narrowed.update({x: narrowed[x][allowed] for x in part.scope})
+        for x, values in narrowed.items():
+            domain_of[x.index] = len(members)
+            members.append(values)
+        self.domains = domain_of, np.cumsum([0, *map(len, members)]), np.concatenate(members)
+        self.lowest, self.highest = int(self.domains[2].min()), int(self.domains[2].max())
+
+    def _read_terms(self, model: Model) -> Iterator[tuple[Any, Any, Any]]:
+        for owners, scale, offset in map(_affine, filter(_is_affine, model.constraints)):
+            if len(owners) < 2:
+                continue
+            if self.pool is None and self._is_pool(owners, scale, offset):
+                continue
+            if int(abs(scale).max()) * max(-self.lowest, self.highest) > 2**60:
+                raise LimitError("its numbers could overflow 64 bits")
+            ends = [scale * end + offset for end in (self.lowest, self.highest)]
+            low, high = min(int(end.min()) for end in ends), max(int(end.max()) for end in ends)
+            if self.cells + high - low > MAX_CELLS:
+                raise LimitError(f"its terms span more than the limit of {MAX_CELLS:,} values")
+            yield owners, scale, offset + (self.cells - low)
+            self.cells += high - low + 1
+
+    def _is_pool(self, owners: Any, scale: Any, offset: Any) -> bool:
+        whole = len(owners) == self.count and np.bincount(owners).max() == 1
+        if whole and scale[0] and (scale == scale[0]).all() and (offset == offset[0]).all():
+            if self.highest - self.lowest > MAX_CELLS:
+                raise LimitError(f"its values span more than the limit of {MAX_CELLS:,}")
+            values = np.flatnonzero(np.bincount(self.domains[2] - self.lowest)) + self.lowest
+            self.pool = values if len(values) >= self.count else None
+        return self.pool is not None
