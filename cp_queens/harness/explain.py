@@ -105,11 +105,11 @@ def _placed(member: Member) -> Square | None:
 def _attack(model: Model, suspects: Iterable[Member]) -> Fault | None:
     """A rule that some of the placed pieces break, whatever else stands on the board."""
     placed = sorted({square for square in map(_placed, suspects) if square})
-    if len(placed) < 2 or model.board is None or len(model.board.glyphs) > 1:
+    if len(placed) < 2 or model.board is None or not model.board.by_row:  # elsewhere a clue may leave the piece open
         return None
     rules = model.keeping(model.constraints[: model.rule_count])
     rules.rule_count = model.rule_count
-    found = faults(rules, [(square, min(model.board.glyphs)) for square in placed], whole=False)
+    found = faults(rules, [(square, 1) for square in placed], whole=False)
     return next((fault for fault in found if len(fault.squares) > 1), None)
 
 

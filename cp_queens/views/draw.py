@@ -1,5 +1,6 @@
 """`draw`: a solution, a position or an unsolved model, as text in any format."""
 
+from cp_queens.harness.propagation import Domains
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
@@ -8,7 +9,7 @@ from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.views.formats import WRITERS, Format, document, require_drawable, variables
 
 
-def draw(subject: Solution | Position | Model | Instance, format: Format = "board") -> str:
+def draw(subject: Solution | Position | Model | Instance | Domains, format: Format = "board") -> str:
     """What `solve --format` prints. A model is drawn unsolved, with its placed and blocked squares."""
     if format not in WRITERS:
         raise InputError(f"unknown format {format!r}; choose from {', '.join(WRITERS)}")
@@ -20,8 +21,8 @@ def draw(subject: Solution | Position | Model | Instance, format: Format = "boar
                 raise ModelError(f"the {format} format needs a model with a board")
             return variables(subject)
         subject = subject.board.position(subject)
-    if not isinstance(subject, Position | Model):
+    if not isinstance(subject, Position | Model | Domains):
         raise InputError(f"draw takes a solution, a board or a model, not {subject!r:.60}")
-    position = subject.position() if isinstance(subject, Model) else subject
+    position = subject if isinstance(subject, Position) else subject.position()
     require_drawable(position.rows, position.columns, format)
     return "".join(document([position], format)).rstrip("\n")

@@ -33,7 +33,7 @@ def board_svg(
     lines: Iterable[tuple[Square, Square]] = (),
 ) -> str:
     """A board, optionally with squares recoloured or labelled, and with lines between squares."""
-    return _document(*size(position), _drawing(position, fills or {}, labels or {}, lines))
+    return document(*size(position), _drawing(position, fills or {}, labels or {}, lines))
 
 
 def sheet_svg(positions: Sequence[Position]) -> str:
@@ -44,10 +44,10 @@ def sheet_svg(positions: Sequence[Position]) -> str:
         f'<g transform="translate({i % across * width} {i // across * height})">{_drawing(position, {}, {}, ())}</g>'
         for i, position in enumerate(positions)
     )
-    return _document(across * width, math.ceil(len(positions) / across) * height, "\n".join(boards))
+    return document(across * width, math.ceil(len(positions) / across) * height, "\n".join(boards))
 
 
-def _document(width: int, height: int, content: str) -> str:
+def document(width: int, height: int, content: str) -> str:
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
         'role="img" font-family="sans-serif" text-anchor="middle" style="max-width:100%;height:auto">\n'
@@ -81,7 +81,7 @@ def _drawing(
         f'stroke="{ALERT}" stroke-width="4" stroke-linecap="round"/>'
         for a, b in lines
     ]
-    parts += [_piece(position, square, kind) for square, kind in position.pieces]
+    parts += [piece(position, square, kind) for square, kind in position.pieces]
     parts += [_label(c * SIDE + half, r * SIDE + half + 5, label, 14) for (r, c), label in labels.items()]
     parts += [_label(-MARGIN // 2, r * SIDE + half + 4, rows - r, 12) for r in range(rows)]
     parts += [_label(c * SIDE + half, rows * SIDE + 15, file_name(c), 12) for c in range(columns)]
@@ -94,7 +94,7 @@ def region_fills(position: Position) -> dict[Square, str]:
     return {square: REGION_COLOURS[order.index(name) % len(REGION_COLOURS)] for square, name in names.items()}
 
 
-def _piece(position: Position, square: Square, kind: int) -> str:
+def piece(position: Position, square: Square, kind: int) -> str:
     x, y, glyph = square[1] * SIDE, square[0] * SIDE, position.glyphs.get(kind, str(kind))
     if glyph not in ("♛", "♕"):
         return _label(x + SIDE // 2, y + 31, glyph, 32 if len(glyph) == 1 else 56 // max(len(glyph), 2))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cp_queens import Model, Predicate, count, explain, generate, load_model, queens
+from cp_queens import AllDifferent, Board, Model, Predicate, count, explain, generate, load_model, queens
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.puzzles.where import add_where
 from cp_queens.views.explanation import picture, sentences
@@ -50,6 +50,15 @@ def test_an_attack_is_put_in_words(cli, solver):
     outcome = cli("explain", 8, "--place", "a1,c2,h8", "--block", "d4", "--solver", solver)
     assert (outcome.code, "queen on a1 and queen on h8 share a diagonal" in outcome.out) == (0, True)
     assert "c2" not in outcome.out
+
+
+def test_a_clue_does_not_say_which_piece_stands_there():
+    model = Model()
+    model.board = Board.of_squares(x := model.int_vars("x", (1, 3), range(3)))
+    model.add(AllDifferent(x))
+    model.rule_count = 1
+    model.add(model.board.at(0, column) for column in range(3))
+    assert len(explain(model).conflict) == 3
 
 
 def test_each_where_is_one_unit(cli):

@@ -111,6 +111,7 @@ def test_every_spelling_is_the_same_board(name):
 
 
 TITLES = [
+    *("No. 1", "Nr. 1", "--- 1 ---", "4 by 4", "# 4x4", "N 4", "Solution 1 of 2", "4 x 4 board", "# . Q = queen"),
     *("My board", "# 4 queens", "// x", "#1", "N = 4", "n=4", "4 x 4", "4x4", "4", "Solution 1", "Solution 1:", "1."),
     *("2024-01-05", "12/05/2024", "HW3", "Q1", "=== Board ===", "--- Solution 1 ---", "[draft]", "(my board)"),
     *("Objective: 4 (optimal)", "Total: 2", "# solution: 1 3 0 2", "Ann's board (v2), 4 queens", "4-Queens", "```"),
@@ -202,6 +203,9 @@ def test_arbitrary_text_is_read_or_refused(text, n):
         ("#DIV/0!,1,0,0\n0,0,0,1\n1,0,0,0\n0,0,1,0", "line 1: '#DIV/0!' is not"),
         ("0,0,0,1,0\n1,0,0,0,0\n0,0,1,0,0\n0,0,0,0,1", "4 rows of 5"),
         ("letting n = 4\nletting blocked = [[1,4]]", "line 2: 'blocked' is not a list that can be read"),
+        ("o Q o o\no o o Q\nQ o o o\no o Q o", "line 1: 'o' is not a square"),
+        ("*Q**\n***Q\nQ***\n**Q*", r"line 1: '\*' is not a square"),
+        ("15863724\n1683y425\n17468253", "line 2: 'y' is not"),
         ("1 3 o 2", "line 1: 'o' is not a whole number"),
         ("0 1 2 4", "line 1: 4 is off a board of size 4, counting from 0"),
         ("\n1Q2/3Q/Q4/2Q1", "line 2: the rank 'Q4' has 5 squares"),
@@ -214,6 +218,7 @@ def test_arbitrary_text_is_read_or_refused(text, n):
         ("n = 4\nnumdiags = 2\ndiags = [[1, 1]]", "line 2: numdiags is 2"),
         (GRID + "\n" + GRID, "2 boards .* lines 1 and 6"),
         ("", "holds no board"),
+        ("--", "holds no board"),
         ("1 1 2 2", "from 0 or from 1: .* base=0"),
         ("b4 d5", "several sizes: give N"),
         ("[" * 1000, "limit of 20"),
@@ -234,6 +239,7 @@ def test_what_is_open_can_be_settled():
     assert read("b4 d5", n=8).queens == read("n = 8\nb4\nd5").queens == ((3, 3), (4, 1))
     assert read("(2,3) (4,4)", n=8, base=0).queens == ((2, 3), (4, 4))
     assert read("(2,3) (4,4)", n=8, base=1).queens == ((1, 2), (3, 3))
+    assert read("[[0, 0], [1, 1]]", n=8).queens == ((0, 0), (1, 1))
     assert read("[-1, 0, -1, -1]").queens == ((1, 0),)
 
 

@@ -78,7 +78,7 @@ def is_lone(row: Row) -> bool:
 def drafts(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
     """The boards of a section. With `one_board`, lists on several lines are one list."""
     rows = _spelled_out(rows)
-    for kind, group in groupby(rows, _family):
+    for kind, group in groupby(rows, lambda row: row.kind if row.kind in ("fen", "squares") else "cells"):
         run = list(group)
         if kind == "fen":
             yield from map(read_fen, run)
@@ -90,17 +90,13 @@ def drafts(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance
             yield from _grids_and_numbers(run, n, one_board)
 
 
-def _family(row: Row) -> str:
-    return "grid" if row.kind == "numbers" else row.kind
-
-
 def _spelled_out(rows: list[Row]) -> list[Row]:
     """Settles lone cells: titles, totals, a permutation down the page, or unspaced digits such as 0100."""
     full = [row for row in rows if not is_lone(row) and not is_rule(row)]
     if full:
         squares = any(row.kind == "squares" for row in full)
         titles = [is_lone(row) and not (squares and re.fullmatch(r"[a-zA-Z]\d+", row.cells[0])) for row in rows]
-        return _dropping(rows, [title or (is_rule(row) and row.kind == "squares") for row, title in zip(rows, titles)])
+        return _dropping(rows, titles)
     numbers = [row for row in rows if row.kind == "numbers"]
     if len(numbers) < 2 and (not numbers or len(numbers[0].cells[0]) == 1):
         return rows
@@ -115,9 +111,9 @@ def _spelled_out(rows: list[Row]) -> list[Row]:
 def _grids_and_numbers(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
     if all(row.kind == "numbers" or is_rule(row) for row in rows):
         numbers = _dropping(rows, [row.kind != "numbers" for row in rows]) or rows
-        runs = [(_is_matrix(numbers), numbers)]
+        runs = [(_is_matrix(numbers, n), numbers)]
     else:  # a program may print both a permutation and its grid
-        grouped = groupby(rows, lambda row: row.kind == "grid" or _is_matrix([row], len(row.cells) > 2))
+        grouped = groupby(rows, lambda row: row.kind == "grid" or _is_matrix([row], n, alone=len(row.cells) > 2))
         runs = [(is_grid, list(run)) for is_grid, run in grouped]
     for is_grid, run in runs:
         if is_grid:
@@ -133,7 +129,7 @@ def _grids_and_numbers(rows: list[Row], n: int | None, one_board: bool) -> Itera
             yield from (Listed(row.line, "permutation", row.cells, n) for row in run)
 
 
-def _is_matrix(rows: Sequence[Row], alone: bool = False) -> bool:
+def _is_matrix(rows: Sequence[Row], n: int | None, alone: bool = False) -> bool:
     """Whether numbers are the squares of a board, which are mostly 0, and not columns or pairs."""
     if rows[0].kind == "grid":
         return True
@@ -141,7 +137,7 @@ def _is_matrix(rows: Sequence[Row], alone: bool = False) -> bool:
         return False
     if all(len(row.cells) == 2 for row in rows):
         sizes = {len(board) for board in paragraphs(rows)}
-        return sizes == {2} and all(_BINARY.issuperset(row.cells) for row in rows)
+        return n in (None, 2) and sizes == {2} and all(_BINARY.issuperset(row.cells) for row in rows)
     plain = without_numbers([row.cells for row in rows])
     cells = [cell for row in plain for cell in row]
     return len(plain[0]) > 1 and (_BINARY.issuperset(cells) or 2 * cells.count("0") > len(cells))

@@ -17,6 +17,7 @@ from cp_queens.puzzles.boards.lists import Listed, Reading, readings
 from cp_queens.puzzles.boards.notations import drafts, is_lone, rows_of
 from cp_queens.puzzles.boards.params import read_instance
 from cp_queens.puzzles.boards.regions import read_regions, surely_regions
+from cp_queens.puzzles.boards.rows import name_strange_symbol
 from cp_queens.puzzles.boards.scan import Line, Part, scan
 from cp_queens.puzzles.boards.sections import Section, sections
 from cp_queens.puzzles.files import decode, read_text
@@ -84,6 +85,8 @@ class BoardFile:
         n = None if n is None else require_size(n)
         with self.blamed():
             found = readings(list(_drafts(list(sections(self.parts, n)), n, one_board)), base, columns)
+            if not found[0].boards:
+                name_strange_symbol(part for part in self.parts if isinstance(part, Line))
             for board in found[0].boards:
                 if n not in (None, board.n):
                     raise BoardError(f"the board that starts here has size {board.n}, but N is {n}", board.line)

@@ -1,6 +1,7 @@
 """What one line is: a row of a grid, numbers, chess squares, FEN, or words that are no part of a board."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,10 +18,11 @@ _FEN = re.compile(r"(?:[0-9pnbrqkPNBRQK]*+/)++[0-9pnbrqkPNBRQK]*+(?=$|\s+[wb](?:
 _LABEL = re.compile(r"[^:]*+:(?!-)|\s*+[0-9]++[.)](?=\s|$)(?!\s*[0-9]+\.)")  # "Solution 1:", "1." or "1)"
 _REMARK = re.compile(r"\s(?://|%|\$|#\s*[^\W\d]{2}).*")
 _HEADING = re.compile(
-    r"""\#\s*[0-9]+ | \#[01\s]*+[2-9][0-9\s]*    # a number, or numbers commented out
-      | [0-9]+\s*[xX×]\s*[0-9]+                 # a size
-      | [0-9]+(?:[-.][0-9]+){2} | [0-9]+\.[0-9]+  # a date, a time taken""",
-    re.VERBOSE,
+    r"""(?:\#|n[or]\.?|n\s)\s*[0-9]+ | ([-\#_]++)\s*[0-9]+\s*\1   # a board's number: No. 1, --- 1 ---
+      | \#[01\s]*+[2-9][0-9\s]*                             # numbers commented out
+      | \#?\s*[0-9]+\s*(?:x|×|by)\s*[0-9]+                   # a size
+      | [0-9]+(?:[-.][0-9]+){2} | [0-9]+\.[0-9]+             # a date, a time taken""",
+    re.VERBOSE | re.IGNORECASE,
 )
 _FLOAT = re.compile(r"[0-9]{1,9}(?:\.[0-9]{0,20}|,0+)?(?:[eE]\+?0[0-9]?)?")
 _WORD = re.compile(r"[^\W\d_]{3}")
@@ -98,17 +100,27 @@ def _symbols(token: str) -> list[str]:
 
 def require_words(line: int, text: str, before: Row | None, after: Row | None) -> None:
     """Refuse a line that was taken for a title, if it is shaped like the rows next to it and is half board."""
-    tokens = [token for token in split(text) if token]
-    alike = [row for row in (before, after) if row and len([cell for cell in row.cells if cell]) == len(tokens) > 1]
-    fitting = [bool(token in SYMBOLS or NUMBER.fullmatch(token)) for token in tokens]
-    if (
-        alike
-        and 2 * sum(fitting) >= len(tokens)
-        and (re.search(r"\S[,;\t]\S", text) or (len(alike) == 2 and fitting[0]))
-    ):
-        raise BoardError(
-            f"{tokens[fitting.index(False)] if False in fitting else text!r:.40} is not a number or a square", line
-        )
+    items = _items(split(text))
+    strays = [item for item in items if item not in SYMBOLS and not NUMBER.fullmatch(item)]
+    alike = sum(row is not None and len(_items(row.cells)) == len(items) > 1 for row in (before, after))
+    if alike and 0 < 2 * len(strays) <= len(items):
+        is_record, is_between = re.search(r"\S[,;\t]\S", text), alike == 2 and items[0] not in strays
+        if is_record or is_between:
+            raise BoardError(f"{strays[0]!r:.40} is not a number or a square", line)
+
+
+def _items(cells: list[str]) -> list[str]:
+    """The cells that are not empty; of a single one, its characters."""
+    filled = [cell for cell in cells if cell]
+    return list(filled[0]) if len(filled) == 1 else filled
+
+
+def name_strange_symbol(lines: Iterable[tuple[int, str]]) -> None:
+    """For a text in which no board was found: if it draws queens among other marks, refuse the first such mark."""
+    marks = ((line, text, set(_items(split(text)))) for line, text in lines)
+    rows = [(line, text) for line, text, used in marks if used & set("Qq♛♕") and len(used) <= 3]
+    if len(rows) > 1:
+        read_row(*rows[0], strict=True)
 
 
 def _slip(tokens: list[str], cells: list[str], strict: bool) -> str | None:

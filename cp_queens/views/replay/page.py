@@ -47,7 +47,7 @@ def _board(position: Position, kinds: Iterable[int]) -> dict[str, Any]:
         "columns": position.columns,
         "side": svg.SIDE,
         "names": [position.name((row, column)) for row in range(position.rows) for column in range(position.columns)],
-        "pieces": {kind: svg._piece(position, (0, 0), kind) for kind in sorted(kinds)},
+        "pieces": {kind: svg.piece(position, (0, 0), kind) for kind in sorted(kinds)},
     }
 
 

@@ -29,7 +29,7 @@ def still(model: Model, runs: Sequence[Recording]) -> str:
             f'<g transform="scale({BOARD / max(svg.size(position)):.3f})">{svg.board_svg(position)}</g>'
             f'<g transform="translate({BOARD + GAP} 0)">{_tree(run.steps[:MAX_DRAWN])}</g></g>'
         )
-    return svg._document(WIDTH, ROW * len(runs), "\n".join(parts))
+    return svg.document(WIDTH, ROW * len(runs), "\n".join(parts))
 
 
 def _last_position(model: Model, steps: Sequence[Step]) -> Position:
