@@ -50,8 +50,10 @@ class Permutation:
     def leaves(self) -> Ints:
         """`leaves[i * n + v, j]` is the bitset of values that `x[i] = v` leaves to variable j."""
         n = len(self.allowed)
-        compatible = ~self.clash(*np.ogrid[:n, :n, :n, :n]) & self.allowed
-        return np.asarray(compatible @ (1 << np.arange(n))).reshape(n * n, n)
+        i, v, j = np.ogrid[:n, :n, :n]
+        bit = np.append(1 << np.arange(n), 0)  # the last is for a value out of range
+        hit = np.bitwise_or.reduce([bit[np.clip(v - k * (j - i), -1, n)] for k in (0, *self.slopes)])
+        return np.asarray(np.where(i == j, hit, ~hit) & self.allowed @ bit[:n]).reshape(n * n, n)
 
     def orbits(self, symmetries: list[Ints]) -> list[Cube]:
         """Decide some outer variables (and values) in every way, and keep one cube of each orbit."""

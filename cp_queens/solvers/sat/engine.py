@@ -35,7 +35,7 @@ class Engine:
             self.pysat.configure({"stabilizeonly": 1})
         self._meanings = {literal: (x.index, amount) for literal, (x, amount) in encoding.meanings().items()}
         self._bases = encoding.bases()
-        self._slice = min(max(50_000_000 // (len(encoding.cnf.clauses) + 1), 10), MAX_SLICE)
+        self._slice = min(max(4 * 10**12 // (len(encoding.cnf.clauses) + 1) ** 2, 10), MAX_SLICE)
 
     def add(self, clauses: Iterable[Sequence[int]]) -> None:
         for i, clause in enumerate(clauses):
