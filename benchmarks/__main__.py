@@ -106,8 +106,8 @@ def main() -> None:
     times = measure(list(dict.fromkeys(name for t in targets for name in t[:2])), arguments.rounds, arguments.budget)
     print("| work | median (runs) | against | median (runs) | ratio | must | aim |\n" + "| --- " * 7 + "|")
     print("\n".join(row(target, times) for target in targets))
-    for command, megabytes in peak_megabytes.items():
-        print(f"Peak memory of `{command}`: {megabytes:.0f} MB")
+    if megabytes := peak_megabytes.get("solve 1000000"):
+        print(f"Peak memory of `solve 1000000`: {megabytes:.0f} MB, of 400 MB allowed")
 
 
 if __name__ == "__main__":

@@ -18,6 +18,7 @@ from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.auto import Auto, pick_counter
+from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.deadline import Deadline
@@ -95,7 +96,7 @@ class Counter:
             self._count(model, question, self.deadline)
         stats = dict(self.deadline.stats)
         for weight, fixed in burnside or ():
-            self._count(fixed, self.solver, self.deadline, weight)
+            self._count(fixed, Compiled() if isinstance(self.solver, Compiled) else self.solver, self.deadline, weight)
         self.deadline.stats = stats
 
     def _count(self, model: Model, question: Solver, deadline: Deadline, weight: int = 1) -> None:

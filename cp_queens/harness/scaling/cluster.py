@@ -73,7 +73,7 @@ class Cluster(Pool):
                 raise InputError(complaint)
 
     def capacity(self) -> int:
-        """Workers come and go. Each thread has a second task waiting, to hide the round trip."""
+        """Workers come and go, so this asks the scheduler now and then."""
         if (now := time.monotonic()) > self._asked + 1:
             with self._errors():
                 self._asked, self.workers = (
@@ -86,7 +86,7 @@ class Cluster(Pool):
                 raise InputError(
                     f"the cluster has had no workers for {PATIENCE_SECONDS:.0f} seconds; start some with `dask worker`"
                 )
-        return 2 * self.workers
+        return super().capacity()
 
     def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
         with self._errors():

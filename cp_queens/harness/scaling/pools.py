@@ -38,8 +38,8 @@ class Pool:
             ) from None
 
     def capacity(self) -> int:
-        """How many tasks to keep in flight."""
-        return self.workers
+        """How many tasks to keep in flight. Each worker has a second one waiting, so it never waits for us."""
+        return 2 * self.workers
 
     def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
         return self.executor.submit(self.task, self._job, pickle.dumps(cubes), seconds)

@@ -59,7 +59,7 @@ class Tally:
         while self._waiting and len(self._flying) < capacity:
             # Tasks shrink toward the end, so that the workers finish together.
             size = min(
-                max(len(self._waiting) // (2 * capacity), len(self.cubes) // (40 * capacity), 1), MAX_CUBES_PER_TASK
+                max(len(self._waiting) // capacity, len(self.cubes) // (20 * capacity), 1), MAX_CUBES_PER_TASK
             )
             taken = [self._waiting.popleft() for _ in range(min(size, len(self._waiting)))]
             if batch := [i for i in taken if i not in self.finished]:

@@ -1,5 +1,6 @@
 """The SAT solver: a CNF encoding of the model, solved by PySAT."""
 
+import functools
 import math
 import random
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
@@ -88,8 +89,10 @@ class Sat(Solver):
         shown = variables_of(model, names)
 
         def search(encoding: Encoding, start: Start) -> Iterator[Row]:
+            literals = functools.lru_cache(maxsize=65536)(encoding.literals)
+
             def blocking(row: Row) -> list[int]:
-                return [-literal for x in shown for literal in encoding.literals(x, row[x.index])]
+                return [-literal for x in shown for literal in literals(x, row[x.index])]
 
             def within(prefix: Prefix, known: list[Row]) -> Generator[Row, None, None]:
                 units = [[literal] for x, values in zip(shown, prefix) for literal in encoding.between(x, values)]

@@ -15,6 +15,8 @@ EngineName = Literal["cadical195", "cadical153", "cadical300", "glucose3", "gluc
 
 SLICE_PROPAGATIONS = 1_000_000
 MAX_SLICE = 4000
+LARGE = 30_000
+"""Past this many clauses, conflicts are slow, and the first slice is shorter."""
 
 
 class Engine:
@@ -30,12 +32,14 @@ class Engine:
 
         self.pysat, self.deadline, self.check = Solver(name=name, **settings), deadline, check
         self.encoding = encoding
-        if name == "cadical195":
-            # Each slice would send CaDiCaL back to its focused mode, and it needs the stable one to find solutions.
-            self.pysat.configure({"stabilizeonly": 1})
         self._meanings = {literal: (x.index, amount) for literal, (x, amount) in encoding.meanings().items()}
         self._bases = encoding.bases()
-        self._slice = min(max(4 * 10**12 // (len(encoding.cnf.clauses) + 1) ** 2, 10), MAX_SLICE)
+        size = len(encoding.cnf.clauses)
+        self._slice = max(MAX_SLICE * LARGE**2 // max(size, LARGE) ** 2, 10)
+        if name == "cadical195":
+            # Each call would try "lucky" assignments again, and go back to the focused mode. The short slices of a
+            # large formula then never reach the stable mode, which is the one that finds solutions.
+            self.pysat.configure({"lucky": 0, "stabilizeonly": int(size > LARGE)})
 
     def add(self, clauses: Iterable[Sequence[int]]) -> None:
         for i, clause in enumerate(clauses):
@@ -45,10 +49,13 @@ class Engine:
 
     def solve(self, assumptions: Sequence[int] = ()) -> tuple[int, ...] | None:
         """The values of the model's variables, or None if the clauses cannot be satisfied."""
-        satisfiable = None
+        satisfiable = self._run_slice(assumptions)
         while satisfiable is None:
-            self.check()
-            satisfiable = self._run_slice(list(assumptions))
+            before = self.pysat.accum_stats()["propagations"]
+            satisfiable = self._run_slice(assumptions)
+            # The budget adapts to the propagations that it cost, and not to the seconds, so a run repeats exactly.
+            work = max(self.pysat.accum_stats()["propagations"] - before, 1)
+            self._slice = max(min(self._slice * SLICE_PROPAGATIONS // work, 2 * self._slice, MAX_SLICE), 10)
         if not satisfiable:
             return None
         values = self._bases.copy()
@@ -58,18 +65,11 @@ class Engine:
                 values[index] += amount
         return tuple(values)
 
-    def _run_slice(self, assumptions: list[int]) -> bool | None:
-        """The engines cannot be interrupted, so they get a budget of conflicts at a time.
-
-        It adapts to the propagations that it cost, and not to the seconds, so that a run repeats exactly.
-        """
-        before = self.pysat.accum_stats()["propagations"]
+    def _run_slice(self, assumptions: Sequence[int]) -> bool | None:
+        """The engines cannot be interrupted, so they get a budget of conflicts at a time."""
+        self.check()
         self.pysat.conf_budget(self._slice)
-        satisfiable: bool | None = self.pysat.solve_limited(assumptions)
-        if satisfiable is None:
-            work = max(self.pysat.accum_stats()["propagations"] - before, 1)
-            self._slice = max(min(self._slice * SLICE_PROPAGATIONS // work, 2 * self._slice, MAX_SLICE), 10)
-        return satisfiable
+        return self.pysat.solve_limited(assumptions)  # type: ignore[no-any-return]
 
     def __enter__(self) -> "Engine":
         return self
