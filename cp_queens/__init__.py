@@ -1,7 +1,13 @@
 """Write the puzzle once, solve it three ways, and know that they agree."""
 
+from cp_queens.harness.certify import certify
+from cp_queens.harness.check import check
 from cp_queens.harness.compare import compare
 from cp_queens.harness.counting import count
+from cp_queens.harness.explain import explain
+from cp_queens.harness.export import export
+from cp_queens.harness.generate import generate
+from cp_queens.harness.propagation import propagate
 from cp_queens.harness.solving import solutions, solve
 from cp_queens.harness.verify import verify
 from cp_queens.modelling.board import Board
@@ -11,6 +17,7 @@ from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Sum
 from cp_queens.modelling.functions import Count, Element, Max, Min
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
+from cp_queens.puzzles.boards.reader import read_board
 from cp_queens.puzzles.gallery import load_model
 from cp_queens.puzzles.queens import queens
 from cp_queens.solvers.backtrack import Backtrack
@@ -20,7 +27,11 @@ from cp_queens.solvers.cpsat import CpSat
 from cp_queens.solvers.local import Local
 from cp_queens.solvers.sat import Sat
 from cp_queens.version import __version__
+from cp_queens.views import notebook as _notebook  # noqa: F401 (importing it registers the rich displays)
+from cp_queens.views.bench import bench
 from cp_queens.views.draw import draw
+from cp_queens.views.replay import trace
+from cp_queens.views.translation import translate
 
 __all__ = [
     "AllDifferent",
@@ -49,18 +60,22 @@ __all__ = [
     "Sum",
     "Table",
     "__version__",
+    "bench",
+    "certify",
+    "check",
     "compare",
     "count",
     "draw",
+    "explain",
+    "export",
+    "generate",
     "load_model",
+    "propagate",
     "queens",
+    "read_board",
     "solutions",
     "solve",
+    "trace",
+    "translate",
     "verify",
 ]
-
-for _part in ("boards", "teaching", "research"):  # WIP
-    try:
-        exec(f"from cp_queens._api_{_part} import *")
-    except Exception as _error:
-        __import__("os").environ.get("CPQ_DEBUG") and print(_part, repr(_error))

@@ -1,6 +1,5 @@
 """The program: its commands, and how each kind of failure ends."""
 
-import importlib
 import io
 import os
 import re
@@ -10,7 +9,21 @@ from typing import Annotated, Any
 
 import typer
 
-from cp_queens.cli import compare, count, lists, solve
+from cp_queens.cli import (
+    bench,
+    certify,
+    check,
+    compare,
+    count,
+    explain,
+    export,
+    generate,
+    lists,
+    solve,
+    trace,
+    translate,
+    verify,
+)
 from cp_queens.cli.options import parse_sizes
 from cp_queens.cli.output import Exit
 from cp_queens.modelling.errors import InputError
@@ -22,28 +35,20 @@ from cp_queens.views.terminal import note
 UsageError: Any = typer.BadParameter.__base__
 
 app = typer.Typer(add_completion=False, rich_markup_mode="markdown", pretty_exceptions_enable=False)
-for command in (compare.compare, solve.solve, count.count, lists.models, lists.solvers):
+for command in (
+    *(compare.compare, solve.solve, count.count),
+    *(check.check, explain.explain, generate.generate, export.export),
+    *(trace.trace, translate.translate),
+    *(bench.bench, certify.certify, verify.verify),
+    *(lists.models, lists.solvers),
+):
     app.command()(command)
-for name in (
-    "check",
-    "explain",
-    "generate",
-    "export",
-    "trace",
-    "translate",
-    "bench",
-    "certify",
-    "verify",
-):  # WIP
-    try:
-        app.command()(getattr(importlib.import_module(f"cp_queens.cli.{name}"), name))
-    except Exception:
-        if name in sys.argv:
-            raise
 
 
 @app.callback(invoke_without_command=True)
-def _about(context: typer.Context, version: Annotated[bool, typer.Option("--version")] = False) -> None:
+def _about(
+    context: typer.Context, version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False
+) -> None:
     """Write the puzzle once, solve it three ways, and know that they agree."""
     if context.invoked_subcommand is None:
         print(f"cp-queens {__version__}" if version else context.get_help())
