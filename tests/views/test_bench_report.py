@@ -70,6 +70,11 @@ def test_board_files_are_named_without_their_common_folder():
     assert [row["board"] for row in result_rows(records)] == ["easy/a.txt", "empty/a.txt"]
 
 
+def test_each_way_of_failing_is_counted_apart():
+    records = [TIMED_OUT | {"seed": seed, "status": s} for seed, s in enumerate(["timeout", "gave up", "timeout"])]
+    assert result_rows(records)[0]["answer"] == "2 timeout, 1 gave up"
+
+
 def test_durations():
     times = [0, 0.00002, 0.01234, 0.9999, 61.26, 1234.4]
     assert list(map(duration, times)) == ["0.000 ms", "0.020 ms", "12.3 ms", "1.00 s", "61.3 s", "1,234 s"]

@@ -1,6 +1,7 @@
 """A benchmark as rows of text, for the terminal and for the report."""
 
 import math
+from collections import Counter
 from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import Any
@@ -105,8 +106,9 @@ def verdict(results: Benchmark) -> str:
 def _outcome(cell: Cell) -> str:
     if len(instances := cell.instances) > 1:
         decided = [each.finished[0]["satisfiable"] for each in instances if each.finished]
-        parts = (sum(decided), "sat"), (decided.count(False), "unsat"), (len(instances) - len(decided), cell.failure)
-        return ", ".join(f"{amount} {word}" for amount, word in parts if amount)
+        failures = Counter(str(each.failure) for each in instances if not each.finished)
+        parts = {"sat": sum(decided), "unsat": decided.count(False), **failures}
+        return ", ".join(f"{amount} {word}" for word, amount in parts.items() if amount)
     return ", ".join([*dict.fromkeys(map(answer, cell.finished)), *filter(None, [cell.failure])])
 
 
