@@ -207,5 +207,5 @@ def test_refusals(folder, monkeypatch):
     with pytest.raises(LimitError):
         certify(queens(6), output=folder / "inner")
     monkeypatch.setitem(sys.modules, "dratify", None)
-    with pytest.raises(InputError, match=r"cp-queens\[certify\]"):
+    with pytest.raises(InputError, match=r"\.\[certify\]"):
         certify(queens(8), check=folder)

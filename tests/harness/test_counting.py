@@ -119,10 +119,10 @@ def test_two_processes_on_one_file(tmp_path):
 
 def test_a_time_limit_then_another_solver(tmp_path):
     path = tmp_path / "count.db"
-    first = count(queens(12), solver="backtrack", checkpoint=path, time_limit=0.5)
-    assert not first.complete and first.count < 14200
-    assert count(queens(12), solver="compiled", checkpoint=path).count == 14200
-    assert count(queens(12), checkpoint=path, unique=True).count == 1787
+    first = count(queens(14), solver="backtrack", checkpoint=path, time_limit=0.5)
+    assert not first.complete and first.count < 365596
+    assert count(queens(14), solver="compiled", checkpoint=path).count == 365596
+    assert count(queens(14), checkpoint=path, unique=True).count == 45752
 
 
 def test_a_full_disk_loses_nothing(tmp_path):

@@ -318,3 +318,9 @@ def test_a_recipe_carries_its_file(tmp_path):
 def test_n_must_fit_the_file(cli):
     outcome = cli("solve", 8, "--board", "-", stdin=GRID)
     assert (outcome.code, "size 4, but N is 8" in outcome.err) == (2, True)
+
+
+def test_half_a_pair_is_not_taken_for_a_heading():
+    with pytest.raises(InputError, match=r"line 3.*1 number"):
+        read("0 1\n1 3\n2\n3 2", n=4)
+    assert check("1\n0 1\n1 3\n2 0\n3 2\n2\n0 2\n1 0\n2 3\n3 1\n").correct == 2

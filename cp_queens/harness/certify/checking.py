@@ -51,7 +51,9 @@ class Check:
         try:
             import dratify
         except ImportError:
-            raise InputError("checking a proof needs dratify: pip install 'cp-queens[certify]'") from None
+            raise InputError(
+                "checking a proof needs dratify: in the project's folder, pip install '.[certify]'"
+            ) from None
         self.dratify, self.claim, self.folder, self.deadline = dratify, claim, folder, deadline
         self.manifest = manifest = Manifest.read(folder)
         self.encoder: Sat | None = None

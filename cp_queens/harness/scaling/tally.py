@@ -58,9 +58,7 @@ class Tally:
         capacity = pool.capacity()
         while self._waiting and len(self._flying) < capacity:
             # Tasks shrink toward the end, so that the workers finish together.
-            size = min(
-                max(len(self._waiting) // capacity, len(self.cubes) // (20 * capacity), 1), MAX_CUBES_PER_TASK
-            )
+            size = min(max(len(self._waiting) // capacity, len(self.cubes) // (20 * capacity), 1), MAX_CUBES_PER_TASK)
             taken = [self._waiting.popleft() for _ in range(min(size, len(self._waiting)))]
             if batch := [i for i in taken if i not in self.finished]:
                 self._flying[pool.submit([self.cubes[i] for i in batch], self.deadline.remaining)] = batch

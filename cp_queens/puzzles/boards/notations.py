@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from cp_queens.puzzles.boards.grids import is_rule, paragraphs, read_fen, read_grids, without_numbers
 from cp_queens.puzzles.boards.instance import BoardError, Instance
@@ -13,6 +13,7 @@ from cp_queens.puzzles.boards.sections import Section
 from cp_queens.puzzles.boards.symbols import BLOCKED, PIECES
 
 _BINARY = {"0", "1"}
+_HALF_A_PAIR = [("numbers", 2), ("numbers", 1), ("numbers", 2)]
 _MARKS = PIECES | BLOCKED | {"1", ""}
 
 
@@ -94,6 +95,7 @@ def _spelled_out(rows: list[Row]) -> list[Row]:
     """Settles lone cells: titles, totals, a permutation down the page, or unspaced digits such as 0100."""
     full = [row for row in rows if not is_lone(row) and not is_rule(row)]
     if full:
+        _require_whole_pairs(rows)
         squares = any(row.kind == "squares" for row in full)
         titles = [is_lone(row) and not (squares and re.fullmatch(r"[a-zA-Z]\d+", row.cells[0])) for row in rows]
         return _dropping(rows, titles)
@@ -106,6 +108,17 @@ def _spelled_out(rows: list[Row]) -> list[Row]:
     shortest = min(max(map(len, texts)), 4)
     kept = _dropping(rows, [row.kind != "numbers" or len(row.cells[0]) < shortest for row in rows])
     return [replace(row, cells=list(row.cells[0].lstrip("-"))) for row in kept]
+
+
+def _require_whole_pairs(rows: list[Row]) -> None:
+    """Refuse a lone number between two pairs, unless such numbers count the boards off from the top."""
+    numbers = [int(row.cells[0]) for row in rows if is_lone(row) and row.kind == "numbers"]
+    if is_lone(rows[0]) and all(b == a + 1 for a, b in pairwise(numbers)):
+        return
+    for before, row, after in zip(rows, rows[1:], rows[2:]):
+        adjacent = not (row.after_gap or after.after_gap)
+        if adjacent and [(each.kind, len(each.cells)) for each in (before, row, after)] == _HALF_A_PAIR:
+            raise BoardError("a pair is a row and a column, but this has 1 number", row.line)
 
 
 def _grids_and_numbers(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
