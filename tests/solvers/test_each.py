@@ -7,10 +7,14 @@ import pytest
 
 from cp_queens import (
     AllDifferent,
+    Element,
     InputError,
+    LexLessEq,
     LimitError,
     Model,
     Sat,
+    Sum,
+    Table,
     compare,
     count,
     load_model,
@@ -18,6 +22,7 @@ from cp_queens import (
     solutions,
     solve,
 )
+from cp_queens.modelling.oracle import brute_force
 from cp_queens.solvers import auto
 from cp_queens.solvers.compiled import lanes
 
@@ -199,3 +204,33 @@ def test_the_packed_count_walks_the_same_tree():
         model.add(chance.choice(xs) % 3 != 0)
         counted, (listed,) = count(model, solver="backtrack"), compare(model, solvers=["backtrack"]).runs
         assert (counted.count, counted.stats) == (listed.count, listed.stats)
+
+
+def tables_and_clauses(seed):
+    chance, model = random.Random(seed), Model()
+    xs = [
+        model.int_var(f"x{i}", chance.sample(range(-3, 6), chance.randint(2, 3))) for i in range(chance.randint(3, 6))
+    ]
+    for _ in range(chance.randint(1, 2)):
+        table = Table(xs, [[chance.choice(x.domain) for x in xs] for _ in range(30)])
+        model.add(~table if chance.random() < 0.7 else table)
+    model.add(chance.choice([~LexLessEq(xs[:3], xs[-3:]), LexLessEq(xs[:3], xs[-3:]), Sum(xs) > 2]))
+    return model
+
+
+@pytest.mark.parametrize("seed", [60, 105, 177, 444, 877, 929])
+def test_cpsat_keeps_the_solutions_that_its_presolve_would_lose(seed):
+    model = tables_and_clauses(seed)
+    assert set(solutions(model, solver="cpsat:cp_model_presolve=true")) == set(brute_force(model))
+    for solution in brute_force(model):  # each is the one optimum of some objective
+        model.maximize(Sum(x == value for x, value in zip(model.variables, solution.flat)))
+        assert solve(model, solver="cpsat").solution == solution
+
+
+def test_cpsat_does_not_step_through_a_wide_helper():
+    model = Model()
+    x, b = model.int_var("x", [1, 4]), model.bool_var("b")
+    y, z, w = model.int_var("y", [-2, 0, 4, 5]), model.int_var("z", [-2, 2, 4, 5]), model.int_var("w", [-3, 1, 4, 5])
+    wide = (b + 7 * w + 100003 * x - 13 * z + 100003 * y) // y
+    model.add((100003 * x + 2 * b - 13 * y) // w > -133338, ~AllDifferent([Element([x, b, y, z, w], y), wide, x]))
+    assert set(solutions(model, solver="cpsat")) == set(brute_force(model))

@@ -27,8 +27,14 @@ TUNED_FOR_ENUMERATION = {
     "cp_model_probing_level": 0,
     "use_sat_inprocessing": False,
 }
-# With more than one worker, CP-SAT loses and repeats solutions and still reports success.
-REQUIRED_FOR_ENUMERATION = {"enumerate_all_solutions": True, "num_workers": 1, "num_search_workers": 0}
+# With more than one worker, CP-SAT loses and repeats solutions and still reports success. Its presolve can lose
+# solutions too (see `Translation.suits_presolve`).
+REQUIRED_FOR_ENUMERATION = {
+    "enumerate_all_solutions": True,
+    "num_workers": 1,
+    "num_search_workers": 0,
+    "cp_model_presolve": False,
+}
 # Each of these can make a cut-short or filtered search report success.
 UNSAFE = (
     "absolute_gap_limit",
@@ -79,19 +85,26 @@ class CpSat(Solver):
         deadline.stats.update(variables=len(proto.variables), constraints=len(proto.constraints))
         return translation
 
-    def _run(self, native: Any, size: int, deadline: Deadline, **required: Any) -> Generator[Row, None, None]:
+    def _run(
+        self, native: Any, size: int, deadline: Deadline, defaults: Mapping[str, Any], **required: Any
+    ) -> Generator[Row, None, None]:
         from cp_queens.solvers.cpsat.runner import run
 
-        tuned = TUNED_FOR_ENUMERATION if "enumerate_all_solutions" in required else {}
         threads = {} if "num_search_workers" in self.parameters else {"num_workers": 1}
-        parameters = {"absolute_gap_limit": 0.0, **threads, **tuned, **self.parameters, **required}
+        parameters = {"absolute_gap_limit": 0.0, **threads, **defaults, **self.parameters, **required}
         return run(native, size, parameters, deadline)
+
+    def _search(self, translation: "Translation", deadline: Deadline, **required: Any) -> Iterator[Row]:
+        """One solution, or with an objective ever better ones."""
+        defaults = {"cp_model_presolve": translation.suits_presolve}
+        return self._run(translation.model, len(translation.core.domains), deadline, defaults, **required)
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         return self.project(model, list(model.declarations), deadline)
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
         translation, shown = self.translate(model, deadline), variables_of(model, names)
+        defaults = {} if translation.has_wide_helpers else TUNED_FOR_ENUMERATION
 
         def within(prefix: Prefix, known: list[Row]) -> Generator[Row, None, None]:
             seen = {tuple(row[x.index] for x in shown) for row in known}
@@ -104,7 +117,9 @@ class CpSat(Solver):
                 if forbidden:
                     native.add_forbidden_assignments(columns, forbidden)
                 repeats = 0
-                with closing(self._run(native, len(model.variables), deadline, **REQUIRED_FOR_ENUMERATION)) as rows:
+                with closing(
+                    self._run(native, len(model.variables), deadline, defaults, **REQUIRED_FOR_ENUMERATION)
+                ) as rows:
                     for row in rows:
                         if (key := tuple(row[x.index] for x in shown)) not in seen:
                             seen.add(key)
@@ -118,7 +133,7 @@ class CpSat(Solver):
         return divide(within, [(x.index, translation.core.domains[x]) for x in shown], batch=2000)
 
     def solve(self, model: Model, deadline: Deadline) -> Values | None:
-        rows = list(self._run(self.translate(model, deadline).model, len(model.variables), deadline))
+        rows = list(self._search(self.translate(model, deadline), deadline))
         return rows[0] if rows else None
 
     def sample(self, model: Model, seed: int, deadline: Deadline) -> Values | None:
@@ -127,9 +142,9 @@ class CpSat(Solver):
         for x in chance.sample(list(model.variables), len(model.variables)):
             translation.model.add_hint(translation.variable(x), chance.choice(translation.core.domains[x]))
         settings = {"num_workers": 1, "num_search_workers": 0, "random_seed": chance.getrandbits(31)}
-        settings |= {"keep_all_feasible_solutions_in_presolve": True, "symmetry_level": 0}
-        rows = list(self._run(translation.model, len(model.variables), deadline, **settings))
+        settings |= {"cp_model_presolve": False, "symmetry_level": 0}
+        rows = list(self._search(translation, deadline, **settings))
         return rows[0] if rows else None
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        return self._run(self.translate(model, deadline).model, len(model.variables), deadline)
+        return self._search(self.translate(model, deadline), deadline)

@@ -56,6 +56,17 @@ class Translation:
         if problem := self.model.validate():
             raise LimitError(f"its numbers are past CP-SAT's 64-bit limit ({shorten(' '.join(problem.split()))})")
 
+    @property
+    def suits_presolve(self) -> bool:
+        """On nested logic, the presolve of OR-Tools 9.15 can lose solutions, and so the optimum."""
+        return not any(len(each.enforcement_literal) or each.has_table() for each in self.model.proto.constraints)
+
+    @property
+    def has_wide_helpers(self) -> bool:
+        """A fixed search may step through every value of such a helper."""
+        helpers = (list(variable.domain) for variable in list(self.model.proto.variables)[len(self.core.domains) :])
+        return any(domain[-1] - domain[0] > 1000 for domain in helpers)
+
     def require(self, constraint: Expression, truth: bool = True, when: Any = ()) -> None:
         """Make a core constraint hold (or fail), if the literals in `when` do."""
         self.deadline.check()
