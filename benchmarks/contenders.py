@@ -1,5 +1,6 @@
 """What is timed. Each function does one run, checks its answer, and returns the seconds."""
 
+import gc
 import os
 import re
 import shutil
@@ -30,6 +31,7 @@ def _check(found: int, n: int) -> None:
 
 def ours(n: int, solver: str = "compiled", model: str = "queens", **settings: Any) -> float:
     """Translation plus search, which leaves out JIT compilation."""
+    gc.collect()  # or one contender would pay for the garbage of another
     result = count(load_model(model, n), solver=solver, **settings)
     _check(result.count, n)
     return result.seconds

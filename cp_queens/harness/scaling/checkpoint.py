@@ -27,9 +27,9 @@ class Checkpoint:
             self._db = sqlite3.connect(self.path.absolute(), timeout=30, isolation_level=None)
         try:
             with self._errors():
-                if self._is_empty():
-                    self._create(fingerprint, plan())
-                self.cubes = self._open(fingerprint)
+                created = self._create(fingerprint, plan()) if self._is_empty() else None
+                stored = self._open(fingerprint)
+            self.cubes = created or [Cube(tuple(map(tuple, pins)), weight) for pins, weight in json.loads(stored)]
         except BaseException:
             self.close()
             raise
@@ -41,17 +41,21 @@ class Checkpoint:
     def _is_empty(self) -> bool:
         return self._db.execute("SELECT 1 FROM sqlite_master").fetchone() is None
 
-    def _create(self, fingerprint: str, cubes: Sequence[Cube]) -> None:
+    def _create(self, fingerprint: str, cubes: Sequence[Cube]) -> Sequence[Cube] | None:
+        """Store the cubes and return them, unless another process came first."""
         plan = json.dumps(cubes, separators=(",", ":"))
         about = {"format": FORMAT, "version": VERSION, "model": fingerprint, "cubes": plan}
         with self._transaction():
-            if self._is_empty():  # another process may have come first
-                self._db.execute("CREATE TABLE about (key TEXT PRIMARY KEY, value)")
-                self._db.execute("CREATE TABLE finished (cube INTEGER UNIQUE, count TEXT, seal TEXT)")
-                self._db.executemany("INSERT INTO about VALUES (?, ?)", about.items())
-                self._db.execute("INSERT INTO about VALUES ('seal', ?)", [digest(fingerprint, plan)])
+            if not self._is_empty():
+                return None
+            self._db.execute("CREATE TABLE about (key TEXT PRIMARY KEY, value)")
+            self._db.execute("CREATE TABLE finished (cube INTEGER UNIQUE, count TEXT, seal TEXT)")
+            self._db.executemany("INSERT INTO about VALUES (?, ?)", about.items())
+            self._db.execute("INSERT INTO about VALUES ('seal', ?)", [digest(fingerprint, plan)])
+        return cubes
 
-    def _open(self, fingerprint: str) -> list[Cube]:
+    def _open(self, fingerprint: str) -> str:
+        """Check the file, and return its cubes as JSON."""
         if self._db.execute("PRAGMA integrity_check").fetchone() != ("ok",):
             raise self._refusal("it is damaged")
         about = dict(self._db.execute("SELECT key, value FROM about"))
@@ -64,7 +68,7 @@ class Checkpoint:
             raise self._refusal("it is damaged")
         if about["model"] != fingerprint:
             raise self._refusal("it belongs to a different model or question")
-        return [Cube(tuple((x, value) for x, value in pins), weight) for pins, weight in json.loads(about["cubes"])]
+        return str(about["cubes"])
 
     def news(self) -> dict[int, int]:
         """The counts that were recorded since the last call, by this process or another."""
