@@ -26,6 +26,7 @@ from cp_queens.cli import (
 )
 from cp_queens.cli.options import parse_sizes
 from cp_queens.cli.output import Exit
+from cp_queens.harness.interrupts import ctrl_c_kept
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.files import describe_error, raised_by_constraint
 from cp_queens.version import __version__
@@ -88,4 +89,5 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    sys.exit(run(sys.argv[1:]))
+    with ctrl_c_kept():
+        sys.exit(run(sys.argv[1:]))

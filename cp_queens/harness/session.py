@@ -4,6 +4,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
 
+from cp_queens.harness.interrupts import ctrl_c_kept
 from cp_queens.harness.results import Interrupted, Stats
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.model import Model
@@ -76,7 +77,8 @@ class Session:
     def running(self) -> Iterator[None]:
         """The session is complete if the block ends with neither a time limit nor Ctrl-C."""
         try:
-            yield
+            with ctrl_c_kept():
+                yield
             self.complete = True
         except TimeoutError:
             if not self.deadline.expired:

@@ -5,6 +5,7 @@ from contextlib import closing
 from itertools import islice
 from typing import Any
 
+from cp_queens.harness.interrupts import ctrl_c_kept
 from cp_queens.harness.results import SolveResult, Status
 from cp_queens.harness.session import Session, projection, require_choice, require_model
 from cp_queens.modelling.errors import InputError
@@ -58,7 +59,8 @@ class Solutions(Iterator[Solution]):
         self._session, self._stream = session, stream
 
     def __next__(self) -> Solution:
-        return next(self._stream)
+        with ctrl_c_kept():
+            return next(self._stream)
 
     def close(self) -> None:
         self._stream.close()

@@ -53,7 +53,7 @@ from cp_queens import count, queens, solutions
 signal.signal(signal.SIGINT, signal.default_int_handler)
 for solver in {SOLVERS[:4]} * 2:
     assert count(queens(8), solver=solver).count == 92
-    threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
+    threading.Timer(0.4, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:
         count(queens(25), solver=solver)
     except KeyboardInterrupt as stop:
@@ -79,6 +79,29 @@ def test_ctrl_c_at_the_command_line(arguments):
     assert (done.returncode, done.stderr) == (128 + signal.SIGINT, "")
     document = json.loads(done.stdout)
     assert document.get("complete") is False or document["agree"] is None
+
+
+def test_a_ctrl_c_that_lands_in_a_finaliser_is_not_lost():
+    script = """
+import signal
+from cp_queens import count, queens
+signal.signal(signal.SIGINT, signal.default_int_handler)
+class Garbage:
+    def __del__(self):
+        raise KeyboardInterrupt
+class Endless:
+    name = "endless"
+    def solutions(self, model, deadline):
+        Garbage()
+        while True:
+            deadline.check()
+try:
+    count(queens(8), solver=Endless())
+except KeyboardInterrupt as stop:
+    print(stop.result.complete)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    assert (done.stdout, done.stderr) == ("False\n", "")
 
 
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
