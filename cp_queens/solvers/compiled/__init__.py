@@ -124,7 +124,7 @@ class Compiled(Solver):
         elif engine := self._general(model, deadline):
             yield from engine.count(Cube(()))
         else:
-            yield from (1 for _ in Backtrack().solutions(model, deadline))
+            yield from Backtrack().count(model, deadline)
 
     def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int | None]:
         if permutation := self.permutation(model, deadline):
