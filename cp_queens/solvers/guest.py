@@ -8,7 +8,7 @@ from typing import Any
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
-from cp_queens.solvers.contract import Solver, parts
+from cp_queens.solvers.contract import Solver, as_solution, parts
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.relay import Closed, Relay
@@ -41,7 +41,7 @@ class Guest(Solver):
         return Guest(self.solver.plain()) if self.defines("plain") else self
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Any]:
-        return _watched(lambda: self.solver.solutions(model, deadline), deadline)
+        return _watched(lambda: self.solver.solutions(model, deadline), deadline, model)
 
     def solve(self, model: Model, deadline: Deadline) -> Any:
         return self._one(lambda: self._method("solve")(model, deadline), deadline)
@@ -53,10 +53,10 @@ class Guest(Solver):
         return _watched(lambda: parts(self._method("count")(model, deadline)), deadline)
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
-        return _watched(lambda: self._method("improve")(model, deadline), deadline)
+        return _watched(lambda: self._method("improve")(model, deadline), deadline, model)
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Any]:
-        return _watched(lambda: self._method("project")(model, names, deadline), deadline)
+        return _watched(lambda: self._method("project")(model, names, deadline), deadline, model)
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
         return self._method("cubes")(model, deadline)  # type: ignore[no-any-return]
@@ -66,8 +66,11 @@ class Guest(Solver):
         return next(_watched(lambda: [found] if (found := find()) is not None else [], deadline), None)
 
 
-def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline) -> Iterator[Any]:
-    """Under a time limit the solver runs in a thread, because it may never look at the deadline."""
+def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline, model: Model | None = None) -> Iterator[Any]:
+    """Under a time limit the solver runs in a thread, because it may never look at the deadline.
+
+    With a `model`, what it yields are solutions of that model.
+    """
     if deadline.remaining == math.inf:
         yield from start()
     else:
@@ -76,7 +79,7 @@ def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline) -> Iterator
         def work() -> None:
             for item in start():
                 # Many solvers yield the same list or dict again and again, and go on changing it.
-                relay.emit(item.copy() if hasattr(item, "copy") else item)
+                relay.emit(item if model is None else as_solution(model, item))
                 relay.check()
 
         yield from relay.run(work, deadline, _unwind)

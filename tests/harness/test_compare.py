@@ -168,3 +168,13 @@ def test_verify_catches_and_shrinks_a_planted_encoding_bug(monkeypatch, tmp_path
         assert failure.source.count("model.add") <= 1
         assert compare(load_model(tmp_path / "failure.py", 1)).agree is False
     assert compare(load_model(tmp_path / "failure.py", 1)).agree
+
+
+@pytest.mark.parametrize("time_limit", [None, 60])
+def test_a_solver_may_go_on_changing_what_it_yielded(time_limit):
+    def in_place(found):
+        columns = []
+        for columns[:] in found:
+            yield {"q": columns}
+
+    assert compare(queens(6), solvers=[Planted(in_place), "backtrack"], time_limit=time_limit).agree
