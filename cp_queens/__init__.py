@@ -1,15 +1,6 @@
 """Write the puzzle once, solve it three ways, and know that they agree."""
 
-from cp_queens.harness.certify import certify
-from cp_queens.harness.check import check
-from cp_queens.harness.compare import compare
-from cp_queens.harness.counting import count
-from cp_queens.harness.explain import explain
-from cp_queens.harness.export import export
-from cp_queens.harness.generate import generate
-from cp_queens.harness.propagation import propagate
-from cp_queens.harness.solving import solutions, solve
-from cp_queens.harness.verify import verify
+from cp_queens.api import bench, trace
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.constraints import AllDifferent, LexLessEq, Predicate, Table
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
@@ -20,6 +11,17 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.boards.reader import read_board
 from cp_queens.puzzles.gallery import load_model
 from cp_queens.puzzles.queens import queens
+from cp_queens.questions.certify import certify
+from cp_queens.questions.check import check
+from cp_queens.questions.compare import compare
+from cp_queens.questions.count import count
+from cp_queens.questions.explain import explain
+from cp_queens.questions.export import export
+from cp_queens.questions.generate import generate
+from cp_queens.questions.solve import solutions, solve
+from cp_queens.questions.trace.propagation import propagate
+from cp_queens.questions.translate import translate
+from cp_queens.questions.verify import verify
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver, SolverError
@@ -28,10 +30,7 @@ from cp_queens.solvers.local import Local
 from cp_queens.solvers.sat import Sat
 from cp_queens.version import __version__
 from cp_queens.views import notebook as _notebook  # noqa: F401 (importing it registers the rich displays)
-from cp_queens.views.bench import bench
 from cp_queens.views.draw import draw
-from cp_queens.views.replay import trace
-from cp_queens.views.translation import translate
 
 __all__ = [
     "AllDifferent",

@@ -9,14 +9,9 @@ import pytest
 import cp_queens
 
 PACKAGE = Path(cp_queens.__file__).parent
-BELOW = {
-    "modelling": set(),
-    "puzzles": {"modelling"},
-    "solvers": {"modelling"},
-    "harness": {"modelling", "puzzles", "solvers", "version"},
-    "views": {"modelling", "puzzles", "solvers", "version", "harness"},
-    "cli": {"modelling", "puzzles", "solvers", "version", "harness", "views"},
-}
+LAYERS = ["version", "modelling", "puzzles", "flat", "propagators", "solvers", "questions", "views", "api", "cli"]
+BELOW = {layer: set(LAYERS[:place]) for place, layer in enumerate(LAYERS)}
+BELOW["flat"] = BELOW["propagators"] = {"modelling"}
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in PACKAGE.rglob("*.py")
@@ -38,7 +33,7 @@ def imports(path):
 
 @pytest.mark.parametrize("layer", BELOW)
 def test_imports_point_down(layer):
-    for path in (PACKAGE / layer).rglob("*.py"):
+    for path in [*(PACKAGE / layer).rglob("*.py"), *PACKAGE.glob(f"{layer}.py")]:
         reached = {name.removeprefix("cp_queens.").split(".")[0] for name in imports(path)}
         assert reached <= BELOW[layer] | {layer}, path
 

@@ -8,11 +8,12 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from cp_queens import api
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
-from cp_queens.harness.bench.records import Record, instance_name
-from cp_queens.harness.bench.schedule import Benchmark
-from cp_queens.views import bench as view
+from cp_queens.questions.bench import MEMORY_LIMIT, TIME_LIMIT
+from cp_queens.questions.bench.records import Record, instance_name
+from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.views import terminal
 from cp_queens.views.bench import table
 from cp_queens.views.bench.report import REPORT
@@ -41,8 +42,8 @@ def bench(
         Path | None, Option("--output", "-o", metavar="DIR", help="Keep the runs here, resume, and write a report.")
     ] = None,
     repeats: Annotated[int | None, Option(metavar="K", help="3 by default, or 1 on random boards.")] = None,
-    time_limit: Annotated[float, Option(metavar="SECONDS", help="For each run.")] = view.TIME_LIMIT,
-    memory_limit: Annotated[float, Option(metavar="MB", help="For each run.")] = view.MEMORY_LIMIT,
+    time_limit: Annotated[float, Option(metavar="SECONDS", help="For each run.")] = TIME_LIMIT,
+    memory_limit: Annotated[float, Option(metavar="MB", help="For each run.")] = MEMORY_LIMIT,
     workers: Annotated[int, Option(metavar="K", help="Runs at once.")] = 1,
     over: options.Over = None,
     optimal: options.Optimal = None,
@@ -60,9 +61,9 @@ def bench(
     """Time solver configurations on a grid of sizes, models and boards."""
     with _progress() as progress:
         results, interrupted = even_if_interrupted(
-            lambda: view.bench(
+            lambda: api.bench(
                 [size for size in options.parse_sizes(n) if size is not None],
-                task=task,  # type: ignore[arg-type]
+                task=task,
                 solvers=solver or None,
                 models=model or (),
                 boards=board or (),

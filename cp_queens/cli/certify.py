@@ -8,8 +8,8 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
-from cp_queens.harness import certify as harness
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.questions import certify as question
 from cp_queens.views import terminal
 
 
@@ -28,7 +28,7 @@ def certify(
     """Write evidence that a count is exact, or check it."""
     model = recipe.build(options.parse_size(n))
     result, interrupted = even_if_interrupted(
-        lambda: harness.certify(
+        lambda: question.certify(
             model,
             output=output,
             check=check,

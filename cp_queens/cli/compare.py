@@ -7,9 +7,9 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
-from cp_queens.harness import compare as harness
-from cp_queens.harness.report import Report
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.questions import compare as question
+from cp_queens.questions.compare.report import Report
 from cp_queens.views import comparison, formats, terminal
 
 
@@ -27,9 +27,9 @@ def compare(
     as_json: options.Json = False,
 ) -> int:
     """Cross-check the solvers, and show their counts and timings."""
-    solvers = [options.parse_solver(name) for name in solver or harness.DEFAULT_SOLVERS]
+    solvers = [options.parse_solver(name) for name in solver or question.DEFAULT_SOLVERS]
     ask = partial(
-        harness.compare,
+        question.compare,
         solvers=solvers,
         time_limit=time_limit,
         over=options.parse_over(over),

@@ -8,10 +8,10 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
-from cp_queens.harness import counting
-from cp_queens.harness.scaling.cluster import connect
-from cp_queens.harness.scaling.pools import cores
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.questions import count as question
+from cp_queens.questions.count.cluster import connect
+from cp_queens.questions.count.pools import cores
 from cp_queens.views.progress import progress_bar
 
 
@@ -33,7 +33,7 @@ def count(
     model = recipe.build(options.parse_size(n))
     with connect(cluster) if cluster is not None else nullcontext() as client, progress_bar() as progress:
         result, interrupted = even_if_interrupted(
-            lambda: counting.count(
+            lambda: question.count(
                 model,
                 solver=options.parse_solver(solver),
                 time_limit=time_limit,

@@ -6,8 +6,8 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
-from cp_queens.harness import explain as harness
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.questions import explain as question
 from cp_queens.views import explanation, formats, terminal
 
 
@@ -25,7 +25,7 @@ def explain(
     """Show which constraints conflict, or which squares the solutions use."""
     model, chosen = recipe.build(options.parse_size(n)), options.parse_solver(solver)
     result, interrupted = even_if_interrupted(
-        lambda: harness.explain(
+        lambda: question.explain(
             model, solver=chosen, time_limit=time_limit, over=options.parse_over(over), optimal=optimal
         )
     )

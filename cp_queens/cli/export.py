@@ -8,9 +8,9 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, write_file
-from cp_queens.harness import export as harness
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.questions import export as question
 from cp_queens.views import terminal
 
 
@@ -18,7 +18,7 @@ from cp_queens.views import terminal
 def export(
     recipe: Recipe,
     n: options.Size = None,
-    to: Annotated[harness.Language | None, Option(help="The other tool's language.")] = None,
+    to: Annotated[question.Language | None, Option(help="The other tool's language.")] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="Write to this file.")] = None,
     solver: Annotated[str, Option(help="For DIMACS, the encoding, as in sat:amo=ladder.")] = "sat",
     time_limit: options.TimeLimit = None,
@@ -30,7 +30,7 @@ def export(
         raise InputError("say which language to write: --to dimacs or --to minizinc")
     model = recipe.build(options.parse_size(n))
     try:
-        text = harness.export(
+        text = question.export(
             model, to=to, solver=solver, time_limit=time_limit, over=options.parse_over(over), optimal=optimal
         )
     except TimeoutError:

@@ -9,8 +9,8 @@ from typer import Argument, Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, write_file
-from cp_queens.harness import generate as harness
 from cp_queens.modelling.errors import InputError
+from cp_queens.questions import generate as question
 from cp_queens.views import terminal
 from cp_queens.views.draw import draw
 
@@ -18,7 +18,7 @@ from cp_queens.views.draw import draw
 def generate(
     n: Annotated[str, Argument(metavar="N", help="The size, such as 8.")],
     kind: Annotated[
-        harness.Kind, Option(help="Blocked squares, placed queens, or a puzzle with one solution.")
+        question.Kind, Option(help="Blocked squares, placed queens, or a puzzle with one solution.")
     ] = "blocked",
     seed: Annotated[int | None, Option(help="The same seed gives the same board.")] = None,
     param: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="blocked=K or placed=K.")] = None,
@@ -32,7 +32,7 @@ def generate(
     if taken := sorted(params.keys() & {"n", "kind", "seed", "time_limit"}):
         raise InputError(f"{taken[0]} is not a --param; see --help")
     try:
-        board = harness.generate(options.parse_size(n) or 0, kind=kind, seed=chosen, time_limit=time_limit, **params)
+        board = question.generate(options.parse_size(n) or 0, kind=kind, seed=chosen, time_limit=time_limit, **params)
     except TimeoutError:
         terminal.note("Incomplete: the time limit was reached before the board was ready.")
         return Exit.CUT_SHORT

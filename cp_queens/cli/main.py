@@ -26,9 +26,9 @@ from cp_queens.cli import (
 )
 from cp_queens.cli.options import parse_sizes
 from cp_queens.cli.output import Exit
-from cp_queens.harness.interrupts import ctrl_c_kept
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.files import describe_error, raised_by_constraint
+from cp_queens.solvers.running.interrupts import ctrl_c_kept
 from cp_queens.version import __version__
 from cp_queens.views.terminal import note
 

@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from cp_queens.harness.solver_files import load_solver
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.notation import parse_value
 from cp_queens.puzzles.queens import require_size
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.solvers.running.solver_files import load_solver
 
 MAX_SIZES = 1000
 

@@ -6,8 +6,8 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Any, TypeVar
 
-from cp_queens.harness.results import Interrupted
 from cp_queens.modelling.errors import InputError
+from cp_queens.questions.results import Interrupted
 
 T = TypeVar("T")
 

@@ -11,12 +11,12 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
-from cp_queens.harness import solving
-from cp_queens.harness.session import projection
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.questions import solve as question
+from cp_queens.questions.session import projection
 from cp_queens.views import formats, terminal
 
 
@@ -47,14 +47,14 @@ def solve(
     if every or limit:
         if seed is not None:
             raise InputError("--seed picks one solution, so it does not go with --all or --limit")
-        stream = solving.solutions(
+        stream = question.solutions(
             model, solver=chosen, time_limit=time_limit, over=names, optimal=optimal, limit=limit
         )
         return _print_all(model, Listing(stream), format, as_json)
 
     names = projection(model, names)
     result, interrupted = even_if_interrupted(
-        lambda: solving.solve(model, solver=chosen, time_limit=time_limit, seed=seed)
+        lambda: question.solve(model, solver=chosen, time_limit=time_limit, seed=seed)
     )
     found = [] if result.solution is None else [result.solution.project(names) if names else result.solution]
     if as_json:
@@ -76,7 +76,7 @@ def solve(
 class Listing:
     """Solutions that end quietly at a time limit or Ctrl-C, so that what is printed stays well-formed."""
 
-    def __init__(self, stream: solving.Solutions) -> None:
+    def __init__(self, stream: question.Solutions) -> None:
         self.stream, self.count, self.ending = stream, 0, Exit.ANSWERED
 
     def __iter__(self) -> Iterator[Solution]:

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from cp_queens import api
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json, write_file
 from cp_queens.puzzles.recipe import Recipe
+from cp_queens.questions.trace import DEFAULT_STEPS, MAX_STEPS
 from cp_queens.views import replay, terminal
 from cp_queens.views.narration import Narrator
 
@@ -23,8 +25,8 @@ def trace(
         list[str] | None, Option("--solver", help="backtrack, with options. Repeat it for runs side by side.")
     ] = None,
     max_steps: Annotated[
-        int, Option(metavar="K", help=f"Cut each run after K steps; at most {replay.MAX_STEPS:,}.")
-    ] = replay.DEFAULT_STEPS,
+        int, Option(metavar="K", help=f"Cut each run after K steps; at most {MAX_STEPS:,}.")
+    ] = DEFAULT_STEPS,
     limit: Annotated[int | None, Option(min=1, metavar="K", help="Stop each run after K solutions.")] = None,
     time_limit: options.TimeLimit = None,
     optimal: options.Optimal = None,
@@ -35,7 +37,7 @@ def trace(
     if output:
         replay.require_board(model)
     result, interrupted = even_if_interrupted(
-        lambda: replay.trace(
+        lambda: api.trace(
             model,
             solvers=solver or "backtrack",
             max_steps=max_steps,
@@ -57,8 +59,8 @@ def trace(
     endings = {run.ending for run in result.runs}
     if output:
         terminal.note(f"Wrote {output}")
-    if "step limit" in endings and max_steps < replay.MAX_STEPS:
-        terminal.note(f"The trace was cut. --max-steps raises the limit, up to {replay.MAX_STEPS:,}.")
+    if "step limit" in endings and max_steps < MAX_STEPS:
+        terminal.note(f"The trace was cut. --max-steps raises the limit, up to {MAX_STEPS:,}.")
     return exit_code("time limit" not in endings, interrupted)
 
 

@@ -8,9 +8,10 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
-from cp_queens.harness.compare import DEFAULT_SOLVERS
 from cp_queens.puzzles.recipe import Recipe
-from cp_queens.views import terminal, translation
+from cp_queens.questions import translate as translation
+from cp_queens.questions.compare import DEFAULT_SOLVERS
+from cp_queens.views import terminal
 
 IN_ASCII = str.maketrans({"¬": "~", "∨": "|", "…": "..."})
 

@@ -7,7 +7,7 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
-from cp_queens.harness import verify as harness
+from cp_queens.questions import verify as question
 from cp_queens.views import terminal
 
 
@@ -19,9 +19,9 @@ def verify(
     as_json: options.Json = False,
 ) -> int:
     """Test solvers against brute force on random models, and shrink a failure."""
-    solvers = [options.parse_solver(name) for name in solver or harness.COMPLETE_SOLVERS]
+    solvers = [options.parse_solver(name) for name in solver or question.COMPLETE_SOLVERS]
     result, interrupted = even_if_interrupted(
-        lambda: harness.verify(seed=seed, models=models, solvers=solvers, time_limit=time_limit)
+        lambda: question.verify(seed=seed, models=models, solvers=solvers, time_limit=time_limit)
     )
     if as_json:
         print_json(asdict(result))

@@ -45,6 +45,10 @@ def polynomial(terms: Iterable[tuple[int, str]], constant: int) -> str:
     return "-" * negative + first + "".join(f" {'-' if minus else '+'} {text}" for minus, text in others)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def shorten(text: str, width: int = 120) -> str:
     """The text, with its middle left out if it is longer than `width`."""
     return text if len(text) <= width else f"{text[: width - 30]} ... {text[-25:]}"

@@ -14,8 +14,8 @@ from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import GaveUp, Solver, parts
 from cp_queens.solvers.core import value_count
 from cp_queens.solvers.cpsat import MAX_VARIABLES, CpSat
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.local import Local
+from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.integers import MAX_NARROW
 

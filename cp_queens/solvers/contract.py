@@ -11,7 +11,7 @@ from cp_queens.modelling.expressions import flatten
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.solvers.cubes import Cube, prefix_cubes
-from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.running.deadline import Deadline
 
 Values = Sequence[int]
 """One value for each variable, in the order of `model.variables`."""

@@ -7,8 +7,8 @@ from cp_queens.modelling.constraints import AllDifferent
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AnyOf, Comparison, Constant, Constraint, Expression, Not, Variable
 from cp_queens.modelling.model import Model
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.lowering import Lowering
+from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.tabulate import tabulate
 
 MAX_FILTERED = 100_000

@@ -28,7 +28,7 @@ from cp_queens.modelling.expressions import (
 from cp_queens.modelling.functions import Count, Element, Max, Min
 from cp_queens.modelling.notation import shorten
 from cp_queens.solvers.bounds import bounds
-from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.running.deadline import Deadline
 
 MAX_TABLE_ROWS = 1_000_000
 

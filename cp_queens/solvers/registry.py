@@ -10,9 +10,9 @@ from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cpsat import CpSat
-from cp_queens.solvers.guest import Guest
 from cp_queens.solvers.local import Local
 from cp_queens.solvers.options import typed_options
+from cp_queens.solvers.running.guest import Guest
 from cp_queens.solvers.sat import Sat
 
 SOLVERS: dict[str, type[Solver]] = {kind.name: kind for kind in (CpSat, Sat, Backtrack, Compiled, Local, Auto)}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cp_queens.harness.report import Disagreement, Report, Run
+from cp_queens.questions.compare.report import Disagreement, Report, Run
 
 HEADINGS = ("solver", "answer", "translate", "search", "relative", "statistics")
 NUMBERS = ("n", "answer", "translate", "search", "relative")

@@ -1,11 +1,11 @@
 """`draw`: a solution, a position or an unsolved model, as text in any format."""
 
-from cp_queens.harness.propagation import Domains
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.puzzles.boards.instance import Instance
+from cp_queens.questions.trace.propagation import Domains
 from cp_queens.views.formats import WRITERS, Format, document, require_drawable, variables
 
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from cp_queens.harness.explain import Explanation
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.squares import Position, file_name
+from cp_queens.questions.explain import Explanation
 from cp_queens.views.svg import board_svg
 
 MAX_LISTED = 64

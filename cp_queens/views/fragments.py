@@ -7,8 +7,8 @@ inline SVG; so a picture is an image, and nothing needs its style.
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 
+from cp_queens.modelling.notation import counted
 from cp_queens.views import svg
-from cp_queens.views.narration import counted
 
 MAX_ROWS = 12
 NARROW, WIDE = 480, 760

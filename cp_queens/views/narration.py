@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from cp_queens.harness.tracing import MAX_REMOVALS, Reason, Recording, Step
 from cp_queens.modelling.board import PIECE_NAMES
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import counted
 from cp_queens.modelling.squares import Square
+from cp_queens.questions.trace.recording import MAX_REMOVALS, Reason, Recording, Step
 
 MAX_LISTED = 3
 METHODS = {
@@ -15,10 +16,6 @@ METHODS = {
     "forward": "Forward checking",
     "arc": "Arc consistency",
 }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _series(items: Sequence[str]) -> str:

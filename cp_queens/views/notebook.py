@@ -4,25 +4,25 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
-from cp_queens.harness.bench.schedule import Benchmark
-from cp_queens.harness.check import CheckResult
-from cp_queens.harness.explain import Explanation
-from cp_queens.harness.propagation import Domains
-from cp_queens.harness.report import Report
-from cp_queens.harness.results import CountResult, SolveResult
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.notation import counted, shorten
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.puzzles.boards.instance import Instance
-from cp_queens.views import comparison, explanation, svg, translation
+from cp_queens.questions import translate as translation
+from cp_queens.questions.bench.schedule import Benchmark
+from cp_queens.questions.check import CheckResult
+from cp_queens.questions.compare.report import Report
+from cp_queens.questions.explain import Explanation
+from cp_queens.questions.results import CountResult, SolveResult
+from cp_queens.questions.trace.propagation import Domains
+from cp_queens.questions.translate.parts import Brevity, Part
+from cp_queens.views import comparison, explanation, svg
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, rest, table
-from cp_queens.views.narration import counted
 from cp_queens.views.replay import Replay
 from cp_queens.views.replay.still import still
-from cp_queens.views.translation.parts import Brevity, Part
 
 MAX_SIDE = 50
 """A larger board is not drawn."""

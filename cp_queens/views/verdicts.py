@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from cp_queens.harness.check import MAX_MISSING, CheckResult
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
+from cp_queens.questions.check import MAX_MISSING, CheckResult
 from cp_queens.views import formats, terminal
 
 MAX_DRAWINGS = 10

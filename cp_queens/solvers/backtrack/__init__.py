@@ -17,9 +17,9 @@ from cp_queens.solvers.bounds import Window, linear
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.core import value_count
 from cp_queens.solvers.cubes import variables_of
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.lowering import Lowering, is_all_different, is_builtin
 from cp_queens.solvers.options import validate
+from cp_queens.solvers.running.deadline import Deadline
 
 MAX_VALUES = 4_000_000
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.solvers.bounds import Interval
-from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.running.deadline import Deadline
 
 
 class Listener:

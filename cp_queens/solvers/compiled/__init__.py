@@ -10,12 +10,12 @@ from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.bounds import linear
+from cp_queens.solvers.compiled.permutation import MAX_SIZE, Permutation, as_permutation
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.core import core
 from cp_queens.solvers.cubes import Cube, variables_of
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.options import validate
-from cp_queens.solvers.permutation import MAX_SIZE, Permutation, as_permutation
+from cp_queens.solvers.running.deadline import Deadline
 
 if TYPE_CHECKING:
     from cp_queens.solvers.compiled.general import General

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from cp_queens.solvers import jit
 from cp_queens.solvers.compiled import general_kernel as kernel
 from cp_queens.solvers.compiled.layout import lay_out
 from cp_queens.solvers.compiled.network import Network
 from cp_queens.solvers.contract import Values
 from cp_queens.solvers.core import Core
 from cp_queens.solvers.cubes import Cube
-from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.running import jit
+from cp_queens.solvers.running.deadline import Deadline
 
 WORK_PER_SLICE = 50_000_000
 

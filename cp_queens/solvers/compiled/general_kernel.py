@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from cp_queens.solvers.compiled.lanes import lowest, popcount
-from cp_queens.solvers.jit import inlined, kernel
+from cp_queens.solvers.running.jit import inlined, kernel
 
 TOP, NODES, FOUND = range(3)
 """The counters. `choices[: top + 1]` are the depths that have a value left to try; at -1, the search is over."""

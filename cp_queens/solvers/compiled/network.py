@@ -28,8 +28,8 @@ from cp_queens.modelling.expressions import (
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.solvers.bounds import bounds, linear, magnitude, window
 from cp_queens.solvers.core import Core
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.lowering import definition, rebuilt
+from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.tabulate import tabulate
 
 MAX_VARIABLES = 4000

@@ -11,7 +11,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.core import core, require_short_all_different
 from cp_queens.solvers.cubes import Prefix, Row, divide, variables_of
-from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.running.deadline import Deadline
 
 if TYPE_CHECKING:
     from cp_queens.solvers.cpsat.translation import Translation

@@ -8,8 +8,8 @@ from ortools.sat.python import cp_model
 from cp_queens.modelling.errors import InputError
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.cubes import Row
-from cp_queens.solvers.deadline import Deadline
-from cp_queens.solvers.relay import Relay
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.relay import Relay
 
 
 def configured(parameters: Mapping[str, Any]) -> Any:

@@ -25,8 +25,8 @@ from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.notation import shorten
 from cp_queens.solvers.bounds import bounds, linear, magnitude, window
 from cp_queens.solvers.core import Core
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.lowering import definition, helper_for
+from cp_queens.solvers.running.deadline import Deadline
 
 MAX_MAGNITUDE = 2**53
 """CP-SAT computes in 64 bits, but compares objectives as floats, which are exact only this far."""

@@ -9,9 +9,9 @@ import numpy as np
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import GaveUp, Solver, Values
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.local.problem import Problem, require_fit
 from cp_queens.solvers.options import validate
+from cp_queens.solvers.running.deadline import Deadline
 
 STEPS_PER_SLICE = 50_000
 
@@ -40,8 +40,8 @@ class Local(Solver):
         if not len(model.variables):
             raise LimitError("it needs a variable to search on")
         with deadline.timing("loading"):
-            from cp_queens.solvers import jit
             from cp_queens.solvers.local import kernel
+            from cp_queens.solvers.running import jit
         with deadline.timing("translation"):
             problem = Problem(model, deadline)
         count, pooled = problem.count, problem.pool is not None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cp_queens.solvers.jit import inlined, kernel
+from cp_queens.solvers.running.jit import inlined, kernel
 
 PLACED, SUSPECTS, STEPS = range(3)
 GREEDY_TRIES = 40

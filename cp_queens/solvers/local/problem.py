@@ -12,8 +12,8 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.solvers.bounds import linear
 from cp_queens.solvers.contract import GaveUp
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.lowering import Lowering, is_all_different
+from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.tabulate import as_array, tabulate
 
 MAX_CELLS = 100_000_000

@@ -12,9 +12,9 @@ from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.core import core, require_short_all_different
 from cp_queens.solvers.cubes import Prefix, Row, divide, variables_of
-from cp_queens.solvers.deadline import Deadline
 from cp_queens.solvers.options import validate
-from cp_queens.solvers.relay import Relay
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.relay import Relay
 from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
 from cp_queens.solvers.sat.encoding import Encoding
 from cp_queens.solvers.sat.engine import Engine, EngineName

@@ -6,7 +6,7 @@ Use it away from the main thread only: there PySAT takes over Ctrl-C, and leaves
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
-from cp_queens.solvers.deadline import Deadline
+from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat.encoding import Encoding
 
 # Left out: Kissat ignores assumptions and aborts when a clause is added, Lingeling's licence forbids commercial

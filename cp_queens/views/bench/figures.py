@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from cp_queens.harness.bench.records import Record
-from cp_queens.harness.bench.summary import FITTED_SIZES, Cell
+from cp_queens.questions.bench.records import Record
+from cp_queens.questions.bench.summary import FITTED_SIZES, Cell
 from cp_queens.views.bench import style
 from cp_queens.views.bench.marks import Key, plot_limit, plot_shares, plot_times
 from cp_queens.views.bench.style import look

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import offset_copy
 
-from cp_queens.harness.bench.records import Record, grouped
-from cp_queens.harness.bench.summary import Cell
+from cp_queens.questions.bench.records import Record, grouped
+from cp_queens.questions.bench.summary import Cell
 from cp_queens.views.bench import style
 from cp_queens.views.bench.style import GREY, look
 from cp_queens.views.bench.table import by, duration

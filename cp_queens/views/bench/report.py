@@ -7,11 +7,11 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from cp_queens.harness.bench.journal import writing
-from cp_queens.harness.bench.records import Fields, Record
-from cp_queens.harness.bench.schedule import Benchmark
-from cp_queens.harness.bench.summary import Cell
 from cp_queens.modelling.notation import shorten
+from cp_queens.questions.bench.journal import writing
+from cp_queens.questions.bench.records import Fields, Record
+from cp_queens.questions.bench.schedule import Benchmark
+from cp_queens.questions.bench.summary import Cell
 from cp_queens.views.bench import table
 from cp_queens.views.bench.table import COUNTERS, SPREADS
 

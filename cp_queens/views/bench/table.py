@@ -6,10 +6,10 @@ from collections.abc import Collection, Sequence
 from itertools import takewhile
 from typing import Any
 
-from cp_queens.harness.bench.agreement import answer
-from cp_queens.harness.bench.records import Record, grouped
-from cp_queens.harness.bench.schedule import Benchmark
-from cp_queens.harness.bench.summary import Cell, growth, span_magnitudes
+from cp_queens.questions.bench.agreement import answer
+from cp_queens.questions.bench.records import Record, grouped
+from cp_queens.questions.bench.schedule import Benchmark
+from cp_queens.questions.bench.summary import Cell, growth, span_magnitudes
 
 COUNTERS = ("variables", "clauses", "constraints", "nodes", "conflicts")
 SPREADS = {"time": "spread", "translation": "translation spread", "search": "search spread"}

@@ -7,10 +7,10 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
-from cp_queens.harness.outlook import Piece
-from cp_queens.harness.tracing import Recording
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Position, Square
+from cp_queens.questions.trace.outlook import Piece
+from cp_queens.questions.trace.recording import Recording
 from cp_queens.views import svg
 from cp_queens.views.narration import Narrator
 

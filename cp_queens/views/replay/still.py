@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cp_queens.harness.tracing import Recording, Step
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Position
+from cp_queens.questions.trace.recording import Recording, Step
 from cp_queens.views import svg
 from cp_queens.views.narration import Narrator
 

@@ -1,0 +1,29 @@
+"""The public calls that join a question to a view. The other public calls are the questions themselves."""
+
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from cp_queens.questions.bench import bench as run_benchmark
+from cp_queens.questions.bench.schedule import Benchmark
+from cp_queens.questions.results import Interrupted
+from cp_queens.questions.trace import trace as record_trace
+from cp_queens.views.bench.report import write_report
+from cp_queens.views.replay import Replay
+
+
+@wraps(run_benchmark, assigned=["__doc__"])
+def bench(*arguments: Any, **options: Any) -> Benchmark:
+    results = run_benchmark(*arguments, **options)
+    if options.get("output") is not None:
+        write_report(results, Path(options["output"]))
+    return results
+
+
+@wraps(record_trace, assigned=["__doc__"])
+def trace(*arguments: Any, **options: Any) -> Replay:
+    try:
+        recorded = record_trace(*arguments, **options)
+    except Interrupted as stop:
+        raise Interrupted(Replay(stop.result.model, stop.result.runs)) from None
+    return Replay(recorded.model, recorded.runs)

@@ -1,1 +1,0 @@
-"""Benchmarks. `schedule` runs a `grid` of instances on `configurations`, and keeps `records` in a `journal`."""

@@ -1,1 +1,0 @@
-"""Long counts: cubes on several cores or a cluster, and checkpoints."""

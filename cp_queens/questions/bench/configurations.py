@@ -1,0 +1,64 @@
+"""Solver configurations: `sat:amo=pairwise|ladder,engine=cadical195|glucose4` is four of them."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from os import PathLike
+from typing import Any
+
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.questions.bench.fingerprint import solver_fingerprint
+from cp_queens.questions.bench.worker import pack
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.running.solver_files import load_solver
+
+MAX_CONFIGURATIONS = 200
+
+
+@dataclass(frozen=True)
+class Configuration:
+    label: str
+    name: str
+    packed: bytes
+    """The solver, ready to travel to another process."""
+    fingerprint: str
+
+
+def configurations(solvers: Iterable[Any]) -> list[Configuration]:
+    """One for each distinct solver. Solvers that would share a label, such as two lambdas, are numbered."""
+    distinct: dict[tuple[str, bytes], Solver] = {}
+    for label, solver in (each for given in solvers for each in _expanded(given)):
+        for option in ("num_workers", "num_search_workers"):
+            if solver.options.get(option, 1) != 1:
+                raise InputError(f"bench gives every solver one thread, so {option} must be 1 in {label}")
+        distinct.setdefault((label, pack(solver, label)), solver)
+    if not distinct:
+        raise InputError("bench needs at least one solver")
+    seen, found = Counter[str](), []
+    for (label, packed), solver in distinct.items():
+        seen[label] += 1
+        numbered = label if seen[label] == 1 else f"{label} ({seen[label]})"
+        found.append(Configuration(numbered, solver.name, packed, solver_fingerprint(solver)))
+    return found
+
+
+def _expanded(given: Any) -> Iterator[tuple[str, Solver]]:
+    """Options keep the spelling they were typed in, so that a default such as cadical195 shows in the label."""
+    if isinstance(given, PathLike) or (isinstance(given, str) and given.lower().endswith(".py")):
+        given = load_solver(given)
+    if not isinstance(given, str):
+        yield (solver := as_solver(given)).label, solver
+        return
+    name, _, tail = (part.strip() for part in given.partition(":"))
+    listed = []
+    for option in filter(str.strip, tail.split(",")):
+        key, equals, values = (part.strip() for part in option.partition("="))
+        listed.append([f"{key}{equals}{value.strip()}" for value in values.split("|")])
+    if math.prod(map(len, listed)) > MAX_CONFIGURATIONS:
+        raise LimitError(f"{given} names more than the limit of {MAX_CONFIGURATIONS} configurations")
+    for options in product(*listed):
+        label = f"{name}:{','.join(options)}" if options else name
+        yield label, as_solver(label)

@@ -1,0 +1,126 @@
+"""results.jsonl: one line for each run, on disk as soon as the run ends."""
+
+import json
+import math
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import MISSING, fields
+from pathlib import Path
+from typing import Any, get_args, get_origin, get_type_hints
+
+from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles.files import read_text
+from cp_queens.questions.bench.records import FORMAT, INSTANCE, Fields, Record, grouped, new_record
+
+RESULTS = "results.jsonl"
+MAX_BYTES = 1_000_000_000
+RUN = ("task", *INSTANCE, "solver", "repeat", "fingerprint")
+"""The keys that name a run."""
+
+_TYPES = get_type_hints(Fields)
+
+
+class Journal:
+    """Without a path it keeps nothing."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self._path = path
+        self._stored = grouped(_mended(path) if path and path.exists() else (), *RUN)
+
+    def recall(self, wanted: Record) -> Record | None:
+        """A stored run that shows how this one would end under the present limits."""
+        for stored in reversed(self._stored.get(tuple(wanted[key] for key in RUN), ())):
+            same_limits = all(stored[key] == wanted[key] for key in ("time_limit", "memory_limit_mb"))
+            within_limits = (
+                stored["status"] == "finished"
+                and stored["seconds"] <= wanted["time_limit"]
+                and stored["peak_memory_mb"] <= wanted["memory_limit_mb"]
+            )
+            if same_limits or within_limits:
+                return {**stored, "parameter": wanted["parameter"], "value": wanted["value"]}
+        return None
+
+    def append(self, record: Record) -> None:
+        if self._path is not None:
+            with writing(self._path), self._path.open("a", encoding="utf-8") as file:
+                file.write(json.dumps(record) + "\n")
+                file.flush()
+                os.fsync(file.fileno())
+
+
+@contextmanager
+def open_journal(folder: Path | None) -> Iterator[Journal]:
+    """The folder's journal, which no other benchmark can open meanwhile."""
+    import fcntl
+
+    if folder is None:
+        yield Journal()
+        return
+    with ExitStack() as stack:
+        with writing(folder):
+            folder.mkdir(parents=True, exist_ok=True)
+            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            (folder / RESULTS).open("a").close()
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"another benchmark is writing to {folder}") from None
+        except OSError:
+            pass  # some network file systems have no locks
+        yield Journal(folder / RESULTS)
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot write {error.filename or path}: {error.strerror}") from None
+
+
+def read_records(path: Path) -> list[Record]:
+    """The stored runs, without a last line that was torn by a crash."""
+    lines, records = read_text(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n").split("\n"), []
+    for number, line in enumerate(lines, 1):
+        try:
+            records += [_record(json.loads(line))] if line.strip() else []
+        except json.JSONDecodeError:
+            if number < len(lines) or not '{"format"'.startswith(line[:9]):
+                raise InputError(f"{path}, line {number}, is not JSON; mend or delete that line") from None
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}, line {number}: {error}") from None
+    return records
+
+
+def _mended(path: Path) -> list[Record]:
+    """Read the file, and make it fit to append to: UTF-8, and ending in a whole line."""
+    records, data = read_records(path), path.read_bytes()
+    if data and not (data.isascii() and data.endswith(b"}\n")):
+        with writing(path):
+            fresh = path.with_suffix(".mended")
+            fresh.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
+            fresh.replace(path)
+    return records
+
+
+def _record(stored: Any) -> Record:
+    if not isinstance(stored, dict) or "format" not in stored:
+        raise ValueError("this is not a benchmark's record; choose another folder")
+    if stored["format"] != FORMAT:
+        raise ValueError(f"its format is version {stored['format']!r}, and this release reads version {FORMAT}")
+    measured = ("seconds", "translation_seconds", "search_seconds", "peak_memory_mb", "satisfiable")
+    for field in fields(Fields):
+        needed = field.default is MISSING or (field.name in measured and stored.get("status") == "finished")
+        value = stored.get(field.name)
+        if needed if value is None else not _fits(value, _TYPES[field.name]):
+            raise ValueError(f"{field.name!r} cannot be {json.dumps(value):.40}")
+    return new_record(**{key: value for key, value in stored.items() if key in _TYPES}) | stored
+
+
+def _fits(value: Any, kind: Any) -> bool:
+    if get_origin(kind) is not None and all(isinstance(choice, str) for choice in get_args(kind)):
+        return value in get_args(kind)
+    if isinstance(value, float) and not math.isfinite(value):
+        return False
+    return isinstance(value, kind) or (isinstance(value, int) and isinstance(0.0, kind))

@@ -1,0 +1,118 @@
+"""One run, as its own process makes it: warm up, ask the question, and say what happened."""
+
+import gc
+import random
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.model import Model
+from cp_queens.puzzles.files import describe_error, raised_by_constraint
+from cp_queens.puzzles.queens import queens
+from cp_queens.questions.bench.records import Record
+from cp_queens.questions.count import count
+from cp_queens.questions.results import CountResult, SolveResult
+from cp_queens.questions.solve import solve
+from cp_queens.solvers.contract import Solver, SolverError
+from cp_queens.solvers.cpsat import CpSat
+from cp_queens.solvers.registry import SOLVERS
+
+COUNTERS = {
+    "variables": ("variables",),
+    "clauses": ("clauses",),
+    "constraints": ("constraints",),
+    "nodes": ("nodes", "branches", "decisions", "steps"),
+    "conflicts": ("conflicts",),
+}
+"""Each counter of a record, with the names that solvers give it."""
+
+
+@dataclass(frozen=True)
+class Question:
+    """What every run is asked, and what it may spend."""
+
+    task: str
+    time_limit: float
+    memory_limit_mb: float
+    over: tuple[str, ...] | None = None
+    optimal: bool | None = None
+
+    def put(self, model: Model, solver: Solver) -> CountResult | SolveResult:
+        if self.task == "solve":
+            return solve(model, solver=solver, time_limit=self.time_limit)
+        return count(model, solver=solver, time_limit=self.time_limit, over=self.over, optimal=self.optimal)
+
+
+def load_libraries(name: str, task: str) -> None:
+    """Import and compile what one of our solvers needs, for a plain model and for an irregular one."""
+    plain = queens(8)
+    for model in (plain, plain.given(plain["q"][0] + plain["q"][3] != 7)) if name in SOLVERS else ():
+        with suppress(LimitError):
+            Question(task, 60, 0).put(model, SOLVERS[name]())
+
+
+def warm_up(solver: Solver, question: Question) -> None:
+    """Run this very configuration on a tiny model. A solver that cannot take that model may still take the real one."""
+    with suppress(Exception, SystemExit):
+        Question(question.task, min(question.time_limit, 5), 0).put(queens(4), solver)
+
+
+def measure(model: Model, solver: Solver, question: Question) -> Record:
+    """The fields of the run's record that depend on how it went. `bad_input` blames the model instead."""
+    random.seed(0)
+    np.random.seed(0)
+    gc.collect()
+    try:
+        result = question.put(model, solver)
+    except LimitError as error:
+        return {"status": "refused", "error": str(error)}
+    except SolverError as error:
+        return {"status": "wrong", "error": str(error)}
+    except MemoryError:
+        return {"status": "out of memory"}
+    except (Exception, SystemExit) as error:
+        if isinstance(error, InputError) or raised_by_constraint(error):
+            return {"bad_input": describe_error(error)}
+        return {"status": "crashed", "error": describe_error(error)}
+    effort = _counters(result.stats) | {"shortcuts": ", ".join(_shortcuts(solver, result)) or "none"}
+    if result.complete and result.seconds <= question.time_limit:
+        times = {key: getattr(result, key) for key in ("seconds", "translation_seconds", "search_seconds")}
+        return {"status": "finished", **_answer(result), **times, **effort}
+    found = int(result.count if isinstance(result, CountResult) else result.solution is not None)
+    gave_up = result.stats.get("gave_up")
+    return {"status": "gave up" if gave_up else "timeout", "error": gave_up, "at_least": found, **effort}
+
+
+def _answer(result: CountResult | SolveResult) -> Record:
+    if isinstance(result, CountResult):
+        return {"count": int(result.count), "satisfiable": bool(result.count)}
+    return {"satisfiable": result.solution is not None, "objective": result.objective}
+
+
+def _counters(stats: Mapping[str, Any]) -> Record:
+    numbers = {name: int(value) for name, value in stats.items() if isinstance(value, Integral)}
+    return {key: next((numbers[name] for name in names if name in numbers), None) for key, names in COUNTERS.items()}
+
+
+def _shortcuts(solver: Solver, result: CountResult | SolveResult) -> list[str]:
+    """What this run really used, which is not always what its options allow."""
+    stats, used = result.stats, []
+    if result.solver != solver.label:
+        used.append(f"picked {result.solver}")
+    if stats.get("engine") == "shift":
+        used.append("shift engine")
+    if stats.get("engine") == "reference":  # no shortcut, but the time would be put down to the wrong solver
+        used.append("fell back to backtrack")
+    if isinstance(order := stats.get("symmetry"), Integral) and int(order) > 1:
+        used.append(f"symmetry ×{order}")
+    # CP-SAT does not say whether it found any symmetry. Its detection is on by default, except when it enumerates.
+    if result.solver.partition(":")[0] == CpSat.name and solver.options.get(
+        "symmetry_level", isinstance(result, SolveResult)
+    ):
+        used.append("symmetry detection")
+    return used

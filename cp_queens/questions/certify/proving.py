@@ -1,0 +1,115 @@
+"""Writes a certificate: lists the solutions, blocks them, and has a SAT solver refute what is left."""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.solution import Solution
+from cp_queens.questions.certify.certificate import (
+    FORMULA,
+    MANIFEST,
+    MAX_SOLUTIONS,
+    PROOF,
+    SOLUTIONS,
+    Certificate,
+    Manifest,
+)
+from cp_queens.questions.certify.claim import Claim
+from cp_queens.questions.session import Session
+from cp_queens.solvers.contract import SolverError, spell
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.relay import Relay
+from cp_queens.solvers.sat import Sat, dimacs
+from cp_queens.solvers.sat.encoding import ENCODING_VERSION, Encoding
+from cp_queens.solvers.sat.engine import Engine
+from cp_queens.version import __version__
+
+
+def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | None) -> Certificate:
+    if sat.engine.startswith("minisat"):
+        raise InputError(f"{sat.engine} writes no proofs; choose a cadical or glucose engine")
+    session, found = Session(sat, time_limit), list[Solution]()
+    _require_room(folder)
+    with session.running():
+        for solution in _solutions(claim, session):
+            found.append(solution)
+        found.sort(key=lambda solution: solution.flat)
+        encoding, blocking = claim.formula(found, sat, session.deadline)
+        clauses = encoding.cnf.clauses + blocking
+        proof = _refute(clauses, encoding, sat, session.deadline)
+        manifest = Manifest(
+            model=claim.model.name,
+            count=len(found),
+            over=claim.over,
+            only_best=claim.only_best,
+            encoding_version=ENCODING_VERSION,
+            amo=f"function {spell(sat.amo)}" if callable(sat.amo) else sat.amo,
+            implied=sat.implied,
+            model_clauses=len(encoding.cnf.clauses),
+            written_by=f"cp-queens {__version__} with {sat.engine}",
+        )
+        texts = {
+            SOLUTIONS: "".join(json.dumps(dict(solution)) + "\n" for solution in found),
+            FORMULA: "".join(dimacs.formula(encoding.cnf.variables, clauses)),
+            PROOF: "\n".join(proof) + "\n",
+            MANIFEST: manifest.text(),
+        }
+        _save(folder, texts)
+    if session.complete:
+        return Certificate(count=len(found), complete=True)
+    problem = f"cut short after {len(found)} solutions, so no certificate was written"
+    return session.deliver(Certificate(count=None, complete=False, problem=problem))
+
+
+def _solutions(claim: Claim, session: Session) -> Iterator[Solution]:
+    model = session.settled(claim.model, claim.only_best)
+    with closing(session.found(model, claim.over)) as solutions:
+        for before, solution in enumerate(solutions):
+            if before == MAX_SOLUTIONS:
+                raise LimitError(f"a certificate lists every solution, and the limit is {MAX_SOLUTIONS:,} of them")
+            yield session.checked(model, solution)
+
+
+def _refute(clauses: list[list[int]], encoding: Encoding, sat: Sat, deadline: Deadline) -> list[str]:
+    """The lines of a DRUP proof that the clauses cannot be satisfied."""
+    relay = Relay()
+
+    def search() -> None:
+        with Engine(sat.engine, encoding, deadline, relay.check, with_proof=True) as engine:
+            engine.add(clauses)
+            if (row := engine.solve()) is not None:
+                raise SolverError(f"{sat.label} did not list the solution {row}")
+            relay.emit([line.strip() for line in engine.pysat.get_proof()])
+
+    (lines,) = relay.run(search, deadline)
+    # A proof ends at the empty clause. Engines leave it out when the conflict appears while clauses are added.
+    return [*(lines[: lines.index("0")] if "0" in lines else lines), "0"]
+
+
+def _require_room(folder: Path) -> None:
+    """Fail before the search rather than after it, and never replace files that are not a certificate's."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
+    if (folder / MANIFEST).exists():
+        Manifest.read(folder)
+    elif taken := [name for name in (SOLUTIONS, FORMULA, PROOF) if (folder / name).exists()]:
+        raise InputError(f"{folder / taken[0]} exists and is not part of a certificate; choose another folder")
+
+
+def _save(folder: Path, texts: dict[str, str]) -> None:
+    """An older certificate in the folder stays whole until every new file is on disk."""
+    try:
+        with tempfile.TemporaryDirectory(dir=folder) as staging:
+            for name, text in texts.items():
+                Path(staging, name).write_text(text, encoding="utf-8")
+            for name in texts:
+                os.replace(Path(staging, name), folder / name)
+    except OSError as error:
+        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None

@@ -1,0 +1,205 @@
+"""`check`: whether the boards in a file are solutions, and whether they are all of them."""
+
+import json
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import cache
+from itertools import islice
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from cp_queens.modelling.errors import InputError, ModelError
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+from cp_queens.modelling.squares import Position, Square
+from cp_queens.puzzles.boards.instance import BoardError, Instance
+from cp_queens.puzzles.boards.lists import Reading
+from cp_queens.puzzles.boards.reader import NO_BOARD, BoardFile
+from cp_queens.puzzles.boards.values import Values, read_values
+from cp_queens.puzzles.gallery import load_model
+from cp_queens.questions.check.judge import Judge, Verdict
+from cp_queens.questions.results import Measured
+from cp_queens.questions.session import Session, projection, require_choice
+from cp_queens.solvers.registry import as_solver
+
+MAX_MISSING = 1000
+"""Past this many missing solutions, the rest are not counted."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult(Measured):
+    boards: tuple[Verdict, ...] = field(repr=False)
+    """One verdict for each board that was checked, in the file's order."""
+    missing: Position | Solution | None = None
+    """With `all`, a solution that the file lacks."""
+    total: int | None = None
+    """With `all`, how many solutions there are; None if too many are missing to count them."""
+
+    @property
+    def correct(self) -> int:
+        return sum(not verdict.faults for verdict in self.boards)
+
+    @property
+    def duplicates(self) -> int:
+        return sum(verdict.repeats is not None for verdict in self.boards)
+
+    @property
+    def distinct(self) -> int:
+        """How many different solutions the file has."""
+        return sum(not verdict.faults and verdict.repeats is None for verdict in self.boards)
+
+    @property
+    def ok(self) -> bool | None:
+        """False if a board is wrong or missing; else True, or None if the check was cut short."""
+        return False if self.correct < len(self.boards) or self.missing is not None else self.complete or None
+
+    def __bool__(self) -> bool:
+        return self.ok is True
+
+
+def check(
+    boards: Any,
+    model: Model | str | PathLike[str] = "queens",
+    *,
+    n: int | None = None,
+    base: int | None = None,
+    all: bool = False,
+    optimal: bool | None = None,
+    solver: Any = "auto",
+    time_limit: float | None = None,
+) -> CheckResult:
+    """Check a file, its text, what `read_board` or `solve` gave, or lists such as [1, 3, 0, 2].
+
+    A model given by name is built in the size of the boards. With `all`, no solution may be missing.
+    """
+    if isinstance(model, Model):
+        n = model.board.rows if n is None and model.board else n
+    elif not isinstance(model, str | PathLike):
+        raise InputError(f"expected a Model, or the name of one, but got {model!r:.60}")
+    file = BoardFile.open(boards) if isinstance(boards, str | PathLike) else BoardFile("the boards", _as_json(boards))
+    return check_file(
+        file,
+        lambda size: model if isinstance(model, Model) else load_model(model, size),
+        Session(as_solver(solver), time_limit),
+        Demands(n, base, all, optimal),
+    )
+
+
+def _as_json(boards: Any) -> str:
+    def plain(value: Any) -> Any:
+        if isinstance(value, Instance):
+            return {"n": value.n, "board": value.rows()}
+        if isinstance(value, Solution):
+            return {"solution": dict(value)}
+        if isinstance(value, np.ndarray | np.generic):
+            return value.tolist()
+        if isinstance(value, Iterable) and not isinstance(value, bytes):
+            return dict(value) if isinstance(value, Mapping) else list(value)
+        raise InputError(f"check takes a file, its text, solutions or lists, and {value!r:.60} is none of them")
+
+    # A line for each string or list, so that the verdicts' lines tell the boards apart.
+    return json.dumps(boards, default=plain, ensure_ascii=False).replace("], [", "],\n[").replace("}, {", "},\n{")
+
+
+@dataclass(frozen=True)
+class Demands:
+    n: int | None
+    base: int | None
+    every: bool
+    optimal: bool | None
+
+
+def check_file(file: BoardFile, build: Callable[[int], Model], session: Session, demands: Demands) -> CheckResult:
+    """One model is built for each size, however many boards there are."""
+    model_of, verdicts, found = cache(build), list[Verdict](), dict[str, Any]()
+
+    @cache
+    def judge_of(n: int) -> Judge:
+        if demands.every:
+            require_choice(model_of(n), demands.optimal)
+        return Judge(session, session.settled(model_of(n), demands.optimal))
+
+    with session.running(), file.blamed():
+        sizes: dict[int, list[Instance]] = {}
+        if (listed := _as_values(file, demands.n, model_of)) is not None:
+            n, values = listed
+            _collect(verdicts, map(judge_of(n).of_values, values), session)
+            sizes[n] = []
+        else:
+            readings = _readings(file, demands, model_of)
+            _collect(verdicts, (judge_of(board.n).of_board(board) for board in readings[0].boards), session)
+            for rival in readings[1:]:
+                others = (judge_of(board.n).of_board(board) for board in rival.boards)
+                if any(bool(mine.faults) != bool(other.faults) for mine, other in zip(verdicts, others)):
+                    raise BoardError(rival.doubt)
+            for board in readings[0].boards:
+                sizes.setdefault(board.n, []).append(board)
+        if demands.every:
+            sizes = sizes or {demands.n or 0: []}
+            _find_missing(session, [(judge_of(n).model, boards) for n, boards in sizes.items()], verdicts, found)
+    return session.deliver(CheckResult(boards=tuple(verdicts), **found, **session.measured()))
+
+
+def _as_values(file: BoardFile, n: int | None, model_of: Callable[[int], Model]) -> tuple[int, list[Values]] | None:
+    """The size and the solutions, if the file gives the model's variables rather than its board."""
+    values = list(read_values(file.parts))
+    lengths = (len(value) for each in values for value in each.by_name.values() if isinstance(value, list))
+    if not values or not (n := n or next(lengths, None)):
+        return None
+    model = model_of(n)
+    named = [each for each in values if each.by_name.keys() & model.declarations.keys()]
+    if named and (
+        model.board is None or named[0].exact or len(named[0].by_name.keys() & model.declarations.keys()) > 1
+    ):
+        return n, named
+    return None
+
+
+def _readings(file: BoardFile, demands: Demands, model_of: Callable[[int], Model]) -> list[Reading]:
+    board = model_of(demands.n).board if demands.n else None
+    readings = file.readings(demands.n, demands.base, board and board.columns)
+    if not readings[0].boards and not (demands.every and demands.n):
+        if file.puzzle():
+            raise BoardError("it shows regions and no queens: give the puzzle with --board, and the answer as FILE")
+        raise BoardError(NO_BOARD + " (to check that there is no solution, give N and --all)" * demands.every)
+    if readings[0].boards and (model := model_of(readings[0].boards[0].n)).board is None:
+        example = f"{next(iter(model.declarations), 'x')} = [...]"
+        raise ModelError(f"the model {model.name!r} has no board, so write each solution as its variables: {example}")
+    return readings
+
+
+def _collect(verdicts: list[Verdict], stream: Iterable[Verdict], session: Session) -> None:
+    first: dict[object, int] = {}
+    for number, verdict in enumerate(stream):
+        earlier = first.setdefault(verdict.shown, number)
+        verdicts.append(verdict if earlier == number else replace(verdict, repeats=earlier))
+        session.deadline.check()
+
+
+def _find_missing(
+    session: Session, sizes: Sequence[tuple[Model, list[Instance]]], verdicts: Sequence[Verdict], found: dict[str, Any]
+) -> None:
+    """Put a missing solution and the number of solutions in `found`."""
+    right = {verdict.shown for verdict in verdicts if not verdict.faults}
+    lacking = 0
+    for model, boards in sizes:
+        # Squares that every board shows as blocked are part of the puzzle.
+        blocked: frozenset[Square] = frozenset.intersection(*[board.blocked for board in boards] or [frozenset()])
+        puzzle = model.given(~model.board.at(*square) for square in sorted(blocked))
+        with closing(_solutions(session, puzzle, as_boards=bool(boards) or not verdicts)) as solutions:
+            for solution in islice((each for each in solutions if each not in right), MAX_MISSING + 1):
+                found.setdefault("missing", solution)
+                lacking += 1
+    if lacking <= MAX_MISSING:
+        found["total"] = len(right) + lacking
+
+
+def _solutions(session: Session, model: Model, as_boards: bool) -> Generator[Position | Solution, None, None]:
+    as_boards = as_boards and model.board is not None
+    with closing(session.found(model, projection(model, model.board.names) if as_boards else None)) as solutions:
+        for solution in solutions:
+            session.checked(model, solution)
+            yield model.board.position(solution) if as_boards else solution

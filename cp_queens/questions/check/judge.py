@@ -1,0 +1,116 @@
+"""Judges one board after another against one model."""
+
+from collections import deque
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+
+from cp_queens.modelling.expressions import Constraint, flatten
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.oracle import fault
+from cp_queens.modelling.solution import Solution
+from cp_queens.modelling.squares import Position, Square
+from cp_queens.puzzles.boards.instance import BoardError, Instance
+from cp_queens.puzzles.boards.values import Values
+from cp_queens.questions.explain.conflicts import members, shrinking_conflicts, some_solution
+from cp_queens.questions.explain.faults import Fault, faults, plain_cells
+from cp_queens.questions.session import Session
+
+MAX_FAULTS = 100
+
+
+@dataclass(frozen=True)
+class Verdict:
+    line: int
+    shown: Position | Solution = field(repr=False)
+    """The board, or the values where the file gives those."""
+    faults: tuple[str, ...] = ()
+    """Why it is no solution. Empty for a solution."""
+    culprits: frozenset[Square] = field(default=frozenset(), repr=False)
+    repeats: int | None = None
+    """The index of an earlier board that is the same."""
+
+
+class Judge:
+    """Where the board shows every variable, the plain meaning decides. Where it hides some, a solver seeks them."""
+
+    def __init__(self, session: Session, model: Model) -> None:
+        self.session, self.model = session, model
+        self.empty = model.position() if model.board else None
+        cells = plain_cells(model.board) if model.board else None
+        shows_all = cells is not None and cells.positions.size == len(model.variables)
+        self.order = np.argsort(cells.positions.ravel()).tolist() if cells is not None and shows_all else None
+
+    def of_values(self, values: Values) -> Verdict:
+        flat: list[int] = []
+        for name, declaration in self.model.declarations.items():
+            if name not in values.by_name:
+                raise BoardError(f"this solution gives no value for {name!r}", values.line)
+            flat += (given := list(flatten([values.by_name[name]])))
+            if len(given) != declaration.size:
+                raise BoardError(
+                    f"{name!r} has {len(given)} values, but the model's has {declaration.size}", values.line
+                )
+        solution = self.model.solution(flat)
+        if (reason := fault(self.model, solution)) is None:
+            return Verdict(values.line, solution)
+        found = list(islice(faults(self.model, self.model.position(solution).pieces), MAX_FAULTS)) if self.empty else []
+        return _wrong(values.line, solution, found or [Fault(f"it {reason}")])
+
+    def of_board(self, instance: Instance) -> Verdict:
+        board = instance.fitting_board(self.model)
+        assert self.empty is not None
+        kinds, blocked = instance.kinds(board), instance.position.blocked
+        pieces = tuple((square, kind or min(board.glyphs)) for square, kind in zip(instance.queens, kinds))
+        position = Position(
+            board.rows, board.columns, pieces, blocked | self.empty.blocked, board.glyphs, board.regions
+        )
+        found = [
+            Fault(f"{board.piece} on {board.name(s)} stands on a blocked square", (s,))
+            for s in sorted(blocked.intersection(instance.queens))
+        ]
+        if None in kinds:  # a list of squares does not say which piece is which
+            taken = set(instance.queens)
+            squares = (divmod(cell, board.columns) for cell in range(board.rows * board.columns))
+            demands = [board.at(*square) if square in taken else ~board.at(*square) for square in squares]
+            return self._by_search(instance.line, position, demands, found)
+        solution = self._solution(position)
+        if solution is not None and not found and fault(self.model, solution) is None:
+            return Verdict(instance.line, position)
+        if instance.blocked and not pieces:  # some write X for a queen
+            found.append(Fault(f"the board has no {board.piece}: x and # mark blocked squares"))
+        if found := [*found, *islice(faults(self.model, pieces), MAX_FAULTS)]:
+            return _wrong(instance.line, position, found)
+        if solution is not None:
+            return _wrong(instance.line, position, [Fault(f"the board {fault(self.model, solution)}")])
+        return self._by_search(instance.line, position, board.showing(position), [])
+
+    def _solution(self, position: Position) -> Solution | None:
+        """The assignment that the position shows, if it shows a whole one."""
+        if self.order is None:
+            return None
+        if self.model.board.by_row:
+            if [row for row, _ in position.squares] != list(range(position.rows)):
+                return None
+            cells = [column for _, column in position.squares]
+        else:
+            cells = [0] * len(self.order)
+            for (row, column), kind in position.pieces:
+                cells[row * position.columns + column] = kind
+        return self.model.solution([cells[place] for place in self.order])
+
+    def _by_search(self, line: int, position: Position, demands: list[Constraint], found: list[Fault]) -> Verdict:
+        if found:
+            return _wrong(line, position, found)
+        if (solution := some_solution(self.session, self.model.given(demands))) is not None:
+            return Verdict(line, self.model.position(solution))
+        background, units = self.model.keeping(demands), members(self.model, self.model.constraints)
+        (last,) = deque(shrinking_conflicts(self.session, background, [unit.constraints for unit in units]), maxlen=1)
+        broken = " together with ".join(units[i].text for i in last) or "the domains of the variables"
+        return _wrong(line, position, [Fault(f"the board breaks {broken}")])
+
+
+def _wrong(line: int, shown: Position | Solution, found: list[Fault]) -> Verdict:
+    culprits = frozenset(square for each in found for square in each.squares)
+    return Verdict(line, shown, tuple(dict.fromkeys(each.text for each in found)), culprits)

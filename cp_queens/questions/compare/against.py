@@ -1,0 +1,82 @@
+"""Finds a solution that one model has and another lacks, and the constraint that is to blame."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.expressions import Constraint
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+from cp_queens.questions.compare.crosscheck import CrossCheck
+from cp_queens.questions.compare.report import Disagreement
+from cp_queens.questions.solve import solve
+
+
+class CommonGround:
+    """What two models are compared on: boards where both have one, else the variables that they share."""
+
+    def __init__(self, model: Model, other: Model, over: Sequence[str] | None) -> None:
+        self.boards = bool(model.board and other.board) and over is None
+        self.names = [name for name in over or model.declarations if name in other]
+        if self.boards:
+            sizes = [f"{each.board.rows} by {each.board.columns}" for each in (model, other)]
+            if sizes[0] != sizes[1]:
+                raise ModelError(
+                    f"the boards differ in size: {' and '.join(sizes)}. Columns count from 0, so a model "
+                    "that counts from 1 needs Board.of_columns(q - 1)"
+                )
+            return
+        if not self.names:
+            raise ModelError("the two models have neither a board nor a variable name in common")
+        for name in self.names:
+            shapes = model.declarations[name].shape, other.declarations[name].shape
+            if shapes[0] != shapes[1]:
+                raise ModelError(f"{name!r} has the shape {shapes[0]} in one model and {shapes[1]} in the other")
+
+    def view(self, solution: Solution) -> object:
+        return solution.board.position(solution).pieces if self.boards else solution.project(self.names).flat
+
+    def pins(self, solution: Solution, model: Model) -> list[Constraint]:
+        """Constraints that make `model` show the same as a solution of the other model."""
+        if self.boards:
+            return list(model.board.showing(solution.board.position(solution)))
+        declarations = [model.declarations[name] for name in self.names]
+        return [d.variable(i) == value for d in declarations for i, value in enumerate(solution.part(d.name))]
+
+
+def differences(first: CrossCheck, second: CrossCheck, ground: CommonGround) -> Iterator[Disagreement]:
+    same_name = first.model.name == second.model.name
+    names = ["the first model", "the second model"] if same_name else [first.model.name, second.model.name]
+    for has, lacks in ((first, second), (second, first)):
+        if not any(run.complete for run in lacks.runs):
+            continue
+        if (witness := _witness(has, lacks)) is not None:
+            owner, other = names[has.side], names[lacks.side]
+            reason = objection(lacks.model, ground.pins(witness, lacks.model))
+            why = f"there it {reason}" if reason else "there it is allowed, but is not among the best"
+            message = f"{owner} has a solution that {other} lacks: {why}"
+            yield Disagreement(message, witness, (owner,), (other,), reason)
+
+
+def _witness(has: CrossCheck, lacks: CrossCheck) -> Solution | None:
+    if not has.optimising:
+        values = has.ledger.only_on(has.side)
+        return None if values is None else has.model.solution(values)
+    mine, theirs = has.best(), lacks.best()
+    if mine is None or (theirs is not None and mine[has.model.cost] >= theirs[lacks.model.cost]):
+        return None
+    return mine
+
+
+def objection(model: Model, pins: Sequence[Constraint]) -> str | None:
+    """Why no solution meets the pins, as the first constraint that rules them out. None if one does."""
+    plain = model.without_objective()
+    constraints = plain.constraints
+
+    def impossible(first: int) -> bool:
+        return solve(plain.keeping([*pins, *constraints[:first]])).status == "unsatisfiable"
+
+    needed = bisect_left(range(len(constraints) + 1), True, key=impossible)
+    if needed > len(constraints):
+        return None
+    return f"breaks {plain.describe(constraints[needed - 1])}" if needed else "lies outside the variables' domains"

@@ -1,0 +1,52 @@
+"""What `compare` returns."""
+
+from dataclasses import dataclass, field
+
+from cp_queens.modelling.solution import Solution
+from cp_queens.questions.results import Measured
+
+
+@dataclass(frozen=True, kw_only=True)
+class Run(Measured):
+    count: int | None
+    """How many solutions it gave; None where optima were compared."""
+    objective: int | None = None
+    error: str | None = None
+    """Why it crashed, or why it refused the model. A run that only ran out of time has none."""
+    refused: bool = False
+
+
+@dataclass(frozen=True)
+class Disagreement:
+    message: str
+    solution: Solution | None = None
+    """The witness."""
+    found_by: tuple[str, ...] = ()
+    missing_from: tuple[str, ...] = ()
+    broken: str | None = None
+    """What is wrong with the witness, if anything is."""
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True)
+class Report:
+    model: str
+    runs: tuple[Run, ...]
+    disagreements: tuple[Disagreement, ...]
+    published: int | None = None
+    """The published count, where the model is plain N-Queens."""
+    against: "Report | None" = field(default=None, repr=False)
+    """The runs on the second model."""
+
+    @property
+    def all_runs(self) -> tuple[Run, ...]:
+        return self.runs + (self.against.runs if self.against else ())
+
+    @property
+    def agree(self) -> bool | None:
+        """False on any disagreement; otherwise None if a run did not finish."""
+        if self.disagreements:
+            return False
+        return True if all(run.complete for run in self.all_runs) else None

@@ -1,0 +1,111 @@
+"""Tasks on a Dask cluster. Dask schedules them, and runs again those of a worker that dies."""
+
+import importlib
+import logging
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError, Future
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.model import Model
+from cp_queens.questions.count import tasks
+from cp_queens.questions.count.pools import Pool
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.cubes import Cube
+from cp_queens.version import __version__
+
+CONNECT_SECONDS = 5
+PATIENCE_SECONDS = 15.0
+"""How long a cluster may be without workers."""
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """A client of the scheduler at this address."""
+    if not address.startswith(("tcp://", "tls://")):
+        raise InputError(f"write the scheduler's address as tcp://HOST:PORT, not {address!r}")
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--cluster needs Dask: install this package with its extra, as in pip install '.[cluster]'"
+        ) from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError, TypeError) as error:
+        raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
+    try:
+        yield client
+    finally:
+        with suppress(OSError):
+            client.close(timeout=1)
+
+
+def is_client(executor: object) -> bool:
+    return hasattr(executor, "get_executor") and hasattr(executor, "scheduler_info")
+
+
+def _checked_task(version: str) -> Callable[..., Any]:
+    """A local function travels by value, so it runs even on a worker that cannot import this package."""
+
+    def task(*arguments: Any) -> Any:
+        try:
+            package = importlib.import_module("cp_queens")
+        except ImportError as error:
+            return f"a worker cannot import cp_queens ({error}); install version {version} on every worker"
+        if (found := getattr(package, "__version__", "unknown")) != version:
+            return f"a worker has cp_queens {found}, and this is {version}; install the same version on every worker"
+        return package.questions.count.tasks.run_packed(*arguments) if arguments else None
+
+    return task
+
+
+class Cluster(Pool):
+    def __init__(self, client: Any, model: Model, solver: Solver) -> None:
+        self.client, self.task = client, _checked_task(__version__)
+        self._asked, self._last_staffed = -1.0, time.monotonic()
+        with self._errors():
+            super().__init__(client.get_executor(pure=False), 0, model, solver)
+            if complaint := next(filter(None, client.run(self.task).values()), None):
+                raise InputError(complaint)
+
+    def capacity(self) -> int:
+        """Workers come and go, so this asks the scheduler now and then."""
+        if (now := time.monotonic()) > self._asked + 1:
+            with self._errors():
+                self._asked, self.workers = (
+                    now,
+                    sum(self.client.sync(self.client.scheduler.ncores, callback_timeout=CONNECT_SECONDS).values()),
+                )
+            if self.workers:
+                self._last_staffed = now
+            elif now > self._last_staffed + PATIENCE_SECONDS:
+                raise InputError(
+                    f"the cluster has had no workers for {PATIENCE_SECONDS:.0f} seconds; start some with `dask worker`"
+                )
+        return super().capacity()
+
+    def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
+        with self._errors():
+            return super().submit(cubes, seconds)
+
+    def outcome(self, future: Future[Any]) -> tasks.Outcome:
+        try:
+            result = future.result()
+        except CancelledError:
+            raise InputError("lost the connection to the Dask scheduler") from None
+        if isinstance(result, str):
+            raise InputError(result)
+        return super().outcome(future)
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:  # Dask reports a lost scheduler in many ways
+            raise InputError(f"lost the connection to the Dask scheduler ({type(error).__name__}: {error})") from None

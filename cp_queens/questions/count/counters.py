@@ -1,0 +1,106 @@
+"""Counts other than the plain one, each dressed as a solver, so that they are split and resumed the same way."""
+
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+
+from cp_queens.modelling.arrays import Views
+from cp_queens.modelling.constraints import Table
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.oracle import fault
+from cp_queens.modelling.squares import Position, Square, symmetries
+from cp_queens.solvers.compiled import Compiled
+from cp_queens.solvers.contract import Solver, as_solution
+from cp_queens.solvers.cubes import Cube, prefix_cubes
+from cp_queens.solvers.running.deadline import Deadline
+
+
+@dataclass(frozen=True)
+class Projections(Solver):
+    """Counts the distinct assignments to some declarations."""
+
+    solver: Solver
+    names: Sequence[str]
+
+    def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
+        return (1 for _ in self.solver.project(model, self.names, deadline))
+
+    def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
+        return prefix_cubes(model, self.names, deadline)
+
+
+@dataclass(frozen=True)
+class Classes(Solver):
+    """Counts the classes of boards, under rotation and reflection, that have a solution of `whole` in them."""
+
+    solver: Solver
+    whole: Model
+
+    def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
+        found = self.solver.project(model, [name for name in model.declarations if name in model.board.names], deadline)
+        positions = (model.board.position(as_solution(model, each)) for each in found)
+        if is_faithful(self.whole):  # count a board unless one of its smaller images is a solution too
+            for position in positions:
+                deadline.check()
+                yield not any(image.pieces < position.pieces and self._solves(image) for image in position.images())
+            return
+        with closing(sqlite3.connect("", check_same_thread=False)) as seen:
+            seen.execute("CREATE TABLE classes (least PRIMARY KEY) WITHOUT ROWID")
+            for position in positions:
+                deadline.check()
+                least = min(image.pieces for image in position.images())
+                yield seen.execute("INSERT OR IGNORE INTO classes VALUES (?)", [repr(least)]).rowcount
+
+    def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
+        return super().cubes(model, deadline) if is_faithful(model) else [Cube(())]
+
+    def _solves(self, image: Position) -> bool:
+        if self.whole.board.by_row:
+            if [row for row, _ in image.squares] != list(range(image.rows)):
+                return False
+            values = [column for _, column in image.squares]
+        else:
+            kinds = dict(image.pieces)
+            values = [kinds.get((row, column), 0) for row in range(image.rows) for column in range(image.columns)]
+        return fault(self.whole, self.whole.solution(values)) is None
+
+
+def is_faithful(model: Model) -> bool:
+    """Whether the board shows exactly the variables' values, so that a position is an assignment."""
+    cells = model.board.cells
+    if not isinstance(cells, Views) or cells.positions.ravel().tolist() != list(range(len(model.variables))):
+        return False
+    on_board = cells.declaration.domain[0] >= 0 and cells.declaration.domain[-1] < model.board.columns
+    return bool((cells.scale == 1).all() and not cells.offset.any() and (on_board or not model.board.by_row))
+
+
+def fixed_points(model: Model, deadline: Deadline) -> list[tuple[int, Model]] | None:
+    """If the model has all eight symmetries: the other terms of Burnside's lemma, as weighted models.
+
+    The number of classes is the mean, over the symmetries, of the number of solutions that each leaves as they are.
+    """
+    board = model.board
+    if not (board.by_row and board.rows == board.columns and is_faithful(model)):
+        return None
+    permutation = Compiled().permutation(model, deadline)
+    if permutation is None or permutation.base != 0 or len(permutation.symmetries) != 8:
+        return None
+    _, mirror, _, half_turn, transpose, _, quarter_turn, _ = symmetries(board.rows, board.columns)
+    # Each of the four left out fixes as many solutions as one of these does.
+    return [
+        (weight, _fixed_by(move, model))
+        for weight, move in ((2, mirror), (1, half_turn), (2, transpose), (2, quarter_turn))
+    ]
+
+
+def _fixed_by(move: Callable[[int, int], Square], model: Model) -> Model:
+    q, lines = model.variables, range(len(model.variables))
+    forbidden: dict[tuple[int, ...], list[tuple[int, ...]]] = defaultdict(list)
+    for row in lines:
+        for column in lines:
+            image_row, image_column = move(row, column)
+            step = 1 if row <= image_row else -1
+            forbidden[(row, image_row)[::step]] += [(column, other)[::step] for other in lines if other != image_column]
+    return model.given(~Table([q[a], q[b]], rows) for (a, b), rows in forbidden.items())

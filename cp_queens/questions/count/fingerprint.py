@@ -1,0 +1,102 @@
+"""A digest of what a model means, which is the same on every machine and in every release.
+
+Checkpoints store it, so the text that is hashed is part of their format, and owes nothing to how things print.
+"""
+
+import hashlib
+import math
+from collections.abc import Sequence
+from itertools import pairwise, product
+
+from cp_queens.modelling import constraints as globals_
+from cp_queens.modelling import expressions as nodes
+from cp_queens.modelling import functions
+from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.expressions import Constraint, Expression
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import shorten
+from cp_queens.questions.count.counters import Classes, Projections
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.cubes import variables_of
+from cp_queens.solvers.lowering import MAX_TABLE_ROWS, is_builtin
+from cp_queens.solvers.running.deadline import Deadline
+
+TAGS: dict[type, str] = {
+    nodes.Sum: "sum",
+    nodes.Product: "*",
+    nodes.Quotient: "//",
+    nodes.Remainder: "%",
+    nodes.Abs: "abs",
+    nodes.Comparison: "compare",
+    nodes.AllOf: "and",
+    nodes.AnyOf: "or",
+    nodes.Xor: "xor",
+    nodes.Not: "not",
+    functions.Min: "min",
+    functions.Max: "max",
+    functions.Count: "count",
+    functions.Element: "element",
+    globals_.AllDifferent: "alldifferent",
+    globals_.Table: "table",
+    globals_.LexLessEq: "lex",
+    globals_.Defined: "defined",
+}
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(" ".join(map(str, parts)).encode()).hexdigest()
+
+
+def fingerprint(model: Model, question: Solver, deadline: Deadline) -> str:
+    """It covers the domains, the constraints in any order, and what is counted; but not names, nor the solver."""
+    domains = [f"{d.size}:{_runs(d.domain)}" for d in model.declarations.values()]
+    counted: list[object] = ["solutions"]
+    if isinstance(question, Projections):
+        counted = ["over", *(x.index for x in variables_of(model, question.names))]
+    elif isinstance(question, Classes):
+        board = model.board
+        counted = ["classes", board.rows, board.columns, *(_node(cell, deadline) for cell in board.cells.flat)]
+    return digest(*counted, "of", *domains, *sorted({_node(constraint, deadline) for constraint in model.constraints}))
+
+
+def _runs(domain: Sequence[int]) -> str:
+    evenly = isinstance(domain, range) or len({b - a for a, b in pairwise(domain)}) <= 1
+    return f"{domain[0]}..{domain[-1]}/{len(domain)}" if evenly else ",".join(map(str, domain))
+
+
+def _node(node: Expression, deadline: Deadline) -> str:
+    if isinstance(node, nodes.Variable):
+        return f"x{node.index}"
+    if isinstance(node, nodes.Constant):
+        return str(int(node.value))
+    tag = next((TAGS[kind] for kind in type(node).__mro__ if kind in TAGS), None)
+    if tag is None or (isinstance(node, Constraint) and not is_builtin(node)):
+        return _truth_table(node, deadline)
+    details: Sequence[object] = ()
+    match node:
+        case nodes.Sum():
+            details = *node.weights, node.constant
+        case nodes.Comparison():
+            details = [node.symbol]
+        case globals_.Table():
+            details = [",".join(map(str, row)) + ";" for row in sorted(node.rows)]
+        case globals_.LexLessEq():
+            details = [len(node.a)]
+    return digest(tag, *details, "of", *(_node(term, deadline) for term in node.operands))
+
+
+def _truth_table(node: Expression, deadline: Deadline) -> str:
+    """Python code has no stable identity, so it is known by what it answers."""
+    if math.prod(len(x.domain) for x in node.scope) > MAX_TABLE_ROWS:
+        raise InputError(
+            f"a checkpoint knows {shorten(str(node))} only by its truth table, which would pass the limit of "
+            f"{MAX_TABLE_ROWS:,} rows. State it with built-in constraints, or count without a checkpoint"
+        )
+    answers = []
+    for values in product(*(x.domain for x in node.scope)):
+        deadline.check()
+        try:
+            answers.append(str(node.evaluate(dict(zip(node.scope, values)))))
+        except Exception:  # other constraints may keep the search away from these values
+            answers.append("?")
+    return digest("truth", *(x.index for x in node.scope), "".join(answers))

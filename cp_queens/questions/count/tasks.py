@@ -1,0 +1,55 @@
+"""The unit of work that a thread, a process or a cluster's worker runs."""
+
+import math
+import pickle
+import time
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.cubes import Cube
+from cp_queens.solvers.running.deadline import Deadline
+
+TASK_SECONDS = 0.5
+"""A task ends with the first cube that it finishes after this long, so that results are recorded often."""
+
+running: set[Deadline] = set()
+"""The tasks that this process runs for another."""
+
+
+class Outcome(NamedTuple):
+    counts: list[int]
+    """The counts of the first cubes. The others are handed out again."""
+    unfinished: int
+    """What was found in the next cube before the time was up."""
+    stats: dict[str, Any]
+    tallied: set[str]
+
+
+def run(model: Model, solver: Solver, cubes: Sequence[Cube], deadline: Deadline) -> Outcome:
+    counts, total, enough = [], 0, time.monotonic() + TASK_SECONDS
+    try:
+        for part in solver.count_cubes(model, cubes, deadline):
+            if part is not None:
+                total += part
+                continue
+            counts.append(total)
+            total = 0
+            if time.monotonic() > enough + 10 * deadline.spent["translation"] / len(counts):
+                break
+    except TimeoutError:
+        if not deadline.expired:
+            raise
+    return Outcome(counts, total, deadline.stats, deadline.tallied)
+
+
+def run_packed(job: bytes, cubes: bytes, seconds: float) -> bytes:
+    """The same in another process. Bytes go in and out, so whatever passes them on need not have this package."""
+    deadline = Deadline(None if seconds == math.inf else seconds)
+    running.add(deadline)
+    try:
+        model, solver = pickle.loads(job)
+        return pickle.dumps(run(model, solver, pickle.loads(cubes), deadline))
+    finally:
+        running.discard(deadline)

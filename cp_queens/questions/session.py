@@ -1,0 +1,135 @@
+"""One solver at work on one question: timed, checked, and ready to be cut short."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, TypeVar
+
+from cp_queens.modelling.errors import InputError, LimitError, ModelError
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.oracle import fault
+from cp_queens.modelling.solution import Solution
+from cp_queens.questions.results import Interrupted, Stats
+from cp_queens.solvers.contract import GaveUp, Solver, SolverError, as_solution
+from cp_queens.solvers.registry import refusal
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.interrupts import ctrl_c_kept
+
+T = TypeVar("T")
+
+
+class Session:
+    def __init__(self, solver: Solver, time_limit: float | None = None) -> None:
+        self.solver, self.deadline = solver, Deadline(time_limit)
+        self.complete = self.interrupted = False
+
+    @contextmanager
+    def working(self, model: Model) -> Iterator[None]:
+        """The solver's clock runs, and a refusal is worded with the solvers that could take the model."""
+        try:
+            with self.deadline.timing("search"):
+                self.solver.admit(model)
+                self.deadline.check()
+                yield
+        except LimitError as error:
+            raise refusal(self.solver, model, error) from None
+
+    def ask(self, model: Model, question: Callable[[], Iterable[T]]) -> Generator[T, None, None]:
+        """Yield what the solver yields. Its clock runs only while it has control."""
+
+        def answers() -> Generator[T, None, None]:
+            yield from question()
+
+        with self.working(model), closing(answers()) as stream:
+            for answer in stream:
+                self.deadline.charge("idle")
+                yield answer
+                self.deadline.charge("search")
+                self.deadline.check()
+
+    def found(self, model: Model, names: Sequence[str] | None = None) -> Generator[Solution, None, None]:
+        """Unchecked: ever better solutions if there is an objective, else all (distinct over `names`)."""
+
+        def question() -> Iterable[Any]:
+            if model.objective is not None:
+                return self.solver.improve(model, self.deadline)
+            if names is None:
+                return self.solver.solutions(model, self.deadline)
+            return self.solver.project(model, names, self.deadline)
+
+        with closing(self.ask(model, question)) as stream:
+            for each in stream:
+                yield as_solution(model, each)
+
+    def checked(self, model: Model, solution: Solution) -> Solution:
+        if reason := fault(model, solution):
+            raise SolverError(f"{self.label} gave {solution}, which {reason}")
+        return solution
+
+    def settled(self, model: Model, optimal: bool | None) -> Model:
+        """The model without its objective: with only the best solutions left, if `optimal`."""
+        plain = model.without_objective()
+        if model.objective is None or not optimal:
+            return plain
+        found = [self.checked(model, solution)[model.objective] for solution in self.found(model)]
+        return plain.given(model.objective == found[-1]) if found else plain
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """The session is complete if the block ends with neither a time limit nor Ctrl-C."""
+        try:
+            with ctrl_c_kept():
+                yield
+            self.complete = True
+        except TimeoutError:
+            if not self.deadline.expired:
+                raise
+        except GaveUp as reason:
+            self.deadline.stats["gave_up"] = str(reason)
+        except KeyboardInterrupt:
+            self.interrupted = True
+
+    @property
+    def label(self) -> str:
+        return self.deadline.picked or self.solver.label
+
+    def measured(self) -> dict[str, Any]:
+        """The fields that all results share."""
+        return {
+            "solver": self.label,
+            "complete": self.complete,
+            "translation_seconds": self.deadline.spent["translation"],
+            "search_seconds": self.deadline.spent["search"],
+            "stats": Stats(self.deadline.stats),
+        }
+
+    def deliver(self, result: T) -> T:
+        if self.interrupted:
+            raise Interrupted(result)
+        return result
+
+
+def require_model(model: object) -> Model:
+    if not isinstance(model, Model):
+        raise InputError(f"expected a Model, such as queens(8), but got {model!r:.60}")
+    return model
+
+
+def require_choice(model: Model, optimal: bool | None) -> None:
+    if model.objective is not None and optimal is None:
+        raise ModelError(
+            "this model has an objective: say optimal=True (--optimal) for only the best solutions, "
+            "or optimal=False (--no-optimal) for all"
+        )
+
+
+def projection(model: Model, over: Iterable[str] | str | None) -> list[str] | None:
+    """The names in `over`, in the model's order; None if that is all of them."""
+    if over is None:
+        return None
+    names = [over] if isinstance(over, str) else list(over)
+    for name in names:
+        if not isinstance(name, str):
+            raise ModelError(f'over takes names, as in over=["q"], and {name!r:.40} is not one')
+        model[name]
+    kept = [name for name in model.declarations if name in names]
+    return kept if len(kept) < len(model.declarations) else None

@@ -1,0 +1,103 @@
+"""`solve` and `solutions`."""
+
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.expressions import as_int
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+from cp_queens.questions.results import SolveResult, Status
+from cp_queens.questions.session import Session, projection, require_choice, require_model
+from cp_queens.solvers.contract import GaveUp, as_solution
+from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.running.interrupts import ctrl_c_kept
+
+
+def solve(
+    model: Model, *, solver: Any = "auto", time_limit: float | None = None, seed: int | None = None
+) -> SolveResult:
+    """One solution: the best, if there is an objective; a random one, if there is a seed."""
+    session = Session(as_solver(solver), time_limit)
+    objective, best = require_model(model).objective, None
+    seed = None if seed is None else as_int(seed, "the seed")
+    with session.running():
+        if objective is None:
+            best = _any_solution(session, model, seed)
+        else:
+            with closing(session.found(model)) as improvements:
+                for solution in improvements:
+                    best = session.checked(model, solution)
+            if best is not None and seed is not None:
+                best = _any_solution(session, model.without_objective().given(objective == best[objective]), seed)
+    status: Status
+    if best is None:
+        status = "unsatisfiable" if session.complete else "unknown"
+    else:
+        status = "optimal" if session.complete and objective is not None else "solved"
+    value = None if best is None or objective is None else int(best[objective])
+    return session.deliver(SolveResult(status=status, solution=best, objective=value, **session.measured()))
+
+
+def _any_solution(session: Session, model: Model, seed: int | None) -> Solution | None:
+    solver, deadline = session.solver, session.deadline
+
+    def question() -> list[Any]:
+        return [solver.solve(model, deadline) if seed is None else solver.sample(model, seed, deadline)]
+
+    with closing(session.ask(model, question)) as answers:
+        found = next(answers)
+    return None if found is None else session.checked(model, as_solution(model, found))
+
+
+class Solutions(Iterator[Solution]):
+    """A lazy stream of solutions. Closing or dropping it stops the solver."""
+
+    def __init__(self, session: Session, stream: Generator[Solution, None, None]) -> None:
+        self._session, self._stream = session, stream
+
+    def __next__(self) -> Solution:
+        with ctrl_c_kept():
+            return next(self._stream)
+
+    def close(self) -> None:
+        self._stream.close()
+
+    @property
+    def solver(self) -> str:
+        return self._session.label
+
+    @property
+    def seconds(self) -> float:
+        """The solver's time so far."""
+        return self._session.deadline.seconds
+
+
+def solutions(
+    model: Model,
+    *,
+    solver: Any = "auto",
+    time_limit: float | None = None,
+    over: Iterable[str] | None = None,
+    optimal: bool | None = None,
+    limit: int | None = None,
+) -> Solutions:
+    """Every solution, once. Raises `TimeoutError` at the time limit."""
+    require_choice(require_model(model), optimal)
+    if limit is not None and as_int(limit, "the limit") < 0:
+        raise InputError(f"the limit must be 0 or more, not {limit}")
+    session, names, snapshot = Session(as_solver(solver), time_limit), projection(model, over), model.copy()
+
+    def stream() -> Generator[Solution, None, None]:
+        try:
+            plain = session.settled(snapshot, optimal)
+            with closing(session.found(plain, names)) as found:
+                for solution in islice(found, limit):
+                    session.checked(plain, solution)
+                    yield solution if names is None else solution.project(names)
+        except GaveUp as reason:
+            raise TimeoutError(str(reason)) from None
+
+    return Solutions(session, stream())

@@ -1,0 +1,84 @@
+"""`propagate`: what inference alone makes of a model."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from cp_queens.modelling.expressions import Expression, Variable
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.solution import nest
+from cp_queens.modelling.squares import Position
+from cp_queens.questions.session import require_model
+from cp_queens.questions.trace.blame import wording
+from cp_queens.questions.trace.outlook import Outlook
+from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.backtrack.search import Inference
+from cp_queens.solvers.backtrack.state import Listener
+from cp_queens.solvers.running.deadline import Deadline
+
+
+class Domains(Mapping[Any, Any]):
+    """Maps each declared name, or a variable, to the values left, as a tuple for each variable."""
+
+    def __init__(self, model: Model, inference: str, left: Mapping[Variable, tuple[int, ...]], conflict: str | None):
+        self.model, self.inference, self._left = model, inference, left
+        self.conflict = conflict
+        """The constraint at which inference failed, if it did. The domains are then as it left them."""
+
+    @property
+    def consistent(self) -> bool:
+        """False proves that there is no solution. True proves nothing."""
+        return self.conflict is None
+
+    def position(self) -> Position:
+        """The board, with the pieces that are certain, and with the squares that are ruled out as blocked."""
+        prospect = Outlook(self.model.board).whole(self._left)
+        return replace(self.model.position(), pieces=prospect.certain, blocked=prospect.closed)
+
+    def __getitem__(self, key: Any) -> Any:
+        if isinstance(key, Variable):
+            return self._left[key]
+        declaration = self.model.declarations[key]
+        values = [self._left[declaration.variable(i)] for i in range(declaration.size)]
+        return nest(values, declaration.shape) if declaration.shape else values[0]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.model.declarations)
+
+    def __len__(self) -> int:
+        return len(self.model.declarations)
+
+    def __repr__(self) -> str:
+        parts = [f"{name}={shorten(str(self[name]), 400)}" for name in self]
+        return f"Domains({', '.join(parts if self.consistent else [*parts, f'conflict={self.conflict!r}'])})"
+
+
+class _Conflict(Listener):
+    constraint: Expression | None = None
+
+    def rejected(self, constraint: Expression) -> None:
+        self.constraint = constraint
+
+
+def propagate(model: Model, *, inference: Inference = "arc", time_limit: float | None = None) -> Domains:
+    """The domains that are left before any search. Raises `TimeoutError` at the time limit.
+
+    A variable that its own domain or unary constraints fix, such as a placed queen, counts as assigned.
+    """
+    solver, deadline, conflict = Backtrack(inference=inference), Deadline(time_limit), _Conflict()
+    solver.admit(require_model(model))
+    unary = Backtrack(inference="scan").prepare(model, deadline)
+    unary.start()
+    givens = {x: min(values) for x, values in unary.state.domains.items() if len(values) == 1}
+
+    search = solver.prepare(model, deadline, conflict)
+    if search.start():
+        for variable, value in givens.items():
+            deadline.check()
+            search.state.assign(variable, value)
+            if not search.infer(variable):
+                break
+    left = {x: tuple(sorted(values)) for x, values in search.state.domains.items()}
+    blamed = None if conflict.constraint is None else wording(model)(conflict.constraint)
+    return Domains(model.copy(), inference, left, blamed)

@@ -1,0 +1,219 @@
+"""Records the reference backtracker, step by step, by listening to its one search."""
+
+from collections import ChainMap
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import Any, Literal
+
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.expressions import Expression, Variable
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.squares import Square
+from cp_queens.questions.session import Session
+from cp_queens.questions.trace.blame import Blame, wording
+from cp_queens.questions.trace.outlook import Outlook, Piece
+from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.backtrack.search import Inference
+from cp_queens.solvers.backtrack.state import Listener, State
+from cp_queens.solvers.contract import GaveUp, as_solution
+from cp_queens.solvers.core import value_count
+from cp_queens.solvers.registry import as_solver
+
+MAX_SIDE = 50
+MAX_VALUES = 20_000
+MAX_REMOVALS = 300_000
+
+Kind = Literal["node", "dead end", "solution", "backtrack"]
+Ending = Literal["finished", "solution limit", "step limit", "size limit", "time limit", "interrupted"]
+
+
+@dataclass(frozen=True)
+class Reason:
+    """Why a value cannot be taken."""
+
+    constraint: str
+    pieces: tuple[Piece, ...] = ()
+    """The pieces that are to blame, whether placed or forced."""
+    variables: tuple[str, ...] = ()
+    """Where no piece is to blame: the first few variables that are."""
+
+
+@dataclass(frozen=True)
+class Removal:
+    variable: str
+    value: int
+    squares: frozenset[Square]
+    """The squares that this closes. A value that is not the last to reach a square closes none."""
+    reason: Reason
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """One value tried, with all that inference made of it; or one retreat. Step 0 is the root, before any choice."""
+
+    kind: Kind = "node"
+    parent: int | None = None
+    """The step of the node at which this happened."""
+    depth: int = 0
+    variable: str | None = None
+    value: int | None = None
+    placed: tuple[Piece, ...] = ()
+    settled: frozenset[Square] = frozenset()
+    """The squares that the choice itself leaves empty, such as the rest of the queen's row."""
+    removals: tuple[Removal, ...] = ()
+    forced: tuple[Piece, ...] = ()
+    conflict: Reason | None = None
+    emptied: str | None = None
+    """The variable that has no value left, at a dead end or a backtrack."""
+    emptied_squares: frozenset[Square] = frozenset()
+    objective: int | None = None
+    nodes: int = 1
+    dead_ends: int = 0
+    backtracks: int = 0
+    checks: int = 0
+    solutions: int = 0
+
+
+@dataclass(frozen=True)
+class Recording:
+    solver: str
+    inference: Inference
+    steps: tuple[Step, ...] = field(repr=False)
+    ending: Ending
+
+    @property
+    def complete(self) -> bool:
+        """Whether the search ran to its end."""
+        return self.ending == "finished"
+
+    @property
+    def last(self) -> Step:
+        """The step that holds the final counters."""
+        return self.steps[-1] if self.steps else Step(nodes=0)
+
+
+class Recorder(Listener):
+    def __init__(self, model: Model, max_steps: int) -> None:
+        self.model, self.max_steps = model, max_steps
+        self.outlook, self.describe = Outlook(model.board), wording(model)
+        self.steps: list[Step] = []
+        self.path: list[int] = []
+        """The steps of the nodes from the root down."""
+        self.removals_so_far = 0
+        # The step that is under way.
+        self.variable: Variable | None = None
+        self.step = Step()
+        self.removals: list[Removal] = []
+        self.forced: list[Piece] = []
+
+    def started(self, state: State) -> None:
+        self.state, self.blame = state, Blame(state.domains)
+        prospect = self.outlook.whole(state.domains)
+        self._begin(None, Step(settled=prospect.closed), prospect.certain)
+
+    def tried(self, variable: Variable, value: int) -> None:
+        prospect = self.outlook.of(variable, self.state.domains)
+        step = self._below(len(self.state.assignment), variable=variable.name, value=value)
+        self._begin(variable, replace(step, placed=prospect.certain, settled=prospect.closed))
+
+    def removed(self, variable: Variable, value: int, constraint: Expression, cause: Variable | None) -> None:
+        domains = self.state.domains
+        with_value = ChainMap({variable: {value}}, domains)
+        prospect = self.outlook.of(variable, domains)
+        squares = self.outlook.of(variable, with_value).open - prospect.open
+        self.removals.append(Removal(variable.name, value, squares, self._reason(constraint, variable, value, cause)))
+        self.forced += prospect.certain
+        if not domains[variable]:
+            self.step = replace(self.step, emptied=variable.name, emptied_squares=prospect.closed)
+
+    def accepted(self) -> None:
+        self._end(nodes=self.step.nodes + bool(self.steps))
+        self.path.append(len(self.steps) - 1)
+
+    def rejected(self, constraint: Expression) -> None:
+        conflict = Reason(self.describe(constraint))
+        if self.step.emptied:
+            conflict = self.removals[-1].reason
+        elif self.variable is not None and self.variable in constraint.scope:
+            conflict = self._reason(constraint, self.variable, self.state.assignment[self.variable], None)
+        self._end(kind="dead end", conflict=conflict, dead_ends=self.step.dead_ends + 1)
+
+    def solved(self) -> None:
+        step, objective = self.steps[-1], self.model.objective
+        worth = None if objective is None else objective.evaluate(self.state.assignment)
+        self.steps[-1] = replace(step, kind="solution", objective=worth, solutions=step.solutions + 1)
+
+    def exhausted(self, variable: Variable) -> None:
+        prospect, depth = self.outlook.of(variable, self.state.domains), len(self.state.assignment)
+        self._begin(None, self._below(depth + 1, emptied=variable.name, emptied_squares=prospect.squares))
+        self._end(kind="backtrack", backtracks=self.step.backtracks + bool(depth))
+
+    def _below(self, depth: int, **facts: Any) -> Step:
+        """A new step at this depth, with the counters as they stand."""
+        del self.path[depth:]
+        counters = {name: getattr(self.steps[-1], name) for name in ("nodes", "dead_ends", "backtracks", "solutions")}
+        return Step(parent=self.path[-1], depth=depth, **counters, **facts)
+
+    def _begin(self, variable: Variable | None, step: Step, forced: Iterable[Piece] = ()) -> None:
+        # A search that needs exactly the limit is complete, so the limit is tested only when more comes.
+        if len(self.steps) > self.max_steps:
+            raise GaveUp("step limit")
+        if self.removals_so_far > MAX_REMOVALS:
+            raise GaveUp("size limit")
+        self.variable, self.step, self.removals, self.forced = variable, step, [], list(forced)
+
+    def _end(self, **facts: Any) -> None:
+        self.removals_so_far += len(self.removals)
+        facts |= {"removals": tuple(self.removals), "forced": tuple(dict.fromkeys(self.forced))}
+        self.steps.append(replace(self.step, checks=self.state.checks, **facts))
+
+    def _reason(self, constraint: Expression, variable: Variable, value: int, cause: Variable | None) -> Reason:
+        domains, culprits = self.state.domains, self.blame.culprits(constraint, variable, value, cause)
+        fixed = (x for x in culprits if len(domains[x]) == 1)
+        pieces = tuple(dict.fromkeys(piece for x in fixed for piece in self.outlook.of(x, domains).certain))
+        return Reason(self.describe(constraint), pieces, () if pieces else tuple(x.name for x in culprits[:4]))
+
+
+def as_backtracker(solver: Any) -> Backtrack:
+    chosen = solver if isinstance(solver, Backtrack) else as_solver(solver)
+    if not isinstance(chosen, Backtrack):
+        raise InputError(
+            f"only the reference backtracker can be traced, not {chosen.label}: "
+            "choose backtrack, with options such as backtrack:inference=arc"
+        )
+    return chosen
+
+
+def require_traceable(model: Model) -> None:
+    if model.board and (side := max(model.board.rows, model.board.columns)) > MAX_SIDE:
+        raise LimitError(f"a trace shows at most {MAX_SIDE} squares a side, and this board has {side:,}")
+    if (size := value_count(model)) > MAX_VALUES:
+        raise LimitError(f"a trace follows at most {MAX_VALUES:,} values, and these domains hold {size:,}")
+
+
+def record(
+    model: Model, solver: Backtrack, max_steps: int, limit: int | None, time_limit: float | None, optimal: bool | None
+) -> Recording:
+    """The steps up to the end of the search, or to the first limit. With an objective it is branch and bound."""
+    session, recorder, found = Session(solver, time_limit), None, 0
+    with session.running():
+        asked = model if optimal is None else session.settled(model, optimal)
+        recorder = Recorder(asked, max_steps)
+
+        def search() -> Iterable[Any]:
+            if asked.objective is not None:
+                return solver.improve(asked, session.deadline, recorder)
+            return solver.prepare(asked, session.deadline, recorder).solutions()
+
+        with closing(session.ask(asked, search)) as solutions:
+            for values in islice(solutions, limit):
+                session.checked(asked, as_solution(asked, values))
+                found += 1
+    ending: Ending
+    if session.complete:
+        ending = "solution limit" if found == limit else "finished"
+    else:
+        ending = "interrupted" if session.interrupted else session.deadline.stats.get("gave_up", "time limit")
+    return Recording(solver.label, solver.inference, tuple(recorder.steps if recorder else ()), ending)

@@ -1,0 +1,1 @@
+"""MiniZinc: a model in its language."""

@@ -1,0 +1,210 @@
+"""A model as MiniZinc text.
+
+It is written from the core language, in which every term is defined, so MiniZinc's own rules for undefined terms
+never come into play. MiniZinc's `div` and `mod` round toward zero, so they are used only where that is the floor.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+import numpy as np
+
+from cp_queens.modelling.arrays import Views
+from cp_queens.modelling.constraints import AllDifferent, Table
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import (
+    Abs,
+    AllOf,
+    AnyOf,
+    Comparison,
+    Constant,
+    Constraint,
+    Expression,
+    Implication,
+    Not,
+    Product,
+    Quotient,
+    Remainder,
+    Sum,
+    Variable,
+    Xor,
+)
+from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import polynomial
+from cp_queens.modelling.variables import Declaration
+from cp_queens.solvers.bounds import bounds, magnitude
+from cp_queens.solvers.lowering import Lowering
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.sat.dimacs import one_line
+
+MAX_VARIABLES = 250_000
+LONGEST_CHAIN = 6
+"""Longer sums, conjunctions and disjunctions are written as calls on a list."""
+
+# Keywords, the names that MiniZinc's library declares, and those that this file uses.
+_RESERVED = re.compile(
+    r"""ann|annotation|any|array|bool|case|constraint|default|diff|div|else|elseif|endif|enum|false|float|function|if|in
+    |include|infinity|int|intersect|let|list|maximize|minimize|mod|not|of|op|opt|output|par|predicate|record|satisfy|set
+    |solve|string|subset|superset|symdiff|test|then|true|tuple|type|union|var|variant_record|where|xor
+    |bounds|complete|domain|impact|indomain|largest|occurrence|random|smallest|i
+    |(activity|add|afc|annotated|anti|array|bounds|cache|ctx|debug|dom|domain|empty|first|indomain|input|is|max|maybe
+      |most|mzn|no|outdomain|output|promise|restart|value|var)_.*[^_]""",
+    re.VERBOSE,
+)
+_PREAMBLE = {
+    "alldifferent": 'include "alldifferent.mzn";',
+    "floor_mod": "function var int: floor_mod(var int: a, var int: b) = (a mod b + b) mod b;",
+    "floor_div": "function var int: floor_div(var int: a, var int: b) = (a - floor_mod(a, b)) div b;",
+    "one_of": (
+        "predicate one_of(array[int] of var int: terms, array[int, int] of int: rows) =\n"
+        "  exists(r in index_set_1of2(rows))(forall(c in index_set(terms))(terms[c] = rows[r, c]));"
+    ),
+}
+
+
+def minizinc(
+    model: Model, deadline: Deadline, remarks: Iterable[str] = (), over: Collection[str] | None = None
+) -> Iterator[str]:
+    """The text, line by line. With `over`, only those declarations are output, and so tell solutions apart."""
+    if len(model.variables) > MAX_VARIABLES:
+        raise LimitError(f"the model has more than the limit of {MAX_VARIABLES:,} variables for MiniZinc")
+    writer = _Writer(model)
+    lowering = Lowering({variable: variable.domain for variable in model.variables}, deadline)
+    body, heading = [], None
+    for constraint in model.without_objective().constraints:
+        if (name := model.name_of(constraint)) != heading:
+            heading = name
+            body.append("" if name is None else f"\n% {one_line(name)}")
+        body += [f"constraint {writer.whole(part)};" for part in lowering.conjuncts(constraint)]
+    goal = "satisfy"
+    if model.objective is not None:
+        objective = lowering.term(model.objective)[0]
+        goal = f"{'maximize' if model.maximizing else 'minimize'} {writer.number(_in_range(objective))}"
+    lines = [
+        *(f"% {one_line(remark)}" for remark in remarks),
+        *(text for name, text in _PREAMBLE.items() if name in writer.used),
+        "",
+        *(writer.declare(each, over is not None and each.name in over) for each in model.declarations.values()),
+        "",
+        *body,
+        f"\nsolve {goal};",
+    ]
+    return (line + "\n" for line in lines)
+
+
+class _Writer:
+    def __init__(self, model: Model) -> None:
+        self.used: set[str] = set()
+        self.names: dict[str, str] = {}
+        for name in model.declarations:
+            legal = re.sub(r"[^A-Za-z0-9_]", "_", name if re.match("[A-Za-z]", name) else f"v{name}")
+            while _RESERVED.fullmatch(legal) or legal in self.names.values() or (legal != name and legal in model):
+                legal += "_"
+            self.names[name] = legal
+
+    def declare(self, declaration: Declaration, shown: bool) -> str:
+        name, domain = self.names[declaration.name], declaration.domain
+        if max(-domain[0], domain[-1]) >= 2**63:
+            raise LimitError(f"the values of {declaration.name!r} pass MiniZinc's limit of 64 bits")
+        if isinstance(domain, range) and (domain.step == 1 or len(domain) == 1):
+            values = "bool" if declaration.boolean else f"{domain[0]}..{domain[-1]}"
+        elif isinstance(domain, range):
+            values = f"{{{polynomial([(domain.step, 'i')], domain[0])} | i in 0..{len(domain) - 1}}}"
+        else:
+            values = f"{{{', '.join(map(str, domain))}}}"
+        axes = ", ".join(f"0..{length - 1}" for length in declaration.shape)
+        renamed = f"  % {one_line(declaration.name)}" if name != declaration.name else ""
+        return f"{f'array[{axes}] of ' if axes else ''}var {values}: {name}{' :: add_to_output' * shown};{renamed}"
+
+    def whole(self, constraint: Constraint) -> str:
+        if not isinstance(constraint, AllDifferent):
+            return self.text(_in_range(constraint))
+        if len(constraint.terms) < 2:
+            return "true"
+        self.used.add("alldifferent")
+        return (
+            f"alldifferent({self._comprehension(constraint.terms) or self._list(map(_in_range, constraint.operands))})"
+        )
+
+    def _comprehension(self, terms: object) -> str | None:
+        """Terms such as q[i] + i, over a whole array."""
+        if not isinstance(terms, Views) or terms.declaration.shape != terms.shape or terms.declaration.boolean:
+            return None
+        scale, first, slope = int(terms.scale[0]), int(terms.offset[0]), int(terms.offset[1] - terms.offset[0])
+        steps = np.arange(len(terms))
+        if (terms.positions != steps).any() or (terms.scale != scale).any() or (np.diff(terms.offset) != slope).any():
+            return None
+        name = self.names[terms.declaration.name]
+        if (scale, first, slope) == (1, 0, 0):
+            return name
+        return f"[{polynomial([(scale, f'{name}[i]'), *[(slope, 'i')] * bool(slope)], first)} | i in 0..{steps[-1]}]"
+
+    def text(self, node: Expression) -> str:
+        terms = node.operands
+        match node:
+            case Variable():
+                return self.names[node.declaration.name] + node.name[len(node.declaration.name) :]
+            case Constant():
+                return str(node)
+            case Sum(weights=weights, constant=constant):
+                if len(terms) > LONGEST_CHAIN and set(weights) == {1}:
+                    return polynomial([(1, f"sum({self._list(terms)})")], constant)
+                return polynomial(zip(weights, map(self._factor, terms)), constant) if terms else str(constant)
+            case Product():
+                return " * ".join(map(self._factor, terms))
+            case Quotient() | Remainder():
+                operator = "div" if isinstance(node, Quotient) else "mod"
+                if bounds(terms[0])[0] >= 0 and bounds(terms[1])[0] >= 0:
+                    return f" {operator} ".join(map(self._factor, terms))
+                self.used |= {"floor_mod", f"floor_{operator}"}
+                return f"floor_{operator}({', '.join(map(self.number, terms))})"
+            case Abs():
+                return f"abs({self.number(terms[0])})"
+            case Min() | Max():
+                return f"{'min' if isinstance(node, Min) else 'max'}({self._list(terms)})"
+            case Element():
+                return f"{self._list(terms[:-1])}[{self.number(terms[-1] + 1)}]"
+            case Comparison(symbol=symbol):
+                return f" {'=' if symbol == '==' else symbol} ".join(map(self.number, terms))
+            case Table(rows=rows) if not rows or not terms:
+                return "true" if rows else "false"
+            case Table(rows=rows):
+                self.used.add("one_of")
+                table = " | ".join(", ".join(map(str, row)) for row in sorted(rows))
+                return f"one_of({self._list(terms)}, [| {table} |])"
+            case Not():
+                return f"not {self._operand(terms[0])}"
+            case Implication() if isinstance(terms[0], Not):
+                return f"{self._operand(terms[0].operands[0])} -> {self._operand(terms[1])}"
+            case AllOf():
+                return self._joined(terms, "/\\", "forall") or "true"
+            case AnyOf():
+                return self._joined(terms, "\\/", "exists") or "false"
+            case Xor():
+                return " xor ".join(map(self._operand, terms)) or "false"
+        raise AssertionError(f"{type(node).__name__} is not in the core language")
+
+    def number(self, node: Expression) -> str:
+        return f"bool2int({self.text(node)})" if isinstance(node, Constraint) else self.text(node)
+
+    def _factor(self, node: Expression) -> str:
+        text = self.number(node)
+        return f"({text})" if isinstance(node, Sum | Product | Quotient | Remainder) or text[0] == "-" else text
+
+    def _operand(self, node: Expression) -> str:
+        return self.text(node) if isinstance(node, Variable) else f"({self.text(node)})"
+
+    def _list(self, terms: Iterable[Expression]) -> str:
+        return f"[{', '.join(map(self.number, terms))}]"
+
+    def _joined(self, terms: Sequence[Expression], symbol: str, function: str) -> str:
+        if len(terms) > LONGEST_CHAIN:
+            return f"{function}([{', '.join(map(self.text, terms))}])"
+        return f" {symbol} ".join(map(self._operand, terms))
+
+
+def _in_range(node: Expression) -> Expression:
+    if magnitude(node) >= 2**63:
+        raise LimitError(f"{one_line(str(node))} passes MiniZinc's limit of 64 bits")
+    return node

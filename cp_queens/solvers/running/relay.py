@@ -1,0 +1,84 @@
+"""Runs a search in its own thread, so that time limits and Ctrl-C stay in the caller's hands."""
+
+import atexit
+import threading
+from collections import deque
+from collections.abc import Callable, Generator
+from typing import Any
+
+from cp_queens.solvers.running.deadline import Deadline
+
+BATCH = 64
+POLL_SECONDS = 0.05
+
+
+class Closed(BaseException):
+    """Unwinds a search whose results nobody is waiting for."""
+
+
+class Relay:
+    """The search's end of the line."""
+
+    def __init__(self) -> None:
+        self.closed = False
+        self._items: deque[Any] = deque()
+        self._ready, self._resume = threading.Event(), threading.Semaphore(0)
+
+    def emit(self, item: object) -> None:
+        """Hand over a result. After a full batch, wait: the search gets no free time while it is read."""
+        self._items.append(item)
+        if len(self._items) >= BATCH and not self.closed:
+            self._ready.set()
+            self._resume.acquire()
+
+    def check(self) -> None:
+        if self.closed:
+            raise Closed
+
+    def run(
+        self,
+        search: Callable[[], object],
+        deadline: Deadline,
+        interrupt: Callable[[threading.Thread], object] = lambda thread: None,
+    ) -> Generator[Any, None, None]:
+        """Yield what `search` emits. When the reader stops, `interrupt` is called until the thread ends."""
+        outcome: list[BaseException | None] = []
+
+        def work() -> None:
+            try:
+                search()
+                outcome.append(None)
+            except BaseException as error:
+                outcome.append(error)
+            self._ready.set()
+
+        def close() -> None:
+            self.closed = True
+            self._resume.release()
+            for _ in range(12):  # a stop that is sent before the search has begun is lost
+                if thread.is_alive() and not outcome:
+                    interrupt(thread)
+                    thread.join(POLL_SECONDS)
+
+        thread = threading.Thread(target=work, name="cp-queens search", daemon=True)
+        atexit.register(close)  # native code that calls back into a dying interpreter aborts the process
+        try:
+            thread.start()
+            while True:
+                waiting = self._ready.wait(min(POLL_SECONDS, deadline.remaining))
+                if waiting:
+                    self._ready.clear()
+                finished = bool(outcome)
+                while self._items:
+                    yield self._items.popleft()
+                if finished:
+                    break
+                deadline.check()
+                if waiting:
+                    self._resume.release()
+            if outcome[0] is not None:
+                raise outcome[0]
+        finally:
+            close()
+            if not thread.is_alive() or outcome:
+                atexit.unregister(close)
