@@ -1,5 +1,6 @@
 """How to see a solution as a board. No solver reads this."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +18,7 @@ from cp_queens.modelling.expressions import (
     Sum,
     as_int,
 )
-from cp_queens.modelling.squares import QUEEN, Position, Square, parse_square, square_name
+from cp_queens.modelling.squares import QUEEN, Piece, Position, Square, parse_square, square_name
 
 PIECE_NAMES = dict(zip("♚♛♜♝♞♟♔♕♖♗♘♙", ["king", "queen", "rook", "bishop", "knight", "pawn"] * 2))
 
@@ -106,6 +107,49 @@ class Board:
         else:
             pieces = [(divmod(cell, self.columns), kind) for cell, kind in values if kind]
         return Position(self.rows, self.columns, tuple(pieces), glyphs=self.glyphs, regions=self.regions)
+
+    @cached_property
+    def variable_indices(self) -> list[int] | None:
+        """The index of each cell's variable. None unless every cell is a different variable, with no arithmetic."""
+        cells = self.cells
+        if not isinstance(cells, Views) or (cells.scale != 1).any() or cells.offset.any():
+            return None
+        indices: list[int] = (cells.positions.ravel() + cells.declaration.start).tolist()
+        return indices if len(set(indices)) == len(indices) else None
+
+    @property
+    def fills_every_row(self) -> bool:
+        """Whether the cells are variables that can only put each row's piece on the board, and never off it."""
+        if not (self.by_row and self.variable_indices and isinstance(self.cells, Views)):
+            return False
+        return self.cells.declaration.domain[0] >= 0 and self.cells.declaration.domain[-1] < self.columns
+
+    def is_one_to_one(self, variable_count: int) -> bool:
+        """Whether the cells are all the model's variables, in order, and each assignment has its own position."""
+        return self.variable_indices == list(range(variable_count)) and (self.fills_every_row or not self.by_row)
+
+    def cell_of(self, square: Square) -> int:
+        """The place, in `cells.flat`, of the term that decides a square."""
+        return square[0] if self.by_row else square[0] * self.columns + square[1]
+
+    def values(self, pieces: Sequence[Piece], whole: bool = True) -> dict[int, int]:
+        """The reverse of `position`: the values that pieces give to the variables, by variable index.
+
+        With `whole`, the other squares are empty. Without it, they are undecided.
+        A board of columns gets no value from a row that has no piece, or several.
+        """
+        if (indices := self.variable_indices) is None:
+            return {}
+        if self.by_row:
+            in_row = Counter(row for (row, _), _ in pieces)
+            return {indices[row]: column for (row, column), _ in pieces if in_row[row] == 1}
+        placed = {indices[self.cell_of(square)]: kind for square, kind in pieces}
+        return dict.fromkeys(indices, 0) | placed if whole else placed
+
+    def all_values(self, position: Position, variable_count: int) -> list[int] | None:
+        """The values of all the model's variables, in order. None if the position leaves one undecided."""
+        values = self.values(position.pieces)
+        return [values[index] for index in range(variable_count)] if len(values) == variable_count else None
 
     def showing(self, position: Position) -> list[Constraint]:
         """Constraints that hold exactly when the board shows this position."""

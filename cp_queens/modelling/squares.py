@@ -9,6 +9,9 @@ from cp_queens.modelling.errors import ModelError
 Square = tuple[int, int]
 """(row, column), counted from 0 at the top left."""
 
+Piece = tuple[Square, int]
+"""An occupied square, and the kind of piece on it (1 for a queen)."""
+
 QUEEN = {1: "♛"}
 
 
@@ -56,8 +59,8 @@ class Position:
 
     rows: int
     columns: int
-    pieces: tuple[tuple[Square, int], ...] = ()
-    """Each occupied square with its kind of piece (1 for a queen), in reading order."""
+    pieces: tuple[Piece, ...] = ()
+    """In reading order."""
     blocked: frozenset[Square] = field(default=frozenset(), compare=False)
     glyphs: Mapping[int, str] = field(default_factory=QUEEN.copy, compare=False, repr=False)
     regions: tuple[tuple[str, ...], ...] | None = field(default=None, compare=False, repr=False)

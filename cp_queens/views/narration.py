@@ -26,7 +26,7 @@ def _series(items: Sequence[str]) -> str:
 
 def _is_gap(step: Step) -> bool:
     """Whether the choice is to leave one square empty."""
-    return not step.placed and len(step.settled) == 1
+    return not step.placed and len(step.ruled_out) == 1
 
 
 class Narrator:
@@ -92,7 +92,7 @@ class Narrator:
             return "start"
         if step.placed:
             return str(self.board.name(step.placed[0][0]))
-        return f"no {self.board.name(*step.settled)}" if _is_gap(step) else f"={step.value}"
+        return f"no {self.board.name(*step.ruled_out)}" if _is_gap(step) else f"={step.value}"
 
     def _best(self) -> int | None:
         return next((step.objective for step in reversed(self.run.steps) if step.kind == "solution"), None)
@@ -122,7 +122,7 @@ class Narrator:
     def _choice(self, step: Step) -> str:
         assignment = f"{step.variable} = {step.value}"
         if not step.placed:
-            return f"gap on {self.board.name(*step.settled)} ({assignment})" if _is_gap(step) else assignment
+            return f"gap on {self.board.name(*step.ruled_out)} ({assignment})" if _is_gap(step) else assignment
         square, kind = step.placed[0]
         return f"{self._noun(kind)} on {self.board.name(square)} ({assignment})"
 

@@ -4,8 +4,6 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import islice
 
-import numpy as np
-
 from cp_queens.modelling.expressions import Constraint, flatten
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
@@ -14,7 +12,7 @@ from cp_queens.modelling.squares import Position, Square
 from cp_queens.puzzles.boards.instance import BoardError, Instance
 from cp_queens.puzzles.boards.values import Values
 from cp_queens.questions.explain.conflicts import members, shrinking_conflicts, some_solution
-from cp_queens.questions.explain.faults import Fault, faults, plain_cells
+from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.session import Session
 
 MAX_FAULTS = 100
@@ -33,14 +31,11 @@ class Verdict:
 
 
 class Judge:
-    """Where the board shows every variable, the plain meaning decides. Where it hides some, a solver seeks them."""
+    """Evaluates the constraints on a board. If the board does not show every variable, a solver finds the others."""
 
     def __init__(self, session: Session, model: Model) -> None:
         self.session, self.model = session, model
         self.empty = model.position() if model.board else None
-        cells = plain_cells(model.board) if model.board else None
-        shows_all = cells is not None and cells.positions.size == len(model.variables)
-        self.order = np.argsort(cells.positions.ravel()).tolist() if cells is not None and shows_all else None
 
     def of_values(self, values: Values) -> Verdict:
         flat: list[int] = []
@@ -75,7 +70,8 @@ class Judge:
             squares = (divmod(cell, board.columns) for cell in range(board.rows * board.columns))
             demands = [board.at(*square) if square in taken else ~board.at(*square) for square in squares]
             return self._by_search(instance.line, position, demands, found)
-        solution = self._solution(position)
+        values = board.all_values(position, len(self.model.variables))
+        solution = None if values is None else self.model.solution(values)
         if solution is not None and not found and fault(self.model, solution) is None:
             return Verdict(instance.line, position)
         if instance.blocked and not pieces:  # some write X for a queen
@@ -85,20 +81,6 @@ class Judge:
         if solution is not None:
             return _wrong(instance.line, position, [Fault(f"the board {fault(self.model, solution)}")])
         return self._by_search(instance.line, position, board.showing(position), [])
-
-    def _solution(self, position: Position) -> Solution | None:
-        """The assignment that the position shows, if it shows a whole one."""
-        if self.order is None:
-            return None
-        if self.model.board.by_row:
-            if [row for row, _ in position.squares] != list(range(position.rows)):
-                return None
-            cells = [column for _, column in position.squares]
-        else:
-            cells = [0] * len(self.order)
-            for (row, column), kind in position.pieces:
-                cells[row * position.columns + column] = kind
-        return self.model.solution([cells[place] for place in self.order])
 
     def _by_search(self, line: int, position: Position, demands: list[Constraint], found: list[Fault]) -> Verdict:
         if found:

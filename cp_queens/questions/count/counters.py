@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from cp_queens.modelling.arrays import Views
 from cp_queens.modelling.constraints import Table
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
@@ -41,7 +40,8 @@ class Classes(Solver):
     def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
         found = self.solver.project(model, [name for name in model.declarations if name in model.board.names], deadline)
         positions = (model.board.position(as_solution(model, each)) for each in found)
-        if is_faithful(self.whole):  # count a board unless one of its smaller images is a solution too
+        if self.whole.board.is_one_to_one(len(self.whole.variables)):
+            # Count a board unless one of its smaller images is a solution too.
             for position in positions:
                 deadline.check()
                 yield not any(image.pieces < position.pieces and self._solves(image) for image in position.images())
@@ -54,26 +54,11 @@ class Classes(Solver):
                 yield seen.execute("INSERT OR IGNORE INTO classes VALUES (?)", [repr(least)]).rowcount
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
-        return super().cubes(model, deadline) if is_faithful(model) else [Cube(())]
+        return super().cubes(model, deadline) if model.board.is_one_to_one(len(model.variables)) else [Cube(())]
 
     def _solves(self, image: Position) -> bool:
-        if self.whole.board.by_row:
-            if [row for row, _ in image.squares] != list(range(image.rows)):
-                return False
-            values = [column for _, column in image.squares]
-        else:
-            kinds = dict(image.pieces)
-            values = [kinds.get((row, column), 0) for row in range(image.rows) for column in range(image.columns)]
-        return fault(self.whole, self.whole.solution(values)) is None
-
-
-def is_faithful(model: Model) -> bool:
-    """Whether the board shows exactly the variables' values, so that a position is an assignment."""
-    cells = model.board.cells
-    if not isinstance(cells, Views) or cells.positions.ravel().tolist() != list(range(len(model.variables))):
-        return False
-    on_board = cells.declaration.domain[0] >= 0 and cells.declaration.domain[-1] < model.board.columns
-    return bool((cells.scale == 1).all() and not cells.offset.any() and (on_board or not model.board.by_row))
+        values = self.whole.board.all_values(image, len(self.whole.variables))
+        return values is not None and fault(self.whole, self.whole.solution(values)) is None
 
 
 def fixed_points(model: Model, deadline: Deadline) -> list[tuple[int, Model]] | None:
@@ -82,7 +67,7 @@ def fixed_points(model: Model, deadline: Deadline) -> list[tuple[int, Model]] | 
     The number of classes is the mean, over the symmetries, of the number of solutions that each leaves as they are.
     """
     board = model.board
-    if not (board.by_row and board.rows == board.columns and is_faithful(model)):
+    if not (board.by_row and board.rows == board.columns and board.is_one_to_one(len(model.variables))):
         return None
     permutation = Compiled().permutation(model, deadline)
     if permutation is None or permutation.base != 0 or len(permutation.symmetries) != 8:

@@ -1,21 +1,20 @@
-"""Why pieces on a board break a model, in words. It uses the constraints' plain meaning, and no solver."""
+"""Says in words why pieces on a board break a model. It evaluates the constraints, and runs no solver."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from cp_queens.modelling.arrays import Views
 from cp_queens.modelling.board import Board, clue
 from cp_queens.modelling.constraints import AllDifferent
-from cp_queens.modelling.expressions import Constraint, Expression, Variable
+from cp_queens.modelling.expressions import Constraint, Expression
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.squares import Square
+from cp_queens.modelling.squares import Piece, Square
 
 MAX_NAMED = 8
 """A broken constraint over more pieces than this does not list them."""
 
-Pieces = Sequence[tuple[Square, int]]
 T = TypeVar("T")
 
 
@@ -24,80 +23,62 @@ class Fault(NamedTuple):
     squares: tuple[Square, ...] = ()
 
 
-def plain_cells(board: Board) -> Views | None:
-    """The board's cells, if each is just a variable, so that a position can be read back as values."""
-    cells = board.cells
-    if not isinstance(cells, Views) or (cells.scale != 1).any() or cells.offset.any():
-        return None
-    return cells if len(set(cells.positions.ravel().tolist())) == cells.positions.size else None
-
-
-def faults(model: Model, pieces: Pieces, whole: bool = True) -> Iterator[Fault]:
-    """What is surely broken by these pieces. With `whole`, every other square is empty; without, it is open."""
+def faults(model: Model, pieces: Sequence[Piece], whole: bool = True) -> Iterator[Fault]:
+    """What these pieces are certain to break. With `whole`, the other squares are empty; without it, undecided."""
     board: Board = model.board
     squares = [square for square, _ in pieces]
     if board.by_row:
         yield from (_sharing(board, pair, "row") for pair in _pairs((square[0], square) for square in squares))
-    if (cells := plain_cells(board)) is None:
+    if board.variable_indices is None:
         return
-    places = cells.positions.tolist()
-    place = {square: places[square[0]] if board.by_row else places[square[0]][square[1]] for square in squares}
-    shown = _Shown(board, cells, pieces, place, whole)
+    placement = _Placement(board, board.variable_indices, pieces, whole)
     for number, constraint in enumerate(model.constraints):
-        for culprits in shown.breaking(constraint):
+        for culprits in placement.breaking(constraint):
             yield _fault(model, constraint, culprits, number < model.rule_count)
-    if whole and board.by_row and all(0 <= value < board.columns for value in cells.declaration.domain):
+    if whole and board.fills_every_row:
         for row in sorted(set(range(board.rows)) - {row for row, _ in squares}):
             yield Fault(f"rank {board.rows - row} has no {board.piece}")
 
 
-class _Shown(Mapping[Variable, int]):
-    """The values that the pieces give to the board's variables. A row with two pieces, or none, gives none."""
+class _Placement:
+    """Pieces on a board, with the variable that each belongs to."""
 
-    def __init__(self, board: Board, cells: Views, pieces: Pieces, place: Mapping[Square, int], whole: bool) -> None:
-        self.board, self.declaration, self.place, self.whole = board, cells.declaration, place, whole
-        self.standing: dict[int, list[Square]] = defaultdict(list)
-        for square in place:
-            self.standing[place[square]].append(square)
-        self.known = dict.fromkeys(cells.positions.ravel().tolist(), 0) if whole and not board.by_row else {}
-        for square, kind in pieces:
-            if len(self.standing[place[square]]) == 1:
-                self.known[place[square]] = square[1] if board.by_row else kind
-
-    def __getitem__(self, variable: Variable) -> int:
-        return self.known[variable.index - self.declaration.start]
-
-    def __iter__(self) -> Iterator[Variable]:
-        return map(self.declaration.variable, self.known)
-
-    def __len__(self) -> int:
-        return len(self.known)
+    def __init__(self, board: Board, indices: Sequence[int], pieces: Sequence[Piece], whole: bool) -> None:
+        self.board, self.whole, self.values = board, whole, board.values(pieces, whole)
+        self.occupied = dict(pieces)
+        self.squares_of: dict[int, list[Square]] = defaultdict(list)
+        for square in self.occupied:
+            self.squares_of[indices[board.cell_of(square)]].append(square)
 
     def breaking(self, constraint: Constraint) -> Iterator[Sequence[Square]]:
         """Each group of pieces that breaks the constraint."""
         if found := clue(constraint):
             square, occupied = found
-            if (square in self.place) != occupied and (self.whole or not occupied):
+            if (square in self.occupied) != occupied and (self.whole or not occupied):
                 yield [square]
         elif type(constraint) is AllDifferent:
             for pair in _pairs(self._term_values(constraint)):
                 yield sorted({square for squares in pair for square in squares})
-        elif self._decides(constraint) and not constraint.evaluate(self):
-            yield self._under(constraint)
+        elif self._decides(constraint) and not self._value(constraint):
+            yield self._squares_in(constraint)
 
     def _term_values(self, constraint: AllDifferent) -> Iterator[tuple[object, Sequence[Square]]]:
         terms = constraint.terms
-        if self.board.by_row and isinstance(terms, Views) and terms.declaration is self.declaration:
-            for place, scale, offset in zip(terms.positions.tolist(), terms.scale.tolist(), terms.offset.tolist()):
-                yield from ((scale * square[1] + offset, [square]) for square in self.standing.get(place, ()))
+        if self.board.by_row and isinstance(terms, Views):  # each piece gives a value, even if it shares its row
+            indices = (terms.positions + terms.declaration.start).tolist()
+            for index, scale, offset in zip(indices, terms.scale.tolist(), terms.offset.tolist()):
+                yield from ((scale * square[1] + offset, [square]) for square in self.squares_of.get(index, ()))
         else:
-            yield from ((term.evaluate(self), self._under(term)) for term in terms if self._decides(term))
+            yield from ((self._value(term), self._squares_in(term)) for term in terms if self._decides(term))
 
     def _decides(self, expression: Expression) -> bool:
-        return all(x in self for x in expression.scope)
+        return all(x.index in self.values for x in expression.scope)
 
-    def _under(self, expression: Expression) -> list[Square]:
-        return sorted(s for x in expression.scope for s in self.standing.get(x.index - self.declaration.start, ()))
+    def _value(self, expression: Expression) -> object:
+        return expression.evaluate({x: self.values[x.index] for x in expression.scope})
+
+    def _squares_in(self, expression: Expression) -> list[Square]:
+        return sorted(square for x in expression.scope for square in self.squares_of.get(x.index, ()))
 
 
 def _pairs(keyed: Iterable[tuple[object, T]]) -> Iterator[tuple[T, T]]:
@@ -116,7 +97,7 @@ def _fault(model: Model, constraint: Constraint, squares: Sequence[Square], is_r
         if found[1]:
             return Fault(f"{square} must hold a {board.piece}", (found[0],))
         return Fault(f"{board.piece} on {square} stands on a blocked square" + f" ({name})" * bool(name), (found[0],))
-    # A rule's own name says why; a rule without one is put in words by where the two pieces stand.
+    # A rule without a name is described by the line that the two pieces share.
     if is_rule and name is None and len(squares) == 2 and (line := _line_through(*squares)):
         return _sharing(board, squares, line)
     rule = model.describe(constraint) if name is None else f'"{name}"'

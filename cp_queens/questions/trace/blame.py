@@ -12,7 +12,7 @@ from cp_queens.modelling.board import clue
 from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Variable
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
-from cp_queens.questions.trace.outlook import Remaining
+from cp_queens.questions.trace.open_squares import Remaining
 from cp_queens.solvers.lowering import is_all_different
 
 MAX_PROBED = 20

@@ -11,7 +11,7 @@ from cp_queens.modelling.solution import nest
 from cp_queens.modelling.squares import Position
 from cp_queens.questions.session import require_model
 from cp_queens.questions.trace.blame import wording
-from cp_queens.questions.trace.outlook import Outlook
+from cp_queens.questions.trace.open_squares import SquareFinder
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.backtrack.search import Inference
 from cp_queens.solvers.backtrack.state import Listener
@@ -33,8 +33,8 @@ class Domains(Mapping[Any, Any]):
 
     def position(self) -> Position:
         """The board, with the pieces that are certain, and with the squares that are ruled out as blocked."""
-        prospect = Outlook(self.model.board).whole(self._left)
-        return replace(self.model.position(), pieces=prospect.certain, blocked=prospect.closed)
+        states = SquareFinder(self.model.board).whole(self._left)
+        return replace(self.model.position(), pieces=states.certain, blocked=states.closed)
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Variable):

@@ -10,10 +10,10 @@ from typing import Any, Literal
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.squares import Square
+from cp_queens.modelling.squares import Piece, Square
 from cp_queens.questions.session import Session
 from cp_queens.questions.trace.blame import Blame, wording
-from cp_queens.questions.trace.outlook import Outlook, Piece
+from cp_queens.questions.trace.open_squares import SquareFinder
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.backtrack.search import Inference
 from cp_queens.solvers.backtrack.state import Listener, State
@@ -60,7 +60,7 @@ class Step:
     variable: str | None = None
     value: int | None = None
     placed: tuple[Piece, ...] = ()
-    settled: frozenset[Square] = frozenset()
+    ruled_out: frozenset[Square] = frozenset()
     """The squares that the choice itself leaves empty, such as the rest of the queen's row."""
     removals: tuple[Removal, ...] = ()
     forced: tuple[Piece, ...] = ()
@@ -97,7 +97,7 @@ class Recording:
 class Recorder(Listener):
     def __init__(self, model: Model, max_steps: int) -> None:
         self.model, self.max_steps = model, max_steps
-        self.outlook, self.describe = Outlook(model.board), wording(model)
+        self.finder, self.describe = SquareFinder(model.board), wording(model)
         self.steps: list[Step] = []
         self.path: list[int] = []
         """The steps of the nodes from the root down."""
@@ -110,23 +110,23 @@ class Recorder(Listener):
 
     def started(self, state: State) -> None:
         self.state, self.blame = state, Blame(state.domains)
-        prospect = self.outlook.whole(state.domains)
-        self._begin(None, Step(settled=prospect.closed), prospect.certain)
+        states = self.finder.whole(state.domains)
+        self._begin(None, Step(ruled_out=states.closed), states.certain)
 
     def tried(self, variable: Variable, value: int) -> None:
-        prospect = self.outlook.of(variable, self.state.domains)
+        states = self.finder.of(variable, self.state.domains)
         step = self._below(len(self.state.assignment), variable=variable.name, value=value)
-        self._begin(variable, replace(step, placed=prospect.certain, settled=prospect.closed))
+        self._begin(variable, replace(step, placed=states.certain, ruled_out=states.closed))
 
     def removed(self, variable: Variable, value: int, constraint: Expression, cause: Variable | None) -> None:
         domains = self.state.domains
         with_value = ChainMap({variable: {value}}, domains)
-        prospect = self.outlook.of(variable, domains)
-        squares = self.outlook.of(variable, with_value).open - prospect.open
+        states = self.finder.of(variable, domains)
+        squares = self.finder.of(variable, with_value).open - states.open
         self.removals.append(Removal(variable.name, value, squares, self._reason(constraint, variable, value, cause)))
-        self.forced += prospect.certain
+        self.forced += states.certain
         if not domains[variable]:
-            self.step = replace(self.step, emptied=variable.name, emptied_squares=prospect.closed)
+            self.step = replace(self.step, emptied=variable.name, emptied_squares=states.closed)
 
     def accepted(self) -> None:
         self._end(nodes=self.step.nodes + bool(self.steps))
@@ -146,8 +146,8 @@ class Recorder(Listener):
         self.steps[-1] = replace(step, kind="solution", objective=worth, solutions=step.solutions + 1)
 
     def exhausted(self, variable: Variable) -> None:
-        prospect, depth = self.outlook.of(variable, self.state.domains), len(self.state.assignment)
-        self._begin(None, self._below(depth + 1, emptied=variable.name, emptied_squares=prospect.squares))
+        states, depth = self.finder.of(variable, self.state.domains), len(self.state.assignment)
+        self._begin(None, self._below(depth + 1, emptied=variable.name, emptied_squares=states.squares))
         self._end(kind="backtrack", backtracks=self.step.backtracks + bool(depth))
 
     def _below(self, depth: int, **facts: Any) -> Step:
@@ -172,7 +172,7 @@ class Recorder(Listener):
     def _reason(self, constraint: Expression, variable: Variable, value: int, cause: Variable | None) -> Reason:
         domains, culprits = self.state.domains, self.blame.culprits(constraint, variable, value, cause)
         fixed = (x for x in culprits if len(domains[x]) == 1)
-        pieces = tuple(dict.fromkeys(piece for x in fixed for piece in self.outlook.of(x, domains).certain))
+        pieces = tuple(dict.fromkeys(piece for x in fixed for piece in self.finder.of(x, domains).certain))
         return Reason(self.describe(constraint), pieces, () if pieces else tuple(x.name for x in culprits[:4]))
 
 

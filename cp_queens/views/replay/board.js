@@ -10,7 +10,7 @@ function draw(parent, tag, attributes = {}) {
 function squaresAfter(path) {
   const squares = new Map();
   for (const step of path) {
-    for (const square of step.settled) if (!squares.has(square)) squares.set(square, { state: "settled", step });
+    for (const square of step.ruledOut) if (!squares.has(square)) squares.set(square, { state: "ruledOut", step });
     for (const [square, kind] of step.forced) {
       if (squares.get(square)?.state !== "placed") squares.set(square, { state: "forced", kind, step });
     }
@@ -79,7 +79,7 @@ class BoardView {
         draw(marks, "circle", { class: tried ? "tried" : state, cx: x, cy: y, r: 4.5 });
       } else if (state === "removed") {
         draw(marks, "path", { class: when === step ? "removed fresh" : state, d: `M${x - 7} ${y - 7}l14 14m0-14l-14 14` });
-      } else if (state !== "settled") {
+      } else if (state !== "ruledOut") {
         const piece = draw(marks, "g", { class: state, transform: `translate(${this.corner(square)})` });
         piece.innerHTML = this.board.pieces[kind]; // drawn and escaped when the page was written
       }
@@ -95,7 +95,7 @@ class BoardView {
     return {
       open: `${name} is still open.`,
       removed: `${name} was removed ${when} ${why}.`,
-      settled: choice ? `${name} stays empty, because the search chose ${choice}.` : `No value reaches ${name}.`,
+      ruledOut: choice ? `${name} stays empty, because the search chose ${choice}.` : `No value reaches ${name}.`,
       forced: `${name} is forced: nothing else is left.`,
       placed: `${name} was chosen ${when}: ${choice}.`,
     }[state];

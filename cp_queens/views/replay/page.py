@@ -8,8 +8,7 @@ from string import Template
 from typing import Any
 
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.squares import Position, Square
-from cp_queens.questions.trace.outlook import Piece
+from cp_queens.modelling.squares import Piece, Position, Square
 from cp_queens.questions.trace.recording import Recording
 from cp_queens.views import svg
 from cp_queens.views.narration import Narrator
@@ -74,7 +73,7 @@ def _run(narrator: Narrator, columns: int, texts: dict[str, int]) -> dict[str, A
             [step.nodes, step.dead_ends, step.backtracks, step.checks, step.solutions],
             pieces(step.placed),
             pieces(step.forced),
-            numbered(step.settled),
+            numbered(step.ruled_out),
             [
                 [square, text(narrator.why(removal.reason)), numbered(at for at, _ in removal.reason.pieces)]
                 for removal in step.removals

@@ -1,4 +1,4 @@
-"""What the domains that are left mean on the board: which squares are open, and which pieces are certain."""
+"""Which squares are still open during a search, and which pieces are certain."""
 
 import math
 from collections import defaultdict
@@ -9,17 +9,16 @@ from typing import NamedTuple
 
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.expressions import Expression, Variable
-from cp_queens.modelling.squares import Square
+from cp_queens.modelling.squares import Piece, Square
 
 MAX_COMBINATIONS = 1000
 """A cell of several variables counts as wholly open while they have more combinations of values than this."""
 
-Piece = tuple[Square, int]
 Remaining = Mapping[Variable, Collection[int]]
 
 
-class Prospect(NamedTuple):
-    """What can still become of some cells."""
+class SquareStates(NamedTuple):
+    """The squares of some cells, those of them that can still hold a piece, and the pieces that are certain."""
 
     squares: frozenset[Square]
     open: frozenset[Square]
@@ -30,8 +29,8 @@ class Prospect(NamedTuple):
         return self.squares - self.open
 
 
-class Outlook:
-    """A cell is one term of the board: a row or a square. A model without a board has none."""
+class SquareFinder:
+    """Finds the open squares from the domains. A cell is one term of the board: a row or a square."""
 
     def __init__(self, board: Board | None) -> None:
         self.cells: list[Expression] = list(board.cells.flat) if board else []
@@ -42,14 +41,14 @@ class Outlook:
                 self._cells_of[variable] += (i,)
         self._piece, self._squares = cache(self._find_piece), cache(self._find_squares)
 
-    def of(self, variable: Variable, domains: Remaining) -> Prospect:
-        """The prospect of the cells that depend on one variable."""
-        return self._prospect(self._cells_of.get(variable, ()), domains)
+    def of(self, variable: Variable, domains: Remaining) -> SquareStates:
+        """The states of the cells that depend on one variable."""
+        return self._states(self._cells_of.get(variable, ()), domains)
 
-    def whole(self, domains: Remaining) -> Prospect:
-        return self._prospect(tuple(range(len(self.cells))), domains)
+    def whole(self, domains: Remaining) -> SquareStates:
+        return self._states(tuple(range(len(self.cells))), domains)
 
-    def _prospect(self, cells: tuple[int, ...], domains: Remaining) -> Prospect:
+    def _states(self, cells: tuple[int, ...], domains: Remaining) -> SquareStates:
         reachable, certain = set[Square](), []
         for i in cells:
             choices = [domains[variable] for variable in self.cells[i].scope]
@@ -60,7 +59,7 @@ class Outlook:
             reachable.update(piece[0] for piece in outcomes if piece)
             if len(outcomes) == 1 and (only := outcomes.pop()):
                 certain.append(only)
-        return Prospect(self._squares(cells), frozenset(reachable), tuple(certain))
+        return SquareStates(self._squares(cells), frozenset(reachable), tuple(certain))
 
     def _find_squares(self, cells: tuple[int, ...]) -> frozenset[Square]:
         if self.by_row:
