@@ -15,3 +15,7 @@ class OperandError(ModelError, TypeError):
 
 class LimitError(InputError):
     """The input is past a stated limit, or is of a kind that this solver does not take."""
+
+
+class TableLimitError(LimitError):
+    """A constraint has no decomposition, and a table of it would be too large."""

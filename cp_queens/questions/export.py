@@ -37,7 +37,7 @@ def export(
     remarks = [f"The model {model.name}, exported by cp-queens {__version__}"]
     if model.objective is not None and (optimal is not None or to == "dimacs"):
         remarks.append("Only the best solutions are allowed." if optimal else "The objective is left out.")
-        model = session.settled(model, optimal)
+        model = session.satisfaction_model(model, optimal)
     if to == "minizinc":
         return "".join(minizinc(model, session.deadline, remarks, names))
     return "".join(dimacs(sat.encode(model, session.deadline), remarks, names))

@@ -1,4 +1,4 @@
-"""One solver at work on one question: timed, checked, and ready to be cut short."""
+"""One solver at work on one question: it is timed, its answers are checked, and it can be stopped."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -15,11 +15,13 @@ from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.interrupts import ctrl_c_kept
 
 T = TypeVar("T")
+TimeLimit = float | Deadline | None
+"""Seconds, or a deadline that the caller has made."""
 
 
 class Session:
-    def __init__(self, solver: Solver, time_limit: float | None = None) -> None:
-        self.solver, self.deadline = solver, Deadline(time_limit)
+    def __init__(self, solver: Solver, time_limit: TimeLimit = None) -> None:
+        self.solver, self.deadline = solver, time_limit if isinstance(time_limit, Deadline) else Deadline(time_limit)
         self.complete = self.interrupted = False
 
     @contextmanager
@@ -41,9 +43,9 @@ class Session:
 
         with self.working(model), closing(answers()) as stream:
             for answer in stream:
-                self.deadline.charge("idle")
+                self.deadline.stopwatch.switch("idle")
                 yield answer
-                self.deadline.charge("search")
+                self.deadline.stopwatch.switch("search")
                 self.deadline.check()
 
     def found(self, model: Model, names: Sequence[str] | None = None) -> Generator[Solution, None, None]:
@@ -59,13 +61,29 @@ class Session:
         with closing(self.ask(model, question)) as stream:
             for each in stream:
                 yield as_solution(model, each)
+        self._require_complete()
+
+    def one_solution(self, model: Model, seed: int | None = None) -> Solution | None:
+        """A checked solution, a random one if there is a seed; or None if there is none."""
+        solver, deadline = self.solver, self.deadline
+        with self.working(model):
+            found = solver.solve(model, deadline) if seed is None else solver.sample(model, seed, deadline)
+        if found is None:
+            self._require_complete()
+            return None
+        return self.checked(model, as_solution(model, found))
+
+    def _require_complete(self) -> None:
+        """The end of a search proves that nothing is left only if the solver is complete."""
+        if not self.solver.complete:
+            raise GaveUp(f"{self.solver.name} is not a complete solver, so it may have missed solutions")
 
     def checked(self, model: Model, solution: Solution) -> Solution:
         if reason := fault(model, solution):
             raise SolverError(f"{self.label} gave {solution}, which {reason}")
         return solution
 
-    def settled(self, model: Model, optimal: bool | None) -> Model:
+    def satisfaction_model(self, model: Model, optimal: bool | None) -> Model:
         """The model without its objective: with only the best solutions left, if `optimal`."""
         plain = model.without_objective()
         if model.objective is None or not optimal:
@@ -90,19 +108,20 @@ class Session:
 
     @property
     def label(self) -> str:
-        return self.deadline.picked or self.solver.label
+        return self.deadline.statistics.solver or self.solver.label
 
     def measured(self) -> dict[str, Any]:
         """The fields that all results share."""
         return {
             "solver": self.label,
             "complete": self.complete,
-            "translation_seconds": self.deadline.spent["translation"],
-            "search_seconds": self.deadline.spent["search"],
+            "translation_seconds": self.deadline.stopwatch.spent["translation"],
+            "search_seconds": self.deadline.stopwatch.spent["search"],
             "stats": Stats(self.deadline.stats),
         }
 
     def deliver(self, result: T) -> T:
+        """Return the result, or after Ctrl-C raise `Interrupted` with it."""
         if self.interrupted:
             raise Interrupted(result)
         return result

@@ -10,28 +10,26 @@ from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.results import SolveResult, Status
-from cp_queens.questions.session import Session, projection, require_choice, require_model
-from cp_queens.solvers.contract import GaveUp, as_solution
+from cp_queens.questions.session import Session, TimeLimit, projection, require_choice, require_model
+from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.running.interrupts import ctrl_c_kept
 
 
-def solve(
-    model: Model, *, solver: Any = "auto", time_limit: float | None = None, seed: int | None = None
-) -> SolveResult:
+def solve(model: Model, *, solver: Any = "auto", time_limit: TimeLimit = None, seed: int | None = None) -> SolveResult:
     """One solution: the best, if there is an objective; a random one, if there is a seed."""
     session = Session(as_solver(solver), time_limit)
     objective, best = require_model(model).objective, None
     seed = None if seed is None else as_int(seed, "the seed")
     with session.running():
         if objective is None:
-            best = _any_solution(session, model, seed)
+            best = session.one_solution(model, seed)
         else:
             with closing(session.found(model)) as improvements:
                 for solution in improvements:
                     best = session.checked(model, solution)
             if best is not None and seed is not None:
-                best = _any_solution(session, model.without_objective().given(objective == best[objective]), seed)
+                best = session.one_solution(model.without_objective().given(objective == best[objective]), seed)
     status: Status
     if best is None:
         status = "unsatisfiable" if session.complete else "unknown"
@@ -39,17 +37,6 @@ def solve(
         status = "optimal" if session.complete and objective is not None else "solved"
     value = None if best is None or objective is None else int(best[objective])
     return session.deliver(SolveResult(status=status, solution=best, objective=value, **session.measured()))
-
-
-def _any_solution(session: Session, model: Model, seed: int | None) -> Solution | None:
-    solver, deadline = session.solver, session.deadline
-
-    def question() -> list[Any]:
-        return [solver.solve(model, deadline) if seed is None else solver.sample(model, seed, deadline)]
-
-    with closing(session.ask(model, question)) as answers:
-        found = next(answers)
-    return None if found is None else session.checked(model, as_solution(model, found))
 
 
 class Solutions(Iterator[Solution]):
@@ -72,7 +59,8 @@ class Solutions(Iterator[Solution]):
     @property
     def seconds(self) -> float:
         """The solver's time so far."""
-        return self._session.deadline.seconds
+        spent = self._session.deadline.stopwatch.spent
+        return spent["translation"] + spent["search"]
 
 
 def solutions(
@@ -92,7 +80,7 @@ def solutions(
 
     def stream() -> Generator[Solution, None, None]:
         try:
-            plain = session.settled(snapshot, optimal)
+            plain = session.satisfaction_model(snapshot, optimal)
             with closing(session.found(plain, names)) as found:
                 for solution in islice(found, limit):
                     session.checked(plain, solution)

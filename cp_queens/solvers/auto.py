@@ -15,7 +15,8 @@ from cp_queens.solvers.contract import GaveUp, Solver, parts
 from cp_queens.solvers.core import value_count
 from cp_queens.solvers.cpsat import MAX_VARIABLES, CpSat
 from cp_queens.solvers.local import Local
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.deadline import Deadline, Trial
+from cp_queens.solvers.running.statistics import Statistics
 from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.integers import MAX_NARROW
 
@@ -32,16 +33,13 @@ PLENTY = 200
 
 def _trial(ask: Callable[[Deadline], Iterable[Any]], seconds: float, deadline: Deadline) -> tuple[bool, int]:
     """Whether a solver finishes within the time, and how much it yields."""
-    deadline.check()
-    clock, found = Deadline(min(seconds, deadline.remaining)), 0
+    trial, found = Trial(seconds, deadline), 0
     try:
-        for _ in ask(clock):
+        for _ in ask(trial):
             found += 1
         return True, found
     except TimeoutError:
         return False, found
-    finally:
-        deadline.excuse(clock.spent["loading"])
 
 
 def _is_small(model: Model, ask: Callable[[Deadline], Iterable[Any]], deadline: Deadline) -> bool:
@@ -61,7 +59,7 @@ def _is_arithmetic(model: Model) -> bool:
 
 def _solvers(model: Model, deadline: Deadline, seeded: bool) -> Iterator[Solver]:
     """For one solution. A seed must always reach the same solver, so then no trial is timed."""
-    if not seeded and _is_small(model, lambda clock: [Backtrack().solve(model, clock)], deadline):
+    if not seeded and _is_small(model, lambda trial: [Backtrack().solve(model, trial)], deadline):
         yield Backtrack()
     if value_count(model) > max(LARGE, 10 * len(model.constraints)):
         yield Local()
@@ -70,11 +68,11 @@ def _solvers(model: Model, deadline: Deadline, seeded: bool) -> Iterator[Solver]
 
 
 def _optimisers(model: Model, deadline: Deadline) -> Iterator[Solver]:
-    if _is_small(model, lambda clock: Backtrack().improve(model, clock), deadline):
+    if _is_small(model, lambda trial: Backtrack().improve(model, trial), deadline):
         yield Backtrack()
     if value_count(model) <= SMALL and not _is_arithmetic(model):  # a small cover or packing often falls to clauses
         with suppress(LimitError):
-            if _trial(lambda clock: Sat().improve(model, clock), min(1.5, deadline.remaining / 4), deadline)[0]:
+            if _trial(lambda trial: Sat().improve(model, trial), min(1.5, deadline.remaining / 4), deadline)[0]:
                 yield Sat()
     yield from (CpSat(), Sat(), Compiled())
 
@@ -92,7 +90,7 @@ def _enumerators(model: Model, compiled: Compiled, sat: Sat, deadline: Deadline)
 def _race(model: Model, compiled: Compiled, sat: Sat, deadline: Deadline) -> Solver:
     def run(solver: Solver, seconds: float) -> tuple[bool, int]:
         solver.admit(model)
-        return _trial(lambda clock: islice(solver.solutions(model, clock), PLENTY), seconds, deadline)
+        return _trial(lambda trial: islice(solver.solutions(model, trial), PLENTY), seconds, deadline)
 
     for seconds in TRIAL_SECONDS:
         try:
@@ -112,15 +110,9 @@ def _counters(model: Model, deadline: Deadline, names: Sequence[str] | None = No
     shown = list(model.declarations) if names is None else names
     permutation = Compiled().permutation(model, deadline)
     is_vast = permutation is not None and permutation.allowed.sum() > 120
-    if not is_vast and _is_small(model, lambda clock: Backtrack().project(model, shown, clock), deadline):
+    if not is_vast and _is_small(model, lambda trial: Backtrack().project(model, shown, trial), deadline):
         yield Backtrack()
     yield from _enumerators(model, Compiled(), Sat(), deadline)
-
-
-def pick_counter(model: Model, names: Sequence[str] | None, deadline: Deadline) -> Solver:
-    """The solver to count with, for a caller that will split the work."""
-    solver: Solver = next(_first(_counters(model, deadline, names), model, deadline, lambda solver: [solver]))
-    return solver
 
 
 @dataclass(frozen=True)
@@ -128,6 +120,14 @@ class Auto(Solver):
     """Picks the solver that suits the model and the question."""
 
     name = "auto"
+    delegates = True
+
+    def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Solver:
+        solver: Solver = next(_first(_counters(model, deadline, names), model, deadline, lambda solver: [solver]))
+        return solver
+
+    def for_conflicts(self) -> Sat:
+        return Sat()
 
     def solve(self, model: Model, deadline: Deadline) -> Any:
         return next(_first(_solvers(model, deadline, False), model, deadline, lambda s: [s.solve(model, deadline)]))
@@ -147,14 +147,14 @@ class Auto(Solver):
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Any]:
         """The reference starts. If it proves slow, another solver with the same order takes over where it was."""
-        listed, clock = 0, Deadline(min(REFERENCE_SECONDS, deadline.remaining))
+        listed, trial = 0, Trial(REFERENCE_SECONDS, deadline)
         if value_count(model) <= SMALL:
-            deadline.picked = Backtrack.name
+            deadline.statistics.solver = Backtrack.name
             with suppress(TimeoutError):
-                for listed, values in enumerate(Backtrack().project(model, names, clock), 1):  # noqa: B007
-                    with clock.timing("loading"):  # the reader's time does not count against the reference
+                for listed, values in enumerate(Backtrack().project(model, names, trial), 1):  # noqa: B007
+                    with trial.paused():  # the reader's time does not count against the reference
                         yield values
-                deadline.absorb(clock.stats, clock.tallied)
+                deadline.statistics.merge(trial.statistics)
                 return
         solvers = _enumerators(model, Compiled(order="input"), Sat(order="lex"), deadline)
         yield from islice(_first(solvers, model, deadline, lambda s: s.project(model, names, deadline)), listed, None)
@@ -168,8 +168,7 @@ def _first(
     for solver in solvers:
         try:
             solver.admit(model)
-            deadline.picked = solver.label
-            deadline.stats.clear()
+            deadline.statistics = Statistics(solver=solver.label)
             yield from ask(solver)
             return
         except (LimitError, GaveUp) as error:

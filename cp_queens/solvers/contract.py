@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import Field, fields, is_dataclass
 from itertools import islice
 from numbers import Integral
-from typing import Any, ClassVar
+from typing import Any, Self
 
+from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import flatten
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
@@ -33,10 +34,14 @@ class Solver:
     """
 
     name: str
-    complete: ClassVar[bool] = True
-    """Whether it can count, and can prove that there is no solution."""
-    releases_gil: ClassVar[bool] = False
+    complete: bool = True
+    """Whether its search misses nothing. Counts, and proofs of an optimum or of no solution, need that."""
+    releases_gil: bool = False
     """Whether threads are enough to run its cubes in parallel."""
+    needs_tables: bool = False
+    """Whether it must make a table of a constraint that has no decomposition."""
+    delegates: bool = False
+    """Whether it hands each run to one of the other solvers."""
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterable[Any]:
         """Yield every solution once. Call `deadline.check()` now and then."""
@@ -90,6 +95,35 @@ class Solver:
         """This solver with one thread and no symmetry shortcuts, as a fair comparison needs."""
         return self
 
+    def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> "Solver":
+        """The one solver that counts all the pieces of this model."""
+        return self
+
+    def for_conflicts(self) -> Any:
+        """The SAT solver that finds this solver's minimal conflicts with assumptions, or None."""
+        return None
+
+    def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
+        """The shortcuts that a run with these statistics used. The task is "solve" or "count"."""
+        return []
+
+    def defines(self, method: str) -> bool:
+        """Whether it has its own version of a method, in place of the default."""
+        return getattr(type(self), method) is not getattr(Solver, method)
+
+    @property
+    def threads(self) -> int:
+        """How many threads one run may use; 0 means one for each core."""
+        return 1
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        """The solver with the options that were typed after its name."""
+        known: list[str] = [option.name for option in fields(cls) if option.repr] if is_dataclass(cls) else []
+        if unknown := [key for key in options if key not in known]:
+            raise InputError(f"{cls.name} has no option {unknown[0]!r}; its options are: {', '.join(known) or 'none'}")
+        return cls(**options)
+
     @property
     def options(self) -> Mapping[str, Any]:
         """The options that differ from their defaults."""
@@ -114,12 +148,24 @@ def parts(count: int | Iterable[int]) -> Iterable[int]:
     return count if isinstance(count, Iterable) else [count]
 
 
+def _in_order(model: Model, found: Mapping[Any, Any]) -> list[Any]:
+    """The values of a dict. Its keys are variables, or names such as "q" for an array and "q[0]" for one variable."""
+    if not any(isinstance(key, str) for key in found):
+        return [found[x] for x in model.variables]
+    by_name = {getattr(key, "name", key): value for key, value in found.items()}
+    return list(
+        flatten(
+            by_name[name] if name in by_name else [by_name[each.variable(i).name] for i in range(each.size)]
+            for name, each in model.declarations.items()
+        )
+    )
+
+
 def as_solution(model: Model, found: Any) -> Solution:
     """Whatever a solver handed over, as a `Solution` of this model."""
     try:
         if isinstance(found, Mapping):
-            by_name = all(isinstance(key, str) for key in found)
-            found = list(flatten(found[key] for key in (model.declarations if by_name else model.variables)))
+            found = _in_order(model, found)
         values = found.tolist() if hasattr(found, "tolist") else list(found)
     except (KeyError, TypeError) as error:
         raise SolverError(f"gave {found!r:.80}, which does not assign every variable") from error

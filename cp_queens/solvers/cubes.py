@@ -11,7 +11,8 @@ from cp_queens.solvers.running.deadline import Deadline
 MAX_BRANCHES = 256
 """A variable with more values than this is not split value by value."""
 
-Row = tuple[int, ...]
+ValueTuple = tuple[int, ...]
+"""A solution, as one value for each variable."""
 Prefix = tuple[Sequence[int], ...]
 """The values left to the first few variables: one each, except that the last may have a stretch of its domain."""
 
@@ -48,18 +49,18 @@ def prefix_cubes(model: Model, names: Sequence[str], deadline: Deadline, wanted:
 
 
 def divide(
-    search: Callable[[Prefix, list[Row]], Generator[Row, None, None]],
+    search: Callable[[Prefix, list[ValueTuple]], Generator[ValueTuple, None, None]],
     branches: Sequence[tuple[int, Sequence[int]]],
     batch: int,
     ordered: bool = False,
-) -> Iterator[Row]:
+) -> Iterator[ValueTuple]:
     """Enumerate with a solver that must remember each solution, and so slows down as they pile up.
 
     `search(prefix, known)` yields the solutions within `prefix` that are not in `known`. A prefix that gives more
     than `batch` is split on the next of the `branches` (a variable's index and its values), and each piece
     inherits only its own known solutions. With `ordered`, the output is lexicographic.
     """
-    stack: list[tuple[Prefix, list[Row]]] = [((), [])]
+    stack: list[tuple[Prefix, list[ValueTuple]]] = [((), [])]
     while stack:
         prefix, known = stack.pop()
         with closing(search(prefix, list(known))) as rows:

@@ -31,9 +31,8 @@ def configurations(solvers: Iterable[Any]) -> list[Configuration]:
     """One for each distinct solver. Solvers that would share a label, such as two lambdas, are numbered."""
     distinct: dict[tuple[str, bytes], Solver] = {}
     for label, solver in (each for given in solvers for each in _expanded(given)):
-        for option in ("num_workers", "num_search_workers"):
-            if solver.options.get(option, 1) != 1:
-                raise InputError(f"bench gives every solver one thread, so {option} must be 1 in {label}")
+        if solver.threads != 1:
+            raise InputError(f"bench gives every solver one thread, but {label} asks for more")
         distinct.setdefault((label, pack(solver, label)), solver)
     if not distinct:
         raise InputError("bench needs at least one solver")

@@ -17,10 +17,11 @@ from cp_queens.puzzles.queens import queens
 from cp_queens.questions.bench.records import Record
 from cp_queens.questions.count import count
 from cp_queens.questions.results import CountResult, SolveResult
+from cp_queens.questions.session import TimeLimit
 from cp_queens.questions.solve import solve
 from cp_queens.solvers.contract import Solver, SolverError
-from cp_queens.solvers.cpsat import CpSat
-from cp_queens.solvers.registry import SOLVERS
+from cp_queens.solvers.registry import SOLVERS, as_solver
+from cp_queens.solvers.running.deadline import Deadline
 
 COUNTERS = {
     "variables": ("variables",),
@@ -42,10 +43,10 @@ class Question:
     over: tuple[str, ...] | None = None
     optimal: bool | None = None
 
-    def put(self, model: Model, solver: Solver) -> CountResult | SolveResult:
+    def put(self, model: Model, solver: Solver, time_limit: TimeLimit) -> CountResult | SolveResult:
         if self.task == "solve":
-            return solve(model, solver=solver, time_limit=self.time_limit)
-        return count(model, solver=solver, time_limit=self.time_limit, over=self.over, optimal=self.optimal)
+            return solve(model, solver=solver, time_limit=time_limit)
+        return count(model, solver=solver, time_limit=time_limit, over=self.over, optimal=self.optimal)
 
 
 def load_libraries(name: str, task: str) -> None:
@@ -53,22 +54,23 @@ def load_libraries(name: str, task: str) -> None:
     plain = queens(8)
     for model in (plain, plain.given(plain["q"][0] + plain["q"][3] != 7)) if name in SOLVERS else ():
         with suppress(LimitError):
-            Question(task, 60, 0).put(model, SOLVERS[name]())
+            Question(task, 60, 0).put(model, SOLVERS[name](), 60)
 
 
 def warm_up(solver: Solver, question: Question) -> None:
     """Run this very configuration on a tiny model. A solver that cannot take that model may still take the real one."""
     with suppress(Exception, SystemExit):
-        Question(question.task, min(question.time_limit, 5), 0).put(queens(4), solver)
+        Question(question.task, 5, 0).put(queens(4), solver, min(question.time_limit, 5))
 
 
-def measure(model: Model, solver: Solver, question: Question) -> Record:
+def measure(model: Model, solver: Solver, question: Question, deadline: Deadline) -> Record:
     """The fields of the run's record that depend on how it went. `bad_input` blames the model instead."""
     random.seed(0)
     np.random.seed(0)
-    gc.collect()
+    with deadline.paused():
+        gc.collect()
     try:
-        result = question.put(model, solver)
+        result = question.put(model, solver, deadline)
     except LimitError as error:
         return {"status": "refused", "error": str(error)}
     except SolverError as error:
@@ -79,7 +81,7 @@ def measure(model: Model, solver: Solver, question: Question) -> Record:
         if isinstance(error, InputError) or raised_by_constraint(error):
             return {"bad_input": describe_error(error)}
         return {"status": "crashed", "error": describe_error(error)}
-    effort = _counters(result.stats) | {"shortcuts": ", ".join(_shortcuts(solver, result)) or "none"}
+    effort = _counters(result.stats) | {"shortcuts": ", ".join(_shortcuts(solver, question.task, result)) or "none"}
     if result.complete and result.seconds <= question.time_limit:
         times = {key: getattr(result, key) for key in ("seconds", "translation_seconds", "search_seconds")}
         return {"status": "finished", **_answer(result), **times, **effort}
@@ -99,20 +101,8 @@ def _counters(stats: Mapping[str, Any]) -> Record:
     return {key: next((numbers[name] for name in names if name in numbers), None) for key, names in COUNTERS.items()}
 
 
-def _shortcuts(solver: Solver, result: CountResult | SolveResult) -> list[str]:
+def _shortcuts(solver: Solver, task: str, result: CountResult | SolveResult) -> list[str]:
     """What this run really used, which is not always what its options allow."""
-    stats, used = result.stats, []
-    if result.solver != solver.label:
-        used.append(f"picked {result.solver}")
-    if stats.get("engine") == "shift":
-        used.append("shift engine")
-    if stats.get("engine") == "reference":  # no shortcut, but the time would be put down to the wrong solver
-        used.append("fell back to backtrack")
-    if isinstance(order := stats.get("symmetry"), Integral) and int(order) > 1:
-        used.append(f"symmetry ×{order}")
-    # CP-SAT does not say whether it found any symmetry. Its detection is on by default, except when it enumerates.
-    if result.solver.partition(":")[0] == CpSat.name and solver.options.get(
-        "symmetry_level", isinstance(result, SolveResult)
-    ):
-        used.append("symmetry detection")
-    return used
+    if result.solver == solver.label:
+        return solver.shortcuts(task, result.stats)
+    return [f"picked {result.solver}", *as_solver(result.solver).shortcuts(task, result.stats)]

@@ -46,7 +46,7 @@ class Worker:
         self.process.wait()
 
 
-class Pool:
+class RunWorkers:
     """Each solver has workers of its own, so that no run's memory includes another solver's libraries."""
 
     def __init__(self, size: int) -> None:

@@ -17,7 +17,7 @@ from cp_queens.questions.bench.fingerprint import digest, model_fingerprint
 from cp_queens.questions.bench.grid import Instance
 from cp_queens.questions.bench.journal import Journal
 from cp_queens.questions.bench.measure import Question
-from cp_queens.questions.bench.pool import Pool, module_folders
+from cp_queens.questions.bench.pool import RunWorkers, module_folders
 from cp_queens.questions.bench.records import INSTANCE, Record, grouped, new_record
 from cp_queens.questions.bench.worker import Job, pack
 from cp_queens.questions.session import projection, require_choice
@@ -88,7 +88,7 @@ class Schedule:
     def run(self, journal: Journal) -> Benchmark:
         results = Benchmark()
         try:
-            with closing(Pool(self.workers)) as pool:
+            with closing(RunWorkers(self.workers)) as pool:
                 for _, group in groupby(sorted(self.instances, key=lambda each: each.n), key=lambda each: each.n):
                     self._run_size(list(group), pool, journal)
         except KeyboardInterrupt:
@@ -99,7 +99,7 @@ class Schedule:
             results += sorted(self._runs[instance.key], key=lambda run: (places[run["solver"]], run["repeat"]))
         return results
 
-    def _run_size(self, instances: list[Instance], pool: Pool, journal: Journal) -> None:
+    def _run_size(self, instances: list[Instance], pool: RunWorkers, journal: Journal) -> None:
         for repeat in range(self.repeats):
             for record, outcome in pool.run(self._jobs(instances, repeat, journal)):
                 if "bad_input" in outcome:

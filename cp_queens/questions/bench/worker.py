@@ -5,12 +5,12 @@ as a program of its own, and not by `multiprocessing`, so that it never imports 
 """
 
 import gc
-import math
 import os
 import pickle
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
 from time import monotonic
@@ -20,7 +20,8 @@ from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.files import describe_error
 from cp_queens.questions.bench.measure import Question, load_libraries, measure, warm_up
 from cp_queens.questions.bench.records import Record
-from cp_queens.solvers.running.deadline import Account, Deadline
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.stopwatch import Phase
 
 POLL_SECONDS = 0.02
 GRACE_SECONDS = 1.0
@@ -116,26 +117,28 @@ def _run(job: Job, supervisor: Connection) -> NoReturn:
         sys.path += job.path
         solver, model = pickle.loads(job.solver), pickle.loads(job.model)
         warm_up(solver, job.question)
-        _excuse_loading(supervisor)
         supervisor.send(job.question.time_limit)
-        supervisor.send(measure(model, solver, job.question))
+        supervisor.send(measure(model, solver, job.question, SupervisedDeadline(job.question.time_limit, supervisor)))
     except BaseException as error:
         supervisor.send({"status": "crashed", "error": describe_error(error)})
     finally:
         os._exit(0)
 
 
-def _excuse_loading(supervisor: Connection) -> None:
-    """A model may need a kernel that no warm-up compiled. That is off the run's clock, and so off the supervisor's.
+class SupervisedDeadline(Deadline):
+    """A model may need a kernel that no warm-up compiled. The supervisor must not count that time either."""
 
-    Changing the class is safe here, because this process ends with the run.
-    """
-    charge = Deadline.charge
+    def __init__(self, seconds: float, supervisor: Connection) -> None:
+        super().__init__(seconds)
+        self._supervisor = supervisor
 
-    def charge_and_tell(self: Deadline, account: Account) -> Account:
-        previous = charge(self, account)
-        if "loading" in (account, previous) and self.remaining < math.inf:
-            supervisor.send(LOADING_SECONDS if account == "loading" else self.remaining)
-        return previous
-
-    Deadline.charge = charge_and_tell  # type: ignore[method-assign]
+    @contextmanager
+    def timing(self, phase: Phase) -> Iterator[None]:
+        if phase == "loading":
+            self._supervisor.send(LOADING_SECONDS)
+        try:
+            with super().timing(phase):
+                yield
+        finally:
+            if phase == "loading":
+                self._supervisor.send(self.remaining)

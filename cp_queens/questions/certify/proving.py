@@ -66,7 +66,7 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
 
 
 def _solutions(claim: Claim, session: Session) -> Iterator[Solution]:
-    model = session.settled(claim.model, claim.only_best)
+    model = session.satisfaction_model(claim.model, claim.only_best)
     with closing(session.found(model, claim.over)) as solutions:
         for before, solution in enumerate(solutions):
             if before == MAX_SOLUTIONS:

@@ -120,7 +120,7 @@ def check_file(file: BoardFile, build: Callable[[int], Model], session: Session,
     def judge_of(n: int) -> Judge:
         if demands.every:
             require_choice(model_of(n), demands.optimal)
-        return Judge(session, session.settled(model_of(n), demands.optimal))
+        return Judge(session, session.satisfaction_model(model_of(n), demands.optimal))
 
     with session.running(), file.blamed():
         sizes: dict[int, list[Instance]] = {}

@@ -11,7 +11,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.puzzles.boards.instance import BoardError, Instance
 from cp_queens.puzzles.boards.values import Values
-from cp_queens.questions.explain.conflicts import members, shrinking_conflicts, some_solution
+from cp_queens.questions.explain.conflicts import members, shrinking_conflicts
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.session import Session
 
@@ -85,7 +85,7 @@ class Judge:
     def _by_search(self, line: int, position: Position, demands: list[Constraint], found: list[Fault]) -> Verdict:
         if found:
             return _wrong(line, position, found)
-        if (solution := some_solution(self.session, self.model.given(demands))) is not None:
+        if (solution := self.session.one_solution(self.model.given(demands))) is not None:
             return Verdict(line, self.model.position(solution))
         background, units = self.model.keeping(demands), members(self.model, self.model.constraints)
         (last,) = deque(shrinking_conflicts(self.session, background, [unit.constraints for unit in units]), maxlen=1)

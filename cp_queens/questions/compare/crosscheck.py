@@ -13,7 +13,6 @@ from cp_queens.questions.compare.ledger import Ledger
 from cp_queens.questions.compare.report import Disagreement, Run
 from cp_queens.questions.session import Session
 from cp_queens.solvers.contract import Solver, parts
-from cp_queens.solvers.running.guest import Guest
 
 
 @dataclass
@@ -42,12 +41,12 @@ class CrossCheck:
         found, problem, asked = 0, None, self.model
         try:
             with session.running():
-                asked = self.model if self.optimising else session.settled(self.model, self.optimal)
+                asked = self.model if self.optimising else session.satisfaction_model(self.model, self.optimal)
                 with closing(session.found(asked, self.names)) as solutions:
                     for solution in solutions:
                         found += 1
                         self._examine(index, asked, solution)
-            if session.complete and not self.optimising and self.names is None and _counts_apart(solver):
+            if session.complete and not self.optimising and self.names is None and solver.defines("count"):
                 self._recount(solver, asked, found, session)
         except (Exception, SystemExit) as error:
             if raised_by_constraint(error) or (isinstance(error, InputError) and not isinstance(error, LimitError)):
@@ -58,7 +57,7 @@ class CrossCheck:
         self.runs.append(
             replace(
                 run,
-                solver=session.deadline.picked or solver.label,
+                solver=session.deadline.statistics.solver or solver.label,
                 objective=None if best is None else int(best[self.model.objective]),
                 error=problem and describe_error(problem),  # type: ignore[arg-type]
                 refused=isinstance(problem, LimitError),
@@ -117,8 +116,3 @@ class CrossCheck:
         finders = self.ledger.finders(self.side, self._key(solution))
         lacking = tuple(run.solver for i, run in enumerate(self.runs) if run.complete and i not in finders)
         return Disagreement(message, solution, tuple(self.runs[i].solver for i in finders), lacking, broken)
-
-
-def _counts_apart(solver: Solver) -> bool:
-    """Whether counting is a path of its own, and not just a tally of `solutions`."""
-    return solver.defines("count") if isinstance(solver, Guest) else type(solver).count is not Solver.count

@@ -13,16 +13,15 @@ from cp_queens.questions.count.checkpoint import Checkpoint
 from cp_queens.questions.count.cluster import Cluster, is_client
 from cp_queens.questions.count.counters import Classes, Projections, fixed_points
 from cp_queens.questions.count.fingerprint import fingerprint
-from cp_queens.questions.count.pools import Pool, Processes, Threads, cores
+from cp_queens.questions.count.pools import CubeWorkers, Processes, Threads, cores
 from cp_queens.questions.count.tally import Progress, Tally
 from cp_queens.questions.results import CountResult
-from cp_queens.questions.session import Session, projection, require_choice, require_model
-from cp_queens.solvers.auto import Auto, pick_counter
+from cp_queens.questions.session import Session, TimeLimit, projection, require_choice, require_model
 from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.registry import as_solver
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.deadline import Deadline, Trial
 
 MAX_WORKERS = 1024
 SOLO_SECONDS = 0.3
@@ -33,7 +32,7 @@ def count(
     model: Model,
     *,
     solver: Any = "auto",
-    time_limit: float | None = None,
+    time_limit: TimeLimit = None,
     over: Iterable[str] | None = None,
     optimal: bool | None = None,
     unique: bool = False,
@@ -58,7 +57,7 @@ def count(
     session = Session(as_solver(solver), time_limit)
     counter = Counter(session.solver, session.deadline, workers, checkpoint, executor, progress)
     with session.running():
-        plain = session.settled(model, optimal)
+        plain = session.satisfaction_model(model, optimal)
         with session.working(plain):
             counter.run(plain, names, unique)
     return session.deliver(CountResult(count=-(-counter.total // counter.divisor), **session.measured()))
@@ -79,10 +78,10 @@ class Counter:
 
     def run(self, model: Model, names: Sequence[str] | None, unique: bool) -> None:
         if not self.solver.complete:
-            raise LimitError("it finds one solution, and cannot count them")
+            raise LimitError("it is not a complete solver, so it cannot count")
         split = self.workers > 1 or any(each is not None for each in (self.checkpoint, self.executor, self.progress))
-        if isinstance(self.solver, Auto) and (split or unique or names is not None):
-            self.solver = pick_counter(model, names, self.deadline)
+        if split or unique or names is not None:
+            self.solver = self.solver.for_counting(model, names, self.deadline)
         burnside = fixed_points(model, self.deadline) if unique else None
         self.divisor = 8 if burnside else 1
         question = self.solver
@@ -123,23 +122,21 @@ class Counter:
                 self.total = tally.total if tally.is_done else max(self.total, tally.total)
 
     def _finishes_alone(self, model: Model, question: Solver) -> bool:
-        clock = Deadline(min(SOLO_SECONDS, self.deadline.remaining))
+        clock = Trial(SOLO_SECONDS, self.deadline)
         try:
             self._count(model, question, clock)
-            self.deadline.absorb(clock.stats, clock.tallied)
+            self.deadline.statistics.merge(clock.statistics)
             return True
         except TimeoutError:
             self.deadline.check()
             return False
-        finally:
-            self.deadline.excuse(clock.spent["loading"])
 
-    def _pool(self, model: Model, question: Solver, in_processes: bool) -> Pool:
+    def _pool(self, model: Model, question: Solver, in_processes: bool) -> CubeWorkers:
         if is_client(self.executor):
             return Cluster(self.executor, model, question)
         if self.executor is not None:
             size = self.workers if self.workers > 1 else getattr(self.executor, "_max_workers", cores())
-            return Pool(self.executor, size, model, question)
+            return CubeWorkers(self.executor, size, model, question)
         if in_processes:
             return Processes(self.workers, model, question)
         if question.releases_gil and model.variables:  # an empty cube loads the kernel once, off the clock

@@ -11,7 +11,7 @@ from typing import Any
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.count import tasks
-from cp_queens.questions.count.pools import Pool
+from cp_queens.questions.count.pools import CubeWorkers
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import Cube
 from cp_queens.version import __version__
@@ -63,7 +63,7 @@ def _checked_task(version: str) -> Callable[..., Any]:
     return task
 
 
-class Cluster(Pool):
+class Cluster(CubeWorkers):
     def __init__(self, client: Any, model: Model, solver: Solver) -> None:
         self.client, self.task = client, _checked_task(__version__)
         self._asked, self._last_staffed = -1.0, time.monotonic()

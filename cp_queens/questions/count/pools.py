@@ -21,7 +21,7 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Pool:
+class CubeWorkers:
     """An executor that is not ours. A task that has started there cannot be stopped, but heeds the time limit."""
 
     task: Callable[..., bytes] = staticmethod(tasks.run_packed)
@@ -54,7 +54,7 @@ class Pool:
         """Give back what we started."""
 
 
-class Threads(Pool):
+class Threads(CubeWorkers):
     def __init__(self, workers: int, model: Model, solver: Solver) -> None:
         self.executor, self.workers, self._model, self._solver = ThreadPoolExecutor(workers), workers, model, solver
         self._deadlines: dict[Future[Any], Deadline] = {}
@@ -78,7 +78,7 @@ class Threads(Pool):
         self.executor.shutdown(wait=False, cancel_futures=True)
 
 
-class Processes(Pool):
+class Processes(CubeWorkers):
     """Loky's processes, unlike the standard library's, need no `__main__` guard and can be killed."""
 
     def __init__(self, workers: int, model: Model, solver: Solver) -> None:

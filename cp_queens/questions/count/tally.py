@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from typing import Any
 
 from cp_queens.questions.count.checkpoint import Checkpoint
-from cp_queens.questions.count.pools import Pool
+from cp_queens.questions.count.pools import CubeWorkers
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -37,7 +37,7 @@ class Tally:
     def is_done(self) -> bool:
         return len(self.finished) == len(self.cubes)
 
-    def run(self, pool: Pool, progress: Progress | None) -> None:
+    def run(self, pool: CubeWorkers, progress: Progress | None) -> None:
         try:
             while not self.is_done:
                 self.deadline.check()
@@ -54,7 +54,7 @@ class Tally:
                 future.cancel()
             pool.close()
 
-    def _hand_out(self, pool: Pool) -> None:
+    def _hand_out(self, pool: CubeWorkers) -> None:
         capacity = pool.capacity()
         while self._waiting and len(self._flying) < capacity:
             # Tasks shrink toward the end, so that the workers finish together.
@@ -63,7 +63,7 @@ class Tally:
             if batch := [i for i in taken if i not in self.finished]:
                 self._flying[pool.submit([self.cubes[i] for i in batch], self.deadline.remaining)] = batch
 
-    def _collect(self, pool: Pool, seconds: float, until: str) -> None:
+    def _collect(self, pool: CubeWorkers, seconds: float, until: str) -> None:
         if not self._flying:
             time.sleep(seconds if until == FIRST_COMPLETED else 0)
         for future in wait(self._flying, seconds, until).done:
@@ -72,7 +72,7 @@ class Tally:
             rest = batch[len(outcome.counts) :]
             self._unfinished.update(zip(rest, [outcome.unfinished]))
             self._waiting.extendleft(rest)
-            self.deadline.absorb(outcome.stats, outcome.tallied)
+            self.deadline.statistics.merge(outcome.statistics)
 
     def _record(self, counts: Mapping[int, int]) -> None:
         self.finished.update(counts)

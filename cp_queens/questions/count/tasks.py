@@ -4,12 +4,13 @@ import math
 import pickle
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.statistics import Statistics
 
 TASK_SECONDS = 0.5
 """A task ends with the first cube that it finishes after this long, so that results are recorded often."""
@@ -23,8 +24,7 @@ class Outcome(NamedTuple):
     """The counts of the first cubes. The others are handed out again."""
     unfinished: int
     """What was found in the next cube before the time was up."""
-    stats: dict[str, Any]
-    tallied: set[str]
+    statistics: Statistics
 
 
 def run(model: Model, solver: Solver, cubes: Sequence[Cube], deadline: Deadline) -> Outcome:
@@ -36,12 +36,12 @@ def run(model: Model, solver: Solver, cubes: Sequence[Cube], deadline: Deadline)
                 continue
             counts.append(total)
             total = 0
-            if time.monotonic() > enough + 10 * deadline.spent["translation"] / len(counts):
+            if time.monotonic() > enough + 10 * deadline.stopwatch.spent["translation"] / len(counts):
                 break
     except TimeoutError:
         if not deadline.expired:
             raise
-    return Outcome(counts, total, deadline.stats, deadline.tallied)
+    return Outcome(counts, total, deadline.statistics)
 
 
 def run_packed(job: bytes, cubes: bytes, seconds: float) -> bytes:

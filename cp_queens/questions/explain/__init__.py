@@ -11,7 +11,7 @@ from cp_queens.modelling.board import clue
 from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Square
-from cp_queens.questions.explain.conflicts import Member, members, shrinking_conflicts, some_solution
+from cp_queens.questions.explain.conflicts import Member, members, shrinking_conflicts
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, projection, require_choice, require_model
@@ -73,10 +73,10 @@ def explain(
         raise LimitError(f"explain takes boards up to the limit of {MAX_SIDE} squares a side")
     found: dict[str, Any] = {"satisfiable": None}
     with session.running():
-        found["satisfiable"] = some_solution(session, model.without_objective()) is not None
+        found["satisfiable"] = session.one_solution(model.without_objective()) is not None
         if found["satisfiable"]:
             require_choice(model, optimal)
-            _tally(session, session.settled(model, optimal), names, found)
+            _tally(session, session.satisfaction_model(model, optimal), names, found)
         else:
             _blame(session, model, found)
     return session.deliver(Explanation(model=model, **found, **session.measured()))
@@ -86,7 +86,7 @@ def _blame(session: Session, model: Model, found: dict[str, Any]) -> None:
     """Keep the smallest conflict so far in `found`."""
     rules, added = model.constraints[: model.rule_count], model.constraints[model.rule_count :]
     background = model.keeping(rules).without_objective()
-    if not added or some_solution(session, background) is None:
+    if not added or session.one_solution(background) is None:
         background, added, found["rules_conflict"] = model.keeping(()).without_objective(), rules, True
     suspects = members(model, added)
     if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the plainest of all conflicts

@@ -8,10 +8,7 @@ from dataclasses import dataclass, field
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AllOf, Constraint
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.solution import Solution
 from cp_queens.questions.session import Session
-from cp_queens.solvers.auto import Auto
-from cp_queens.solvers.contract import as_solution
 from cp_queens.solvers.sat import Sat, Start
 from cp_queens.solvers.sat.cnf import FALSE, TRUE
 from cp_queens.solvers.sat.encoding import Encoding
@@ -41,23 +38,17 @@ def members(model: Model, constraints: Sequence[Constraint]) -> list[Member]:
     return [Member(model.name_of(unit[0]) or model.describe(unit[0]), tuple(unit)) for unit in units.values()]
 
 
-def some_solution(session: Session, model: Model) -> Solution | None:
-    with session.working(model):
-        found = session.solver.solve(model, session.deadline)
-    return None if found is None else session.checked(model, as_solution(model, found))
-
-
 def shrinking_conflicts(session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
     """Ever smaller sets of units that conflict with the background, as all together must. The last is minimal."""
     everything = list(range(len(units)))
     yield everything
-    if isinstance(session.solver, Auto | Sat):
+    if sat := session.solver.for_conflicts():
         with suppress(LimitError):  # too large to encode with switches: ask the solver again and again instead
-            yield from _with_assumptions(session, background, units)
+            yield from _with_assumptions(sat, session, background, units)
             return
 
     def refute(needed: list[int], suspects: list[int], dropped: list[int]) -> list[int] | None:
-        found = some_solution(session, background.given(units[i] for i in needed + suspects))
+        found = session.one_solution(background.given(units[i] for i in needed + suspects))
         return suspects if found is None else None
 
     yield from _shrink(everything, refute)
@@ -79,9 +70,8 @@ def _shrink(suspects: list[int], refute: Refute) -> Iterator[list[int]]:
             needed, suspects, streak = needed + dropped, rest, 0
 
 
-def _with_assumptions(session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
+def _with_assumptions(sat: Sat, session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
     """One SAT engine with a switch for each unit. It keeps what it learns, and names the switches it needed."""
-    sat = session.solver if isinstance(session.solver, Sat) else Sat()
     switched = background.copy()
     switches = switched.bool_vars("_" + max(background.declarations, key=len, default=""), len(units))
     switched.add(switch == AllOf(unit) for switch, unit in zip(switches, units))

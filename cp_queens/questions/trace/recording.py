@@ -199,7 +199,7 @@ def record(
     """The steps up to the end of the search, or to the first limit. With an objective it is branch and bound."""
     session, recorder, found = Session(solver, time_limit), None, 0
     with session.running():
-        asked = model if optimal is None else session.settled(model, optimal)
+        asked = model if optimal is None else session.satisfaction_model(model, optimal)
         recorder = Recorder(asked, max_steps)
 
         def search() -> Iterable[Any]:

@@ -1,10 +1,10 @@
 """The tuned backtracker. Numba is slow to import, so that waits until a model is solved."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
@@ -42,6 +42,11 @@ class Compiled(Solver):
 
     def plain(self) -> Solver:
         return replace(self, symmetry=False)
+
+    def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
+        # The reference is no shortcut, but without this note its time would be taken for this solver's.
+        used = {"shift": ["shift engine"], "reference": ["fell back to backtrack"]}.get(stats.get("engine", ""), [])
+        return [*used, f"symmetry ×{stats['symmetry']}"] if stats.get("symmetry", 1) > 1 else used
 
     def admit(self, model: Model) -> None:
         Backtrack().admit(model)

@@ -4,13 +4,13 @@ import random
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.core import core, require_short_all_different
-from cp_queens.solvers.cubes import Prefix, Row, divide, variables_of
+from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
 from cp_queens.solvers.running.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -52,6 +52,7 @@ class CpSat(Solver):
     """OR-Tools CP-SAT. Its options are CP-SAT's own parameters, such as num_workers=4."""
 
     name = "cpsat"
+    needs_tables = True
     parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     def __post_init__(self) -> None:
@@ -65,6 +66,18 @@ class CpSat(Solver):
     @property
     def options(self) -> Mapping[str, Any]:
         return self.parameters
+
+    @classmethod
+    def from_options(cls, options: Mapping[str, Any]) -> Self:
+        return cls(options)
+
+    @property
+    def threads(self) -> int:
+        return int(self.parameters.get("num_search_workers") or self.parameters.get("num_workers", 1))
+
+    def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
+        # CP-SAT does not say whether it found any symmetry. Its detection is on by default, except when it enumerates.
+        return ["symmetry detection"] if self.parameters.get("symmetry_level", task == "solve") else []
 
     def plain(self) -> Solver:
         threads = ("num_workers", "num_search_workers")
@@ -87,14 +100,14 @@ class CpSat(Solver):
 
     def _run(
         self, native: Any, size: int, deadline: Deadline, defaults: Mapping[str, Any], **required: Any
-    ) -> Generator[Row, None, None]:
+    ) -> Generator[ValueTuple, None, None]:
         from cp_queens.solvers.cpsat.runner import run
 
         threads = {} if "num_search_workers" in self.parameters else {"num_workers": 1}
         parameters = {"absolute_gap_limit": 0.0, **threads, **defaults, **self.parameters, **required}
         return run(native, size, parameters, deadline)
 
-    def _search(self, translation: "Translation", deadline: Deadline, **required: Any) -> Iterator[Row]:
+    def _search(self, translation: "Translation", deadline: Deadline, **required: Any) -> Iterator[ValueTuple]:
         """One solution, or with an objective ever better ones."""
         defaults = {"cp_model_presolve": translation.suits_presolve}
         return self._run(translation.model, len(translation.core.domains), deadline, defaults, **required)
@@ -106,9 +119,9 @@ class CpSat(Solver):
         translation, shown = self.translate(model, deadline), variables_of(model, names)
         defaults = {} if translation.has_wide_helpers else TUNED_FOR_ENUMERATION
 
-        def within(prefix: Prefix, known: list[Row]) -> Generator[Row, None, None]:
+        def within(prefix: Prefix, known: list[ValueTuple]) -> Generator[ValueTuple, None, None]:
             seen = {tuple(row[x.index] for x in shown) for row in known}
-            forbidden: list[Row] = []
+            forbidden: list[ValueTuple] = []
             while shown or not seen:
                 native = translation.model.clone()
                 columns = [native.get_int_var_from_proto_index(x.index) for x in shown]

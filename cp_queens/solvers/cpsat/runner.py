@@ -7,7 +7,7 @@ from ortools.sat.python import cp_model
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.solvers.contract import GaveUp
-from cp_queens.solvers.cubes import Row
+from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Relay
 
@@ -34,7 +34,7 @@ def configured(parameters: Mapping[str, Any]) -> Any:
     return solver
 
 
-def run(model: Any, size: int, parameters: Mapping[str, Any], deadline: Deadline) -> Generator[Row, None, None]:
+def run(model: Any, size: int, parameters: Mapping[str, Any], deadline: Deadline) -> Generator[ValueTuple, None, None]:
     """Yield the first `size` values of each solution that CP-SAT reports. It ends only if the search did."""
     solver, relay = configured(parameters), Relay()
     variables = [model.get_int_var_from_proto_index(index) for index in range(size)]

@@ -1,87 +1,89 @@
-"""The clock of one run."""
+"""Time limits."""
 
 import math
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from numbers import Real
 from time import perf_counter
-from typing import Any, Literal
+from typing import Any
 
 from cp_queens.modelling.errors import InputError
-
-Account = Literal["translation", "search", "loading", "idle"]
+from cp_queens.solvers.running.statistics import Statistics
+from cp_queens.solvers.running.stopwatch import Phase, Stopwatch
 
 
 class Deadline:
-    """Tells a solver when to stop, and keeps what the run has measured so far, even if it is cut short."""
+    """Tells a solver when to stop. Through it, the solver also reaches the run's stopwatch and statistics."""
 
     def __init__(self, seconds: float | None = None) -> None:
         if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
             raise InputError(f"the time limit must be a number of seconds, 0 or more, not {seconds!r}")
-        self.stats: dict[str, Any] = {}
-        """The solver's own counters. It may write what it likes here."""
-        self.tallied: set[str] = set()
-        """The counters that add up over the pieces of a run."""
-        self.picked: str | None = None
-        """The solver that `auto` handed the run to."""
-        self.spent: dict[Account, float] = {"translation": 0.0, "search": 0.0, "loading": 0.0, "idle": 0.0}
-        self._account: Account = "idle"
-        self._since = perf_counter()
-        self._end = math.inf if seconds is None else self._since + seconds
+        self.stopwatch, self.statistics = Stopwatch(), Statistics()
+        self._end = math.inf if seconds is None else perf_counter() + seconds
+        self._paused_at: float | None = None
 
     @property
     def remaining(self) -> float:
         """Seconds left; infinite where there is no time limit."""
-        return max(self._end - perf_counter(), 0.0)
+        return max(self._end - (self._paused_at or perf_counter()), 0.0)
 
     @property
     def expired(self) -> bool:
-        return perf_counter() >= self._end
+        return not self.remaining
 
     def check(self) -> None:
         """Raise `TimeoutError` if the time is up."""
-        if perf_counter() >= self._end:
+        if perf_counter() >= self._end and self.expired:  # the first test is quicker, and searches call this often
             raise TimeoutError("the time limit was reached")
 
     def stop(self) -> None:
         """End the run now, from any thread."""
         self._end = -math.inf
 
-    def absorb(self, stats: Mapping[str, Any], tallied: Collection[str]) -> None:
-        """Take over the counters of a piece of this run."""
-        self.tally(**{name: stats[name] for name in tallied})
-        self.stats.update({name: value for name, value in stats.items() if name not in self.stats})
-
-    def tally(self, **counters: int) -> None:
-        """Add to counters in `stats`."""
-        for name, amount in counters.items():
-            self.stats[name] = self.stats.get(name, 0) + amount
-        self.tallied.update(counters)
-
-    def charge(self, account: Account) -> Account:
-        """Book time from now on to this account. Returns the account that was open."""
-        now, previous = perf_counter(), self._account
-        self.spent[previous] += now - self._since
-        if previous == "loading":  # imports and JIT compilation do not use up the time limit
-            self._end += now - self._since
-        self._account, self._since = account, now
-        return previous
-
-    def excuse(self, seconds: float) -> None:
-        """Move time that a piece of this run spent on loading out of the open account."""
-        self.spent[self._account] -= seconds
-        self.spent["loading"] += seconds
-        self._end += seconds
-
     @contextmanager
-    def timing(self, account: Account) -> Iterator[None]:
-        previous = self.charge(account)
+    def paused(self) -> Iterator[None]:
+        """The time in this block does not use up the limit."""
+        if self._paused_at is not None:
+            yield
+            return
+        self._paused_at = start = perf_counter()
         try:
             yield
         finally:
-            self.charge(previous)
+            length = perf_counter() - start
+            self._end += length
+            self._paused_at = None
+
+    @contextmanager
+    def timing(self, phase: Phase) -> Iterator[None]:
+        """Measure this block as a phase of the run. Loading does not use up the limit."""
+        with self.stopwatch.timing(phase), self.paused() if phase == "loading" else nullcontext():
+            yield
 
     @property
-    def seconds(self) -> float:
-        """Translation plus search."""
-        return self.spent["translation"] + self.spent["search"]
+    def stats(self) -> dict[str, Any]:
+        """The solver's own counters. It may write what it likes here."""
+        return self.statistics.values
+
+    @stats.setter
+    def stats(self, values: dict[str, Any]) -> None:
+        self.statistics = Statistics(values, solver=self.statistics.solver)
+
+    def tally(self, **amounts: int) -> None:
+        """Add to counters in `stats`."""
+        self.statistics.tally(**amounts)
+
+
+class Trial(Deadline):
+    """The deadline of a short attempt within a run. It has statistics of its own, which the run may merge."""
+
+    def __init__(self, seconds: float, run: Deadline) -> None:
+        run.check()
+        super().__init__(min(seconds, run.remaining))
+        self._run = run
+
+    @contextmanager
+    def timing(self, phase: Phase) -> Iterator[None]:
+        """What a trial loads does not use up the run's limit either."""
+        with super().timing(phase), self._run.timing(phase) if phase == "loading" else nullcontext():
+            yield

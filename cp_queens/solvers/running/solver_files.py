@@ -22,7 +22,8 @@ def load_solver(path: str | PathLike[str]) -> Solver:
     elif len(leaves) == 1:
         found = leaves[0]
     elif "solutions" in own:
-        found = SimpleNamespace(name=getattr(module, "name", Path(path).stem), solutions=own["solutions"])
+        name, complete = getattr(module, "name", Path(path).stem), getattr(module, "complete", True)
+        found = SimpleNamespace(name=name, complete=complete, solutions=own["solutions"])
     else:
         raise InputError(
             f"{path} must define one class with `name` and `solutions(model, deadline)`, "

@@ -11,7 +11,7 @@ from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.core import core, require_short_all_different
-from cp_queens.solvers.cubes import Prefix, Row, divide, variables_of
+from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Relay
@@ -31,6 +31,7 @@ class Sat(Solver):
     """A CNF encoding, solved by PySAT."""
 
     name = "sat"
+    needs_tables = True
     engine: EngineName = field(default="cadical195", metadata={"help": "the SAT solver"})
     amo: AmoName | AmoFunction = field(
         default="auto", metadata={"help": "at-most-one encoding; auto is pairwise up to 50, then sequential"}
@@ -40,6 +41,9 @@ class Sat(Solver):
 
     def __post_init__(self) -> None:
         validate(self)
+
+    def for_conflicts(self) -> "Sat":
+        return self
 
     def admit(self, model: Model) -> None:
         size = sum(
@@ -66,10 +70,9 @@ class Sat(Solver):
         relay = Relay()
 
         def work() -> None:
-            deadline.charge("translation")
-            encoding = Encoding(core(model, deadline), self.amo, self.implied, relay.check)
+            with deadline.timing("translation"):
+                encoding = Encoding(core(model, deadline), self.amo, self.implied, relay.check)
             deadline.stats.update(variables=encoding.cnf.variables, clauses=len(encoding.cnf.clauses))
-            deadline.charge("search")
 
             def start() -> Engine:
                 engine = Engine(self.engine, encoding, deadline, relay.check)
@@ -88,13 +91,13 @@ class Sat(Solver):
         """Solve, forbid what was found with a blocking clause on the named variables, and solve again."""
         shown = variables_of(model, names)
 
-        def search(encoding: Encoding, start: Start) -> Iterator[Row]:
+        def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple]:
             literals = functools.lru_cache(maxsize=65536)(encoding.literals)
 
-            def blocking(row: Row) -> list[int]:
+            def blocking(row: ValueTuple) -> list[int]:
                 return [-literal for x in shown for literal in literals(x, row[x.index])]
 
-            def within(prefix: Prefix, known: list[Row]) -> Generator[Row, None, None]:
+            def within(prefix: Prefix, known: list[ValueTuple]) -> Generator[ValueTuple, None, None]:
                 units = [[literal] for x, values in zip(shown, prefix) for literal in encoding.between(x, values)]
                 with start() as engine:
                     engine.add(units)
@@ -110,7 +113,7 @@ class Sat(Solver):
         return self.run(model, deadline, search)
 
     def solve(self, model: Model, deadline: Deadline) -> Values | None:
-        def search(encoding: Encoding, start: Start) -> Iterator[Row | None]:
+        def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple | None]:
             with start() as engine:
                 yield engine.solve()
 
@@ -121,7 +124,7 @@ class Sat(Solver):
         """Try random values for a few variables, and keep each one that still leaves a solution."""
         chance = random.Random(seed)
 
-        def search(encoding: Encoding, start: Start) -> Iterator[Row | None]:
+        def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple | None]:
             domains, kept = encoding.core.domains, list[int]()
             with start() as engine:
                 row = engine.solve()
@@ -137,7 +140,7 @@ class Sat(Solver):
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         """Tighten the bound on one engine, which keeps what it has learnt."""
 
-        def search(encoding: Encoding, start: Start) -> Iterator[Row]:
+        def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple]:
             cost = encoding.core.cost
             assert cost is not None
             with start() as engine:

@@ -1,9 +1,9 @@
-"""A user's own solver, made to fit the whole contract and to stop on time."""
+"""A user's own solver, with the defaults of the contract added, and stopped at the time limit."""
 
 import ctypes
 import math
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from cp_queens.modelling.errors import InputError
@@ -14,16 +14,17 @@ from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Closed, Relay
 
 
-class Guest(Solver):
+class UserSolver(Solver):
     """Wraps any object that has `name` and `solutions`. It need not inherit from `Solver`."""
 
     def __init__(self, solver: Any) -> None:
         if not isinstance(getattr(solver, "name", None), str) or not hasattr(solver, "solutions"):
             raise InputError(f"{solver!r:.60} is not a solver: it needs `name` and `solutions(model, deadline)`")
         self.solver, self.name = solver, solver.name
+        for capability in ("complete", "releases_gil", "needs_tables"):
+            setattr(self, capability, bool(getattr(solver, capability, getattr(Solver, capability))))
 
     def defines(self, method: str) -> bool:
-        """Whether the user's solver has a version of its own."""
         inherited = getattr(type(self.solver), method, None) is getattr(Solver, method)
         return hasattr(self.solver, method) and not inherited
 
@@ -38,7 +39,10 @@ class Guest(Solver):
         self._method("admit")(model)
 
     def plain(self) -> Solver:
-        return Guest(self.solver.plain()) if self.defines("plain") else self
+        return UserSolver(self.solver.plain()) if self.defines("plain") else self
+
+    def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
+        return self.solver.shortcuts(task, stats) if isinstance(self.solver, Solver) else []
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Any]:
         return _watched(lambda: self.solver.solutions(model, deadline), deadline, model)

@@ -1,0 +1,31 @@
+"""Measures where the time of a run goes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Literal, get_args
+
+Phase = Literal["translation", "search", "loading", "idle"]
+"""Loading is imports and JIT compilation. A solver is idle while its caller reads a result."""
+
+
+class Stopwatch:
+    def __init__(self) -> None:
+        self.spent: dict[Phase, float] = dict.fromkeys(get_args(Phase), 0.0)
+        self._phase: Phase = "idle"
+        self._since = perf_counter()
+
+    def switch(self, phase: Phase) -> Phase:
+        """Start this phase. Returns the phase that ends."""
+        now, previous = perf_counter(), self._phase
+        self.spent[previous] += now - self._since
+        self._phase, self._since = phase, now
+        return previous
+
+    @contextmanager
+    def timing(self, phase: Phase) -> Iterator[None]:
+        previous = self.switch(phase)
+        try:
+            yield
+        finally:
+            self.switch(previous)
