@@ -2,10 +2,14 @@
 
 from cp_queens.api import bench, trace
 from cp_queens.modelling.board import Board
-from cp_queens.modelling.constraints import AllDifferent, LexLessEq, Predicate, Table
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Sum
-from cp_queens.modelling.functions import Count, Element, Max, Min
+from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.count import Count
+from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.predicate import Predicate
+from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.boards.reader import read_board

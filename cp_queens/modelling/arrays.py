@@ -10,7 +10,8 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.containers import is_container, items_of
+from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.expressions import (
     Assignment,
     Elementwise,
@@ -115,10 +116,15 @@ class Array(Elementwise):
     __eq__, __ne__ = _elementwise(operator.eq), _elementwise(operator.ne)
     __lt__, __le__ = _elementwise(operator.lt), _elementwise(operator.le)
     __gt__, __ge__ = _elementwise(operator.gt), _elementwise(operator.ge)
+    __rtruediv__, __rpow__ = _elementwise(operator.truediv, swap=True), _elementwise(operator.pow, swap=True)
+    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _elementwise(operator.lshift)
     implies = _elementwise(Expression.implies)
 
     def __neg__(self) -> Any:
         return self * -1
+
+    def __pos__(self) -> Array:
+        return self
 
     def __abs__(self) -> Array:
         return Array(_packed(map(abs, self.items.flat), self.shape))
@@ -128,6 +134,15 @@ class Array(Elementwise):
 
     def __bool__(self) -> NoReturn:
         raise TypeError(NO_TRUTH_VALUE)
+
+    def __index__(self) -> NoReturn:
+        raise OperandError(f"{self!r:.60} is an array of terms, and has no value yet")
+
+    def __setitem__(self, key: object, value: object) -> NoReturn:
+        raise OperandError("an array of terms cannot be changed: to fix a value, write model.add(x[i] == value)")
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise AttributeError(f"an array of terms has no attribute {name!r}")
 
     def __repr__(self) -> str:
         return listing(self)
@@ -198,7 +213,7 @@ def compact(terms: Iterable[Any]) -> Array:
     """The terms as a flat array: as `Views`, if each is `scale * x + offset` within one declaration."""
     if isinstance(terms, Views):
         return terms.flat  # type: ignore[no-any-return]
-    items = as_expressions(terms)
+    items = as_expressions(terms, ordered=True)
     sums = [Sum([item]) for item in items]
     if all(len(term.operands) == 1 and isinstance(term.operands[0], Variable) for term in sums):
         variables: list[Any] = [term.operands[0] for term in sums]
@@ -232,9 +247,9 @@ def _objects(value: Any) -> NDArray[Any]:
         return value.items
     if isinstance(value, np.ndarray):
         return _packed(map(as_expression, value.flat), value.shape)
-    if not isinstance(value, Iterable) or isinstance(value, str):
+    if not is_container(value):
         return _packed([as_expression(value)], ())
-    rows = [_objects(item) for item in value]
+    rows = [_objects(item) for item in items_of(value, ordered=True)]
     if len({row.shape for row in rows}) > 1:
         raise ModelError("the rows of an array must all have the same length")
     return np.stack(rows) if rows else _packed([], (0,))

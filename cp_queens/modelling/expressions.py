@@ -6,16 +6,42 @@ against it, and it uses nothing from any of them.
 
 from __future__ import annotations
 
+import copy
 import operator
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
-from typing import Any, ClassVar, NoReturn, Protocol
+from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
+from cp_queens.modelling.containers import flatten, is_container
 from cp_queens.modelling.errors import OperandError
-from cp_queens.modelling.notation import NO_TRUTH_VALUE, Binding, call, polynomial
+from cp_queens.modelling.graph import bottom_up
+from cp_queens.modelling.notation import NO_SHIFT, NO_TRUTH_VALUE, Binding, call, polynomial
+
+Interval = tuple[int, int]
+"""The least and the greatest value."""
+
+MAX_FLAT = 100_000
+"""A sum or a chain of `&`, `|` or `^` lists its terms one by one up to this many. `a + a`, repeated, would double."""
+
+
+class Extent(NamedTuple):
+    """The size of an expression when it is written out in full, with each shared part repeated."""
+
+    depth: int
+    operators: int
+
+    @property
+    def is_large(self) -> bool:
+        """Whether a recursive walk over it could be too deep, or too slow."""
+        return self.depth > 100 or self.operators > 1000
+
+    @property
+    def is_printable(self) -> bool:
+        return self.depth <= 101 and self.operators <= 100_000
 
 
 class Assignment(Protocol):
@@ -40,11 +66,22 @@ def _binary(build: Callable[[Expression, Expression], Expression], *, swap: bool
     return method
 
 
+def _refused(message: str) -> Any:
+    def method(self: object, *arguments: object) -> NoReturn:
+        raise OperandError(message)
+
+    return method
+
+
 class Expression:
     """An integer that depends on variables."""
 
     terms: Iterable[Any]
+    examples: ClassVar[tuple[str, ...]] = ()
+    """Templates from which `verify` makes random uses of this class."""
     binding: ClassVar[Binding] = Binding.ATOM
+    _kind: ClassVar[type | None] = None
+    _extent: Extent | None = None
     __array_ufunc__ = None  # so that a NumPy integer on the left leaves the operator to us
     __hash__ = object.__hash__
 
@@ -52,6 +89,14 @@ class Expression:
         self.terms = self.operands = as_expressions(terms)
 
     def __init_subclass__(cls) -> None:
+        """A class with a plain meaning of its own is a new kind: what its parent knows about its meaning is dropped."""
+        parent = next(base for base in cls.__bases__ if issubclass(base, Expression))
+        meaning, knowledge = ("holds", "apply", "value_given"), ("decompose", "bounds_given")
+        if any(getattr(cls, name, None) is not getattr(parent, name, None) for name in meaning):
+            cls._kind = cls
+            for name in knowledge:
+                if getattr(cls, name) is getattr(parent, name):
+                    setattr(cls, name, getattr(Expression, name))
         # @dataclass keeps methods that the class itself defines, so `==` still builds a constraint there.
         cls.__eq__, cls.__hash__ = Expression.__eq__, object.__hash__  # type: ignore[method-assign, assignment]
 
@@ -74,14 +119,42 @@ class Expression:
                 yield node
                 stack.extend(reversed(node.operands))
 
-    def evaluate(self, assignment: Assignment) -> int | None:
-        """The value under an assignment, or None where it is undefined."""
-        values: list[Any] = [term.evaluate(assignment) for term in self.operands]
-        return None if None in values else self.apply(values)
+    def with_terms(self, terms: Sequence[Expression]) -> Expression:
+        """The same kind of node over other terms."""
+        if all(map(operator.is_, terms, self.operands)):
+            return self
+        twin = copy.copy(self)
+        vars(twin).pop("scope", None)
+        vars(twin).update(terms=tuple(terms), operands=tuple(terms), _extent=None)
+        return twin
+
+    # The plain meaning
 
     def apply(self, values: Sequence[int]) -> int | None:
-        """The plain meaning: the value, given the values of the terms."""
+        """The value, given the values of the terms. None means undefined."""
         raise NotImplementedError
+
+    def value_given(self, values: Sequence[Any]) -> int | None:
+        """The same, where terms can be undefined too."""
+        return None if None in values else self.apply(values)
+
+    def evaluate(self, assignment: Assignment) -> int | None:
+        """The value under an assignment, or None where it is undefined."""
+        if extent(self).is_large:
+            return Evaluation(assignment)[self]
+        return self.value_given([term.evaluate(assignment) for term in self.operands])
+
+    # What solvers may use besides
+
+    def decompose(self) -> Any:
+        """Simpler expressions on the same terms that mean the same, if there are any."""
+        return None
+
+    def bounds_given(self, spans: Sequence[Interval]) -> Interval:
+        """An interval for the value, given one for each term. This default suits any constraint."""
+        return 0, 1
+
+    # Operators
 
     __add__ = _binary(lambda a, b: Sum([a, b]))
     __radd__ = _binary(lambda a, b: Sum([a, b]), swap=True)
@@ -119,16 +192,13 @@ class Expression:
         return Not([self])
 
     def implies(self, other: object) -> Constraint:
-        """The constraint that `other` holds whenever this does."""
-        return Implication([Not([self]), other])
+        """The constraint that `other` holds whenever this does. Of a list, all must hold."""
+        return Implication([Not([self]), AllOf(other) if is_container(other) else other])
 
-    def __truediv__(self, other: object) -> NoReturn:
-        raise OperandError("models hold whole numbers only: write // instead of /")
-
-    __rtruediv__ = __truediv__
-
-    def __pow__(self, other: object) -> NoReturn:
-        raise OperandError("** is not part of the language: write x * x")
+    __truediv__ = __rtruediv__ = _refused("models hold whole numbers only: write // instead of /")
+    __pow__ = __rpow__ = _refused("** is not part of the language: write x * x")
+    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _refused(NO_SHIFT)
+    __getitem__ = _refused("this is one term, not an array of terms, so it has no items")
 
     def __bool__(self) -> NoReturn:
         raise TypeError(NO_TRUTH_VALUE)
@@ -138,6 +208,9 @@ class Expression:
 
     def __repr__(self) -> str:
         return call(type(self).__name__, self.operands)
+
+    def __str__(self) -> str:
+        return repr(self if extent(self).is_printable else _top_levels(self, 3))
 
     def within(self, binding: int) -> str:
         """The text of this, in brackets unless it binds more tightly than `binding`."""
@@ -154,13 +227,22 @@ class Constraint(Expression):
         """The plain meaning: whether the constraint holds, given the values of the terms."""
         raise NotImplementedError(f"{type(self).__name__} must define holds(values)")
 
-    def decompose(self) -> Constraint | Iterable[Constraint] | None:
-        """Simpler constraints on the same terms that together mean the same, if there are any."""
-        return None
-
-    def evaluate(self, assignment: Assignment) -> int:
-        values: list[Any] = [term.evaluate(assignment) for term in self.operands]
+    def value_given(self, values: Sequence[Any]) -> int:
         return 1 if None not in values and self.holds(values) else 0
+
+
+class Evaluation(dict[Expression, int | None]):
+    """The values of expressions under one assignment. A large part that they share is worked out once."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self.assignment = assignment
+
+    def __missing__(self, root: Expression) -> int | None:
+        if not extent(root).is_large:
+            return root.evaluate(self.assignment)
+        for node in bottom_up(root, lambda term: term in self or not extent(term).is_large):
+            self[node] = node.value_given([self[term] for term in node.operands])
+        return self[root]
 
 
 class Scope(tuple["Variable", ...]):
@@ -177,6 +259,7 @@ class Variable(Expression):
     """An unknown. `index` is its place in `model.variables`, and `domain` lists its values in rising order."""
 
     terms = operands = ()
+    _extent = Extent(0, 0)
 
     def __init__(self, name: str, domain: Sequence[int], index: int, declaration: Any = None) -> None:
         self.name, self.domain, self.index, self.declaration = name, domain, index, declaration
@@ -197,6 +280,7 @@ class BoolVariable(Variable, Constraint):
 
 class Constant(Expression):
     terms = operands = ()
+    _extent = Extent(0, 0)
 
     def __init__(self, value: int) -> None:
         self.value = value
@@ -211,13 +295,14 @@ class Constant(Expression):
 class Sum(Expression):
     """The sum of the terms. It is kept flat, as `constant` plus each operand times its weight."""
 
+    examples = ("Sum([N, T, T])", "Sum([B, B, B])", "Sum([])")
     binding = Binding.SUM
 
-    def __init__(self, terms: Iterable[Any]) -> None:
+    def __init__(self, terms: Any = (), *more: Any) -> None:
         operands: list[Expression] = []
         weights: list[int] = []
         self.constant = 0
-        for term in as_expressions(terms):
+        for term in gathered(terms, more):
             if isinstance(term, Sum):
                 operands += term.operands
                 weights += term.weights
@@ -227,6 +312,11 @@ class Sum(Expression):
             else:
                 operands.append(term)
                 weights.append(1)
+        if len(operands) > MAX_FLAT and len(operands) > 100 * len(set(operands)):
+            totals = Counter[Expression]()
+            for term, weight in zip(operands, weights):
+                totals[term] += weight
+            operands, weights = list(totals), list(totals.values())
         self.terms = self.operands = tuple(operands)
         self.weights: tuple[int, ...] = tuple(weights)
 
@@ -308,15 +398,16 @@ class Comparison(Infix, Constraint):
 class Connective(Infix, Constraint):
     """A constraint whose terms are all constraints."""
 
-    def __init__(self, constraints: Iterable[Any]) -> None:
-        self.terms = self.operands = tuple(map(as_constraint, as_expressions(constraints)))
+    def __init__(self, constraints: Any = (), *more: Any) -> None:
+        self.terms = self.operands = tuple(map(as_constraint, gathered(constraints, more)))
 
     @classmethod
     def joining(cls, *sides: Expression) -> Connective:
-        """`a & b` and its kin. A long chain stays one flat node."""
+        """`a & b`, `a | b` or `a ^ b`. A chain of them stays one node."""
         joined = cls(())
         for side in sides:
-            joined.operands += side.operands if type(side) is cls else (as_constraint(side),)
+            is_chain = type(side) is cls and len(side.operands) < MAX_FLAT
+            joined.operands += side.operands if is_chain else (as_constraint(side),)
         joined.terms = joined.operands
         return joined
 
@@ -327,6 +418,7 @@ class Connective(Infix, Constraint):
 class AllOf(Connective):
     """Every one of the constraints holds."""
 
+    examples = ("AllOf([B, B, B])", "AllOf([])")
     symbol, binding = "&", Binding.AND
 
     def holds(self, values: Sequence[int]) -> bool:
@@ -336,6 +428,7 @@ class AllOf(Connective):
 class AnyOf(Connective):
     """At least one of the constraints holds."""
 
+    examples = ("AnyOf([B, B, B])", "AnyOf([])")
     symbol, binding = "|", Binding.OR
 
     def holds(self, values: Sequence[int]) -> bool:
@@ -364,7 +457,28 @@ class Implication(AnyOf):
 
     def __repr__(self) -> str:
         denial, consequence = self.operands
-        return f"{denial.operands[0].within(Binding.UNARY)}.implies({consequence})"
+        return f"{(denial.operands or [denial])[0].within(Binding.UNARY)}.implies({consequence})"
+
+
+def kind_of(node: Expression) -> type | None:
+    """The class that gave the node its plain meaning. Solvers choose their translation by it."""
+    return node._kind
+
+
+def extent(root: Expression) -> Extent:
+    if root._extent is None:
+        for node in bottom_up(root, lambda term: term._extent):
+            depth = max((term._extent.depth for term in node.operands), default=0)
+            operators = sum(term._extent.operators for term in node.operands)
+            vars(node)["_extent"] = Extent(1 + depth, min(1 + operators, 2**60))
+    return root._extent  # type: ignore[return-value]
+
+
+def _top_levels(node: Expression, levels: int) -> Expression:
+    """A copy to print, with dots in the place of the deeper parts."""
+    if node.operands and not levels:
+        return Variable("...", (), -1)
+    return node.with_terms([_top_levels(term, levels - 1) for term in node.operands])
 
 
 def _multiply(a: Expression, b: Expression) -> Expression:
@@ -381,7 +495,8 @@ def _multiply(a: Expression, b: Expression) -> Expression:
 def as_int(value: object, role: str) -> int:
     """A Python or NumPy integer as a plain int. `role` says what it is, for the message."""
     if not isinstance(value, int | Integral | np.bool_):
-        raise OperandError(f"{role} must be a whole number, not {type(value).__name__} {value!r:.40}")
+        noun = "the expression" if isinstance(value, Expression | Elementwise) else type(value).__name__
+        raise OperandError(f"{role} must be a whole number, not {noun} {value!r:.40}")
     return int(value)
 
 
@@ -393,10 +508,24 @@ def as_expression(value: object) -> Expression:
     return Constant(as_int(value, "a term that is not an expression"))
 
 
-def as_expressions(terms: Iterable[Any]) -> tuple[Expression, ...]:
-    if isinstance(terms, Expression) or not isinstance(terms, Iterable):
+def as_expressions(terms: Iterable[Any], *, ordered: bool = False) -> tuple[Expression, ...]:
+    """The terms in nested lists, generators and arrays. With `ordered`, the place of each term matters."""
+    if type(terms) in (list, tuple) and all(isinstance(term, Expression) for term in terms):
+        return tuple(terms)
+    if not is_container(terms):
         raise OperandError(f"expected a list of terms, such as [x, y], but got {terms!r:.60}")
-    return tuple(map(as_expression, flatten(terms)))
+    return tuple(map(as_expression, flatten(terms, ordered=ordered)))
+
+
+def gathered(first: Any, more: Sequence[Any]) -> tuple[Expression, ...]:
+    """The terms of a call such as `Max([a, b])` or `Max(a, b)`."""
+    return as_expressions([first, *more] if more else first)
+
+
+def single(term: object, role: str) -> Expression:
+    if is_container(term):
+        raise OperandError(f"{role} must be one expression or int, not a collection")
+    return as_expression(term)
 
 
 def as_constraint(term: Expression) -> Constraint:
@@ -408,12 +537,3 @@ def as_constraint(term: Expression) -> Constraint:
         f"{term!s:.60} is a number, not a constraint: & | ^ ~ take only boolean operands. "
         "Put each comparison in brackets, as in (x == 1) | (y == 2)"
     )
-
-
-def flatten(items: Iterable[Any]) -> Iterator[Any]:
-    """The leaves of nested lists, generators and arrays."""
-    for item in items:
-        if isinstance(item, Expression | int | str | bytes) or not isinstance(item, Iterable):
-            yield item
-        else:
-            yield from flatten(item)

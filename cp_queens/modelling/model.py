@@ -1,6 +1,5 @@
 """A model: variables, constraints, and perhaps an objective and a board."""
 
-import copy
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,7 +8,7 @@ import numpy as np
 
 from cp_queens.modelling.arrays import Views
 from cp_queens.modelling.board import Board, clue
-from cp_queens.modelling.constraints import Defined
+from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
 from cp_queens.modelling.expressions import (
     Constraint,
@@ -18,16 +17,15 @@ from cp_queens.modelling.expressions import (
     Variable,
     as_expression,
     as_int,
-    flatten,
 )
+from cp_queens.modelling.globals.defined import Defined
+from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.modelling.variables import Declaration, Variables, as_domain
 
 MAX_VARIABLES = 20_000_000
-MAX_DEPTH = 100
-"""Solvers recurse over expressions. Sums and chains of & | ^ are flat, and count as one level."""
 
 
 class Model:
@@ -46,6 +44,8 @@ class Model:
         self._size = 0
         self._board: Board | None = None
         self._shared = False
+        self._checked: set[Expression] = set()
+        """The nodes of large expressions that were accepted. Later constraints often share them."""
 
     # Variables
 
@@ -66,7 +66,7 @@ class Model:
             raise ModelError(f"a variable needs a name first, such as 'x', not {name!r}")
         if name in self.declarations:
             raise ModelError(f"the model already has a variable named {name!r}")
-        lengths = tuple(as_int(length, f"the shape of {name!r}") for length in flatten([shape]))
+        lengths = tuple(as_int(length, f"the shape of {name!r}") for length in flatten([shape], ordered=True))
         if min(lengths, default=0) < 0:
             raise ModelError(f"the shape of {name!r} cannot be negative: {shape}")
         declaration = Declaration(name, lengths, as_domain(domain, name), self._size, boolean)
@@ -151,30 +151,43 @@ class Model:
         self._board = board
 
     def require_own(self, expressions: Iterable[Expression]) -> None:
-        """Refuse expressions that use another model's variables, or that nest too deeply."""
-        level = set(expressions)
-        for _ in range(MAX_DEPTH + 1):
-            below: set[Expression] = set()
-            for node in level:
-                if not hasattr(node, "terms"):
-                    raise ModelError(f"{type(node).__name__} must define `terms`: the expressions it is about")
-                owner: Any = node if isinstance(node, Variable) else node.terms
-                if not isinstance(owner, Variable | Views):
-                    below.update(node.operands)
-                elif self.declarations.get(owner.declaration.name) is not owner.declaration:
-                    raise ModelError(f"the variable {owner.declaration.name!r} belongs to another model")
-            if not (level := below):
-                return
-        raise LimitError(f"an expression is nested more than {MAX_DEPTH} deep; use Sum, Min, Max or AllOf")
+        """Refuse expressions that use another model's variables."""
+        stack = list(expressions)
+        seen = set(stack)
+        while stack:
+            node = stack.pop()
+            if not hasattr(node, "terms"):
+                raise ModelError(f"{type(node).__name__} must define `terms`: the expressions it is about")
+            owner: Any = node if isinstance(node, Variable) else node.terms
+            if not isinstance(owner, Variable | Views):
+                stack += (fresh := set(node.operands) - seen - self._checked)
+                seen |= fresh
+            elif self.declarations.get(owner.declaration.name) is not owner.declaration:
+                raise ModelError(f"the variable {owner.declaration.name!r} belongs to another model")
+        if len(seen) > 1000:
+            self._checked |= seen
 
     # Related models
 
     def copy(self) -> "Model":
         """An independent model, which accepts the variables that it was copied with."""
         self._shared = True
-        twin = copy.copy(self)
-        twin._constraints, twin._names = list(self._constraints), dict(self._names)
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _constraints=list(self._constraints), _names=dict(self._names), _checked=set())
         return twin
+
+    __copy__ = copy
+
+    def __getstate__(self) -> tuple[list[Expression], dict[str, Any]]:
+        """Pickle recurses. With each node stored after its operands, it never has to go deep."""
+        nodes: dict[Expression, None] = {}
+        for root in [*self._constraints, *([] if self.objective is None else [self.objective])]:
+            if not isinstance(root.terms, Views):
+                nodes.update(dict.fromkeys(bottom_up(root, nodes.__contains__)))
+        return list(nodes), {**vars(self), "_checked": set()}
+
+    def __setstate__(self, state: tuple[list[Expression], dict[str, Any]]) -> None:
+        vars(self).update(state[1])
 
     def given(self, *constraints: Any) -> "Model":
         """A copy with more constraints."""

@@ -1,7 +1,16 @@
 """How expressions are written out, so that each prints as a person would type it."""
 
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from enum import IntEnum
+from itertools import chain, islice, zip_longest
+from typing import TypeVar
+
+T = TypeVar("T")
+
+MAX_ITEMS = 8
+"""A shortened line lists no more terms, literals or values than this."""
 
 NO_TRUTH_VALUE = """an expression has no truth value until the model is solved. Instead of
   a <= x <= b        write  (a <= x) & (x <= b)
@@ -12,6 +21,7 @@ NO_TRUTH_VALUE = """an expression has no truth value until the model is solved. 
   all(cs), any(cs)   write  AllOf(cs), AnyOf(cs)
   x in [1, 5]        write  AnyOf(x == v for v in [1, 5])
 To ask whether x and y are the same variable, write: x is y"""
+NO_SHIFT = "<< and >> are not part of the language: write a.implies(b), or multiply and divide by a power of 2"
 
 
 class Binding(IntEnum):
@@ -52,6 +62,41 @@ def counted(number: int, noun: str) -> str:
 def shorten(text: str, width: int = 120) -> str:
     """The text, with its middle left out if it is longer than `width`."""
     return text if len(text) <= width else f"{text[: width - 30]} ... {text[-25:]}"
+
+
+@dataclass(frozen=True)
+class Brevity:
+    """How much of a long list is written out."""
+
+    lines: int | None
+    """How many lines a part may have. With None, nothing is shortened."""
+
+    def pick(self, items: Sequence[T], shape: Callable[[T], Hashable] = lambda item: None) -> list[T]:
+        """The first few items of each shape, so that a rare kind is not lost behind a common one."""
+        if self.lines is None:
+            return list(items)
+        alike: dict[Hashable, list[int]] = defaultdict(list)
+        for i, item in enumerate(items):
+            alike[shape(item)].append(i)
+        in_turn = (i for i in chain.from_iterable(zip_longest(*alike.values())) if i is not None)
+        return [items[i] for i in sorted(islice(in_turn, self.lines))]
+
+    def join(self, items: Sequence[T], between: str = ", ", text: Callable[[T], str] = str) -> str:
+        if self.lines is None or len(items) <= MAX_ITEMS:
+            return between.join(map(text, items))
+        return between.join([*map(text, items[:3]), "…", text(items[-1])])
+
+    def values(self, domain: Sequence[int]) -> str:
+        unbroken = len(domain) > 2 and domain[-1] - domain[0] + 1 == len(domain)
+        return f"{domain[0]}..{domain[-1]}" if unbroken else f"{{{self.join(domain)}}}"
+
+    def total(self, terms: Iterable[tuple[int, str]], constant: int = 0) -> str:
+        """A weighted sum."""
+        signed = [f"{'-' if w < 0 else '+'} {text if abs(w) == 1 else f'{abs(w)}*{text}'}" for w, text in terms]
+        if constant or not signed:
+            signed.append(f"{'-' if constant < 0 else '+'} {abs(constant)}")
+        whole = self.join(signed, " ")
+        return whole[2:] if whole[0] == "+" else f"-{whole[2:]}"
 
 
 def parse_value(text: str) -> bool | int | float | str:

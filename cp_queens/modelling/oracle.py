@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import product
 
+from cp_queens.modelling.expressions import Evaluation
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 
@@ -16,10 +17,11 @@ def fault(model: Model, solution: Solution) -> str | None:
             if value not in domain:
                 variable = declaration.variable(values.index(value))
                 return f"gives {variable} the value {value}, which is outside its domain"
+    value_of = Evaluation(solution)
     for constraint in model.constraints:
-        if not constraint.evaluate(solution):
+        if not value_of[constraint]:
             return f"breaks {model.describe(constraint)}"
-    if model.objective is not None and model.objective.evaluate(solution) is None:
+    if model.objective is not None and value_of[model.objective] is None:
         return f"leaves the objective {model.objective} undefined"
     return None
 

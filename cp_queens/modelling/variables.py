@@ -1,10 +1,12 @@
 """Declarations: the named variables and arrays of a model."""
 
 import math
+import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, overload
 
+from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.expressions import BoolVariable, Scope, Variable, as_int
 
@@ -81,8 +83,15 @@ def as_domain(values: Iterable[int], name: str) -> Sequence[int]:
     domain: Sequence[int]
     if isinstance(values, range):
         domain = values if values.step > 0 else values[::-1]
-    elif isinstance(values, Iterable):
-        domain = tuple(sorted({as_int(value, f"each value of {name!r}") for value in values}))
+    elif is_container(values):
+        domain = tuple(sorted({as_int(value, f"each value of {name!r}") for value in items_of(values, ordered=False)}))
+        if isinstance(values, tuple) and len(values) == 2 and values[1] - values[0] > 1:
+            low, high = domain
+            warnings.warn(
+                f"{name!r} takes only the two values {low} and {high}. For all values from {low} to {high}, write "
+                f"range({low}, {high + 1}); for only these two, write [{low}, {high}]",
+                stacklevel=4,
+            )
     else:
         raise ModelError(f"the domain of {name!r} must be a range or a collection of ints, not {values!r}")
     if not domain:

@@ -7,9 +7,9 @@ from os import PathLike
 from pathlib import Path
 from types import ModuleType
 
-from cp_queens.modelling.constraints import raised_by_predicate
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.expressions import Constraint
+from cp_queens.modelling.globals.predicate import raised_by_predicate
 
 MAX_SOURCE_BYTES = 20_000_000
 

@@ -1,6 +1,6 @@
 """Published counts. They are for comparing with, and never for answering."""
 
-from cp_queens.modelling.constraints import AllDifferent
+from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.model import Model
 from cp_queens.puzzles.queens import queens
 

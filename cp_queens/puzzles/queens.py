@@ -3,8 +3,8 @@
 from numbers import Integral
 
 from cp_queens.modelling.board import Board
-from cp_queens.modelling.constraints import AllDifferent
 from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.model import Model
 
 MAX_N = 10_000_000

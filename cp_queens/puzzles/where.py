@@ -9,10 +9,10 @@ from typing import Any
 
 from cp_queens.modelling.arrays import Array, Views
 from cp_queens.modelling.board import Board
-from cp_queens.modelling.constraints import AllDifferent, LexLessEq, Predicate, Table
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Sum
-from cp_queens.modelling.functions import Count, Element, Max, Min
+from cp_queens.modelling.expressions import Expression, Sum
+from cp_queens.modelling.globals import GLOBALS
+from cp_queens.modelling.globals.predicate import Predicate
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 
@@ -29,8 +29,8 @@ def _sum(terms: Any, start: Any = 0) -> Any:
 
 
 FUNCTIONS: dict[str, Callable[..., Any]] = {
-    **{f.__name__: f for f in (AllDifferent, AllOf, AnyOf, Count, Element, LexLessEq, Max, Min, Predicate, Sum)},
-    **{f.__name__: f for f in (Table, abs, all, any, len, list, max, min, range, tuple)},
+    **{f.__name__: f for f in GLOBALS},
+    **{f.__name__: f for f in (abs, all, any, len, list, max, min, range, tuple)},
     "sum": _sum,
     "enumerate": lambda *arguments: list(enumerate(*arguments)),
     "reversed": lambda items: list(reversed(items)),

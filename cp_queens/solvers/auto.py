@@ -12,8 +12,8 @@ from cp_queens.modelling.model import Model
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import GaveUp, Solver, parts
-from cp_queens.solvers.core import value_count
 from cp_queens.solvers.cpsat import MAX_VARIABLES, CpSat
+from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.local import Local
 from cp_queens.solvers.running.deadline import Deadline, Trial
 from cp_queens.solvers.running.statistics import Statistics

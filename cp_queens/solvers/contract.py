@@ -7,8 +7,8 @@ from itertools import islice
 from numbers import Integral
 from typing import Any, Self
 
+from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.errors import InputError
-from cp_queens.modelling.expressions import flatten
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.solvers.cubes import Cube, prefix_cubes

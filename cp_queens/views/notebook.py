@@ -6,7 +6,7 @@ from typing import Any
 
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import counted, shorten
+from cp_queens.modelling.notation import Brevity, counted, shorten
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.puzzles.boards.instance import Instance
@@ -17,7 +17,7 @@ from cp_queens.questions.compare.report import Report
 from cp_queens.questions.explain import Explanation
 from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.questions.trace.propagation import Domains
-from cp_queens.questions.translate.parts import Brevity, Part
+from cp_queens.questions.translate.parts import Part
 from cp_queens.views import comparison, explanation, svg
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, rest, table

@@ -14,7 +14,6 @@ from cp_queens import (
     Count,
     Element,
     LexLessEq,
-    LimitError,
     Max,
     Min,
     Model,
@@ -121,11 +120,10 @@ def test_mistakes_are_named_where_they_are_made(model, mistake, message):
     assert not model.constraints
 
 
-def test_deep_nesting_is_refused_but_long_chains_are_flat(model):
+def test_long_chains_are_flat(model):
     x = model["x"]
-    model.add(functools.reduce(operator.or_, [x == i for i in range(3000)]), sum([x] * 3000) > 0)
-    with pytest.raises(LimitError, match="nested"):
-        model.add(functools.reduce(lambda a, _: abs(a), range(3000), x) == 1)
+    assert len(functools.reduce(operator.or_, [x == i for i in range(3000)]).operands) == 3000
+    assert len(sum([x] * 3000).operands) == 3000
 
 
 def test_arrays_follow_numpy():

@@ -9,7 +9,7 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 from cp_queens import AllDifferent, LimitError, Model, count, export, load_model, queens, solve
-from cp_queens.modelling.expressions import flatten
+from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.puzzles.gallery import gallery
 from cp_queens.questions.verify.random_models import random_model

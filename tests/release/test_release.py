@@ -1,6 +1,7 @@
 """What release 0.1.0 offered and stored keeps working. That release wrote the samples: never write them again."""
 
 import functools
+import hashlib
 import inspect
 import json
 import shutil
@@ -10,8 +11,10 @@ import pytest
 import typer
 
 import cp_queens
-from cp_queens import bench, certify, count, load_model, solve
+from cp_queens import Sat, bench, certify, count, load_model, solve
 from cp_queens.cli.main import app
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.sat import dimacs
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -82,3 +85,12 @@ def test_the_reference_visits_as_many_nodes(sample, nodes):
     model = model_of(sample)
     ask = count if model.objective is None else solve
     assert {options: ask(model, solver=f"backtrack:{options}").stats["nodes"] for options in nodes} == nodes
+
+
+def test_encoding_1_gives_the_same_clauses():
+    for line in (SAMPLES / "encodings.jsonl").read_text(encoding="utf-8").splitlines():
+        sample, names = json.loads(line), {}
+        exec(sample["source"], names)
+        cnf = Sat().encode(names["build"](1).without_objective(), Deadline(), version=1).cnf
+        text = "".join(dimacs.formula(cnf.variables, cnf.clauses)).rstrip()
+        assert hashlib.sha256(text.encode()).hexdigest()[:16] == sample["sha256"], sample["source"]

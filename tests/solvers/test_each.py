@@ -15,7 +15,6 @@ from cp_queens import (
     Sat,
     Sum,
     Table,
-    compare,
     count,
     load_model,
     queens,
@@ -189,21 +188,6 @@ def test_a_wide_variable_is_split_in_stretches(solver):
     model = Model()
     model.add(model.int_var("x", range(2500)) != 7)
     assert sorted(solution["x"] for solution in solutions(model, solver=solver)) == [*range(7), *range(8, 2500)]
-
-
-def test_the_packed_count_walks_the_same_tree():
-    chance = random.Random(0)
-    for _ in range(150):
-        model = Model()
-        xs = [
-            model.int_var(f"x{i}", chance.sample(range(-2, 6), chance.randint(1, 5)))
-            for i in range(chance.randint(1, 6))
-        ]
-        for _ in range(chance.randint(0, 3)):
-            model.add(AllDifferent(x + chance.randint(-1, 1) for x in chance.sample(xs, chance.randint(1, len(xs)))))
-        model.add(chance.choice(xs) % 3 != 0)
-        counted, (listed,) = count(model, solver="backtrack"), compare(model, solvers=["backtrack"]).runs
-        assert (counted.count, counted.stats) == (listed.count, listed.stats)
 
 
 def tables_and_clauses(seed):

@@ -25,7 +25,7 @@ from cp_queens.solvers.contract import SolverError, as_solution
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.cnf import AmoName
-from cp_queens.solvers.sat.encoding import ENCODING_VERSION
+from cp_queens.solvers.sat.encoding import ENCODING_VERSION, LOWERINGS
 
 
 class Rejected(Exception):
@@ -58,7 +58,7 @@ class Check:
         self.manifest = manifest = Manifest.read(folder)
         self.encoder: Sat | None = None
         self.not_rederived: str | None = None
-        if manifest.encoding_version != ENCODING_VERSION:
+        if manifest.encoding_version not in LOWERINGS:
             why = f"it was made by encoding version {manifest.encoding_version}, and this is version {ENCODING_VERSION}"
         elif manifest.amo in get_args(AmoName) or callable(sat.amo):
             amo: Any = manifest.amo if manifest.amo in get_args(AmoName) else sat.amo
@@ -130,7 +130,7 @@ class Check:
         return formula
 
     def _rederive(self, formula: Any, solutions: list[Solution], encoder: Sat) -> None:
-        encoding, blocking = self.claim.formula(solutions, encoder, self.deadline)
+        encoding, blocking = self.claim.formula(solutions, encoder, self.deadline, self.manifest.encoding_version)
         expected = self.dratify.CNF()
         for clause in encoding.cnf.clauses + blocking:
             self.deadline.check()

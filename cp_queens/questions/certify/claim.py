@@ -24,12 +24,14 @@ class Claim:
         """What tells this solution from the others."""
         return (solution if self.over is None else solution.project(self.over)).flat
 
-    def formula(self, solutions: Sequence[Solution], sat: Sat, deadline: Deadline) -> tuple[Encoding, list[list[int]]]:
+    def formula(
+        self, solutions: Sequence[Solution], sat: Sat, deadline: Deadline, version: int
+    ) -> tuple[Encoding, list[list[int]]]:
         """The model's encoding, and for each solution the clause that blocks it."""
         model = self.model.without_objective()
         if self.only_best and solutions and (cost := self.model.cost) is not None:
             # Better solutions stay in the formula, so refuting it also proves that this cost is the least.
             model = model.given(cost <= solutions[0][cost])
-        encoding = sat.encode(model, deadline)
+        encoding = sat.encode(model, deadline, version)
         shown = variables_of(model, list(model.declarations) if self.over is None else self.over)
         return encoding, [[-literal for x in shown for literal in encoding.literals(x, s[x])] for s in solutions]

@@ -38,7 +38,7 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
         for solution in _solutions(claim, session):
             found.append(solution)
         found.sort(key=lambda solution: solution.flat)
-        encoding, blocking = claim.formula(found, sat, session.deadline)
+        encoding, blocking = claim.formula(found, sat, session.deadline, ENCODING_VERSION)
         clauses = encoding.cnf.clauses + blocking
         proof = _refute(clauses, encoding, sat, session.deadline)
         manifest = Manifest(

@@ -4,7 +4,8 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import islice
 
-from cp_queens.modelling.expressions import Constraint, flatten
+from cp_queens.modelling.containers import flatten
+from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution

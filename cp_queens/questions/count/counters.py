@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 
-from cp_queens.modelling.constraints import Table
+from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.squares import Position, Square, symmetries

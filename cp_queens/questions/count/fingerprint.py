@@ -6,22 +6,28 @@ Checkpoints store it, so the text that is hashed is part of their format, and ow
 import hashlib
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise, product
 
-from cp_queens.modelling import constraints as globals_
+from cp_queens.flat.lowering import MAX_TABLE_ROWS
 from cp_queens.modelling import expressions as nodes
 from cp_queens.modelling import functions
 from cp_queens.modelling.errors import InputError
-from cp_queens.modelling.expressions import Constraint, Expression
+from cp_queens.modelling.expressions import Expression, kind_of
+from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.count import Count
+from cp_queens.modelling.globals.defined import Defined
+from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.questions.count.counters import Classes, Projections
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import variables_of
-from cp_queens.solvers.lowering import MAX_TABLE_ROWS, is_builtin
 from cp_queens.solvers.running.deadline import Deadline
 
-TAGS: dict[type, str] = {
+TAGS: dict[type | None, str] = {
     nodes.Sum: "sum",
     nodes.Product: "*",
     nodes.Quotient: "//",
@@ -34,12 +40,12 @@ TAGS: dict[type, str] = {
     nodes.Not: "not",
     functions.Min: "min",
     functions.Max: "max",
-    functions.Count: "count",
+    Count: "count",
     functions.Element: "element",
-    globals_.AllDifferent: "alldifferent",
-    globals_.Table: "table",
-    globals_.LexLessEq: "lex",
-    globals_.Defined: "defined",
+    AllDifferent: "alldifferent",
+    Table: "table",
+    LexLessEq: "lex",
+    Defined: "defined",
 }
 
 
@@ -51,12 +57,13 @@ def fingerprint(model: Model, question: Solver, deadline: Deadline) -> str:
     """It covers the domains, the constraints in any order, and what is counted; but not names, nor the solver."""
     domains = [f"{d.size}:{_runs(d.domain)}" for d in model.declarations.values()]
     counted: list[object] = ["solutions"]
+    meaning = meanings(deadline)
     if isinstance(question, Projections):
         counted = ["over", *(x.index for x in variables_of(model, question.names))]
     elif isinstance(question, Classes):
         board = model.board
-        counted = ["classes", board.rows, board.columns, *(_node(cell, deadline) for cell in board.cells.flat)]
-    return digest(*counted, "of", *domains, *sorted({_node(constraint, deadline) for constraint in model.constraints}))
+        counted = ["classes", board.rows, board.columns, *(meaning[cell] for cell in board.cells.flat)]
+    return digest(*counted, "of", *domains, *sorted({meaning[constraint] for constraint in model.constraints}))
 
 
 def _runs(domain: Sequence[int]) -> str:
@@ -64,13 +71,17 @@ def _runs(domain: Sequence[int]) -> str:
     return f"{domain[0]}..{domain[-1]}/{len(domain)}" if evenly else ",".join(map(str, domain))
 
 
-def _node(node: Expression, deadline: Deadline) -> str:
+def meanings(deadline: Deadline) -> Fold[str]:
+    """A digest of each expression."""
+    return Fold(partial(_node, deadline))
+
+
+def _node(deadline: Deadline, node: Expression, terms: list[str]) -> str:
     if isinstance(node, nodes.Variable):
         return f"x{node.index}"
     if isinstance(node, nodes.Constant):
         return str(int(node.value))
-    tag = next((TAGS[kind] for kind in type(node).__mro__ if kind in TAGS), None)
-    if tag is None or (isinstance(node, Constraint) and not is_builtin(node)):
+    if (tag := TAGS.get(kind_of(node))) is None:
         return _truth_table(node, deadline)
     details: Sequence[object] = ()
     match node:
@@ -78,11 +89,11 @@ def _node(node: Expression, deadline: Deadline) -> str:
             details = *node.weights, node.constant
         case nodes.Comparison():
             details = [node.symbol]
-        case globals_.Table():
+        case Table():
             details = [",".join(map(str, row)) + ";" for row in sorted(node.rows)]
-        case globals_.LexLessEq():
+        case LexLessEq():
             details = [len(node.a)]
-    return digest(tag, *details, "of", *(_node(term, deadline) for term in node.operands))
+    return digest(tag, *details, "of", *terms)
 
 
 def _truth_table(node: Expression, deadline: Deadline) -> str:

@@ -7,8 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from cp_queens.modelling.arrays import Views
 from cp_queens.modelling.board import Board, clue
-from cp_queens.modelling.constraints import AllDifferent
 from cp_queens.modelling.expressions import Constraint, Expression
+from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Piece, Square
 

@@ -10,10 +10,10 @@ from itertools import chain, islice
 
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Variable
+from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.questions.trace.open_squares import Remaining
-from cp_queens.solvers.lowering import is_all_different
 
 MAX_PROBED = 20
 """Up to this many variables are each tried on this many other values, to see which of them matter."""

@@ -13,7 +13,7 @@ from cp_queens.questions.session import require_model
 from cp_queens.questions.trace.blame import wording
 from cp_queens.questions.trace.open_squares import SquareFinder
 from cp_queens.solvers.backtrack import Backtrack
-from cp_queens.solvers.backtrack.search import Inference
+from cp_queens.solvers.backtrack.inference import Inference
 from cp_queens.solvers.backtrack.state import Listener
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -68,16 +68,16 @@ def propagate(model: Model, *, inference: Inference = "arc", time_limit: float |
     """
     solver, deadline, conflict = Backtrack(inference=inference), Deadline(time_limit), _Conflict()
     solver.admit(require_model(model))
-    unary = Backtrack(inference="scan").prepare(model, deadline)
-    unary.start()
+    unary = Backtrack(inference="scan").prepare(model.without_objective(), deadline)
+    unary.network.start()
     givens = {x: min(values) for x, values in unary.state.domains.items() if len(values) == 1}
 
-    search = solver.prepare(model, deadline, conflict)
-    if search.start():
+    search = solver.prepare(model.without_objective(), deadline, conflict)
+    if search.network.start():
         for variable, value in givens.items():
             deadline.check()
             search.state.assign(variable, value)
-            if not search.infer(variable):
+            if not search.network.infer(variable):
                 break
     left = {x: tuple(sorted(values)) for x, values in search.state.domains.items()}
     blamed = None if conflict.constraint is None else wording(model)(conflict.constraint)

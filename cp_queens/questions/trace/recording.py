@@ -15,10 +15,10 @@ from cp_queens.questions.session import Session
 from cp_queens.questions.trace.blame import Blame, wording
 from cp_queens.questions.trace.open_squares import SquareFinder
 from cp_queens.solvers.backtrack import Backtrack
-from cp_queens.solvers.backtrack.search import Inference
+from cp_queens.solvers.backtrack.inference import Inference
 from cp_queens.solvers.backtrack.state import Listener, State
 from cp_queens.solvers.contract import GaveUp, as_solution
-from cp_queens.solvers.core import value_count
+from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.registry import as_solver
 
 MAX_SIDE = 50

@@ -7,15 +7,15 @@ from typing import Any
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import counted, shorten
+from cp_queens.modelling.notation import Brevity, counted, shorten
 from cp_queens.modelling.variables import Declaration
 from cp_queens.questions.compare import DEFAULT_SOLVERS
 from cp_queens.questions.results import Interrupted
 from cp_queens.questions.session import Session, require_model
-from cp_queens.questions.translate.checks import backtrack_parts
 from cp_queens.questions.translate.clauses import sat_parts
 from cp_queens.questions.translate.native import cpsat_parts
-from cp_queens.questions.translate.parts import OBJECTIVE, Brevity, Part, Subject
+from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject
+from cp_queens.questions.translate.propagators import backtrack_parts
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cpsat import CpSat

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from cp_queens.modelling.expressions import BoolVariable, Constraint
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import counted
-from cp_queens.questions.translate.parts import OBJECTIVE, Brevity, Part, Subject, places, variables_in, why_nothing
+from cp_queens.modelling.notation import Brevity, counted
+from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, places, variables_in, why_nothing
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.encoding import Encoding
@@ -48,6 +48,6 @@ def sat_parts(solver: Sat, model: Model, brevity: Brevity, deadline: Deadline) -
         yield declaration, part(indices, f"over {counted(literals[declaration], 'SAT variable')}")
     for subject, indices in places(model, of_constraints).items():
         if isinstance(subject, Constraint):
-            yield subject, part(indices, "" if indices else why_nothing(subject, encoding.core, brevity))
+            yield subject, part(indices, "" if indices else why_nothing(subject, encoding.flat, brevity))
         else:
             yield OBJECTIVE, part(indices, "after each solution, more clauses ask for a better one")

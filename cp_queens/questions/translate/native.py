@@ -5,7 +5,8 @@ from typing import Any
 
 from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
-from cp_queens.questions.translate.parts import OBJECTIVE, Brevity, Part, Subject, places, variables_in, why_nothing
+from cp_queens.modelling.notation import Brevity
+from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, places, variables_in, why_nothing
 from cp_queens.solvers.cpsat import CpSat
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -34,7 +35,7 @@ class Reader:
         match kind:
             case "linear":
                 return f"linear({self.total(body)} {self.within(body.domain)})"
-            case "bool_or" | "bool_and" | "bool_xor":
+            case "bool_or" | "bool_and" | "bool_xor" | "exactly_one":
                 return f"{kind}({join(body.literals, text=self.literal)})"
             case "all_diff":
                 return f"all_diff({join(body.exprs, text=self.total)})"
@@ -83,12 +84,12 @@ def cpsat_parts(solver: CpSat, model: Model, brevity: Brevity, deadline: Deadlin
         )
 
     for declaration in model.declarations.values():
-        shown = brevity.pick(variables_in(declaration), translation.core.domains.get)
+        shown = brevity.pick(variables_in(declaration), translation.flat.domains.get)
         lines = tuple(f"{x} {reader.within(proto.variables[x.index].domain)}" for x in shown)
         yield declaration, Part(solver.label, declaration.size, "variable", lines)
     for subject, indices in places(model, translation.origins).items():
         if isinstance(subject, Constraint):
-            yield subject, part(indices, "" if indices else why_nothing(subject, translation.core, brevity))
+            yield subject, part(indices, "" if indices else why_nothing(subject, translation.flat, brevity))
         elif model.objective is not None:
             after = translation.origins[-1][1].stop if translation.origins else 0
             yield (

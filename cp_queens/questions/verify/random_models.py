@@ -6,9 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from cp_queens.modelling.constraints import AllDifferent, LexLessEq, Predicate, Table
 from cp_queens.modelling.expressions import RELATIONS, AllOf, AnyOf, Sum
-from cp_queens.modelling.functions import Count, Element, Max, Min
+from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.count import Count
+from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.predicate import Predicate
+from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
 
 _API = (AllDifferent, AllOf, AnyOf, Count, Element, LexLessEq, Max, Min, Model, Predicate, Sum, Table)

@@ -6,37 +6,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from cp_queens.modelling.errors import LimitError
-from cp_queens.modelling.expressions import AllOf, Constraint, Variable, as_constraint
+from cp_queens.modelling.expressions import Variable
+from cp_queens.modelling.linear import LinearConstraint, linear
 from cp_queens.modelling.model import Model
-from cp_queens.solvers.backtrack import packed
-from cp_queens.solvers.backtrack.propagators import Distinct, DistinctOffsets, Propagator, offsets_of
-from cp_queens.solvers.backtrack.search import Inference, Order, Search, Ties, ValueOrder
+from cp_queens.propagators import propagators_for
+from cp_queens.propagators.base import Propagator
+from cp_queens.propagators.intervals import Intervals
+from cp_queens.propagators.linear import LinearBounds
+from cp_queens.solvers.backtrack.heuristics import Order, Ties, ValueChoice, ValueOrder, VariableOrder
+from cp_queens.solvers.backtrack.inference import SCHEDULES, Inference, Network
+from cp_queens.solvers.backtrack.search import Search
 from cp_queens.solvers.backtrack.state import Listener, State
-from cp_queens.solvers.backtrack.sums import Bounds, as_window
-from cp_queens.solvers.bounds import Window, linear
 from cp_queens.solvers.contract import Solver, Values
-from cp_queens.solvers.core import value_count
 from cp_queens.solvers.cubes import variables_of
-from cp_queens.solvers.lowering import Lowering, is_all_different, is_builtin
+from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
 
 MAX_VALUES = 4_000_000
-
-
-def propagators_for(constraint: Constraint, lowering: Lowering) -> list[Propagator]:
-    if is_all_different(constraint):
-        offsets = offsets_of(constraint.operands)
-        fixed = [term.evaluate({}) for term in constraint.operands if not term.scope]
-        if offsets:
-            return [DistinctOffsets(constraint, offsets)]
-        if len(constraint.scope) > 1 and None not in fixed and len(set(fixed)) == len(fixed):
-            return [Distinct(constraint)]
-        return [Propagator(constraint)]
-    if isinstance(constraint, AllOf) and is_builtin(constraint):
-        return [each for part in constraint.operands for each in propagators_for(as_constraint(part), lowering)]
-    parts = lowering.conjuncts(constraint) if len(constraint.scope) > 2 else ()
-    return [*(Bounds(constraint, as_window(part)) for part in parts), Propagator(constraint)]
 
 
 @dataclass(frozen=True)
@@ -47,7 +34,7 @@ class Backtrack(Solver):
     inference: Inference = field(default="forward", metadata={"help": "what is done after each assignment"})
     order: Order = field(default="input", metadata={"help": "the next variable: the first, or smallest domain"})
     ties: Ties = field(default="input", metadata={"help": "degree: prefer the most unassigned neighbours"})
-    values: ValueOrder = field(default="input", metadata={"help": "rising, or those that remove least first"})
+    values: ValueChoice = field(default="input", metadata={"help": "rising, or those that remove least first"})
 
     def __post_init__(self) -> None:
         validate(self)
@@ -56,52 +43,64 @@ class Backtrack(Solver):
         if (size := value_count(model)) > MAX_VALUES:
             raise LimitError(f"its domains hold {size:,} values in all, and the limit is {MAX_VALUES:,}")
 
-    def prepare(self, model: Model, deadline: Deadline, listener: Listener | None = None, *extra: Propagator) -> Search:
-        """A search of the model that has not begun."""
+    def prepare(
+        self,
+        model: Model,
+        deadline: Deadline,
+        listener: Listener | None = None,
+        *,
+        names: Sequence[str] | None = None,
+        seed: int | None = None,
+    ) -> Search:
+        """A search that has not begun. With an objective, its last propagator is the ceiling on the cost."""
         with deadline.timing("translation"):
-            lowering = Lowering(None, deadline)
-            propagators = []
+            state, schedule = State(model.variables, deadline.check, listener), SCHEDULES[self.inference]
+            intervals, propagators = Intervals(state), list[Propagator]()
             for constraint in model.without_objective().constraints:
                 deadline.check()
-                propagators += propagators_for(constraint, lowering)
-            state = State(model.variables, deadline, listener)
-            return Search(state, [*propagators, *extra], self.inference, self.order, self.ties, self.values)
+                propagators += propagators_for(constraint, intervals, schedule)
+            weights = {} if model.cost is None else linear(model.cost).weights
+            if model.objective is not None:
+                ceiling = LinearBounds(model.objective, LinearConstraint(weights, -math.inf, math.inf), intervals)
+                ceiling.scope = model.variables  # it must hear of every assignment, because the ceiling moves
+                propagators.append(ceiling)
+            network = Network(state, propagators, schedule)
+        shown = model.variables if names is None else variables_of(model, names)
+        variables = list(dict.fromkeys([*shown, *model.variables]))
+        descending = {x for x, weight in weights.items() if isinstance(x, Variable) and weight < 0}
+        return Search(
+            state,
+            network,
+            VariableOrder(network, self.order, self.ties, variables, len(shown)),
+            ValueOrder(network, self.values, descending, None if seed is None else random.Random(seed)),
+            len(shown),
+        )
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        return _run(self.prepare(model, deadline))
-
-    def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
-        search = self.prepare(model, deadline)
-        return packed.count(search) if packed.applies(search) else (1 for _ in _run(search))
+        return _run(self.prepare(model, deadline), deadline)
 
     def sample(self, model: Model, seed: int, deadline: Deadline) -> Values | None:
-        search = self.prepare(model, deadline)
-        search.shuffle = random.Random(seed)
-        return next(_run(search), None)
+        return next(_run(self.prepare(model, deadline, seed=seed), deadline), None)
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
-        search, shown = self.prepare(model, deadline), variables_of(model, names)
-        search.variables, search.shown = list(dict.fromkeys([*shown, *search.variables])), len(shown)
-        return _run(search)
+        return _run(self.prepare(model, deadline, names=names), deadline)
 
     def improve(self, model: Model, deadline: Deadline, listener: Listener | None = None) -> Iterator[Values]:
         """Branch and bound: one search, in which each solution lowers the ceiling on the cost."""
-        cost = model.cost
-        assert model.objective is not None and cost is not None
-        weights, constant = linear(Lowering(None, deadline).term(cost)[0])
-        ceiling = Bounds(model.objective, Window(weights, -math.inf, math.inf))
-        ceiling.scope = model.variables  # it must hear of every assignment, because the ceiling moves
-        search = self.prepare(model, deadline, listener, ceiling)
-        search.descending = {x for x, weight in weights.items() if isinstance(x, Variable) and weight < 0}
-        for values in _run(search):
-            yield values
-            ceiling.high = model.solution(values)[cost] - constant - 1
+        search, cost = self.prepare(model, deadline, listener), model.cost
+        ceiling = search.network.propagators[-1]
+        assert cost is not None and isinstance(ceiling, LinearBounds)
+        constant = linear(cost).constant
+        for values in _run(search, deadline):
+            if (total := model.solution(values)[cost] - constant) <= ceiling.high:
+                yield values
+                ceiling.high = total - 1
 
 
-def _run(search: Search) -> Iterator[Values]:
-    variables = list(search.state.domains)
+def _run(search: Search, deadline: Deadline) -> Iterator[Values]:
+    state = search.state
     try:
         for assignment in search.solutions():
-            yield [assignment[variable] for variable in variables]
+            yield [assignment[variable] for variable in state.domains]
     finally:
-        search.state.deadline.tally(nodes=search.nodes, backtracks=search.backtracks, checks=search.state.checks)
+        deadline.tally(nodes=state.nodes, backtracks=state.backtracks, checks=state.checks)

@@ -1,12 +1,10 @@
-"""What the search knows at a node, with a trail to take it back."""
+"""Where the search stands: its domains and its counters. It reports each step to a listener."""
 
-from collections.abc import Callable, Iterable
-from functools import partial
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 
 from cp_queens.modelling.expressions import Expression, Variable
-from cp_queens.solvers.bounds import Interval
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.propagators.domains import Store
 
 
 class Listener:
@@ -34,63 +32,42 @@ class Listener:
         """The variable has no value left to try, so the search backtracks."""
 
 
-class State:
-    def __init__(self, variables: Iterable[Variable], deadline: Deadline, listener: Listener | None) -> None:
-        self.domains = {variable: set(variable.domain) for variable in variables}
-        self.assignment: dict[Variable, int] = {}
-        self.trail: list[tuple[Callable[[Any], object], Any]] = []
-        """For each change, a function and the argument with which it undoes that change."""
-        self.changed: dict[Variable, None] = {}
-        """The variables that lost a value since inference last looked: an ordered set."""
-        self.deadline, self.listener = deadline, listener
-        self.checks = 0
+class State(Store):
+    def __init__(self, variables: Iterable[Variable], check: Callable[[], object], listener: Listener | None) -> None:
+        super().__init__(variables, check)
+        self.listener, self.on_removal = listener or Listener(), listener.removed if listener else None
+        self.nodes = self.backtracks = 0
 
-    def assign(self, variable: Variable, value: int) -> None:
-        self.trail.append((self._unassign, (variable, self.domains[variable])))
-        self.domains[variable] = {value}
-        self.assignment[variable] = value
+    def begin(self) -> None:
+        self.nodes = 1  # the root
+        self.listener.started(self)
 
-    def _unassign(self, saved: tuple[Variable, set[int]]) -> None:
-        variable, self.domains[variable] = saved
-        del self.assignment[variable]
+    def visit(self) -> None:
+        self.nodes += bool(self.assignment)
+        self.listener.accepted()
 
-    def remove(self, variable: Variable, value: int, constraint: Expression, cause: Variable | None) -> bool:
-        """Take a value out of a domain. False if that was its last."""
-        domain = self.domains[variable]
-        domain.remove(value)
-        self.trail.append((domain.add, value))
-        self.changed[variable] = None
-        if self.listener:
-            self.listener.removed(variable, value, constraint, cause)
-        return bool(domain)
+    def is_complete(self) -> bool:
+        return len(self.assignment) == len(self.domains)
 
-    def keep(
-        self,
-        variable: Variable,
-        test: Callable[[int], object],
-        constraint: Expression,
-        cause: Variable | None,
-    ) -> bool:
-        """Remove the values that fail a test. False if none is left."""
-        for value in sorted(self.domains[variable]):
-            self.checks += 1
-            self.deadline.check()
-            if not test(value):
-                self.remove(variable, value, constraint, cause)
-        return bool(self.domains[variable])
+    def solution(self) -> dict[Variable, int]:
+        self.listener.solved()
+        return self.assignment
 
-    def store(self, owner: list[Any], key: int, value: object) -> None:
-        """Set `owner[key]` until the search backtracks."""
-        self.trail.append((partial(owner.__setitem__, key), owner[key]))
-        owner[key] = value
+    def try_value(self, variable: Variable, value: int) -> None:
+        self.assign(variable, value)
+        self.listener.tried(variable, value)
 
-    def undo(self, mark: int) -> None:
-        """Go back to when the trail was `mark` long."""
-        trail = self.trail
-        while len(trail) > mark:
-            restore, argument = trail.pop()
-            restore(argument)
+    def reject(self, constraint: Expression) -> None:
+        self.listener.rejected(constraint)
 
-    def interval(self, variable: Variable) -> Interval:
-        domain = self.domains[variable]
-        return min(domain), max(domain)
+    def go_back(self, variable: Variable) -> None:
+        self.backtracks += bool(self.assignment)
+        self.listener.exhausted(variable)
+
+    @contextmanager
+    def trial(self) -> Iterator[None]:
+        """The changes in this block are not reported, and are taken back at its end."""
+        mark, on_removal, self.on_removal = self.mark(), self.on_removal, None
+        yield
+        self.undo(mark)
+        self.on_removal = on_removal

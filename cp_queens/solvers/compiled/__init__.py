@@ -6,13 +6,14 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal
 
+from cp_queens.flat import FlatModel
 from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.globals.all_different import is_all_different
+from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.backtrack import Backtrack
-from cp_queens.solvers.bounds import linear
 from cp_queens.solvers.compiled.permutation import MAX_SIZE, Permutation, as_permutation
-from cp_queens.solvers.contract import Solver, Values
-from cp_queens.solvers.core import core
+from cp_queens.solvers.contract import Solver, Values, parts
 from cp_queens.solvers.cubes import Cube, variables_of
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
@@ -61,19 +62,14 @@ class Compiled(Solver):
         shown = {x.index for x in (model.variables if names is None else variables_of(model, names))}
         try:
             with deadline.timing("translation"):
-                prepared = core(model, deadline)
-                domains = dict(prepared.domains)
+                flat = FlatModel(model, is_all_different, deadline.check)
                 if seed is not None:
                     chance = random.Random(seed)
-                    domains = {x: chance.sample(values, len(values)) for x, values in domains.items()}
-                elif prepared.cost is not None:  # try the promising end of each domain first
-                    weights = linear(prepared.cost).weights
-                    domains = {x: values[:: -1 if weights.get(x, 0) < 0 else 1] for x, values in domains.items()}
-            engine = (
-                General(replace(prepared, domains=domains), shown, self.order == "smallest", deadline)
-                if domains
-                else None
-            )
+                    flat.domains = {x: chance.sample(values, len(values)) for x, values in flat.domains.items()}
+                elif flat.cost is not None:  # try the promising end of each domain first
+                    weights = linear(flat.cost).weights
+                    flat.domains = {x: vs[:: -1 if weights.get(x, 0) < 0 else 1] for x, vs in flat.domains.items()}
+            engine = General(flat, shown, self.order == "smallest", deadline) if flat.domains else None
         except LimitError:
             engine = None
         deadline.stats.update(engine="general" if engine else "reference", symmetry=1)
@@ -105,7 +101,7 @@ class Compiled(Solver):
         found = None
         if self.engine != "general" and len(model.variables) <= MAX_SIZE:
             with deadline.timing("translation"), suppress(LimitError):
-                found = as_permutation(core(model, deadline))
+                found = as_permutation(FlatModel(model, is_all_different, deadline.check))
         if found is None and self.engine == "shift":
             raise LimitError(
                 f"engine=shift needs a permutation of 2 to {MAX_SIZE} values under AllDifferent(x[i] + k*i), "
@@ -129,7 +125,7 @@ class Compiled(Solver):
         elif engine := self._general(model, deadline):
             yield from engine.count(Cube(()))
         else:
-            yield from Backtrack().count(model, deadline)
+            yield from parts(Backtrack().count(model, deadline))
 
     def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int | None]:
         if permutation := self.permutation(model, deadline):

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from cp_queens.flat import FlatModel
 from cp_queens.solvers.compiled import general_kernel as kernel
 from cp_queens.solvers.compiled.layout import lay_out
 from cp_queens.solvers.compiled.network import Network
 from cp_queens.solvers.contract import Values
-from cp_queens.solvers.core import Core
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running import jit
 from cp_queens.solvers.running.deadline import Deadline
@@ -20,15 +20,15 @@ WORK_PER_SLICE = 50_000_000
 class General:
     """Solutions that differ only outside the `shown` variables are one."""
 
-    def __init__(self, core: Core, shown: Collection[int], smallest: bool, deadline: Deadline) -> None:
+    def __init__(self, flat: FlatModel, shown: Collection[int], smallest: bool, deadline: Deadline) -> None:
         self.deadline = deadline
         with deadline.timing("translation"):
-            self.network = Network(core, deadline)
+            self.network = Network(flat, deadline)
             self.layout = lay_out(self.network)
-        self.values = list(core.domains.values())
+        self.values = list(flat.domains.values())
         count = len(self.network.domains)
         self.words = len(self.layout.root) // count
-        tiers = [0 if x in shown else kernel.HIDDEN for x in range(len(core.domains))]
+        tiers = [0 if x in shown else kernel.HIDDEN for x in range(len(flat.domains))]
         self.ranks = np.array(tiers + [kernel.HELPER] * (count - len(tiers))) + np.arange(count)
         self.size_weight = kernel.SIZE_WEIGHT if smallest else 0
 

@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.modelling.constraints import AllDifferent, Table
+from cp_queens.flat import FlatModel
+from cp_queens.flat.auxiliary import helper_variable, some_row
+from cp_queens.flat.tabulate import tabulate
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     AllOf,
@@ -26,11 +28,10 @@ from cp_queens.modelling.expressions import (
     Xor,
 )
 from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.solvers.bounds import bounds, linear, magnitude, window
-from cp_queens.solvers.core import Core
-from cp_queens.solvers.lowering import definition, rebuilt
+from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.tabulate import tabulate
 
 MAX_VARIABLES = 4000
 MAX_DOMAIN = 1024
@@ -58,8 +59,8 @@ class Rows(NamedTuple):
 class Network:
     """Raises `LimitError` if the model does not fit."""
 
-    def __init__(self, core: Core, deadline: Deadline) -> None:
-        self.deadline = deadline
+    def __init__(self, flat: FlatModel, deadline: Deadline) -> None:
+        self.deadline, self.bounds, self.scopes = deadline, flat.bounds, flat.scopes
         self.domains: dict[Variable, Sequence[int]] = {}
         self.masks: dict[Variable, NDArray[np.bool_]] = {}
         """Unary constraints that turn up on the way."""
@@ -69,13 +70,21 @@ class Network:
         self.feasible = True
         self._unary: dict[Expression, Expression] = {}
         self._cells = 0
-        for variable, domain in core.domains.items():
+        for variable, domain in flat.domains.items():
             self._declare(variable, domain)
-        for _, constraint in core.constraints:
+        for _, definitions, constraint in flat.constraints:
+            self._define(definitions)
             self.post(constraint)
-        self.optimising = core.cost is not None
-        if core.cost is not None:  # the objective is the last sum
-            self._total(linear(core.cost).weights, -math.inf, math.inf)
+        self.optimising = flat.cost is not None
+        if flat.cost is not None:  # the objective is the last sum
+            self._define(flat.cost_definitions)
+            self._total(linear(flat.cost).weights, -math.inf, math.inf)
+
+    def _define(self, definitions: Sequence[Expression]) -> None:
+        """Operands come first, so no call has to go deep. A small node may be tabulated as part of a larger one."""
+        for node in definitions:
+            if not isinstance(node, Sum) and not self._is_small(node):
+                self.unary(node)
 
     def _declare(self, variable: Variable, domain: Sequence[int]) -> None:
         if len(domain) > MAX_DOMAIN or len(self.domains) >= MAX_VARIABLES:
@@ -84,13 +93,13 @@ class Network:
 
     def _table_of(self, node: Expression) -> NDArray[Any]:
         self.deadline.check()
-        if magnitude(node) >= UNBOUNDED // 4:
+        if self.bounds.magnitude[node] >= UNBOUNDED // 4:
             raise LimitError("numbers too large for 64 bits")
-        return tabulate(node, {x: self.domains[x] for x in node.scope})
+        return tabulate(node, {x: self.domains[x] for x in self.scopes[node]}, self.bounds)
 
     def _is_small(self, node: Expression) -> bool:
-        return len(node.scope) <= 2 or (
-            len(node.scope) <= 6 and math.prod(len(self.domains[x]) for x in node.scope) <= MAX_CELLS
+        return len(self.scopes[node]) <= 2 or (
+            len(self.scopes[node]) <= 6 and math.prod(len(self.domains[x]) for x in self.scopes[node]) <= MAX_CELLS
         )
 
     def _relate(self, scope: Sequence[Variable], allowed: NDArray[np.bool_]) -> None:
@@ -110,20 +119,20 @@ class Network:
     def post(self, constraint: Expression) -> None:
         """Require a core constraint."""
         match constraint:
-            case AllDifferent() if len(constraint.scope) > 2:
-                terms = [(term.scope, self._table_of(term)) for term in map(self.unary, constraint.operands)]
+            case AllDifferent() if len(self.scopes[constraint]) > 2:
+                terms = [(self.scopes[term], self._table_of(term)) for term in map(self.unary, constraint.operands)]
                 for (xs, a), (ys, b) in combinations(terms, 2):
                     self.deadline.check()
-                    shared = bool(xs) and xs[0] in ys
+                    shared = bool(xs and ys) and xs[0] is ys[0]
                     self._relate(xs if shared else xs + ys, a != b if shared else np.not_equal.outer(a, b))
-            case Comparison(symbol=symbol) if symbol != "!=" and len(constraint.scope) > 3:
-                self._total(*window(constraint)[:3])
-            case AnyOf() if len(constraint.scope) > 3:
+            case Comparison(symbol=symbol) if symbol != "!=" and len(self.scopes[constraint]) > 3:
+                self._total(*linear_constraint(constraint)[:3])
+            case AnyOf() if len(self.scopes[constraint]) > 3:
                 self.post(Sum(constraint.operands) >= 1)
             case _ if self._is_small(constraint):
-                self._relate(constraint.scope, self._table_of(constraint) != 0)
+                self._relate(self.scopes[constraint], self._table_of(constraint) != 0)
             case Comparison(symbol=symbol) if symbol != "!=":
-                self._total(*window(constraint)[:3])
+                self._total(*linear_constraint(constraint)[:3])
             case Table():
                 self._rows(constraint, allowed=True)
             case Not(operands=[Table() as table]):
@@ -135,8 +144,8 @@ class Network:
         amounts: dict[Variable, Any] = {}
         for term, weight in weights.items():
             part = weight * self.unary(term)
-            if part.scope:
-                amounts[part.scope[0]] = amounts.get(part.scope[0], 0) + self._table_of(part)
+            if self.scopes[part]:
+                amounts[self.scopes[part][0]] = amounts.get(self.scopes[part][0], 0) + self._table_of(part)
             else:
                 low, high = (limit - int(self._table_of(part)) for limit in (low, high))
         if sum(int(abs(amount).max()) for amount in amounts.values()) >= UNBOUNDED // 4:
@@ -157,7 +166,7 @@ class Network:
 
     def unary(self, node: Expression) -> Expression:
         """An expression of at most one variable, with the node's value."""
-        if len(node.scope) <= 1:
+        if len(self.scopes[node]) <= 1:
             return node
         if node not in self._unary:
             self._unary[node] = self._tabulated(node) if self._is_small(node) else self._broken_down(node)
@@ -172,11 +181,11 @@ class Network:
         results = self._table_of(node)
         values, places = np.unique(results.ravel(), return_inverse=True)
         helper = self._helper(node, tuple(values.tolist()))
-        if len(node.scope) <= 1:
-            self._relate((*node.scope, helper), np.equal.outer(results, values))
+        if len(self.scopes[node]) <= 1:
+            self._relate((*self.scopes[node], helper), np.equal.outer(results, values))
         else:
             rows = np.column_stack([*np.indices(results.shape).reshape(results.ndim, -1), places])
-            self.tables.append(Rows((*node.scope, helper), rows, True))
+            self.tables.append(Rows((*self.scopes[node], helper), rows, True))
         return helper
 
     def _broken_down(self, node: Expression) -> Expression:
@@ -188,8 +197,8 @@ class Network:
                 return self.unary(Sum(terms) >= 1)
             case Xor():
                 return self.unary(self.unary(Sum(terms)) % 2 == 1)
-            case Table(rows=rows):
-                return self.unary(AnyOf(AllOf(t == value for t, value in zip(terms, row)) for row in sorted(rows)))
+            case Table():
+                return self.unary(some_row(node, self.bounds))
             case Comparison(symbol="=="):
                 return self.unary((terms[0] <= terms[1]) & (terms[0] >= terms[1]))
             case Comparison(symbol="!="):
@@ -197,17 +206,18 @@ class Network:
             case Comparison(symbol=symbol):
                 # The comparison is `excess <= 0`. A flag switches off whichever of two bounds does not apply.
                 excess = (terms[0] - terms[1]) * (1 if "<" in symbol else -1) + (len(symbol) == 1)
-                flag, reach = self._helper(node, range(2)), magnitude(excess) + 1
+                flag, reach = self._helper(node, range(2)), self.bounds.magnitude[excess] + 1
                 self.post(excess <= reach * (1 - flag))
                 self.post(excess >= 1 - reach * flag)
                 return flag
             case Sum() | Min() | Max() | Element():
-                low, high = bounds(node)
-                helper = self._helper(node, range(low, min(high, low + MAX_DOMAIN) + 1))
-                if isinstance(node, Sum):
-                    self._total(*window(helper == node)[:3])
-                else:
-                    for constraint in definition(rebuilt(node, [self.unary(term) for term in terms]), helper):
-                        self.post(constraint)
+                simple = node if isinstance(node, Sum) else node.with_terms([self.unary(term) for term in terms])
+                helper, equations = helper_variable(simple, self.bounds, len(self.domains))
+                self._declare(helper, helper.domain)
+                for equation in equations:
+                    if isinstance(node, Sum):
+                        self._total(*linear_constraint(equation)[:3])  # type: ignore[arg-type]
+                    else:
+                        self.post(equation)
                 return helper
-        return self.unary(rebuilt(node, [self.unary(term) for term in terms]))
+        return self.unary(node.with_terms([self.unary(term) for term in terms]))

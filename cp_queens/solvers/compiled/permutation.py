@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.modelling.constraints import AllDifferent
+from cp_queens.flat import FlatModel
 from cp_queens.modelling.expressions import Variable
-from cp_queens.solvers.bounds import linear
-from cp_queens.solvers.core import Core
+from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.linear import linear
 from cp_queens.solvers.cubes import Cube
 
 MAX_SIZE = 32
@@ -98,16 +98,16 @@ class Permutation:
         return np.log(np.maximum(sizes, 1).astype(np.float32)) @ np.clip(np.linspace(3, 0.3, 2 * n // 3), 0, 1)
 
 
-def as_permutation(core: Core) -> Permutation | None:
+def as_permutation(flat: FlatModel) -> Permutation | None:
     """The model as a `Permutation`, if that is all that it is."""
-    n = len(core.domains)
+    n = len(flat.domains)
     if not 0 < n <= MAX_SIZE:
         return None
-    base = min(domain[0] for domain in core.domains.values())
-    slopes = {_slope(constraint, n) for _, constraint in core.constraints}
-    if None in slopes or 0 not in slopes or max(domain[-1] for domain in core.domains.values()) - base >= n:
+    base = min(domain[0] for domain in flat.domains.values())
+    slopes = {_slope(constraint, n) for _, _, constraint in flat.constraints}
+    if None in slopes or 0 not in slopes or max(domain[-1] for domain in flat.domains.values()) - base >= n:
         return None
-    allowed = np.array([[base + v in domain for v in range(n)] for domain in core.domains.values()])
+    allowed = np.array([[base + v in domain for v in range(n)] for domain in flat.domains.values()])
     permutation = Permutation(allowed, base, tuple(sorted(k for k in slopes if k and abs(k) < n)))
     for i in np.flatnonzero(allowed.sum(axis=1) == 1):  # a fixed variable prunes those before it too
         allowed &= ~permutation.clash(i, allowed[i].argmax(), *np.indices((n, n)))

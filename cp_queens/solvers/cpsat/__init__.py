@@ -1,16 +1,20 @@
 """OR-Tools CP-SAT. The library is slow to import, so that waits until a model is solved."""
 
+import copy
 import random
+import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
+from cp_queens.flat import FlatModel
 from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
-from cp_queens.solvers.contract import Solver, Values
-from cp_queens.solvers.core import core, require_short_all_different
+from cp_queens.solvers.contract import Solver, Values, spell
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
+from cp_queens.solvers.limits import require_short_all_different
 from cp_queens.solvers.running.deadline import Deadline
 
 if TYPE_CHECKING:
@@ -20,6 +24,8 @@ MAX_VARIABLES = 250_000
 MAX_ALL_DIFFERENT = 1000
 """CP-SAT expands a permutation into a boolean for each pair of a term and a value."""
 
+# The presolve of OR-Tools 9.15 can give a false optimum, or abort the process, on any kind of model.
+DEFAULTS = {"absolute_gap_limit": 0.0, "cp_model_presolve": False}
 TUNED_FOR_ENUMERATION = {
     "search_branching": "FIXED_SEARCH",
     "linearization_level": 0,
@@ -27,8 +33,7 @@ TUNED_FOR_ENUMERATION = {
     "cp_model_probing_level": 0,
     "use_sat_inprocessing": False,
 }
-# With more than one worker, CP-SAT loses and repeats solutions and still reports success. Its presolve can lose
-# solutions too (see `Translation.suits_presolve`).
+# With more than one worker, CP-SAT loses and repeats solutions and still reports success. So can presolve.
 REQUIRED_FOR_ENUMERATION = {
     "enumerate_all_solutions": True,
     "num_workers": 1,
@@ -45,9 +50,17 @@ UNSAFE = (
     "stop_after_first_solution",
     "catch_sigint_signal",
 )
+# Each of these values loses solutions, gives a false optimum, or aborts the process on purpose.
+WRONG = {
+    "instantiate_all_variables": False,
+    "use_exact_lp_reason": False,
+    "use_optional_variables": True,
+    "debug_crash_on_bad_hint": True,
+    "debug_crash_if_presolve_breaks_hint": True,
+}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class CpSat(Solver):
     """OR-Tools CP-SAT. Its options are CP-SAT's own parameters, such as num_workers=4."""
 
@@ -55,13 +68,20 @@ class CpSat(Solver):
     needs_tables = True
     parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
-    def __post_init__(self) -> None:
-        if unsafe := [name for name in self.parameters if name in UNSAFE]:
+    def __init__(self, parameters: Mapping[str, Any] | None = None, **more: Any) -> None:
+        chosen = vars(self)["parameters"] = {**(parameters or {}), **more}
+        if unsafe := [name for name in chosen if name in UNSAFE]:
             raise InputError(f"cpsat: {unsafe[0]} cannot be set, because answers or Ctrl-C depend on it")
-        if self.parameters:
+        if chosen:
             from cp_queens.solvers.cpsat.runner import configured
 
-            configured(self.parameters)
+            actual = configured(chosen).parameters
+            if wrong := [name for name in chosen if name in WRONG and getattr(actual, name) == WRONG[name]]:
+                raise InputError(f"cpsat: {wrong[0]}={spell(WRONG[wrong[0]])} cannot be set: it gives wrong answers")
+        if chosen.get("cp_model_presolve"):
+            warnings.warn(
+                "with cp_model_presolve=true, CP-SAT can give a wrong answer or abort the process", stacklevel=1
+            )
 
     @property
     def options(self) -> Mapping[str, Any]:
@@ -77,12 +97,18 @@ class CpSat(Solver):
 
     def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
         # CP-SAT does not say whether it found any symmetry. Its detection is on by default, except when it enumerates.
-        return ["symmetry detection"] if self.parameters.get("symmetry_level", task == "solve") else []
+        used = {
+            "symmetry detection": self.parameters.get("symmetry_level", task == "solve"),
+            "presolve": self.parameters.get("cp_model_presolve") and task == "solve",
+        }
+        return [name for name, is_used in used.items() if is_used]
 
     def plain(self) -> Solver:
         threads = ("num_workers", "num_search_workers")
         kept = {name: value for name, value in self.parameters.items() if name not in threads}
-        return type(self)({**kept, "symmetry_level": 0})
+        twin = copy.copy(self)  # a new one would warn again
+        vars(twin)["parameters"] = {**kept, "symmetry_level": 0}
+        return twin
 
     def admit(self, model: Model) -> None:
         if (size := len(model.variables)) > MAX_VARIABLES:
@@ -93,7 +119,7 @@ class CpSat(Solver):
         with deadline.timing("loading"):
             from cp_queens.solvers.cpsat.translation import Translation
         with deadline.timing("translation"):
-            translation = Translation(core(model, deadline), deadline)
+            translation = Translation(FlatModel(model, is_all_different, deadline.check), deadline)
         proto = translation.model.proto
         deadline.stats.update(variables=len(proto.variables), constraints=len(proto.constraints))
         return translation
@@ -104,13 +130,12 @@ class CpSat(Solver):
         from cp_queens.solvers.cpsat.runner import run
 
         threads = {} if "num_search_workers" in self.parameters else {"num_workers": 1}
-        parameters = {"absolute_gap_limit": 0.0, **threads, **defaults, **self.parameters, **required}
+        parameters = {**DEFAULTS, **threads, **defaults, **self.parameters, **required}
         return run(native, size, parameters, deadline)
 
     def _search(self, translation: "Translation", deadline: Deadline, **required: Any) -> Iterator[ValueTuple]:
         """One solution, or with an objective ever better ones."""
-        defaults = {"cp_model_presolve": translation.suits_presolve}
-        return self._run(translation.model, len(translation.core.domains), deadline, defaults, **required)
+        return self._run(translation.model, len(translation.flat.domains), deadline, {}, **required)
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         return self.project(model, list(model.declarations), deadline)
@@ -143,7 +168,7 @@ class CpSat(Solver):
                         return
                 forbidden = sorted(seen)
 
-        return divide(within, [(x.index, translation.core.domains[x]) for x in shown], batch=2000)
+        return divide(within, [(x.index, translation.flat.domains[x]) for x in shown], batch=2000)
 
     def solve(self, model: Model, deadline: Deadline) -> Values | None:
         rows = list(self._search(self.translate(model, deadline), deadline))
@@ -153,7 +178,7 @@ class CpSat(Solver):
         """`random_seed` alone changes little, so the search starts from a random hint."""
         translation, chance = self.translate(model, deadline), random.Random(seed)
         for x in chance.sample(list(model.variables), len(model.variables)):
-            translation.model.add_hint(translation.variable(x), chance.choice(translation.core.domains[x]))
+            translation.model.add_hint(translation.variable(x), chance.choice(translation.flat.domains[x]))
         settings = {"num_workers": 1, "num_search_workers": 0, "random_seed": chance.getrandbits(31)}
         settings |= {"cp_model_presolve": False, "symmetry_level": 0}
         rows = list(self._search(translation, deadline, **settings))

@@ -1,17 +1,18 @@
-"""Translates a model into CP-SAT's native constraints."""
+"""Translates a flat model into CP-SAT's native constraints."""
 
 import math
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ortools.sat.python import cp_model
 
-from cp_queens.modelling.constraints import AllDifferent, Table
+from cp_queens.flat import FlatModel
+from cp_queens.flat.auxiliary import helper_variable, possible_rows, some_row
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     Abs,
     AllOf,
     AnyOf,
-    BoolVariable,
     Comparison,
     Constant,
     Constraint,
@@ -19,69 +20,80 @@ from cp_queens.modelling.expressions import (
     Not,
     Product,
     Sum,
+    Variable,
     Xor,
 )
 from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
-from cp_queens.solvers.bounds import bounds, linear, magnitude, window
-from cp_queens.solvers.core import Core
-from cp_queens.solvers.lowering import definition, helper_for
 from cp_queens.solvers.running.deadline import Deadline
 
 MAX_MAGNITUDE = 2**53
 """CP-SAT computes in 64 bits, but compares objectives as floats, which are exact only this far."""
+MAX_LITERALS = 500
+"""A term with at most this many values gets a literal for each, once `==` or a constant `Element` needs them."""
 
 
 class Translation:
     """The declared variables come first, so each keeps its index. Every helper is fixed by them."""
 
-    def __init__(self, core: Core, deadline: Deadline) -> None:
-        self.core, self.deadline = core, deadline
+    def __init__(self, flat: FlatModel, deadline: Deadline) -> None:
+        self.flat, self.deadline = flat, deadline
         self.model: Any = cp_model.CpModel()
         self.origins: list[tuple[Constraint, range]] = []
         """Each constraint of the model, with the places of the CP-SAT constraints that it gave."""
         self._made: dict[Expression, Any] = {}
-        for variable, domain in core.domains.items():
+        """A variable, a literal or a sum of literals for each node."""
+        self._variables: dict[Expression, Any] = {}
+        self._literals: dict[Expression, dict[int, Any]] = {}
+        for variable, domain in flat.domains.items():
             deadline.check()
-            _require_small(variable)
+            self._require_small(variable)
             self._made[variable] = self.model.new_int_var_from_domain(_domain(domain), variable.name)
-        for origin, constraint in core.constraints:
-            _require_small(constraint)
+        for origin, definitions, constraint in flat.constraints:
+            self._require_small(constraint)
             start = len(self.model.proto.constraints)
+            self._define(definitions)
             self.require(constraint)
             self.origins.append((origin, range(start, len(self.model.proto.constraints))))
-        if core.cost is not None:
-            _require_small(core.cost)
-            self.model.minimize(self.number(core.cost))
+        if flat.cost is not None:
+            self._require_small(flat.cost)
+            self._define(flat.cost_definitions)
+            self.model.minimize(self.number(flat.cost))
         if problem := self.model.validate():
             raise LimitError(f"its numbers are past CP-SAT's 64-bit limit ({shorten(' '.join(problem.split()))})")
 
     @property
-    def suits_presolve(self) -> bool:
-        """On nested logic, the presolve of OR-Tools 9.15 can lose solutions, and so the optimum."""
-        return not any(len(each.enforcement_literal) or each.has_table() for each in self.model.proto.constraints)
-
-    @property
     def has_wide_helpers(self) -> bool:
         """A fixed search may step through every value of such a helper."""
-        helpers = (list(variable.domain) for variable in list(self.model.proto.variables)[len(self.core.domains) :])
+        helpers = (list(variable.domain) for variable in list(self.model.proto.variables)[len(self.flat.domains) :])
         return any(domain[-1] - domain[0] > 1000 for domain in helpers)
 
+    def _define(self, definitions: Iterable[Expression]) -> None:
+        for node in definitions:
+            if not isinstance(node, Sum):  # a sum is written out where it is used
+                self.term(node)
+
+    def _require_small(self, node: Expression) -> None:
+        if self.flat.bounds.magnitude[node] > MAX_MAGNITUDE:
+            raise LimitError(f"{shorten(str(node), 80)} could overflow: its numbers can pass the limit of 2**53")
+
+    # Constraints
+
     def require(self, constraint: Expression, truth: bool = True, when: Any = ()) -> None:
-        """Make a core constraint hold (or fail), if the literals in `when` do."""
+        """Make a constraint hold (or fail), if the literals in `when` do."""
         self.deadline.check()
         model, terms = self.model, constraint.operands
         match constraint:
             case Not():
                 return self.require(terms[0], not truth, when)
-            case AllOf() | AnyOf() if truth == isinstance(constraint, AllOf):
-                for term in terms:
-                    self.require(term, truth, when)
-                return None
             case AllOf() | AnyOf():
-                added = model.add_bool_or([self.literal(term, truth) for term in terms])
+                add = model.add_bool_and if truth == isinstance(constraint, AllOf) else model.add_bool_or
+                added = add([self.term(term) if truth else ~self.term(term) for term in terms])
             case Comparison():
-                weights, low, high, inside = window(constraint)
+                weights, low, high, inside = linear_constraint(constraint)
                 allowed = cp_model.Domain(
                     cp_model.INT_MIN if low == -math.inf else low,
                     cp_model.INT_MAX if high == math.inf else high,
@@ -90,29 +102,69 @@ class Translation:
                 added = model.add_linear_expression_in_domain(self._weighted(weights), allowed)
             case AllDifferent():
                 added = model.add_all_different([self.affine(term) for term in terms])
-            case Table() if terms and not when:
+            case Table() if terms:
                 add = model.add_allowed_assignments if truth else model.add_forbidden_assignments
-                added = add([self.variable(term) for term in terms], _possible_rows(constraint))
-            case Table():
-                rows = _possible_rows(constraint)
-                cells = [{value: term == value for value in {r[i] for r in rows}} for i, term in enumerate(terms)]
-                return self.require(AnyOf(AllOf(map(dict.get, cells, row)) for row in rows), truth, when)
+                added = add([self.variable(term) for term in terms], possible_rows(constraint, self.flat.bounds))
             case _:
-                added = model.add_bool_or([self.literal(constraint, truth)])
+                added = model.add_bool_or([self.term(constraint) if truth else ~self.term(constraint)])
         if when:
             added.only_enforce_if(when)
 
-    def literal(self, constraint: Expression, truth: bool = True) -> Any:
-        if isinstance(constraint, Not):
-            return self.literal(constraint.operands[0], not truth)
-        if constraint not in self._made:
-            flag = self._made[constraint] = self.model.new_bool_var("")
-            if isinstance(constraint, Xor):
-                self.model.add_bool_xor([*map(self.literal, constraint.operands), ~flag])
-            else:
-                self.require(constraint, True, [flag])
-                self.require(constraint, False, [~flag])
-        return self._made[constraint] if truth else ~self._made[constraint]
+    def _literal(self, constraint: Constraint) -> Any:
+        match constraint:
+            case Not(operands=[inner]):
+                return ~self.term(inner)
+            case Table():
+                return self.term(some_row(constraint, self.flat.bounds))
+            case Comparison(symbol="==" | "!=" as symbol, operands=[left, right]):
+                if (literal := self.literals(left - right).get(0)) is not None:
+                    return literal if symbol == "==" else ~literal
+        flag = self.model.new_bool_var("")
+        if isinstance(constraint, Xor):
+            self.model.add_bool_xor([*map(self.term, constraint.operands), ~flag])
+        else:
+            self.require(constraint, True, [flag])
+            self.require(constraint, False, [~flag])
+        return flag
+
+    def literals(self, node: Expression, most: float = MAX_LITERALS) -> dict[int, Any]:
+        """A literal for each value of `a * term + b`; or none, if the node is more than that or has too many values.
+
+        CP-SAT's presolve would make these. Without it, they are what lets the linear relaxation see counts and costs.
+        """
+        weights, constant = linear(node)
+        if len(weights) != 1:
+            return {}
+        ((term, weight),) = weights.items()
+        if term not in self._literals:
+            values = self.flat.domains.get(term) or self.flat.bounds.span(term)  # type: ignore[call-overload]
+            if len(values) > most:
+                return {}
+            self._literals[term] = self._encode(term, values)
+        return {weight * value + constant: literal for value, literal in self._literals[term].items()}
+
+    def _encode(self, term: Expression, values: Sequence[int]) -> dict[int, Any]:
+        self.deadline.check()
+        model, number = self.model, self.variable(term)
+        if isinstance(term, Constraint):
+            return {0: ~self.term(term), 1: self.term(term)}
+        literals = {
+            value: model.new_bool_var(f"({term}={value})" if isinstance(term, Variable) else "") for value in values
+        }
+        model.add_exactly_one(literals.values())
+        for value, literal in literals.items():
+            model.add(number == value).only_enforce_if(literal)
+            model.add(number != value).only_enforce_if(~literal)
+        return literals
+
+    # Numbers
+
+    def term(self, node: Expression) -> Any:
+        """What stands for a node: a literal for a constraint, and otherwise a linear expression."""
+        if node not in self._made:
+            self.deadline.check()
+            self._made[node] = self._literal(node) if isinstance(node, Constraint) else self._function(node)
+        return self._made[node]
 
     def number(self, node: Expression) -> Any:
         """A linear expression with the node's value."""
@@ -120,44 +172,51 @@ class Translation:
         return self._weighted(weights) + constant
 
     def _weighted(self, weights: dict[Expression, int]) -> Any:
-        return cp_model.LinearExpr.weighted_sum([self.variable(term) for term in weights], list(weights.values()))
+        return cp_model.LinearExpr.weighted_sum([self.term(term) for term in weights], list(weights.values()))
 
     def affine(self, node: Expression) -> Any:
         """`a * x + b` with the node's value, which is what most of CP-SAT's constraints take."""
-        return self.number(node) if len(linear(node).weights) == 1 else self.variable(node)
+        weights, constant = linear(node)
+        if len(weights) > 1:
+            return self.variable(node)
+        return sum(weight * self.variable(term) for term, weight in weights.items()) + constant
 
     def variable(self, node: Expression) -> Any:
-        if isinstance(node, Constraint) and not isinstance(node, Not | BoolVariable):
-            return self.literal(node)
-        if node not in self._made:
-            model, terms = self.model, node.operands
-            target = self._made[node] = model.new_int_var(*bounds(node), "")
-            match node:
-                case Constant() | Sum():
-                    model.add(target == self.number(node))
-                case Not():
-                    model.add(target == 1 - self.variable(terms[0]))
-                case Abs():
-                    model.add_abs_equality(target, self.number(terms[0]))
-                case Product():
-                    model.add_multiplication_equality(target, [self.affine(term) for term in terms])
-                case Min():
-                    model.add_min_equality(target, [self.number(term) for term in terms])
-                case Max():
-                    model.add_max_equality(target, [self.number(term) for term in terms])
-                case Element():
-                    model.add_element(self.variable(terms[-1]), [self.affine(term) for term in terms[:-1]], target)
-                case _:  # CP-SAT's own // and % round toward zero, and ours round down
-                    self._made[helper := helper_for(node)] = target
-                    for constraint in definition(node, helper):
-                        _require_small(constraint)
-                        self.require(constraint)
-        return self._made[node]
+        """One of CP-SAT's variables, with the node's value."""
+        if isinstance(made := self.term(node), cp_model.IntVar):
+            return made
+        if node not in self._variables:
+            self._variables[node] = self.model.new_int_var(*self.flat.bounds[node], "")
+            self.model.add(self._variables[node] == made)
+        return self._variables[node]
 
-
-def _possible_rows(table: Table) -> list[tuple[int, ...]]:
-    spans = [bounds(term) for term in table.operands]
-    return sorted(row for row in table.rows if all(low <= v <= high for v, (low, high) in zip(row, spans)))
+    def _function(self, node: Expression) -> Any:
+        model, terms = self.model, node.operands
+        if isinstance(node, Constant | Sum):
+            return self.number(node)
+        if isinstance(node, Element) and all(isinstance(item, Constant) for item in terms[:-1]):
+            chosen = {i: literal for i, literal in self.literals(terms[-1]).items() if 0 <= i < len(terms) - 1}
+            if chosen:
+                return cp_model.LinearExpr.weighted_sum(list(chosen.values()), [terms[i].evaluate({}) for i in chosen])
+        target = model.new_int_var(*self.flat.bounds[node], "")
+        match node:
+            case Abs():
+                model.add_abs_equality(target, self.number(terms[0]))
+            case Product():
+                model.add_multiplication_equality(target, [self.affine(term) for term in terms])
+            case Min():
+                model.add_min_equality(target, [self.number(term) for term in terms])
+            case Max():
+                model.add_max_equality(target, [self.number(term) for term in terms])
+            case Element():
+                model.add_element(self.variable(terms[-1]), [self.affine(term) for term in terms[:-1]], target)
+            case _:  # CP-SAT's own // and % round toward zero, and ours round down
+                helper, equations = helper_variable(node, self.flat.bounds)
+                self._made[helper] = target
+                for equation in equations:
+                    self._require_small(equation)
+                    self.require(equation)
+        return target
 
 
 def _domain(values: Any) -> Any:
@@ -166,8 +225,3 @@ def _domain(values: Any) -> Any:
     if len(values) > 1_000_000:
         raise LimitError(f"a domain with holes has {len(values):,} values, and the limit is 1,000,000")
     return cp_model.Domain.from_values(list(values))
-
-
-def _require_small(node: Expression) -> None:
-    if magnitude(node) > MAX_MAGNITUDE:
-        raise LimitError(f"{shorten(str(node), 80)} could overflow: its numbers can pass the limit of 2**53")

@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
+from cp_queens.flat.bounds import Bounds
+from cp_queens.flat.lowering import Lowering
+from cp_queens.flat.tabulate import as_array, tabulate
 from cp_queens.modelling.arrays import Views
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Constraint, Variable
+from cp_queens.modelling.globals.all_different import is_all_different
+from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
-from cp_queens.solvers.bounds import linear
 from cp_queens.solvers.contract import GaveUp
-from cp_queens.solvers.lowering import Lowering, is_all_different
 from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.tabulate import as_array, tabulate
 
 MAX_CELLS = 100_000_000
 MAX_VALUE = 2**40
@@ -83,15 +85,16 @@ class Problem:
         declarations = model.declarations.values()
         members = [as_array(declaration.domain) for declaration in declarations]
         domain_of = np.repeat(np.arange(len(members)), [declaration.size for declaration in declarations])
-        narrowed: dict[Variable, Any] = {}
+        narrowed, bounds = dict[Variable, Any](), Bounds()
         for constraint in model.constraints:
             if not _is_affine(constraint):
                 for x in constraint.scope:
                     narrowed.setdefault(x, members[domain_of[x.index]])
                 if sum(map(len, narrowed.values())) > MAX_CELLS:
                     raise LimitError(f"its narrowed domains pass the limit of {MAX_CELLS:,} values")
-                for part in Lowering({x: x.domain for x in constraint.scope}, deadline).conjuncts(constraint):
-                    allowed = tabulate(part, {x: narrowed[x] for x in part.scope}) != 0
+                lowering = Lowering({x: x.domain for x in constraint.scope}, bounds, is_all_different, deadline.check)
+                for part in lowering.conjuncts(constraint):
+                    allowed = tabulate(part, {x: narrowed[x] for x in part.scope}, bounds) != 0
                     if not allowed.any():
                         raise GaveUp("local search cannot prove that there is no solution")
                     narrowed.update({x: narrowed[x][allowed] for x in part.scope})

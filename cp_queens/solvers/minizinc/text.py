@@ -9,8 +9,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
+from cp_queens.flat.bounds import Bounds
+from cp_queens.flat.lowering import Lowering
 from cp_queens.modelling.arrays import Views
-from cp_queens.modelling.constraints import AllDifferent, Table
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     Abs,
@@ -30,24 +31,27 @@ from cp_queens.modelling.expressions import (
     Xor,
 )
 from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.globals.all_different import AllDifferent, is_all_different
+from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import polynomial
 from cp_queens.modelling.variables import Declaration
-from cp_queens.solvers.bounds import bounds, magnitude
-from cp_queens.solvers.lowering import Lowering
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat.dimacs import one_line
 
 MAX_VARIABLES = 250_000
 LONGEST_CHAIN = 6
 """Longer sums, conjunctions and disjunctions are written as calls on a list."""
+LONGEST_TEXT = 1000
+"""A longer term gets a name, so that shared or deep terms are written once."""
 
 # Keywords, the names that MiniZinc's library declares, and those that this file uses.
 _RESERVED = re.compile(
     r"""ann|annotation|any|array|bool|case|constraint|default|diff|div|else|elseif|endif|enum|false|float|function|if|in
     |include|infinity|int|intersect|let|list|maximize|minimize|mod|not|of|op|opt|output|par|predicate|record|satisfy|set
     |solve|string|subset|superset|symdiff|test|then|true|tuple|type|union|var|variant_record|where|xor
-    |bounds|complete|domain|impact|indomain|largest|occurrence|random|smallest|i
+    |show|show_cond|bounds|complete|domain|impact|indomain|largest|occurrence|random|smallest|i
     |(activity|add|afc|annotated|anti|array|bounds|cache|ctx|debug|dom|domain|empty|first|indomain|input|is|max|maybe
       |most|mzn|no|outdomain|output|promise|restart|value|var)_.*[^_]""",
     re.VERBOSE,
@@ -70,7 +74,7 @@ def minizinc(
     if len(model.variables) > MAX_VARIABLES:
         raise LimitError(f"the model has more than the limit of {MAX_VARIABLES:,} variables for MiniZinc")
     writer = _Writer(model)
-    lowering = Lowering({variable: variable.domain for variable in model.variables}, deadline)
+    lowering = Lowering({x: x.domain for x in model.variables}, writer.bounds, is_all_different, deadline.check)
     body, heading = [], None
     for constraint in model.without_objective().constraints:
         if (name := model.name_of(constraint)) != heading:
@@ -79,13 +83,14 @@ def minizinc(
         body += [f"constraint {writer.whole(part)};" for part in lowering.conjuncts(constraint)]
     goal = "satisfy"
     if model.objective is not None:
-        objective = lowering.term(model.objective)[0]
-        goal = f"{'maximize' if model.maximizing else 'minimize'} {writer.number(_in_range(objective))}"
+        objective = lowering.term(model.objective).value
+        goal = f"{'maximize' if model.maximizing else 'minimize'} {writer.number(writer.in_range(objective))}"
     lines = [
         *(f"% {one_line(remark)}" for remark in remarks),
         *(text for name, text in _PREAMBLE.items() if name in writer.used),
         "",
         *(writer.declare(each, over is not None and each.name in over) for each in model.declarations.values()),
+        *writer.definitions,
         "",
         *body,
         f"\nsolve {goal};",
@@ -95,13 +100,19 @@ def minizinc(
 
 class _Writer:
     def __init__(self, model: Model) -> None:
+        self.model, self.bounds, self._texts = model, Bounds(), Fold(self._write)
         self.used: set[str] = set()
-        self.names: dict[str, str] = {}
-        for name in model.declarations:
-            legal = re.sub(r"[^A-Za-z0-9_]", "_", name if re.match("[A-Za-z]", name) else f"v{name}")
-            while _RESERVED.fullmatch(legal) or legal in self.names.values() or (legal != name and legal in model):
-                legal += "_"
-            self.names[name] = legal
+        self.definitions: list[str] = []
+        self._taken: set[str] = set()
+        self.names = {name: self._new_name(name, is_declared=True) for name in model.declarations}
+
+    def _new_name(self, wanted: str, is_declared: bool = False) -> str:
+        name = re.sub(r"[^A-Za-z0-9_]", "_", wanted if re.match("[A-Za-z]", wanted) else f"v{wanted}")
+        own = wanted if is_declared else None
+        while _RESERVED.fullmatch(name) or name in self._taken or (name != own and name in self.model):
+            name += "_"
+        self._taken.add(name)
+        return name
 
     def declare(self, declaration: Declaration, shown: bool) -> str:
         name, domain = self.names[declaration.name], declaration.domain
@@ -119,13 +130,12 @@ class _Writer:
 
     def whole(self, constraint: Constraint) -> str:
         if not isinstance(constraint, AllDifferent):
-            return self.text(_in_range(constraint))
+            return self.text(self.in_range(constraint))
         if len(constraint.terms) < 2:
             return "true"
         self.used.add("alldifferent")
-        return (
-            f"alldifferent({self._comprehension(constraint.terms) or self._list(map(_in_range, constraint.operands))})"
-        )
+        terms = self._comprehension(constraint.terms) or self._list(map(self.in_range, constraint.operands))
+        return f"alldifferent({terms})"
 
     def _comprehension(self, terms: object) -> str | None:
         """Terms such as q[i] + i, over a whole array."""
@@ -140,7 +150,20 @@ class _Writer:
             return name
         return f"[{polynomial([(scale, f'{name}[i]'), *[(slope, 'i')] * bool(slope)], first)} | i in 0..{steps[-1]}]"
 
+    def in_range(self, node: Expression) -> Expression:
+        if self.bounds.magnitude[node] >= 2**63:
+            raise LimitError(f"{one_line(str(node))} passes MiniZinc's limit of 64 bits")
+        return node
+
     def text(self, node: Expression) -> str:
+        return self._texts[node]
+
+    def _write(self, node: Expression, operands: list[str]) -> str:
+        for term, text in zip(node.operands, operands):
+            if len(text) > LONGEST_TEXT and self._texts[term] is text:
+                values = "bool" if isinstance(term, Constraint) else "{}..{}".format(*self.bounds[term])
+                self._texts[term] = name = self._new_name(f"term{len(self.definitions) + 1}")
+                self.definitions.append(f"var {values}: {name} = {text};")
         terms = node.operands
         match node:
             case Variable():
@@ -155,7 +178,7 @@ class _Writer:
                 return " * ".join(map(self._factor, terms))
             case Quotient() | Remainder():
                 operator = "div" if isinstance(node, Quotient) else "mod"
-                if bounds(terms[0])[0] >= 0 and bounds(terms[1])[0] >= 0:
+                if self.bounds[terms[0]][0] >= 0 and self.bounds[terms[1]][0] >= 0:
                     return f" {operator} ".join(map(self._factor, terms))
                 self.used |= {"floor_mod", f"floor_{operator}"}
                 return f"floor_{operator}({', '.join(map(self.number, terms))})"
@@ -202,9 +225,3 @@ class _Writer:
         if len(terms) > LONGEST_CHAIN:
             return f"{function}([{', '.join(map(self.text, terms))}])"
         return f" {symbol} ".join(map(self._operand, terms))
-
-
-def _in_range(node: Expression) -> Expression:
-    if magnitude(node) >= 2**63:
-        raise LimitError(f"{one_line(str(node))} passes MiniZinc's limit of 64 bits")
-    return node

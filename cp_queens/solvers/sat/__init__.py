@@ -10,13 +10,13 @@ from typing import Literal, TypeVar
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
-from cp_queens.solvers.core import core, require_short_all_different
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
+from cp_queens.solvers.limits import require_short_all_different
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Relay
 from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
-from cp_queens.solvers.sat.encoding import Encoding
+from cp_queens.solvers.sat.encoding import ENCODING_VERSION, Encoding
 from cp_queens.solvers.sat.engine import Engine, EngineName
 from cp_queens.solvers.sat.integers import is_narrow
 
@@ -54,14 +54,18 @@ class Sat(Solver):
             raise LimitError(f"its variables need {size:,} literals, and the limit is {MAX_LITERALS:,}")
         require_short_all_different(model, math.isqrt(MAX_LITERALS))
 
-    def encode(self, model: Model, deadline: Deadline) -> Encoding:
+    def encode(self, model: Model, deadline: Deadline, version: int = ENCODING_VERSION) -> Encoding:
         """The model's clauses, without solving them."""
         self.admit(model)
-        (encoding,) = self.run(model, deadline, lambda encoding, start: [encoding])
+        (encoding,) = self.run(model, deadline, lambda encoding, start: [encoding], version)
         return encoding
 
     def run(
-        self, model: Model, deadline: Deadline, search: Callable[[Encoding, Start], Iterable[T]]
+        self,
+        model: Model,
+        deadline: Deadline,
+        search: Callable[[Encoding, Start], Iterable[T]],
+        version: int = ENCODING_VERSION,
     ) -> Generator[T, None, None]:
         """Encode the model, and yield from a search that can `start()` engines loaded with it."""
         with deadline.timing("loading"):
@@ -71,7 +75,7 @@ class Sat(Solver):
 
         def work() -> None:
             with deadline.timing("translation"):
-                encoding = Encoding(core(model, deadline), self.amo, self.implied, relay.check)
+                encoding = Encoding(model, self.amo, self.implied, relay.check, version)
             deadline.stats.update(variables=encoding.cnf.variables, clauses=len(encoding.cnf.clauses))
 
             def start() -> Engine:
@@ -106,7 +110,7 @@ class Sat(Solver):
                         yield row
                         engine.pysat.add_clause(blocking(row))
 
-            branches = [(x.index, encoding.core.domains[x]) for x in shown]
+            branches = [(x.index, encoding.flat.domains[x]) for x in shown]
             batch = 200 if self.order == "lex" else 2000 + len(encoding.cnf.clauses) // 100
             return divide(within, branches, batch, ordered=self.order == "lex")
 
@@ -125,7 +129,7 @@ class Sat(Solver):
         chance = random.Random(seed)
 
         def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple | None]:
-            domains, kept = encoding.core.domains, list[int]()
+            domains, kept = encoding.flat.domains, list[int]()
             with start() as engine:
                 row = engine.solve()
                 for x in chance.sample(list(domains), min(len(domains), 16)) if row else ():
@@ -141,8 +145,9 @@ class Sat(Solver):
         """Tighten the bound on one engine, which keeps what it has learnt."""
 
         def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple]:
-            cost = encoding.core.cost
+            cost = encoding.flat.cost
             assert cost is not None
+            encoding.define(encoding.flat.cost_definitions)
             with start() as engine:
                 while (row := engine.solve()) is not None:
                     yield row

@@ -30,7 +30,7 @@ def dimacs(encoding: Encoding, remarks: Iterable[str] = (), over: Collection[str
         else:
             yield _comment(f"{literal} means {variable} = {amount}")
     encoded = {variable for _, (variable, _) in meanings}
-    yield from (_comment(f"fixed: {x} = {bases[x.index]}") for x in encoding.core.domains if x not in encoded)
+    yield from (_comment(f"fixed: {x} = {bases[x.index]}") for x in encoding.flat.domains if x not in encoded)
     shown = [str(literal) for literal, (x, _) in meanings if over is None or x.declaration.name in over]
     lines = formula(encoding.cnf.variables, encoding.cnf.clauses)
     yield next(lines)

@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
-from cp_queens.modelling.constraints import AllDifferent, Table
+from cp_queens.flat import FlatModel
+from cp_queens.flat.lowering import Lowering
 from cp_queens.modelling.expressions import (
     AllOf,
     AnyOf,
@@ -14,40 +15,49 @@ from cp_queens.modelling.expressions import (
     Constraint,
     Expression,
     Not,
+    Sum,
     Variable,
     Xor,
 )
-from cp_queens.solvers.bounds import window
-from cp_queens.solvers.core import Core
+from cp_queens.modelling.globals.all_different import AllDifferent, is_all_different
+from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.linear import linear_constraint
+from cp_queens.modelling.model import Model
 from cp_queens.solvers.sat.cnf import FALSE, TRUE, AmoFunction, AmoName, Cnf
 from cp_queens.solvers.sat.integers import Direct, Integers
+from cp_queens.solvers.sat.version1 import Version1
 
-ENCODING_VERSION = 1
-"""Raise this whenever any model gets other clauses: certificates record it."""
+LOWERINGS = {1: Version1, 2: Lowering}
+ENCODING_VERSION = max(LOWERINGS)
+"""Add a version whenever any model gets other clauses. Certificates record theirs, so the older ones stay."""
 
 
 class Encoding:
     """The declared variables get the first SAT variables, `1..declared`; helpers come after."""
 
-    def __init__(self, core: Core, amo: AmoName | AmoFunction, implied: bool, check: Callable[[], None]) -> None:
-        self.core, self.implied = core, implied
+    def __init__(
+        self, model: Model, amo: AmoName | AmoFunction, implied: bool, check: Callable[[], None], version: int
+    ) -> None:
+        flat = FlatModel(model, is_all_different, check, LOWERINGS[version])
+        self.flat, self.implied = flat, implied
         self.cnf = Cnf(amo, check)
-        self.integers = Integers(self.cnf, self.encode)
+        self.integers = Integers(self.cnf, flat.bounds, self.encode)
         self.origins: list[tuple[Expression, range]] = []
         """Each variable and constraint of the model, with the places of the clauses that it gave."""
         self._literals: dict[Expression, int] = {}
-        for variable, domain in core.domains.items():
+        for variable, domain in flat.domains.items():
             check()
             self.integers.declare(variable, domain)
         self.declared = self.cnf.variables
-        narrow = [self.integers.direct(variable) or () for variable in core.domains]
+        narrow = [self.integers.direct(variable) or () for variable in flat.domains]
         self.cnf.reserve(sum(self.cnf.amo_size(len(values)) for values in narrow))
-        for variable, domain in core.domains.items():
+        for variable, domain in flat.domains.items():
             start = len(self.cnf.clauses)
             self.integers.restrict(variable, domain)
             self.origins.append((variable, range(start, len(self.cnf.clauses))))
-        for origin, constraint in core.constraints:
+        for origin, definitions, constraint in flat.constraints:
             start = len(self.cnf.clauses)
+            self.define(definitions if version > 1 else ())  # version 1 encoded each node when it first met it
             self.encode(constraint, TRUE)
             self.origins.append((origin, range(start, len(self.cnf.clauses))))
 
@@ -71,7 +81,7 @@ class Encoding:
     def meanings(self) -> dict[int, tuple[Variable, int]]:
         """For each declared SAT variable: the model's variable, and what it adds to `bases()` when true."""
         meanings = {}
-        for variable in self.core.domains:
+        for variable in self.flat.domains:
             values = self.integers.direct(variable)
             amounts = self.integers.binary(variable)[0] if values is None else values.items()
             meanings.update({literal: (variable, amount) for amount, literal in amounts if 0 < literal < TRUE})
@@ -81,10 +91,16 @@ class Encoding:
         """Each variable's value when all its literals are false."""
         return [
             self.integers.binary(x)[1] if (values := self.integers.direct(x)) is None else int(values.get(1) == TRUE)
-            for x in self.core.domains
+            for x in self.flat.domains
         ]
 
     # Constraints
+
+    def define(self, definitions: Iterable[Expression]) -> None:
+        """Give each node its literals. Operands come first, so no call has to go deep."""
+        for node in definitions:
+            if not isinstance(node, Sum) and self.integers.direct(node) is None:
+                self.integers.binary(node)
 
     def encode(self, constraint: Expression, output: int | None = None) -> int:
         """The literal of a core constraint. Pass TRUE or FALSE as `output` to require that instead."""
@@ -157,7 +173,7 @@ class Encoding:
                 self.cnf.add(-a, -b)
 
     def _comparison(self, comparison: Comparison, output: int | None) -> int:
-        weights, low, high, inside = window(comparison)
+        weights, low, high, inside = linear_constraint(comparison)
         sign = 1 if inside else -1
         wanted = None if output is None else sign * output
         narrow = [self.integers.direct(term) for term in weights] if len(weights) <= 2 else [None]

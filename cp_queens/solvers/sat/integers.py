@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from cp_queens.flat.auxiliary import helper_variable
+from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.expressions import (
     Abs,
     BoolVariable,
@@ -18,8 +20,7 @@ from cp_queens.modelling.expressions import (
     Variable,
 )
 from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.solvers.bounds import linear
-from cp_queens.solvers.lowering import definition, helper_for
+from cp_queens.modelling.linear import linear
 from cp_queens.solvers.sat.cnf import FALSE, TRUE, Cnf
 from cp_queens.solvers.sat.sums import Part, Sums
 
@@ -49,8 +50,8 @@ def is_narrow(domain: Sequence[int]) -> bool:
 class Integers:
     """`encode(constraint, output)` gives the literal of a constraint, or ties it to `output`."""
 
-    def __init__(self, cnf: Cnf, encode: Callable[[Any, int | None], int]) -> None:
-        self.cnf, self.encode, self.sums = cnf, encode, Sums(cnf)
+    def __init__(self, cnf: Cnf, bounds: Bounds, encode: Callable[[Any, int | None], int]) -> None:
+        self.cnf, self.bounds, self.encode, self.sums = cnf, bounds, encode, Sums(cnf)
         self._direct: dict[Expression, Direct | None] = {}
         self._binary: dict[Expression, Switched] = {}
 
@@ -165,10 +166,10 @@ class Integers:
                 amounts += [(b * x, p) for x, p in xs] + [(a * y, q) for y, q in ys]
                 self._binary[node] = amounts, a * b
             else:
-                helper = helper_for(node)
+                helper, equations = helper_variable(node, self.bounds)
                 self.declare(helper, helper.domain)
                 self.restrict(helper, helper.domain)
-                for constraint in definition(node, helper):
+                for constraint in equations:
                     self.encode(constraint, TRUE)
                 self._binary[node] = self._bits(helper)
         return self._binary[node]

@@ -33,7 +33,7 @@ def test_everything_that_a_solver_builds_is_shown_once():
         built = {
             "sat": len(Sat().encode(model, Deadline()).cnf.clauses),
             "cpsat": len(CpSat().translate(model, Deadline()).model.proto.constraints),
-            "backtrack": len(Backtrack().prepare(model, Deadline()).propagators) + (model.objective is not None),
+            "backtrack": len(Backtrack().prepare(model, Deadline()).network.propagators),
         }
         for solver, size in built.items():
             parts = [part for part in column(model, solver, lines=None) if part.unit != "variable"]

@@ -67,8 +67,12 @@ def test_the_listener_hears_each_step_in_order():
 def test_listening_does_not_change_the_search(inference):
     log, search = listen(queens(6), inference=inference)
     unheard = count(queens(6), solver=Backtrack(inference=inference)).stats
-    assert unheard == {"nodes": search.nodes, "backtracks": search.backtracks, "checks": search.state.checks}
-    assert (log.events.count("accepted"), log.events.count("solved")) == (search.nodes, 4)
+    assert unheard == {
+        "nodes": search.state.nodes,
+        "backtracks": search.state.backtracks,
+        "checks": search.state.checks,
+    }
+    assert (log.events.count("accepted"), log.events.count("solved")) == (search.state.nodes, 4)
 
 
 def star():

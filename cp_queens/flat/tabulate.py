@@ -2,15 +2,15 @@
 
 import operator
 from collections.abc import Mapping, Sequence
-from functools import reduce
-from itertools import combinations
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.modelling.constraints import AllDifferent, Table
+from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.expressions import (
+    RELATIONS,
     Abs,
     AllOf,
     AnyOf,
@@ -26,21 +26,18 @@ from cp_queens.modelling.expressions import (
     Xor,
 )
 from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.solvers.bounds import magnitude
-
-_COMPARE = {"==": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater}
-_COMPARE[">="] = np.greater_equal
+from cp_queens.modelling.graph import Fold
 
 
-def tabulate(expression: Expression, domains: Mapping[Variable, Sequence[int]]) -> NDArray[Any]:
+def tabulate(expression: Expression, domains: Mapping[Variable, Sequence[int]], bounds: Bounds) -> NDArray[Any]:
     """The expression's value for every combination of values, with one axis for each key of `domains`."""
-    kind = np.int64 if magnitude(expression) < 2**62 else object  # Python's integers never overflow
+    kind = np.int64 if bounds.magnitude[expression] < 2**62 else object  # Python's integers never overflow
     shape = tuple(map(len, domains.values()))
     grids = {}
     for axis, (variable, domain) in enumerate(domains.items()):
         lengths = [length if other == axis else 1 for other, length in enumerate(shape)]
         grids[variable] = as_array(domain, kind).reshape(lengths)
-    return np.broadcast_to(_value(expression, grids, kind), shape or (1,)).reshape(shape)
+    return np.broadcast_to(Fold(partial(_value, grids, kind))[expression], shape or (1,)).reshape(shape)
 
 
 def as_array(domain: Sequence[int], kind: Any = np.int64) -> NDArray[Any]:
@@ -49,7 +46,7 @@ def as_array(domain: Sequence[int], kind: Any = np.int64) -> NDArray[Any]:
     return np.array(list(domain), dtype=kind)
 
 
-def _value(node: Expression, grids: Mapping[Variable, NDArray[Any]], kind: Any) -> Any:
+def _value(grids: Mapping[Variable, NDArray[Any]], kind: Any, node: Expression, terms: list[Any]) -> Any:
     def number(value: Any) -> Any:
         return np.array(value, ndmin=1).astype(np.int64).astype(kind, copy=False)
 
@@ -57,12 +54,11 @@ def _value(node: Expression, grids: Mapping[Variable, NDArray[Any]], kind: Any) 
         return grids[node]
     if isinstance(node, Constant):
         return np.array([node.value], dtype=kind)
-    terms = [_value(term, grids, kind) for term in node.operands]
     match node:
         case Sum(weights=weights, constant=constant):
             return sum(map(operator.mul, terms, weights), np.array([constant], dtype=kind))
         case Comparison(symbol=symbol):
-            return number(_COMPARE[symbol](*terms))
+            return number(RELATIONS[symbol](*terms))
         case Abs():
             return abs(terms[0])
         case Product():
@@ -78,15 +74,9 @@ def _value(node: Expression, grids: Mapping[Variable, NDArray[Any]], kind: Any) 
         case AnyOf() | Max():
             return reduce(np.maximum, terms or [number(0)])
         case Xor():
-            return sum(terms) % 2
+            return sum(terms, number(0)) % 2
         case Element():
             return sum(item * number(terms[-1] == i) for i, item in enumerate(terms[:-1]))
-        case AllDifferent():
-            return number(reduce(np.logical_and, (a != b for a, b in combinations(terms, 2)), True))
-        case Table(rows=rows) if terms:
-            columns = np.broadcast_arrays(*terms)
-            found = [row in rows for row in zip(*(column.ravel().tolist() for column in columns))]
-            return number(found).reshape(columns[0].shape)
-        case Table(rows=rows):
-            return number(bool(rows))
-    raise AssertionError(f"{type(node).__name__} is not in the core language")
+    columns = np.broadcast_arrays(number(0), *terms)  # a table or a native constraint, row by row
+    rows = zip(*(column.ravel().tolist() for column in columns))
+    return number([node.value_given(row[1:]) for row in rows]).reshape(columns[0].shape)

@@ -1,0 +1,38 @@
+"""The linear form of sums and comparisons. It leaves out terms of weight 0, even those that can be undefined."""
+
+import math
+from typing import NamedTuple
+
+from cp_queens.modelling.expressions import Comparison, Expression, Sum
+
+
+class Linear(NamedTuple):
+    """`constant` plus each term times its weight. No term is a sum, and no weight is 0."""
+
+    weights: dict[Expression, int]
+    constant: int
+
+
+def linear(expression: Expression) -> Linear:
+    total = Sum([expression])
+    weights: dict[Expression, int] = {}
+    for weight, term in zip(total.weights, total.operands):
+        weights[term] = weights.get(term, 0) + weight
+    return Linear({term: weight for term, weight in weights.items() if weight}, total.constant)
+
+
+class LinearConstraint(NamedTuple):
+    """`low <= weighted sum <= high`; or, if `inside` is false, its opposite."""
+
+    weights: dict[Expression, int]
+    low: float
+    high: float
+    inside: bool = True
+
+
+def linear_constraint(comparison: Comparison) -> LinearConstraint:
+    weights, constant = linear(comparison.operands[0] - comparison.operands[1])
+    k = -constant
+    one_sided = {"<": (-math.inf, k - 1), "<=": (-math.inf, k), ">": (k + 1, math.inf), ">=": (k, math.inf)}
+    low, high = one_sided.get(comparison.symbol, (k, k))
+    return LinearConstraint(weights, low, high, comparison.symbol != "!=")

@@ -1,0 +1,42 @@
+"""What a propagator is, and the schedules by which the search calls it."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cp_queens.modelling.expressions import Expression, Variable
+from cp_queens.modelling.notation import Brevity
+from cp_queens.propagators.domains import Store
+
+
+class Schedule(NamedTuple):
+    """The search calls the propagators of a variable after it assigns that variable. This says what more it does."""
+
+    looks_ahead: bool = False
+    """Propagators remove values of unassigned variables. Otherwise they only test the assigned ones."""
+    repeats: bool = False
+    """They are called again for each variable that lost a value, until none does."""
+    remembers: bool = False
+    """AllDifferent keeps a set of the values in use."""
+
+    @property
+    def event(self) -> str:
+        return "is down to one value" if self.repeats else "gets its value"
+
+
+class Propagator:
+    """Removes values that one constraint rules out."""
+
+    method: str
+    """The name of its algorithm."""
+
+    def __init__(self, constraint: Expression) -> None:
+        self.constraint = constraint
+        self.scope: Sequence[Variable] = constraint.scope
+
+    def propagate(self, store: Store, cause: Variable | None, schedule: Schedule) -> bool:
+        """React to a change of `cause`, or with None to the start of the search. False means a conflict."""
+        raise NotImplementedError
+
+    def describe(self, schedule: Schedule, brevity: Brevity) -> str:
+        """What it does, for `translate`."""
+        raise NotImplementedError

@@ -1,0 +1,37 @@
+"""The reference backtracker's propagators, each with what it does under the chosen inference."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from cp_queens.modelling.expressions import Constraint
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import Brevity
+from cp_queens.propagators import propagators_for
+from cp_queens.propagators.domains import Store
+from cp_queens.propagators.intervals import Intervals
+from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, variables_in
+from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.backtrack.inference import SCHEDULES
+from cp_queens.solvers.running.deadline import Deadline
+
+
+def backtrack_parts(
+    solver: Backtrack, model: Model, brevity: Brevity, deadline: Deadline
+) -> Iterator[tuple[Subject, Part]]:
+    intervals, schedule = Intervals(Store(model.variables, deadline.check)), SCHEDULES[solver.inference]
+
+    def part(constraint: Constraint, times: int = 1) -> Part:
+        propagators = list(propagators_for(constraint, intervals, schedule)) * times
+        lines = tuple(f"{each.method}: {each.describe(schedule, brevity)}" for each in brevity.pick(propagators, type))
+        return Part(solver.label, len(propagators), "propagator", lines)
+
+    for declaration in model.declarations.values():
+        lines = tuple(f"{x} in {brevity.values(x.domain)}" for x in brevity.pick(variables_in(declaration)))
+        yield declaration, Part(solver.label, declaration.size, "variable", lines, "each with a set of the values left")
+    for constraint, times in Counter(model.constraints).items():
+        yield constraint, part(constraint, times)
+    if model.objective is not None:
+        defined = part(model.without_objective().constraints[-1])
+        lines = ("bounds: a ceiling on the cost, which each solution lowers (branch and bound)", *defined.lines)
+        yield OBJECTIVE, replace(defined, count=defined.count + 1, lines=tuple(brevity.pick(lines)))

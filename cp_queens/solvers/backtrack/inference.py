@@ -1,0 +1,60 @@
+"""Inference: when the search calls which propagator."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from cp_queens.modelling.expressions import Variable
+from cp_queens.propagators.base import Propagator, Schedule
+from cp_queens.solvers.backtrack.state import State
+
+Inference = Literal["scan", "marks", "forward", "arc"]
+
+FORWARD = Schedule(looks_ahead=True)
+SCHEDULES: dict[Inference, Schedule] = {
+    "scan": Schedule(),
+    "marks": Schedule(remembers=True),
+    "forward": FORWARD,
+    "arc": Schedule(looks_ahead=True, repeats=True),
+}
+
+
+class Network:
+    """The propagators of a model, each listed under the variables that it watches."""
+
+    def __init__(self, state: State, propagators: Sequence[Propagator], schedule: Schedule) -> None:
+        self.state, self.propagators, self.schedule = state, propagators, schedule
+        self.watchers: dict[Variable, list[Propagator]] = {variable: [] for variable in state.domains}
+        for propagator in propagators:
+            for variable in propagator.scope:
+                self.watchers[variable].append(propagator)
+
+    def start(self) -> bool:
+        """Apply what is known before any choice is made. False if that already shows a conflict."""
+        self.state.begin()
+        early = [each for each in self.propagators if self.schedule.looks_ahead or len(each.scope) <= 1]
+        if not self._call(early, None, FORWARD):
+            return False
+        return not self.schedule.repeats or self._fixed_point(list(self.state.domains))
+
+    def infer(self, variable: Variable) -> bool:
+        """Whether the value just given to this variable leads to no conflict."""
+        if self.schedule.repeats:
+            return self._fixed_point([variable])
+        return self._call(self.watchers[variable], variable, self.schedule)
+
+    def _fixed_point(self, variables: list[Variable]) -> bool:
+        """AC-3: while some domain has changed, call the propagators that watch it."""
+        queue = self.state.changed = dict.fromkeys(variables)
+        while queue:
+            self.state.check()
+            del queue[variable := next(iter(queue))]
+            if not self._call(self.watchers[variable], variable, self.schedule):
+                return False
+        return True
+
+    def _call(self, propagators: Sequence[Propagator], cause: Variable | None, schedule: Schedule) -> bool:
+        for propagator in propagators:
+            if not propagator.propagate(self.state, cause, schedule):
+                self.state.reject(propagator.constraint)
+                return False
+        return True

@@ -1,0 +1,33 @@
+"""The reference uses no decomposition, so `compare` catches a wrong one."""
+
+import pytest
+
+from cp_queens import AllDifferent, AllOf, Constraint, Count, LexLessEq, Model, compare, count
+from cp_queens.modelling.expressions import Expression
+from cp_queens.modelling.globals import GLOBALS
+
+USES = {
+    AllDifferent: lambda x: AllDifferent(x[:3]) | (x[3] == 0),
+    Count: lambda x: Count(x, 1) == 2,
+    LexLessEq: lambda x: LexLessEq(x[:2], x[2:]),
+}
+
+
+def test_every_decomposition_is_tried():
+    assert set(USES) == {kind for kind in GLOBALS if kind.decompose is not Expression.decompose}
+
+
+@pytest.mark.parametrize("kind", USES, ids=lambda kind: kind.__name__)
+def test_a_decomposition_that_is_too_strong_is_caught(kind, monkeypatch):
+    model = Model()
+    model.add(USES[kind](model.int_vars("x", 4, range(4))))
+    truth, right = count(model, solver="sat").count, kind.decompose
+
+    def wrong(node):
+        extra = node.operands[0] != node.operands[-1] + 1
+        return AllOf([right(node), extra]) if isinstance(node, Constraint) else right(node) * extra
+
+    monkeypatch.setattr(kind, "decompose", wrong)
+    report = compare(model)
+    assert report.agree is False
+    assert [run.count for run in report.runs if run.solver == "backtrack"] == [truth]
