@@ -1,84 +1,24 @@
 """Write the puzzle once, solve it three ways, and know that they agree."""
 
-from cp_queens.api import bench, trace
-from cp_queens.modelling.board import Board
-from cp_queens.modelling.errors import InputError, LimitError, ModelError
-from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Sum
-from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.modelling.globals.all_different import AllDifferent
-from cp_queens.modelling.globals.count import Count
-from cp_queens.modelling.globals.lex import LexLessEq
-from cp_queens.modelling.globals.predicate import Predicate
-from cp_queens.modelling.globals.table import Table
-from cp_queens.modelling.model import Model
-from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.boards.reader import read_board
-from cp_queens.puzzles.gallery import load_model
-from cp_queens.puzzles.queens import queens
-from cp_queens.questions.certify import certify
-from cp_queens.questions.check import check
-from cp_queens.questions.compare import compare
-from cp_queens.questions.count import count
-from cp_queens.questions.explain import explain
-from cp_queens.questions.export import export
-from cp_queens.questions.generate import generate
-from cp_queens.questions.solve import solutions, solve
-from cp_queens.questions.trace.propagation import propagate
-from cp_queens.questions.translate import translate
-from cp_queens.questions.verify import verify
-from cp_queens.solvers.backtrack import Backtrack
-from cp_queens.solvers.compiled import Compiled
-from cp_queens.solvers.contract import Solver, SolverError
-from cp_queens.solvers.cpsat import CpSat
-from cp_queens.solvers.local import Local
-from cp_queens.solvers.sat import Sat
-from cp_queens.version import __version__
-from cp_queens.views import notebook as _notebook  # noqa: F401 (importing it registers the rich displays)
-from cp_queens.views.draw import draw
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "AllDifferent",
-    "AllOf",
-    "AnyOf",
-    "Backtrack",
-    "Board",
-    "Compiled",
-    "Constraint",
-    "Count",
-    "CpSat",
-    "Element",
-    "InputError",
-    "LexLessEq",
-    "LimitError",
-    "Local",
-    "Max",
-    "Min",
-    "Model",
-    "ModelError",
-    "Predicate",
-    "Sat",
-    "Solution",
-    "Solver",
-    "SolverError",
-    "Sum",
-    "Table",
-    "__version__",
-    "bench",
-    "certify",
-    "check",
-    "compare",
-    "count",
-    "draw",
-    "explain",
-    "export",
-    "generate",
-    "load_model",
-    "propagate",
-    "queens",
-    "read_board",
-    "solutions",
-    "solve",
-    "trace",
-    "translate",
-    "verify",
-]
+if TYPE_CHECKING:
+    from cp_queens.api import *  # noqa: F403
+    from cp_queens.version import __version__ as __version__
+else:
+    # The names load on first use, so that the command can handle Ctrl-C before the slow imports begin.
+
+    def __getattr__(name: str) -> Any:
+        _load()
+        if name not in globals():
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        _load()
+        return list(globals())
+
+    def _load() -> None:
+        api = import_module("cp_queens.api")
+        globals().update({name: getattr(api, name) for name in ["__all__", *api.__all__]})

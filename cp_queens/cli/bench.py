@@ -124,7 +124,7 @@ def _show(results: Benchmark) -> None:
     for rows in (table.result_rows(results, details), table.configuration_rows(results)) if results else ():
         headings = [heading.removesuffix("=") for heading in rows[0]]
         terminal.show_table(headings, (list(row.values()) for row in rows), set(headings) - set(table.WORDS))
-        print()
+        terminal.write()
     terminal.say(table.verdict(results), {True: "green", False: "bold red", None: "yellow"}[results.agree])
     for text in results.disagreements:
         terminal.say(text)

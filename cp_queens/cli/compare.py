@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from cp_queens.cli import options
-from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import compare as question
 from cp_queens.questions.compare.report import Report
@@ -38,6 +38,8 @@ def compare(
     reports: list[tuple[int, Report]] = []
     interrupted = False
     for given in options.parse_sizes(n):
+        if reader_left():
+            return Exit.WRONG if any(report.agree is False for _, report in reports) else Exit.CUT_SHORT
         size = recipe.size(given)
         model, other = recipe.build(size), recipe.for_model(against).build(size) if against else None
         report, interrupted = even_if_interrupted(partial(ask, model, against=other))

@@ -12,6 +12,7 @@ from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import count as question
 from cp_queens.questions.count.cluster import connect
 from cp_queens.questions.count.pools import cores
+from cp_queens.views import terminal
 from cp_queens.views.progress import progress_bar
 
 
@@ -49,5 +50,5 @@ def count(
     if as_json:
         print_json({key: getattr(result, key) for key in ("solver", "count", "complete", "seconds", "stats")})
     else:
-        print(result.count if result.complete else f"at least {result.count} (incomplete)")
+        terminal.write(result.count if result.complete else f"at least {result.count} (incomplete)")
     return exit_code(result.complete, interrupted)

@@ -35,7 +35,7 @@ def explain(
     elif format == "svg":
         picture = explanation.picture(result)
         terminal.note(words if picture else f"{words}\nThis has nothing to draw on a board.")
-        print(picture or "", end="\n" if picture else "")
+        terminal.write(picture or "", end="\n" if picture else "")
     else:
         terminal.say(words)
         position = explanation.conflict_position(result)

@@ -1,6 +1,5 @@
 """The `export` command."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -37,7 +36,7 @@ def export(
         terminal.note("Incomplete: the time limit was reached, and nothing was written.")
         return Exit.CUT_SHORT
     if output is None:
-        sys.stdout.write(text)
+        terminal.write(text, end="")
     else:
         write_file(output, text)
     if to == "dimacs" and model.objective is not None and optimal is None:

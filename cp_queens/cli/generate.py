@@ -41,7 +41,7 @@ def generate(
     else:
         text = draw(board, "svg") if format == "svg" else str(board)
     if output is None:
-        print(text)
+        terminal.write(text)
     else:
         write_file(output, text + "\n")
     if seed is None:

@@ -65,12 +65,15 @@ def takes_model(command: Callable[..., int]) -> Callable[..., int]:
 
 
 def parse_params(texts: Iterable[str]) -> dict[str, Any]:
-    params = {}
+    params: dict[str, Any] = {}
     for text in texts:
         key, equals, value = text.partition("=")
         if not equals or not key.strip():
             raise InputError(f"write --param as key=value, not {text!r}")
-        params[key.strip()] = parse_value(value.strip())
+        key, parsed = key.strip(), parse_value(value.strip())
+        if key in params and params[key] != parsed:
+            raise InputError(f"--param {key} is given twice, with different values")
+        params[key] = parsed
     return params
 
 

@@ -1,6 +1,9 @@
 """Exit codes, and output that several commands share."""
 
+import errno
+import io
 import json
+import os
 from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
@@ -8,6 +11,7 @@ from typing import Any, TypeVar
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions.results import Interrupted
+from cp_queens.views import terminal
 
 T = TypeVar("T")
 
@@ -21,8 +25,46 @@ class Exit(IntEnum):
     INTERRUPTED = 130
 
 
+class OutputStream(io.TextIOWrapper):
+    """A copy of a standard stream. If its reader leaves, as `| head` does, the rest of the text is dropped.
+
+    The command then still ends with its own exit code.
+    """
+
+    def __init__(self, original: Any, description: str) -> None:
+        self.description, self.reader_left = description, False
+        file = open(os.devnull if original is None else os.dup(original.fileno()), "wb")  # noqa: SIM115
+        by_line = original is not None and (original.line_buffering or original.write_through)
+        super().__init__(file, original and original.encoding, "backslashreplace", line_buffering=by_line)
+
+    def write(self, text: str) -> int:
+        try:
+            super().write(text)
+        except OSError as error:
+            self._give_up(error)
+        return len(text)
+
+    def flush(self) -> None:
+        try:
+            super().flush()
+        except OSError as error:
+            self._give_up(error)
+
+    def _give_up(self, error: OSError) -> None:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), self.fileno())
+        self.reader_left = error.errno in (errno.EPIPE, errno.EINVAL)  # Windows reports a closed pipe as EINVAL
+        if not self.reader_left:
+            raise InputError(f"cannot write to {self.description}: {error.strerror}") from None
+
+
+def reader_left() -> bool:
+    """Whether nobody reads the results any more."""
+    return getattr(terminal.results(), "reader_left", False)
+
+
 def print_json(document: Any) -> None:
-    print(json.dumps(document, default=str))
+    terminal.write(json.dumps(document, default=str))
 
 
 def even_if_interrupted(call: Callable[[], T]) -> tuple[T, bool]:
@@ -38,6 +80,8 @@ def exit_code(complete: bool, interrupted: bool) -> Exit:
 
 
 def write_file(path: Path, text: str) -> None:
+    if path == Path("/dev/stdout"):  # in a command, that path leads to standard error
+        return terminal.write(text, end="")
     try:
         path.write_text(text, encoding="utf-8")
     except OSError as error:

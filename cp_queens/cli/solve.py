@@ -1,22 +1,21 @@
 """The `solve` command."""
 
 import json
-import signal
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from typing import Annotated
 
 from typer import Option
 
 from cp_queens.cli import options
-from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import solve as question
 from cp_queens.questions.session import projection
+from cp_queens.solvers.running.interrupts import ctrl_c_deferred
 from cp_queens.views import formats, terminal
 
 
@@ -83,32 +82,15 @@ class Listing:
         with closing(self.stream):
             try:
                 for solution in self.stream:
-                    with _ctrl_c_deferred():
+                    if reader_left():
+                        break
+                    with ctrl_c_deferred():  # so that each solution is printed whole
                         self.count += 1
                         yield solution
             except TimeoutError:
                 self.ending = Exit.CUT_SHORT
             except KeyboardInterrupt:
                 self.ending = Exit.INTERRUPTED
-
-
-@contextmanager
-def _ctrl_c_deferred() -> Iterator[None]:
-    """Let one solution be printed whole. A second Ctrl-C does not wait."""
-    pressed = False
-
-    def remember(number: int, frame: object) -> None:
-        nonlocal pressed
-        pressed = True
-        signal.signal(signal.SIGINT, previous)
-
-    previous = signal.signal(signal.SIGINT, remember)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, previous)
-    if pressed:
-        raise KeyboardInterrupt
 
 
 def _print_all(model: Model, listing: Listing, format: str, as_json: bool) -> int:
@@ -126,7 +108,7 @@ def _print_all(model: Model, listing: Listing, format: str, as_json: bool) -> in
 def _print_json(listing: Listing) -> None:
     opening = '{"solutions": ['
     for solution in listing:
-        sys.stdout.write((opening if listing.count == 1 else ", ") + json.dumps(dict(solution)))
+        terminal.results().write((opening if listing.count == 1 else ", ") + json.dumps(dict(solution)))
     complete = listing.ending == Exit.ANSWERED
     status = "solved" if listing.count else "unsatisfiable" if complete else "unknown"
     summary = {
@@ -135,26 +117,22 @@ def _print_json(listing: Listing) -> None:
         "count": listing.count,
         "complete": complete,
     }
-    print(
-        "" if listing.count else opening,
-        "], ",
-        json.dumps({**summary, "seconds": listing.stream.seconds})[1:],
-        sep="",
-    )
+    members = json.dumps({**summary, "seconds": listing.stream.seconds}).removeprefix("{")
+    terminal.write(("" if listing.count else opening) + "], " + members)
 
 
 def _print(model: Model, solutions: Iterable[Solution], format: str) -> None:
     if format != "board":
-        sys.stdout.writelines(formats.document(map(model.position, solutions), format))
+        terminal.results().writelines(formats.document(map(model.position, solutions), format))
         return
     for i, solution in enumerate(solutions):
         if i:
-            print()
+            terminal.write()
         board = solution.board
         if board is None:
-            print(terminal.printable(formats.variables(solution)))
+            terminal.write(terminal.printable(formats.variables(solution)))
         elif board.by_row and max(board.rows, board.columns) > formats.MAX_DRAWN:
-            print(board.cells.flat_values(solution))
+            terminal.write(board.cells.flat_values(solution))
         else:
             terminal.show_board(model.position(solution))
 

@@ -71,7 +71,7 @@ def _show(narrator: Narrator, first: bool) -> None:
         if fancy and STYLES[step.kind]:
             terminal.say(line, STYLES[step.kind])
         else:
-            print(terminal.printable(line))
+            terminal.write(terminal.printable(line))
     terminal.say(narrator.summary(), "bold" if narrator.run.complete else "yellow")
 
 

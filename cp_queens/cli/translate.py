@@ -1,6 +1,5 @@
 """The `translate` command."""
 
-import sys
 from dataclasses import asdict
 from typing import Annotated
 
@@ -40,11 +39,11 @@ def translate(
     if as_json:
         print_json(asdict(result))
     else:
-        unicode = "utf" in (sys.stdout.encoding or "").lower()
+        unicode = "utf" in (terminal.results().encoding or "").lower()
         for line, is_heading in result.lines():
             text = line if unicode else line.translate(IN_ASCII)
             if is_heading:
                 terminal.say(text, "bold")
             else:
-                print(terminal.printable(text))
+                terminal.write(terminal.printable(text))
     return exit_code(result.complete, interrupted)

@@ -3,6 +3,8 @@
 import ast
 import inspect
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,9 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the gallery inside the package; a checkout has it at the top level.
 GALLERY = _PACKAGE / "gallery" if (_PACKAGE / "gallery").is_dir() else _PACKAGE.parent / "models"
 
+file_guard: ContextVar[Callable[[Any], AbstractContextManager[Any]]] = ContextVar("file_guard", default=nullcontext)
+"""Given a user's file, the block in which its code runs. A command applies its time limit through this."""
+
 
 def gallery() -> dict[str, str]:
     """Each gallery model's name, with the first line of its description."""
@@ -25,16 +30,25 @@ def gallery() -> dict[str, str]:
     return {name: (text or "").partition("\n")[0] for name, text in about.items()}
 
 
+def _is_file(source: str | PathLike[str]) -> bool:
+    return Path(source).suffix.lower() == ".py"
+
+
+def _guarded(source: str | PathLike[str]) -> AbstractContextManager[Any]:
+    return file_guard.get()(source) if _is_file(source) else nullcontext()
+
+
 def builder(source: str | PathLike[str]) -> Callable[..., Any]:
     """The `build` function of a gallery model, or of a file."""
     if source == "queens":
         return queens
     path = Path(source)
-    if path.suffix.lower() != ".py":
+    if not _is_file(source):
         if source not in (names := gallery()):
             raise InputError(f"unknown model {str(source)!r}; give a .py file, or one of {', '.join(names)}")
         path = GALLERY / f"{source}.py"
-    build = getattr(run_file(path), "build", None)
+    with _guarded(source):
+        build = getattr(run_file(path), "build", None)
     if not callable(build):
         raise ModelError(f"{path} must define a function `build(n: int) -> Model`")
     return build  # type: ignore[no-any-return]
@@ -53,12 +67,13 @@ def load_model(source: str | PathLike[str], n: int, /, **params: Any) -> Model:
     except TypeError as error:
         known = ", ".join(parameter.name for parameter in parameters(build)) or "none"
         raise InputError(f"{source}: build() {error}; besides n, its parameters are: {known}") from None
-    try:
-        model = build(n, **params)
-    except (Exception, SystemExit) as error:
-        if isinstance(error, InputError) and Path(source).suffix.lower() != ".py":
-            raise
-        raise ModelError(describe_error(error)) from error
+    with _guarded(source):
+        try:
+            model = build(n, **params)
+        except (Exception, SystemExit) as error:
+            if isinstance(error, InputError) and not _is_file(source):
+                raise
+            raise ModelError(describe_error(error)) from error
     if not isinstance(model, Model):
         raise ModelError(f"{source}: build() must return a Model, but returned {model!r:.60}")
     if model.name in ("model", "queens"):

@@ -42,11 +42,19 @@ class SolveResult(Measured):
     solution: Solution | None
     objective: int | None
 
+    def __bool__(self) -> bool:
+        """Whether it holds a solution."""
+        return self.solution is not None
+
 
 @dataclass(frozen=True, kw_only=True)
 class CountResult(Measured):
     count: int
     """A lower bound, unless the result is complete."""
+
+    def __bool__(self) -> bool:
+        """Whether a solution was counted."""
+        return self.count > 0
 
 
 class Interrupted(KeyboardInterrupt):

@@ -13,6 +13,7 @@ from cp_queens.solvers.contract import GaveUp, Solver, SolverError, as_solution
 from cp_queens.solvers.registry import refusal
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.interrupts import ctrl_c_kept
+from cp_queens.solvers.running.watchdog import enforced
 
 T = TypeVar("T")
 TimeLimit = float | Deadline | None
@@ -34,6 +35,9 @@ class Session:
                 yield
         except LimitError as error:
             raise refusal(self.solver, model, error) from None
+        except (Exception, SystemExit) as error:
+            vars(error)["raised_by_solver"] = True
+            raise
 
     def ask(self, model: Model, question: Callable[[], Iterable[T]]) -> Generator[T, None, None]:
         """Yield what the solver yields. Its clock runs only while it has control."""
@@ -95,7 +99,7 @@ class Session:
     def running(self) -> Iterator[None]:
         """The session is complete if the block ends with neither a time limit nor Ctrl-C."""
         try:
-            with ctrl_c_kept():
+            with ctrl_c_kept(), enforced(self.deadline):
                 yield
             self.complete = True
         except TimeoutError:
@@ -125,6 +129,11 @@ class Session:
         if self.interrupted:
             raise Interrupted(result)
         return result
+
+
+def raised_by_solver(error: BaseException) -> bool:
+    """Whether a solver broke its contract, or raised this error while it worked."""
+    return isinstance(error, SolverError) or "raised_by_solver" in vars(error)
 
 
 def require_model(model: object) -> Model:

@@ -14,6 +14,7 @@ from cp_queens.questions.session import Session, TimeLimit, projection, require_
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.running.interrupts import ctrl_c_kept
+from cp_queens.solvers.running.watchdog import enforced
 
 
 def solve(model: Model, *, solver: Any = "auto", time_limit: TimeLimit = None, seed: int | None = None) -> SolveResult:
@@ -44,12 +45,23 @@ class Solutions(Iterator[Solution]):
 
     def __init__(self, session: Session, stream: Generator[Solution, None, None]) -> None:
         self._session, self._stream = session, stream
+        self._ahead: list[Solution] = []
+        self._found_one = False
 
     def __next__(self) -> Solution:
-        with ctrl_c_kept():
-            return next(self._stream)
+        with ctrl_c_kept(), enforced(self._session.deadline):
+            solution = self._ahead.pop() if self._ahead else next(self._stream)
+        self._found_one = True
+        return solution
+
+    def __bool__(self) -> bool:
+        """Whether there is any solution. This may search for the first one, which stays in the stream."""
+        if not self._found_one:
+            self._ahead.extend(islice(self, 1))
+        return self._found_one
 
     def close(self) -> None:
+        self._ahead.clear()
         self._stream.close()
 
     @property

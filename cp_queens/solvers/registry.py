@@ -30,11 +30,13 @@ def _parse(text: str) -> Solver:
     name, _, tail = (part.strip() for part in text.partition(":"))
     if name not in SOLVERS:
         raise InputError(f"unknown solver {name!r}; choose from {', '.join(SOLVERS)}")
-    options = {}
+    options: dict[str, Any] = {}
     for option in filter(str.strip, tail.split(",")):
         key, equals, value = (part.strip() for part in option.partition("="))
         if not equals:
             raise InputError(f"{name}: write the option {key!r} with a value, as in {name}:{key}=VALUE")
+        if key in options and options[key] != parse_value(value):
+            raise InputError(f"{name}: the option {key!r} is given twice, with different values")
         options[key] = parse_value(value)
     return SOLVERS[name].from_options(options)
 

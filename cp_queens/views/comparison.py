@@ -15,11 +15,11 @@ def duration(seconds: float) -> str:
 
 def rows(report: Report) -> Iterator[Sequence[str]]:
     """One row for each run. `relative` is its time over that of the fastest run that finished."""
-    for each in filter(None, (report, report.against)):
+    for each in [report] if report.against is None else [report, report.against]:
         fastest = min((run.seconds for run in each.runs if run.complete), default=0.0)
         for run in each.runs:
             yield (
-                f"{run.solver} on {each.model}" if report.against else run.solver,
+                f"{run.solver} on {each.model}" if report.against is not None else run.solver,
                 _answer(run),
                 duration(run.translation_seconds),
                 duration(run.search_seconds),
@@ -44,7 +44,7 @@ def verdict(report: Report) -> str:
         return f"Incomplete: {unfinished} did not finish. Nothing found so far disagrees."
     if not report.agree:
         return "They DISAGREE."
-    if report.against:
+    if report.against is not None:
         return f"The models agree: {report.model} and {report.against.model} have the same " + (
             "optimum." if report.runs[0].count is None else "solutions."
         )
@@ -60,6 +60,8 @@ def who(disagreement: Disagreement) -> str:
 
 def as_json(report: Report, n: int) -> dict[str, Any]:
     def runs(each: Report | None) -> list[dict[str, Any]]:
+        if each is None:
+            return []
         keys = "solver", "count", "objective", "complete", "seconds", "translation_seconds", "search_seconds"
         return [
             {
@@ -67,8 +69,7 @@ def as_json(report: Report, n: int) -> dict[str, Any]:
                 **{key: getattr(run, key) for key in (*keys, "error", "stats")},
                 "published": each.published,
             }
-            for run in (each.runs if each else ())
-            if each
+            for run in each.runs
         ]
 
     disagreements = [

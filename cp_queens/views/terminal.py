@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Collection, Iterable, Sequence
+from contextvars import ContextVar
 from typing import TextIO
 
 from rich import box
@@ -14,17 +15,29 @@ from cp_queens.modelling.squares import Position, Square, file_name
 from cp_queens.views import formats
 from cp_queens.views.svg import ALERT, DARK, LIGHT, region_fills
 
+result_stream: ContextVar[TextIO] = ContextVar("result_stream")
+"""Standard output, while a command has pointed `sys.stdout` at standard error."""
+
+
+def results() -> TextIO:
+    return result_stream.get(sys.stdout)
+
+
+def write(text: object = "", end: str = "\n") -> None:
+    """Print a result exactly as it is."""
+    results().write(f"{text}{end}")
+
 
 def is_fancy(stream: TextIO | None = None) -> bool:
     """Whether the stream is a terminal that takes colour and chess symbols."""
-    stream = stream or sys.stdout
+    stream = stream or results()
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
     unicode = "utf" in (stream.encoding or "").lower() and locale not in ("C", "POSIX")
     return stream.isatty() and unicode and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 def console(stream: TextIO | None = None) -> Console:
-    stream = stream or sys.stdout
+    stream = stream or results()
     width = None if stream.isatty() else 10_000  # a pipe gets whole lines
     colours = "auto" if is_fancy(stream) else None
     return Console(file=stream, markup=False, highlight=False, emoji=False, width=width, color_system=colours)  # type: ignore[arg-type]
@@ -60,14 +73,14 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right:
     out = console()
     with out.capture() as captured:
         out.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+    write("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
 def show_board(position: Position, marked: Collection[Square] = ()) -> None:
     """A coloured board with coordinates on a terminal that is wide enough, else the plain one."""
     margin = len(str(position.rows))
     if not is_fancy() or margin + 1 + 3 * position.columns > console().width:
-        print(formats.board(position))
+        write(formats.board(position))
         return
     picture, regions = Text(), region_fills(position)
     grid = formats.cells(position, lambda kind: printable(position.glyphs.get(kind, kind)), " ", "×")

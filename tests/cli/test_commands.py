@@ -1,6 +1,5 @@
 import json
 import os
-import pty
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -134,18 +133,9 @@ def test_an_error_in_a_predicate_shows_its_line(cli, tmp_path):
     assert outcome.code == 2 and "mine.py, line 4: ZeroDivisionError" in outcome.err
 
 
-def test_a_closed_pipe_ends_quietly():
-    with subprocess.Popen(
-        [*PROGRAM, "solve", "14", "--all"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
-    ) as process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
-
-
 @pytest.mark.parametrize(("environment", "fancy"), [({}, True), ({"NO_COLOR": "1"}, False), ({"LC_ALL": "C"}, False)])
 def test_only_a_willing_terminal_gets_colour(environment, fancy):
-    ours, theirs = pty.openpty()
+    ours, theirs = pytest.importorskip("pty").openpty()
     settings = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "NO_COLOR": "", **environment}
     subprocess.run([*PROGRAM, "solve", "4"], stdout=theirs, env=settings, check=True)
     text = os.read(ours, 65536).decode()

@@ -13,6 +13,7 @@ from cp_queens.questions.compare.ledger import Ledger
 from cp_queens.questions.compare.report import Disagreement, Run
 from cp_queens.questions.session import Session
 from cp_queens.solvers.contract import Solver, parts
+from cp_queens.solvers.running.programs import running_programs, stop_programs
 
 
 @dataclass
@@ -38,9 +39,9 @@ class CrossCheck:
     def run(self, solver: Solver) -> None:
         """Run one solver. Its crash is a result; only an error in the model reaches the caller."""
         index, session = len(self.runs), Session(solver.plain(), self.time_limit)
-        found, problem, asked = 0, None, self.model
+        found, problem, asked, programs = 0, None, self.model, running_programs()
         try:
-            with session.running():
+            with session.running(), session.deadline.stopwatch.without_garbage_collection():
                 asked = self.model if self.optimising else session.satisfaction_model(self.model, self.optimal)
                 with closing(session.found(asked, self.names)) as solutions:
                     for solution in solutions:
@@ -52,6 +53,8 @@ class CrossCheck:
             if raised_by_constraint(error) or (isinstance(error, InputError) and not isinstance(error, LimitError)):
                 raise
             problem, session.complete = error, False
+        if not session.complete:  # what the solver left running would slow the next one
+            stop_programs(running_programs() - programs)
         best = self._best.get(index)
         run = Run(count=None if self.optimising else found, **session.measured())
         self.runs.append(

@@ -42,7 +42,7 @@ class Report:
 
     @property
     def all_runs(self) -> tuple[Run, ...]:
-        return self.runs + (self.against.runs if self.against else ())
+        return self.runs + (() if self.against is None else self.against.runs)
 
     @property
     def agree(self) -> bool | None:
@@ -50,3 +50,7 @@ class Report:
         if self.disagreements:
             return False
         return True if all(run.complete for run in self.all_runs) else None
+
+    def __bool__(self) -> bool:
+        """Whether all runs finished and agree."""
+        return self.agree is True

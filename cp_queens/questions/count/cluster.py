@@ -11,8 +11,8 @@ from typing import Any
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.count import tasks
+from cp_queens.questions.count.counters import Countable
 from cp_queens.questions.count.pools import CubeWorkers
-from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import Cube
 from cp_queens.version import __version__
 
@@ -50,25 +50,26 @@ def is_client(executor: object) -> bool:
 
 def _checked_task(version: str) -> Callable[..., Any]:
     """A local function travels by value, so it runs even on a worker that cannot import this package."""
+    advice = f"install version {version} on every worker"
 
     def task(*arguments: Any) -> Any:
         try:
-            package = importlib.import_module("cp_queens")
+            if (found := importlib.import_module("cp_queens.version").__version__) != version:
+                return f"a worker has cp_queens {found}, and this is {version}; {advice}"
+            run_packed = importlib.import_module("cp_queens.questions.count.tasks").run_packed
         except ImportError as error:
-            return f"a worker cannot import cp_queens ({error}); install version {version} on every worker"
-        if (found := getattr(package, "__version__", "unknown")) != version:
-            return f"a worker has cp_queens {found}, and this is {version}; install the same version on every worker"
-        return package.questions.count.tasks.run_packed(*arguments) if arguments else None
+            return f"a worker cannot import cp_queens ({error}); {advice}"
+        return run_packed(*arguments) if arguments else None
 
     return task
 
 
 class Cluster(CubeWorkers):
-    def __init__(self, client: Any, model: Model, solver: Solver) -> None:
+    def __init__(self, client: Any, model: Model, counted: Countable) -> None:
         self.client, self.task = client, _checked_task(__version__)
-        self._asked, self._last_staffed = -1.0, time.monotonic()
+        self._asked, self._last_had_workers = -1.0, time.monotonic()
         with self._errors():
-            super().__init__(client.get_executor(pure=False), 0, model, solver)
+            super().__init__(client.get_executor(pure=False), 0, model, counted)
             if complaint := next(filter(None, client.run(self.task).values()), None):
                 raise InputError(complaint)
 
@@ -81,8 +82,8 @@ class Cluster(CubeWorkers):
                     sum(self.client.sync(self.client.scheduler.ncores, callback_timeout=CONNECT_SECONDS).values()),
                 )
             if self.workers:
-                self._last_staffed = now
-            elif now > self._last_staffed + PATIENCE_SECONDS:
+                self._last_had_workers = now
+            elif now > self._last_had_workers + PATIENCE_SECONDS:
                 raise InputError(
                     f"the cluster has had no workers for {PATIENCE_SECONDS:.0f} seconds; start some with `dask worker`"
                 )

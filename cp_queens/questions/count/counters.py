@@ -1,6 +1,7 @@
-"""Counts other than the plain one, each dressed as a solver, so that they are split and resumed the same way."""
+"""What can be counted besides solutions: projections, and classes of boards under symmetry."""
 
 import sqlite3
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -16,8 +17,28 @@ from cp_queens.solvers.cubes import Cube, prefix_cubes
 from cp_queens.solvers.running.deadline import Deadline
 
 
+class CountedByListing(ABC):
+    """A count that is made from a solver's list of solutions. It is split into cubes as a solver's count is."""
+
+    releases_gil = False
+
+    @abstractmethod
+    def count(self, model: Model, deadline: Deadline) -> Iterator[int]: ...
+
+    @abstractmethod
+    def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]: ...
+
+    def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int | None]:
+        for cube in cubes:
+            yield from self.count(cube.of(model), deadline)
+            yield None
+
+
+Countable = Solver | CountedByListing
+
+
 @dataclass(frozen=True)
-class Projections(Solver):
+class Projections(CountedByListing):
     """Counts the distinct assignments to some declarations."""
 
     solver: Solver
@@ -31,7 +52,7 @@ class Projections(Solver):
 
 
 @dataclass(frozen=True)
-class Classes(Solver):
+class Classes(CountedByListing):
     """Counts the classes of boards, under rotation and reflection, that have a solution of `whole` in them."""
 
     solver: Solver
@@ -54,7 +75,8 @@ class Classes(Solver):
                 yield seen.execute("INSERT OR IGNORE INTO classes VALUES (?)", [repr(least)]).rowcount
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
-        return super().cubes(model, deadline) if model.board.is_one_to_one(len(model.variables)) else [Cube(())]
+        can_split = model.board.is_one_to_one(len(model.variables))
+        return prefix_cubes(model, list(model.declarations), deadline) if can_split else [Cube(())]
 
     def _solves(self, image: Position) -> bool:
         values = self.whole.board.all_values(image, len(self.whole.variables))

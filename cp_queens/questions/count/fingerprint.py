@@ -22,8 +22,7 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
-from cp_queens.questions.count.counters import Classes, Projections
-from cp_queens.solvers.contract import Solver
+from cp_queens.questions.count.counters import Classes, Countable, Projections
 from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -53,7 +52,7 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(" ".join(map(str, parts)).encode()).hexdigest()
 
 
-def fingerprint(model: Model, question: Solver, deadline: Deadline) -> str:
+def fingerprint(model: Model, question: Countable, deadline: Deadline) -> str:
     """It covers the domains, the constraints in any order, and what is counted; but not names, nor the solver."""
     domains = [f"{d.size}:{_runs(d.domain)}" for d in model.declarations.values()]
     counted: list[object] = ["solutions"]

@@ -12,26 +12,31 @@ from typing import Any
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.count import tasks
-from cp_queens.solvers.contract import Solver
+from cp_queens.questions.count.counters import Countable
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.interrupts import ctrl_c_blocked, ctrl_c_deferred
+from cp_queens.solvers.running.programs import stop_programs
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """How many cores this process may use. A container's quota counts."""
+    from loky import cpu_count
+
+    return int(cpu_count())
 
 
 class CubeWorkers:
-    """An executor that is not ours. A task that has started there cannot be stopped, but heeds the time limit."""
+    """Runs tasks on an executor. A task that has started on the caller's executor stops only at the time limit."""
 
     task: Callable[..., bytes] = staticmethod(tasks.run_packed)
 
-    def __init__(self, executor: Executor, workers: int, model: Model, solver: Solver) -> None:
+    def __init__(self, executor: Executor, workers: int, model: Model, counted: Countable) -> None:
         import cloudpickle  # unlike pickle, it carries lambdas, and classes from a user's file
 
         self.executor, self.workers = executor, workers
         try:
-            self._job = cloudpickle.dumps((model, solver))
+            self._job = cloudpickle.dumps((model, counted))
         except (pickle.PicklingError, TypeError) as error:
             raise InputError(
                 f"the model or solver cannot be sent to another process ({error}); use one worker"
@@ -55,13 +60,13 @@ class CubeWorkers:
 
 
 class Threads(CubeWorkers):
-    def __init__(self, workers: int, model: Model, solver: Solver) -> None:
-        self.executor, self.workers, self._model, self._solver = ThreadPoolExecutor(workers), workers, model, solver
+    def __init__(self, workers: int, model: Model, counted: Countable) -> None:
+        self.executor, self.workers, self._model, self._counted = ThreadPoolExecutor(workers), workers, model, counted
         self._deadlines: dict[Future[Any], Deadline] = {}
 
     def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
         deadline = Deadline(min(seconds, 1e9))  # finite, so that a user's solver is watched and can be stopped
-        future = self.executor.submit(tasks.run, self._model, self._solver, cubes, deadline)
+        future = self.executor.submit(tasks.run, self._model, self._counted, cubes, deadline)
         self._deadlines[future] = deadline
         return future
 
@@ -81,23 +86,21 @@ class Threads(CubeWorkers):
 class Processes(CubeWorkers):
     """Loky's processes, unlike the standard library's, need no `__main__` guard and can be killed."""
 
-    def __init__(self, workers: int, model: Model, solver: Solver) -> None:
+    def __init__(self, workers: int, model: Model, counted: Countable) -> None:
+        from multiprocessing import resource_tracker
+
         from loky import ProcessPoolExecutor
         from loky.backend import get_context
 
+        if os.name == "posix":
+            resource_tracker.ensure_running()  # starting it unblocks Ctrl-C, so that must not happen in `submit`
         self._stopped = get_context().Semaphore(0)
-        executor = ProcessPoolExecutor(workers, initializer=_obey, initargs=(self._stopped, os.getpid()))
-        super().__init__(executor, workers, model, solver)
+        executor = ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(self._stopped, os.getpid()))
+        super().__init__(executor, workers, model, counted)
 
     def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
-        if not hasattr(signal, "pthread_sigmask"):
+        with ctrl_c_deferred(), ctrl_c_blocked():  # workers start here, and inherit the block
             return super().submit(cubes, seconds)
-        # Workers start here and inherit the mask, so a Ctrl-C while they start up prints no traceback.
-        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-        try:
-            return super().submit(cubes, seconds)
-        finally:
-            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
     def stop(self) -> None:
         for _ in range(self.workers):
@@ -107,16 +110,20 @@ class Processes(CubeWorkers):
         self.executor.shutdown(kill_workers=True)  # type: ignore[call-arg]
 
 
-def _obey(stopped: Any, parent: int) -> None:
+def _follow_parent(stopped: Any, parent: int) -> None:
     """In a worker: leave Ctrl-C to the parent, stop when it says so, and do not outlive it."""
+
+    import psutil
 
     def watch() -> None:
         told = False
-        while os.getppid() == parent:
+        # On Windows, the parent's number stays the same after it has died.
+        while os.getppid() == parent and psutil.pid_exists(parent):
             told = told or stopped.acquire(False)
             for deadline in list(tasks.running) if told else ():
                 deadline.stop()
             time.sleep(0.05)
+        stop_programs(psutil.Process().children(recursive=True))
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -24,7 +24,7 @@ class Tally:
         self.cubes, self.checkpoint, self.deadline = cubes, checkpoint, deadline
         self.finished: dict[int, int] = checkpoint.news() if checkpoint else {}
         self._unfinished: dict[int, int] = {}
-        self._flying: dict[Future[Any], list[int]] = {}
+        self._running: dict[Future[Any], list[int]] = {}
         # In random order the time left can be estimated, and two processes on one file seldom meet.
         self._waiting = deque(random.Random().sample(range(len(cubes)), len(cubes)))
 
@@ -50,24 +50,24 @@ class Tally:
             self._collect(pool, GRACE_SECONDS, "ALL_COMPLETED")
             raise
         finally:
-            for future in self._flying:
+            for future in self._running:
                 future.cancel()
             pool.close()
 
     def _hand_out(self, pool: CubeWorkers) -> None:
         capacity = pool.capacity()
-        while self._waiting and len(self._flying) < capacity:
+        while self._waiting and len(self._running) < capacity:
             # Tasks shrink toward the end, so that the workers finish together.
             size = min(max(len(self._waiting) // capacity, len(self.cubes) // (20 * capacity), 1), MAX_CUBES_PER_TASK)
             taken = [self._waiting.popleft() for _ in range(min(size, len(self._waiting)))]
             if batch := [i for i in taken if i not in self.finished]:
-                self._flying[pool.submit([self.cubes[i] for i in batch], self.deadline.remaining)] = batch
+                self._running[pool.submit([self.cubes[i] for i in batch], self.deadline.remaining)] = batch
 
     def _collect(self, pool: CubeWorkers, seconds: float, until: str) -> None:
-        if not self._flying:
+        if not self._running:
             time.sleep(seconds if until == FIRST_COMPLETED else 0)
-        for future in wait(self._flying, seconds, until).done:
-            batch, outcome = self._flying.pop(future), pool.outcome(future)
+        for future in wait(self._running, seconds, until).done:
+            batch, outcome = self._running.pop(future), pool.outcome(future)
             self._record(dict(zip(batch, outcome.counts)))
             rest = batch[len(outcome.counts) :]
             self._unfinished.update(zip(rest, [outcome.unfinished]))

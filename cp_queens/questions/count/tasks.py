@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cp_queens.modelling.model import Model
-from cp_queens.solvers.contract import Solver
+from cp_queens.questions.count.counters import Countable
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.statistics import Statistics
+from cp_queens.solvers.running.watchdog import enforced
 
 TASK_SECONDS = 0.5
 """A task ends with the first cube that it finishes after this long, so that results are recorded often."""
@@ -27,17 +28,18 @@ class Outcome(NamedTuple):
     statistics: Statistics
 
 
-def run(model: Model, solver: Solver, cubes: Sequence[Cube], deadline: Deadline) -> Outcome:
+def run(model: Model, counted: Countable, cubes: Sequence[Cube], deadline: Deadline) -> Outcome:
     counts, total, enough = [], 0, time.monotonic() + TASK_SECONDS
     try:
-        for part in solver.count_cubes(model, cubes, deadline):
-            if part is not None:
-                total += part
-                continue
-            counts.append(total)
-            total = 0
-            if time.monotonic() > enough + 10 * deadline.stopwatch.spent["translation"] / len(counts):
-                break
+        with enforced(deadline):
+            for part in counted.count_cubes(model, cubes, deadline):
+                if part is not None:
+                    total += part
+                    continue
+                counts.append(total)
+                total = 0
+                if time.monotonic() > enough + 10 * deadline.stopwatch.spent["translation"] / len(counts):
+                    break
     except TimeoutError:
         if not deadline.expired:
             raise
@@ -49,7 +51,7 @@ def run_packed(job: bytes, cubes: bytes, seconds: float) -> bytes:
     deadline = Deadline(None if seconds == math.inf else seconds)
     running.add(deadline)
     try:
-        model, solver = pickle.loads(job)
-        return pickle.dumps(run(model, solver, pickle.loads(cubes), deadline))
+        model, counted = pickle.loads(job)
+        return pickle.dumps(run(model, counted, pickle.loads(cubes), deadline))
     finally:
         running.discard(deadline)

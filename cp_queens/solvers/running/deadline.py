@@ -28,6 +28,10 @@ class Deadline:
         return max(self._end - (self._paused_at or perf_counter()), 0.0)
 
     @property
+    def is_limited(self) -> bool:
+        return self._end < math.inf
+
+    @property
     def expired(self) -> bool:
         return not self.remaining
 

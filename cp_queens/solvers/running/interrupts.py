@@ -1,10 +1,7 @@
-"""Keeps Ctrl-C from getting lost.
-
-A signal that arrives during garbage collection is raised in the first finaliser to run, where Python can only print
-it and carry on. With large libraries loaded, a collection is long enough for that to happen.
-"""
+"""Makes sure that Ctrl-C is not lost, and does not arrive in the middle of a step that must finish."""
 
 import _thread
+import signal
 import sys
 import threading
 import time
@@ -15,7 +12,11 @@ from typing import Any
 
 @contextmanager
 def ctrl_c_kept() -> Iterator[None]:
-    """Within this block, a Ctrl-C that a finaliser swallows is sent again."""
+    """Within this block, Ctrl-C always ends as a `KeyboardInterrupt`.
+
+    During garbage collection it is raised in a finaliser, where Python can only print it, so it is sent again.
+    During the import of a native library it becomes the cause of another error.
+    """
     if threading.current_thread() is not threading.main_thread():
         yield
         return
@@ -30,6 +31,13 @@ def ctrl_c_kept() -> Iterator[None]:
     sys.unraisablehook = hook
     try:
         yield
+    except Exception as error:
+        cause: BaseException | None = error
+        while cause is not None and not isinstance(cause, KeyboardInterrupt):
+            cause = cause.__cause__
+        if cause is None:
+            raise
+        raise KeyboardInterrupt from None
     finally:
         sys.unraisablehook = previous
 
@@ -37,3 +45,38 @@ def ctrl_c_kept() -> Iterator[None]:
 def _interrupt_soon() -> None:
     time.sleep(0.02)
     _thread.interrupt_main()
+
+
+@contextmanager
+def ctrl_c_deferred() -> Iterator[None]:
+    """Ctrl-C takes effect at the end of this block. A second Ctrl-C does not wait."""
+    previous, pressed = signal.getsignal(signal.SIGINT), False
+    if not callable(previous) or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def remember(number: int, frame: object) -> None:
+        nonlocal pressed
+        pressed = True
+        signal.signal(signal.SIGINT, previous)
+
+    signal.signal(signal.SIGINT, remember)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if pressed:
+        previous(signal.SIGINT, None)
+
+
+@contextmanager
+def ctrl_c_blocked() -> Iterator[None]:
+    """A process that starts in this block does not receive Ctrl-C, on systems that have signal masks."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, mask)

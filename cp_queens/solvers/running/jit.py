@@ -1,9 +1,14 @@
-"""How our Numba kernels are compiled and called."""
+"""How our Numba kernels are compiled, cached and loaded."""
 
+import hashlib
+import inspect
 from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numba
+from numba.core.caching import FunctionCache
 
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -11,12 +16,37 @@ from cp_queens.solvers.running.deadline import Deadline
 OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 
 
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    """Numba's disk cache, except that a stale or damaged entry is compiled again."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__(function)
+        # Numba notices a change only in the kernel's own file, but a kernel also inlines code from the files beside it.
+        sources = [Path(__file__), *sorted(Path(inspect.getfile(function)).parent.glob("*.py"))]
+        self._sources_digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+
+    def _index_key(self, signature: Any, codegen: Any) -> Any:
+        return super()._index_key(signature, codegen), self._sources_digest
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        with suppress(Exception):  # a full disk, or a damaged index that cannot be replaced: the kernel still runs
+            super().save_overload(signature, compiled)
+
+
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile on first use, without the GIL, and cache on disk where some folder can be written."""
-    try:
-        return numba.njit(cache=True, **OPTIONS)(function)
-    except RuntimeError:
-        return numba.njit(**OPTIONS)(function)
+    compiled = numba.njit(**OPTIONS)(function)
+    with suppress(RuntimeError):
+        compiled._cache = KernelCache(function)
+    return compiled
 
 
 def inlined(function: Callable[..., Any]) -> Any:
@@ -25,11 +55,6 @@ def inlined(function: Callable[..., Any]) -> Any:
 
 
 def load(compiled: Any, deadline: Deadline, *arguments: Any) -> None:
-    """Compile a kernel for these arguments, or read it from the cache, off the run's clock."""
+    """Compile a kernel for these arguments, or read it from the cache. This does not use up the time limit."""
     with deadline.timing("loading"):
-        signature = tuple(map(numba.typeof, arguments))
-        try:
-            compiled.compile(signature)
-        except OSError:  # a full disk: by then the kernel is compiled, and only saving it failed
-            if signature not in compiled.signatures:
-                raise
+        compiled.compile(tuple(map(numba.typeof, arguments)))

@@ -1,4 +1,4 @@
-"""Runs a search in its own thread, so that time limits and Ctrl-C stay in the caller's hands."""
+"""Runs a search in its own thread, so that the caller's thread can react to time limits and Ctrl-C."""
 
 import atexit
 import threading
@@ -7,6 +7,7 @@ from collections.abc import Callable, Generator
 from typing import Any
 
 from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.watchdog import enforced
 
 BATCH = 64
 POLL_SECONDS = 0.05
@@ -17,7 +18,7 @@ class Closed(BaseException):
 
 
 class Relay:
-    """The search's end of the line."""
+    """Passes results from a search in one thread to a reader in another."""
 
     def __init__(self) -> None:
         self.closed = False
@@ -46,7 +47,8 @@ class Relay:
 
         def work() -> None:
             try:
-                search()
+                with enforced(deadline):
+                    search()
                 outcome.append(None)
             except BaseException as error:
                 outcome.append(error)

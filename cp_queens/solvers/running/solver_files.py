@@ -7,12 +7,18 @@ from types import SimpleNamespace
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.files import describe_error, run_file
+from cp_queens.puzzles.gallery import file_guard
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import as_solver
 
 
 def load_solver(path: str | PathLike[str]) -> Solver:
     """The file's object named `solver`, or its one solver class, or its function `solutions(model, deadline)`."""
+    with file_guard.get()(path):
+        return _solver_in(path)
+
+
+def _solver_in(path: str | PathLike[str]) -> Solver:
     module = run_file(Path(path))
     own = {name: value for name, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__}
     classes = [value for value in own.values() if inspect.isclass(value) and hasattr(value, "solutions")]

@@ -1,5 +1,6 @@
 """Measures where the time of a run goes."""
 
+import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
@@ -29,3 +30,21 @@ class Stopwatch:
             yield
         finally:
             self.switch(previous)
+
+    @contextmanager
+    def without_garbage_collection(self) -> Iterator[None]:
+        """Leave collections out of every phase. Their length depends on the whole process, and not on the solver."""
+        started = perf_counter()
+
+        def leave_out(event: str, details: object) -> None:
+            nonlocal started
+            if event == "start":
+                started = perf_counter()
+            else:
+                self._since += perf_counter() - max(started, self._since)
+
+        gc.callbacks.append(leave_out)
+        try:
+            yield
+        finally:
+            gc.callbacks.remove(leave_out)

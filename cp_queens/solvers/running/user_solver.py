@@ -1,8 +1,5 @@
 """A user's own solver, with the defaults of the contract added, and stopped at the time limit."""
 
-import ctypes
-import math
-import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,6 +9,7 @@ from cp_queens.solvers.contract import Solver, as_solution, parts
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Closed, Relay
+from cp_queens.solvers.running.watchdog import raise_in
 
 
 class UserSolver(Solver):
@@ -75,7 +73,7 @@ def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline, model: Mode
 
     With a `model`, what it yields are solutions of that model.
     """
-    if deadline.remaining == math.inf:
+    if not deadline.is_limited:
         yield from start()
     else:
         relay = Relay()
@@ -86,9 +84,5 @@ def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline, model: Mode
                 relay.emit(item if model is None else as_solution(model, item))
                 relay.check()
 
-        yield from relay.run(work, deadline, _unwind)
+        yield from relay.run(work, deadline, lambda thread: raise_in(thread.ident or 0, Closed))
     deadline.check()  # a solver that returned because time was up has not finished
-
-
-def _unwind(thread: threading.Thread) -> None:
-    ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(thread.ident or 0), ctypes.py_object(Closed))

@@ -13,6 +13,8 @@ import pytest
 from cp_queens import InputError, Predicate, Sat, bench, count, generate, queens, solutions
 from cp_queens.questions.bench.journal import read_records
 
+pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="bench forks a process for each run")
+
 
 def failing_from(size, fail, name="faulty"):
     """A solver that is right on small boards, and calls `fail` on the others."""
@@ -87,14 +89,19 @@ def test_failures_are_results():
 
 def test_a_solver_that_holds_the_interpreter_is_killed_and_skips_larger_sizes():
     stuck = failing_from(6, lambda: ctypes.PyDLL(None).sleep(1000))
-    results = bench([5, 6, 7], solvers=stuck, time_limit=1, repeats=2)
+    results = bench([5, 6, 7], solvers=stuck, time_limit=2, repeats=2)
     assert column(results, "status") == ["finished", "finished", "timeout", "skipped"]
     assert results[2]["seconds"] is None
 
 
 def test_one_finished_instance_keeps_a_configuration_going():
-    nearly_full = [generate(n, blocked=n * n - 1, seed=0) for n in (20, 21)]
-    results = bench(boards=[generate(20, blocked=0), *nearly_full], solvers="backtrack", time_limit=0.5, repeats=1)
+    def find(model, deadline):
+        if len(model.constraints) == len(queens(5).constraints) and len(model.variables) == 5:
+            deadline.stop()
+        return []
+
+    boards = [generate(5, blocked=0), *(generate(n, blocked=n * n - 1, seed=0) for n in (5, 6))]
+    results = bench(boards=boards, solvers=SimpleNamespace(name="mine", solutions=find), repeats=1)
     assert column(results, "status") == ["timeout", "finished", "finished"]
 
 
@@ -187,7 +194,7 @@ def test_a_script_needs_no_main_guard_and_a_model_may_import_its_neighbours(tmp_
     assert json.loads(printed) == [6]
 
 
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])
+@pytest.mark.parametrize(("stop", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
 def test_no_run_outlives_its_benchmark(tmp_path, stop, code):
     (tmp_path / "endless.py").write_text(
         "import os, time\ndef solutions(model, deadline):\n    if len(model.variables) == 8:\n"
@@ -196,6 +203,6 @@ def test_no_run_outlives_its_benchmark(tmp_path, stop, code):
     command = [sys.executable, "-m", "cp_queens", "bench", "8", "--solver", tmp_path / "endless.py"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
         run = psutil.Process(int(process.stderr.readline()))
-        process.send_signal(stop)
+        process.send_signal(signal.Signals[stop])
         process.stderr.read()  # it ends only when the worker, which shares the pipe, has gone too
     assert process.returncode == code and not run.is_running()

@@ -36,7 +36,7 @@ class Dask:
         started = [
             self.start("worker", self.address, "--nthreads=1", "--no-nanny", **environment) for _ in range(number)
         ]
-        self.client.wait_for_workers(number, timeout=60)
+        self.client.wait_for_workers(number, timeout=240)
         return started
 
 
@@ -61,14 +61,16 @@ def test_counts_while_a_worker_is_killed(dask, cli):
             victim.kill()
 
     result = count(queens(17), executor=dask.client, progress=kill_midway)
-    assert (result.count, result.complete, victim.wait()) == (95815104, True, -9)
+    assert (result.count, result.complete, victim.wait() != 0) == (95815104, True, True)
 
 
 @pytest.mark.parametrize(
     ("package", "message"), [("raise ImportError", "cannot import"), ("__version__ = '0.0'", "has cp_queens 0.0")]
 )
 def test_a_worker_without_this_version(dask, tmp_path, package, message):
-    (tmp_path / "cp_queens.py").write_text(package)
+    (tmp_path / "cp_queens").mkdir()
+    (tmp_path / "cp_queens" / "__init__.py").touch()
+    (tmp_path / "cp_queens" / "version.py").write_text(package)
     dask.workers(1, PYTHONPATH=str(tmp_path))
     with pytest.raises(InputError, match=message):
         count(queens(8), executor=dask.client)

@@ -25,7 +25,8 @@ from cp_queens import (
     queens,
     solutions,
 )
-from cp_queens.questions import count as counting
+from cp_queens.questions.count import splitting
+from cp_queens.solvers.running.deadline import Deadline
 
 COUNT = [sys.executable, "-m", "cp_queens", "count"]
 
@@ -43,6 +44,15 @@ def classes(model):
             orbit |= {frozenset((move(*square), kind) for square, kind in each) for each in orbit}
         found.add(frozenset(orbit))
     return len(found)
+
+
+def test_all_cores_means_those_that_the_process_may_use(monkeypatch):
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "1")  # the library that reads this also reads a container's quota
+    assert splitting.cores() == 1
+
+
+def test_unique_on_the_shift_engine_alone():
+    assert count(queens(8), unique=True, solver="compiled:engine=shift").count == 12
 
 
 def test_unique_queens():
@@ -70,7 +80,7 @@ def test_unique_counts_the_classes_that_have_a_solution(solver, workers):
 
 @pytest.mark.parametrize("solver", ["sat", "cpsat", "backtrack", "compiled", "compiled:engine=general"])
 def test_workers(solver, monkeypatch):
-    monkeypatch.setattr(counting, "SOLO_SECONDS", 0)
+    monkeypatch.setattr(splitting, "SOLO_SECONDS", 0)
     model = queens(8)
     if solver != "compiled":
         model.add(Predicate(lambda a, b: a < b, [model["q"][0], model["q"][7]]))
@@ -119,13 +129,17 @@ def test_two_processes_on_one_file(tmp_path):
 
 def test_a_time_limit_then_another_solver(tmp_path):
     path = tmp_path / "count.db"
-    first = count(queens(14), solver="backtrack", checkpoint=path, time_limit=0.5)
+    deadline = Deadline()
+    first = count(
+        queens(14), solver="backtrack", checkpoint=path, time_limit=deadline, progress=lambda *_: deadline.stop()
+    )
     assert not first.complete and first.count < 365596
     assert count(queens(14), solver="compiled", checkpoint=path).count == 365596
     assert count(queens(14), checkpoint=path, unique=True).count == 45752
 
 
 def test_a_full_disk_loses_nothing(tmp_path):
+    pytest.importorskip("resource")
     path = tmp_path / "count.db"
     count(queens(15), solver="compiled")
     script = (

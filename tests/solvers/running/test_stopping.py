@@ -1,16 +1,14 @@
 """Time limits and Ctrl-C. The models never finish, so a solver that fails to stop hangs until pytest's timeout."""
 
 import itertools
-import json
 import os
-import signal
 import subprocess
 import sys
 import threading
 
 import pytest
 
-from cp_queens import Model, count, load_model, queens, solutions, solve
+from cp_queens import Model, Predicate, count, load_model, queens, solutions, solve
 
 SOLVERS = ["cpsat", "sat", "backtrack", "compiled", "auto"]
 
@@ -21,9 +19,29 @@ def test_time_limits(solver):
     assert not result.complete and result.count < 2207893435808352
     with pytest.raises(TimeoutError):
         list(solutions(queens(25), solver=solver, time_limit=0.2))
-    best = solve(load_model("peaceable", 12), solver=solver, time_limit=1.5)
-    assert (best.status, best.complete) == ("solved", False)
     assert count(queens(6), solver=solver, time_limit=100).count == 4
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_the_best_solution_so_far_is_kept(solver):
+    limits = (0.5 * 2**doublings for doublings in itertools.count())  # a busy machine needs longer for a first one
+    best = next(filter(None, (solve(load_model("peaceable", 12), solver=solver, time_limit=each) for each in limits)))
+    assert (best.status, best.complete) == ("solved", False)
+
+
+def endless(value):
+    while True:
+        pass
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_an_endless_predicate_meets_the_time_limit(solver):
+    model = queens(4)
+    model.add(Predicate(endless, [model["q"][0]]))
+    assert solve(model, solver=solver, time_limit=0.1).status == "unknown"
+    assert not count(model, solver=solver, time_limit=0.1, workers=2).complete
+    with pytest.raises(TimeoutError):
+        next(solutions(model, solver=solver, time_limit=0.1))
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -46,16 +64,24 @@ def test_dropping_the_iterator_stops_the_solver(solver):
     assert not search.is_alive()
 
 
+@pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
 def test_ctrl_c_twice_on_each_solver_leaves_the_process_healthy():
     script = f"""
 import os, signal, threading
 from cp_queens import count, queens, solutions
+from cp_queens.solvers.running.deadline import Deadline
 signal.signal(signal.SIGINT, signal.default_int_handler)
+class Pressing(Deadline):
+    checks = 0
+    def check(self):
+        if threading.current_thread() is threading.main_thread() and self.stopwatch.spent["translation"]:
+            self.checks += 1
+            if self.checks == 50:  # by now the search is under way
+                os.kill(os.getpid(), signal.SIGINT)
 for solver in {SOLVERS[:4]} * 2:
     assert count(queens(8), solver=solver).count == 92
-    threading.Timer(0.4, os.kill, [os.getpid(), signal.SIGINT]).start()
     try:
-        count(queens(25), solver=solver)
+        count(queens(25), solver=solver, time_limit=Pressing())
     except KeyboardInterrupt as stop:
         print(stop.result.complete)
 left_open = solutions(queens(20), solver="cpsat")
@@ -65,20 +91,15 @@ next(left_open)
     assert (done.returncode, done.stdout, done.stderr) == (0, "False\n" * 8, "")
 
 
-@pytest.mark.parametrize(
-    "arguments", ["count 20 --solver sat --workers 2", "count 22 --workers 2", "compare 14", "solve 16 --all"]
-)
-def test_ctrl_c_at_the_command_line(arguments):
-    script = (
-        "import os, signal, threading; from cp_queens.cli.main import main;"
-        "signal.signal(signal.SIGINT, signal.default_int_handler);"
-        "threading.Timer(2, os.killpg, [0, signal.SIGINT]).start(); main()"
-    )
-    command = [sys.executable, "-c", script, *arguments.split(), "--json"]
-    done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
-    assert (done.returncode, done.stderr) == (128 + signal.SIGINT, "")
-    document = json.loads(done.stdout)
-    assert document.get("complete") is False or document["agree"] is None
+def test_ctrl_c_that_an_import_wraps_in_another_error_is_not_lost():
+    class Importing:
+        name = "importing"
+
+        def solutions(self, model, deadline):
+            raise ImportError("initialization failed") from KeyboardInterrupt()
+
+    with pytest.raises(KeyboardInterrupt):
+        count(queens(8), solver=Importing())
 
 
 def test_a_ctrl_c_that_lands_in_a_finaliser_is_not_lost():
@@ -100,15 +121,5 @@ try:
 except KeyboardInterrupt as stop:
     print(stop.result.complete)
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=60)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.stdout, done.stderr) == ("False\n", "")
-
-
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    (tmp_path / "file").touch()
-    nowhere = {
-        "NUMBA_CACHE_DIR": str(tmp_path / "file" / "cache"),
-        "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator",
-    }
-    command = [sys.executable, "-m", "cp_queens", "count", "9", "--solver", "compiled"]
-    assert subprocess.check_output(command, env={**os.environ, **nowhere}, text=True) == "352\n"

@@ -1,0 +1,89 @@
+"""What every command does: it refuses conflicting options, limits users' files, and turns errors into exit codes."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
+from copy import copy
+from functools import partial
+from typing import Any
+
+from typer.core import TyperCommand, TyperOption
+
+from cp_queens.cli.output import Exit, print_json
+from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles.files import describe_error, raised_by_constraint
+from cp_queens.puzzles.gallery import file_guard
+from cp_queens.questions.session import raised_by_solver
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.interrupts import ctrl_c_kept
+from cp_queens.solvers.running.watchdog import enforced
+from cp_queens.views import terminal
+
+IMPORT_SECONDS = 2.0
+"""A user's file may run this much longer than the time limit, because it may import large libraries."""
+
+
+class FileTimeout(TimeoutError):
+    """A user's file did not finish loading, or building its model."""
+
+
+class Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        for option, values in self._repeated(ctx, args):
+            if len(set(values)) > 1:
+                spellings = " or ".join([*option.opts[:1], *option.secondary_opts])
+                given = "not both" if option.is_flag else f"but was given {' and '.join(map(repr, values))}"
+                raise InputError(f"{self.name} takes one {spellings}, {given}")
+        return super().parse_args(ctx, args)
+
+    def _repeated(self, ctx: Any, args: list[str]) -> list[tuple[TyperOption, list[Any]]]:
+        """Each option that takes one value, with all the values that it was given. Typer keeps only the last."""
+        twin = copy(self)
+        twin.params = [copy(each) for each in self.params]
+        single = [each for each in twin.params if isinstance(each, TyperOption) and not each.multiple]
+        for option in single:
+            option.multiple = True
+        given, _, _ = twin.make_parser(ctx).parse_args(list(args))
+        return [(option, given[option.name]) for option in single if option.name in given]
+
+    def invoke(self, ctx: Any) -> int:
+        """Errors are handled here, before Typer takes an `EOFError` for Ctrl-C or a broken pipe for the end."""
+        guard = file_guard.set(partial(_limited, ctx.params.get("time_limit")))
+        results = terminal.result_stream.set(sys.stdout)
+        try:
+            with ctrl_c_kept(), redirect_stdout(sys.stderr):  # what a model or a solver prints is no result
+                return int(super().invoke(ctx))
+        except FileTimeout as error:
+            terminal.note(f"Incomplete: {error}.")
+            if ctx.params.get("as_json"):
+                print_json({"complete": False, "status": "unknown", "error": str(error)})
+            return Exit.CUT_SHORT
+        except (Exception, SystemExit) as error:
+            return report(error)
+        finally:
+            terminal.result_stream.reset(results)
+            file_guard.reset(guard)
+
+
+@contextmanager
+def _limited(time_limit: float | None, source: object) -> Iterator[None]:
+    deadline = Deadline(time_limit + IMPORT_SECONDS if time_limit is not None and time_limit >= 0 else None)
+    try:
+        with enforced(deadline, within=None):
+            yield
+    except TimeoutError:
+        raise FileTimeout(f"{source} was still running at the time limit") from None
+
+
+def report(error: BaseException) -> Exit:
+    """Print an error, with who is to blame for it, and return the exit code."""
+    if isinstance(error, InputError) or raised_by_constraint(error):
+        heading, code = "error", Exit.BAD_INPUT
+    elif raised_by_solver(error):
+        heading, code = "the solver crashed", Exit.CRASHED
+    elif isinstance(error, OSError | MemoryError):
+        heading, code = "error", Exit.BAD_INPUT
+    else:
+        heading, code = "internal error", Exit.CRASHED
+    terminal.note(f"{heading}: {describe_error(error)}")
+    return code

@@ -1,0 +1,32 @@
+"""What a command sets up because it has the process to itself: its streams, its signals and its child processes."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+from cp_queens.cli.app import run_command
+from cp_queens.cli.output import Exit, OutputStream
+from cp_queens.solvers.running.programs import own_programs
+from cp_queens.solvers.running.watchdog import WAKE_SIGNAL
+
+
+def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
+    # Results get a descriptor of their own. What native code or a child process writes to 1 goes to standard error.
+    sys.stdout, sys.stderr = OutputStream(sys.stdout, "standard output"), OutputStream(sys.stderr, "standard error")
+    os.dup2(2, 1)
+    if WAKE_SIGNAL:
+        signal.signal(WAKE_SIGNAL, lambda number, frame: None)
+    if any(".py" in argument.lower() for argument in arguments):
+        own_programs()
+    exit_at_once = signal.getsignal(signal.SIGINT)
+    try:
+        signal.signal(signal.SIGINT, ctrl_c_handler)
+        return run_command(arguments)
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    finally:
+        signal.signal(signal.SIGINT, exit_at_once)  # from here on, a KeyboardInterrupt would print a traceback
+        results, sys.stdout = sys.stdout, sys.stderr  # a solver's thread may still print
+        results.close()

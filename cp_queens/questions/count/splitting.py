@@ -1,0 +1,86 @@
+"""A count that is split into cubes, for workers, a checkpoint, an executor or a progress bar."""
+
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.expressions import as_int
+from cp_queens.modelling.model import Model
+from cp_queens.questions.count.checkpoint import Checkpoint
+from cp_queens.questions.count.cluster import Cluster, is_client
+from cp_queens.questions.count.counters import Countable
+from cp_queens.questions.count.fingerprint import fingerprint
+from cp_queens.questions.count.pools import CubeWorkers, Processes, Threads, cores
+from cp_queens.questions.count.tally import Progress, Tally
+from cp_queens.solvers.contract import parts
+from cp_queens.solvers.cubes import Cube
+from cp_queens.solvers.running.deadline import Deadline, Trial
+
+MAX_WORKERS = 1024
+SOLO_SECONDS = 0.3
+"""A count that one process finishes in this time is not worth starting others for."""
+
+
+@dataclass
+class SplitCount:
+    workers: int
+    checkpoint: str | PathLike[str] | None
+    executor: Any
+    progress: Progress | None
+    total: int = 0
+    """The count, or a lower bound on it if `run` was cut short."""
+
+    def __post_init__(self) -> None:
+        if not 1 <= as_int(self.workers, "workers") <= MAX_WORKERS:
+            raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers}")
+        if self.executor is not None and not hasattr(self.executor, "submit"):
+            raise InputError(
+                f"executor must be a concurrent.futures.Executor or a Dask client, not {self.executor!r:.60}"
+            )
+
+    @property
+    def is_needed(self) -> bool:
+        return self.workers > 1 or any(each is not None for each in (self.checkpoint, self.executor, self.progress))
+
+    def run(self, model: Model, counted: Countable, deadline: Deadline) -> None:
+        in_processes = self.workers > 1 and self.executor is None and not counted.releases_gil
+        if in_processes and self.checkpoint is None and self._finishes_alone(model, counted, deadline):
+            return
+        with ExitStack() as stack:
+            file = None
+            if self.checkpoint is not None:
+                identity = fingerprint(model, counted, deadline)
+                file = Checkpoint(self.checkpoint, identity, lambda: counted.cubes(model, deadline))
+                stack.enter_context(closing(file))
+            tally = Tally(file.cubes if file else counted.cubes(model, deadline), file, deadline)
+            deadline.stats.update(cubes=len(tally.cubes), **({"resumed": len(tally.finished)} if file else {}))
+            try:
+                if not tally.is_done:
+                    tally.run(self._start_workers(model, counted, in_processes, deadline), self.progress)
+            finally:
+                self.total = tally.total if tally.is_done else max(self.total, tally.total)
+
+    def _finishes_alone(self, model: Model, counted: Countable, deadline: Deadline) -> bool:
+        trial = Trial(SOLO_SECONDS, deadline)
+        try:
+            for part in parts(counted.count(model, trial)):
+                self.total += int(part)
+        except TimeoutError:
+            deadline.check()
+            return False
+        deadline.statistics.merge(trial.statistics)
+        return True
+
+    def _start_workers(self, model: Model, counted: Countable, in_processes: bool, deadline: Deadline) -> CubeWorkers:
+        if is_client(self.executor):
+            return Cluster(self.executor, model, counted)
+        if self.executor is not None:
+            size = self.workers if self.workers > 1 else getattr(self.executor, "_max_workers", None) or cores()
+            return CubeWorkers(self.executor, size, model, counted)
+        if in_processes:
+            return Processes(self.workers, model, counted)
+        if counted.releases_gil and model.variables:  # an empty cube loads the kernel once, outside the time limit
+            list(counted.count_cubes(model, [Cube(((0, model.variables[0].domain[0] - 1),))], deadline))
+        return Threads(self.workers, model, counted)
