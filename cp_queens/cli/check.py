@@ -10,7 +10,7 @@ from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_jso
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.boards.reader import BoardFile
 from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions.check import Demands, check_file
+from cp_queens.questions.check import CheckOptions, check_file
 from cp_queens.questions.session import Session
 from cp_queens.solvers.registry import as_solver
 from cp_queens.views import verdicts
@@ -31,12 +31,12 @@ def check(
     if file == recipe.board == "-":
         raise InputError("standard input can hold the boards or the --board file, but not both")
     size = recipe.size(options.parse_size(n)) if n or recipe.board else None
-    demands = Demands(size, recipe.base, every, optimal)
+    asked = CheckOptions(size, recipe.base, every, optimal)
     if recipe.board is None:
         recipe = replace(recipe, params=recipe.model_params)
     boards = BoardFile.open(file)
     session = Session(as_solver(options.parse_solver(solver)), time_limit)
-    result, interrupted = even_if_interrupted(lambda: check_file(boards, recipe.build, session, demands))
+    result, interrupted = even_if_interrupted(lambda: check_file(boards, recipe.build, session, asked))
     if as_json:
         print_json(verdicts.as_json(result))
     else:

@@ -1,6 +1,7 @@
-"""Users' files: reading their text, running them as Python, and placing their errors."""
+"""Users' files: reading their text, running them as Python, and finding the line of an error."""
 
 import codecs
+import re
 import sys
 import traceback
 from os import PathLike
@@ -34,8 +35,19 @@ def decode(data: bytes) -> str:
     return data.decode("latin-1")
 
 
-def read_text(path: str | PathLike[str], most: int) -> str:
-    """The text of a file of at most `most` bytes."""
+def read_utf8(path: str | PathLike[str], most: int) -> str:
+    """The text of a file that this package wrote."""
+    try:
+        text = read_bytes(path, most).decode("utf-8-sig")
+        if "\0" not in text:  # UTF-16 without a BOM decodes as UTF-8, with a zero beside each character
+            return text
+    except UnicodeDecodeError:
+        pass
+    raise InputError(f"{path} is not UTF-8 text; if an editor changed it, save it again as UTF-8")
+
+
+def read_bytes(path: str | PathLike[str], most: int) -> bytes:
+    """The contents of a file of at most `most` bytes."""
     try:
         with open(path, "rb") as file:
             data = file.read(most + 1)
@@ -43,12 +55,12 @@ def read_text(path: str | PathLike[str], most: int) -> str:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > most:
         raise InputError(f"{path} is larger than the limit of {most:,} bytes")
-    return decode(data)
+    return data
 
 
 def run_file(path: Path) -> ModuleType:
     """Run a Python file as a module. It may import the files beside it."""
-    source, folder = read_text(path, MAX_SOURCE_BYTES), str(path.resolve().parent)
+    source, folder = read_bytes(path, MAX_SOURCE_BYTES), str(path.resolve().parent)
     module = ModuleType(f"cp_queens_file_{len(_run_paths)}")
     module.__file__ = str(path)
     _run_paths.add(str(path))
@@ -59,7 +71,9 @@ def run_file(path: Path) -> ModuleType:
     try:
         exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
-        raise ModelError(f"{error.filename or path}, line {error.lineno or 1}: SyntaxError: {error.msg}") from error
+        advice = "; save it as UTF-8" if re.search("null bytes|utf-8", error.msg, re.IGNORECASE) else ""
+        place = f"{error.filename or path}, line {error.lineno or 1}"
+        raise ModelError(f"{place}: SyntaxError: {error.msg}{advice}") from error
     except (Exception, SystemExit) as error:
         raise ModelError(describe_error(error)) from error
     finally:

@@ -56,7 +56,7 @@ class Recipe:
             model = load_model(self.model or "queens", n := self.size(n), **self.params)
         else:
             instance = self._instance(self.file, n)
-            with self.file.blamed():
+            with self.file.naming_errors():
                 model, n = instance.model(self.model or "queens", **self.model_params), instance.n
         add_clues(model, self.place, self.block)
         for text in self.where:
@@ -66,7 +66,7 @@ class Recipe:
     def for_model(self, model: str) -> "Recipe":
         """The same board and clues on another model, with the parameters that apply to it.
 
-        `where` is left out: it is written in this model's variables, and is often the very thing to compare.
+        `where` is left out: it is written in this model's variables, which the other model may not have.
         """
         mine, theirs = ({p.name for p in parameters(builder(name))} for name in (self.model or "queens", model))
         params = {key: value for key, value in self.params.items() if key in theirs or key not in mine}

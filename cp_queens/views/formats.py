@@ -16,7 +16,7 @@ Format = Literal["board", "matrix", "pairs", "leetcode", "mermaid", "svg", "fen"
 MAX_DRAWN = 100
 """The `board` format prints a longer side than this as a list."""
 MAX_GRID = 1000
-"""The other formats that spell out every square are refused past this."""
+"""The other formats that write every square refuse a longer side than this."""
 
 
 def letter(position: Position, kind: int) -> str:

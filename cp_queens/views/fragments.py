@@ -12,7 +12,7 @@ from cp_queens.views import svg
 
 MAX_ROWS = 12
 NARROW, WIDE = 480, 760
-"""The most pixels across for a board, and for a figure."""
+"""The greatest width in pixels for a board, and for a figure."""
 LEFT = 'align="left" valign="top" style="text-align:left;vertical-align:top"'
 
 
@@ -21,7 +21,7 @@ def paragraph(text: object, title: object = "") -> str:
 
 
 def code(text: object) -> str:
-    # A notebook would typeset what stands between two dollar signs, but not inside <code>.
+    # A notebook shows text between two dollar signs as mathematics, but not inside <code>.
     return f"<code>{svg.text(text)}</code>"
 
 

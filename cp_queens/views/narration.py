@@ -1,4 +1,4 @@
-"""A recorded search in words: one sentence for each step, and one for each square that it closes."""
+"""A recorded search in words: one sentence for each step, and one for each square that it rules out."""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -19,7 +19,7 @@ METHODS = {
 
 
 def _series(items: Sequence[str]) -> str:
-    """`a, b and c`, or past a few items, `a, b, c and others`."""
+    """`a, b and c`, or for a long list, `a, b, c and others`."""
     *first, last = items if len(items) <= MAX_LISTED else [*items[:MAX_LISTED], "others"]
     return f"{', '.join(first)} and {last}" if first else last
 
@@ -32,7 +32,7 @@ def _is_gap(step: Step) -> bool:
 class Narrator:
     def __init__(self, model: Model, run: Recording) -> None:
         self.model, self.board, self.run = model, model.board, run
-        self._because = cache(self._blamed)  # a long run gives the same few reasons again and again
+        self._because = cache(self._blamed)  # a long run repeats a few reasons many times
 
     @property
     def title(self) -> str:

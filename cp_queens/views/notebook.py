@@ -88,7 +88,7 @@ def _model(model: Model) -> str:
 
 def _solution(solution: Solution) -> str:
     drawn = image(picture(solution), "A solution on the board")
-    # A grid that the picture shows square by square need not be spelled out as well.
+    # The picture already shows every value of such a grid, so the table leaves it out.
     hidden = solution.board.names if drawn and not solution.board.by_row else ()
     names = [name for name in solution if name not in hidden]
     values = "<br>".join(code(f"{name} = {shorten(str(solution[name]), 400)}") for name in names[:MAX_ROWS])
@@ -112,7 +112,7 @@ def _count_result(result: CountResult) -> str:
 
 
 def _check_result(result: CheckResult) -> str:
-    from cp_queens.views.verdicts import summary  # it loads the terminal's library
+    from cp_queens.views.verdicts import summary  # it imports Rich, which is slow
 
     wrong = [(number, verdict) for number, verdict in enumerate(result.boards, 1) if verdict.faults]
     parts = [
@@ -194,7 +194,7 @@ def _replay(replay: Replay) -> str:
         lines = str(replay).splitlines()
         steps = "\n".join(map(svg.text, lines[: 4 * MAX_ROWS]))
         return f"<pre>{steps}</pre>{rest(len(lines), 'line', 4 * MAX_ROWS)}{summaries}"
-    # The still is hidden only where both the frame and the style survive.
+    # Some viewers remove frames or styles. There the still picture stays visible.
     return (
         "<style>iframe.cp-queens-replay + div { display: none }</style>"
         '<iframe class="cp-queens-replay" title="Search replay" sandbox="allow-scripts" '
@@ -222,5 +222,5 @@ DISPLAYS: dict[Any, Callable[[Any], str]] = {
 }
 for kind, display in DISPLAYS.items():
     kind._repr_html_, kind._repr_svg_ = display, picture
-# As a list, it would put every field of every record into the notebook's file.
+# A Benchmark is a list. Printed as one, it would put every field of every record into the notebook's file.
 Benchmark._repr_pretty_ = lambda results, printer, _: printer.text(bench_table.verdict(results))  # type: ignore[attr-defined]

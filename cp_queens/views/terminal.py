@@ -29,7 +29,7 @@ def write(text: object = "", end: str = "\n") -> None:
 
 
 def is_fancy(stream: TextIO | None = None) -> bool:
-    """Whether the stream is a terminal that takes colour and chess symbols."""
+    """Whether the stream is a terminal that can show colour and chess symbols."""
     stream = stream or results()
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
     unicode = "utf" in (stream.encoding or "").lower() and locale not in ("C", "POSIX")
@@ -38,13 +38,13 @@ def is_fancy(stream: TextIO | None = None) -> bool:
 
 def console(stream: TextIO | None = None) -> Console:
     stream = stream or results()
-    width = None if stream.isatty() else 10_000  # a pipe gets whole lines
+    width = None if stream.isatty() else 10_000  # lines are not wrapped in a pipe
     colours = "auto" if is_fancy(stream) else None
     return Console(file=stream, markup=False, highlight=False, emoji=False, width=width, color_system=colours)  # type: ignore[arg-type]
 
 
 def printable(text: object) -> str:
-    """Text with its control characters spelled out, so that it cannot steer the terminal."""
+    """Text with its control characters escaped, so that the terminal does not run them as commands."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
 
 

@@ -67,15 +67,6 @@ def test_pieces(piece, rows, columns):
     assert solve(model).objective == len(peaceful[-1])
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
-def test_a_model_file_as_editors_save_it(tmp_path, encoding):
-    path = tmp_path / "my model.py"
-    path.write_bytes(
-        "# café\r\nfrom cp_queens import queens\r\ndef build(n):\r\n    return queens(n)\r\n".encode(encoding)
-    )
-    assert count(load_model(path, 5)).count == 10
-
-
 @pytest.mark.parametrize(
     ("source", "message"),
     [

@@ -1,4 +1,4 @@
-"""Nested lists and objects as JSON, Python, NumPy and Essence write them, with the line of each part."""
+"""Nested lists and objects as JSON, Python, NumPy, MiniZinc and Essence write them, with the line of each part."""
 
 import re
 from typing import NamedTuple
@@ -10,7 +10,7 @@ MAX_DEPTH = 20
 _CLOSERS = {"[": "]", "(": ")", "{": "}"}
 _TOKEN = re.compile(
     r"""(?: [\s,;]+ | (?:\#[ ]*[^\W\d]{2}|//|\$|%)[^\n]* | int\([\d. ]*\) )*+    # what lies between tokens
-        ( "(?:[^"\\\n]|\\.)*+" | '[^'\n]*' | [^\s,;:"'()\[\]{}]+ | . | \Z )""",
+        ( "(?:[^"\\\n]|\\.)*+" | '[^'\n]*' | [^\s,;:|"'()\[\]{}]+ | . | \Z )""",
     re.VERBOSE,
 )
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
@@ -65,10 +65,17 @@ class Parser:
             raise BoardError(f"brackets nest past the limit of {MAX_DEPTH}", line)
         items: list[Value] = []
         fields: dict[str, Value] = {}
+        rows: list[Value] = []
         while (inner := self._token()) != _CLOSERS[token]:
             if not inner:
                 raise BoardError(f"this {token!r} is never closed", line)
-            if inner == ":" and token == "{" and items and isinstance(key := items.pop(), Atom):
+            if inner == "|":  # MiniZinc writes a matrix as [| 0, 1 | 1, 0 |]
+                rows, items = [*rows, Items(items[0].line, items)] if items else rows, []
+            elif inner == ":" and token == "[" and items and isinstance(index := items.pop(), Atom):
+                # MiniZinc writes the indices of an array that does not start at 1, as in [0: 1, 1: 3].
+                if index.text not in (str(len(items)), str(len(rows))) and (items or rows or not index.text.isdigit()):
+                    raise BoardError(f"the indices must count from 0, but this is {index.text!r:.40}", index.line)
+            elif inner == ":" and token == "{" and items and isinstance(key := items.pop(), Atom):
                 if key.text in fields:
                     raise BoardError(f"{key.text!r:.40} is given twice", key.line)
                 fields[key.text] = self._value(self._token(), depth + 1)
@@ -76,4 +83,6 @@ class Parser:
                 items.append(self._value(inner, depth + 1))
         if fields and items:
             raise BoardError("this value has no name before it", items[0].line)
-        return Record(line, fields) if fields else Items(line, items)
+        if rows and items:
+            raise BoardError("this row does not end with |", items[0].line)
+        return Record(line, fields) if fields else Items(line, rows or items)

@@ -13,9 +13,9 @@ from cp_queens.puzzles.boards.symbols import BLOCKED, EMPTY
 
 
 def read_grids(rows: list[Row], n: int | None) -> list[Instance]:
-    """Rows make square boards wherever the blank lines fall. Failing that, each paragraph is a board."""
+    """Cut the rows into square boards, ignoring blank lines. If that fails, each paragraph is a board."""
     for candidate in _without_decoration(rows):
-        if boards := _tiled(candidate, n):
+        if boards := _square_boards(candidate, n):
             return [_board(board) for board in boards]
     rows = next(_without_decoration(rows))
     width = Counter(len(row.cells) for row in rows).most_common(1)[0][0]
@@ -38,8 +38,8 @@ def paragraphs(rows: Sequence[Row]) -> list[list[Row]]:
     return found
 
 
-def _tiled(rows: list[Row], n: int | None) -> list[list[Row]] | None:
-    """The rows as boards, if they come out even."""
+def _square_boards(rows: list[Row], n: int | None) -> list[list[Row]] | None:
+    """The rows as square boards, or None if a row is left over or has another width."""
     written = paragraphs(rows)
     if all(len(board) == n and len({len(row.cells) for row in board}) == 1 for board in written):
         return written

@@ -72,11 +72,11 @@ class Listed:
 class Reading:
     boards: list[Instance]
     doubt: str = ""
-    """For a rival of the first reading: what is open, and how to settle it."""
+    """For every reading but the first: what is open, and how to settle it."""
 
 
 def readings(drafts: Sequence[Instance | Listed], base: int | None, columns: int | None) -> list[Reading]:
-    """The likeliest reading of a whole file, and then its rivals. Without `columns`, lists are of square boards."""
+    """The most likely reading of a file, and then the other possible ones. Without `columns`, boards are square."""
     lists = [draft for draft in drafts if isinstance(draft, Listed)]
     numbered = [each for each in lists if each.notation != "squares" and each.cells]
     votes = Counter(shown for each in numbered if (shown := each.base(columns)) is not None)

@@ -1,25 +1,26 @@
 """Tells from the rows of a section which notation each board is in."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
 from cp_queens.puzzles.boards.grids import is_rule, paragraphs, read_fen, read_grids, without_numbers
 from cp_queens.puzzles.boards.instance import BoardError, Instance
 from cp_queens.puzzles.boards.lists import Listed
-from cp_queens.puzzles.boards.rows import FRAME, Row, read_row, require_words
+from cp_queens.puzzles.boards.rows import FRAME, Row, is_lone, read_row, require_title_between
 from cp_queens.puzzles.boards.sections import Section
 from cp_queens.puzzles.boards.symbols import BLOCKED, PIECES
+from cp_queens.puzzles.boards.tables import apply_headings
+from cp_queens.puzzles.boards.titles import not_understood
 
 _BINARY = {"0", "1"}
-_HALF_A_PAIR = [("numbers", 2), ("numbers", 1), ("numbers", 2)]
 _MARKS = PIECES | BLOCKED | {"1", ""}
 
 
 def rows_of(section: Section) -> list[Row]:
     """The lines that hold part of a board: no titles, frames, column headings or empty margins."""
-    lines = [line for line in section.lines if not FRAME.fullmatch(line.text)]
+    lines = [line for line in apply_headings(section.lines) if not FRAME.fullmatch(line.text)]
     read = [None, *(read_row(*line, section.bracketed) for line in lines), None]
     rows = []
     for line, before, row, after in zip(lines, read, read[1:], read[2:]):
@@ -27,7 +28,7 @@ def rows_of(section: Section) -> list[Row]:
             row.after_gap = before is None
             rows.append(row)
         else:
-            require_words(*line, before, after)
+            require_title_between(*line, before, after)
     rows = _dropping(rows, [_is_heading(rows, place) for place in range(len(rows))])
     # Where nothing else stands for an empty square, a spreadsheet's empty cells do.
     marks = without_numbers([row.cells for row in rows if any(row.cells)])
@@ -71,14 +72,9 @@ def _is_grid_row(row: Row, width: int) -> bool:
     return row.kind == "grid" or (len(row.cells) > 2 and _BINARY.issuperset(squares))
 
 
-def is_lone(row: Row) -> bool:
-    """Whether the line is one word or number, as a title or a total may be."""
-    return len(row.cells) == 1 and row.kind != "fen"
-
-
 def drafts(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
     """The boards of a section. With `one_board`, lists on several lines are one list."""
-    rows = _spelled_out(rows)
+    rows = _without_lone_cells(rows)
     for kind, group in groupby(rows, lambda row: row.kind if row.kind in ("fen", "squares") else "cells"):
         run = list(group)
         if kind == "fen":
@@ -91,34 +87,57 @@ def drafts(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance
             yield from _grids_and_numbers(run, n, one_board)
 
 
-def _spelled_out(rows: list[Row]) -> list[Row]:
-    """Settles lone cells: titles, totals, a permutation down the page, or unspaced digits such as 0100."""
-    full = [row for row in rows if not is_lone(row) and not is_rule(row)]
-    if full:
-        _require_whole_pairs(rows)
+def _without_lone_cells(rows: list[Row]) -> list[Row]:
+    """A line with one cell is a title, a total, part of a permutation down the page, or digits such as 0100."""
+    listed = [(row.kind, len(row.cells)) in (("squares", 1), ("numbers", 2)) for row in rows]
+    if 2 * sum(listed) > len(rows) > 2:  # among squares or pairs, one on each line, anything else is a mistake
+        kind = "squares" if 2 * sum(row.kind == "squares" for row in rows) > len(rows) else "numbers"
+        for row in rows[1:]:
+            if (
+                row.kind != kind
+                and len(row.cells) <= 2
+                and (kind == "squares" or not is_lone(row))
+                and not is_rule(row)
+            ):
+                raise not_understood(row.line, " ".join(row.cells))
+    if full := [row for row in rows if not is_lone(row) and not is_rule(row)]:
         squares = any(row.kind == "squares" for row in full)
         titles = [is_lone(row) and not (squares and re.fullmatch(r"[a-zA-Z]\d+", row.cells[0])) for row in rows]
-        return _dropping(rows, titles)
+        return without_titles(rows, titles, {len(row.cells) for row in full})
     numbers = [row for row in rows if row.kind == "numbers"]
     if len(numbers) < 2 and (not numbers or len(numbers[0].cells[0]) == 1):
         return rows
     texts = [row.cells[0] for row in numbers]
     if all(text == str(int(text)) and int(text) <= len(texts) for text in texts):
+        without_titles(rows, [row.kind != "numbers" for row in rows], set())
         return [replace(numbers[0], cells=texts)]
     shortest = min(max(map(len, texts)), 4)
-    kept = _dropping(rows, [row.kind != "numbers" or len(row.cells[0]) < shortest for row in rows])
+    kept = without_titles(rows, [row.kind != "numbers" or len(row.cells[0]) < shortest for row in rows], set())
     return [replace(row, cells=list(row.cells[0].lstrip("-"))) for row in kept]
 
 
-def _require_whole_pairs(rows: list[Row]) -> None:
-    """Refuse a lone number between two pairs, unless such numbers count the boards off from the top."""
-    numbers = [int(row.cells[0]) for row in rows if is_lone(row) and row.kind == "numbers"]
-    if is_lone(rows[0]) and all(b == a + 1 for a, b in pairwise(numbers)):
-        return
-    for before, row, after in zip(rows, rows[1:], rows[2:]):
-        adjacent = not (row.after_gap or after.after_gap)
-        if adjacent and [(each.kind, len(each.cells)) for each in (before, row, after)] == _HALF_A_PAIR:
-            raise BoardError("a pair is a row and a column, but this has 1 number", row.line)
+def without_titles(rows: list[Row], titles: Sequence[bool], widths: Collection[int]) -> list[Row]:
+    """The rows without the lone cells that are taken for titles or totals. One that may be data is an error."""
+    numbers = [int(row.cells[0]) for row, title in zip(rows, titles) if title and row.kind == "numbers"]
+    counts_boards = titles[0] and not all(titles) and all(b == a + 1 for a, b in pairwise(numbers[:-1]))
+    boards = 1 + sum(row.after_gap for row in rows[1:])
+    for before, row, after, title in zip([None, *rows], rows, [*rows[1:], None], titles):
+        if title:
+            above = len(before.cells) if before and not row.after_gap else 0
+            below = len(after.cells) if after and not after.after_gap else 0
+            text = row.cells[0]
+            if row.kind != "numbers":
+                is_square = re.fullmatch("[a-z][0-9]+", text) and (above or below < 3)
+                is_data = bool(is_square or (row.kind == "grid" and above and below and not is_rule(row)))
+            elif len(text) > 3 and len(text) in widths and int(max(text)) <= len(text):  # 2413
+                is_data = not text.startswith("202") and not (after and after.kind == "grid")
+            elif below:  # between rows, a number must count the boards or give the next one's size
+                is_data = bool(above) and not counts_boards and not (below > 2 and int(text) == below)
+            else:  # after pairs, it may be half a pair
+                is_data = above == 2 and not counts_boards and int(text) != boards
+            if is_data:
+                raise not_understood(row.line, text)
+    return _dropping(rows, titles)
 
 
 def _grids_and_numbers(rows: list[Row], n: int | None, one_board: bool) -> Iterator[Instance | Listed]:
@@ -139,7 +158,23 @@ def _grids_and_numbers(rows: list[Row], n: int | None, one_board: bool) -> Itera
             for board in _lists(run, one_board):
                 yield Listed(board[0].line, "pairs", [cell for row in board for cell in row.cells], n)
         else:
+            if n != len(run[0].cells):
+                _require_permutations(run)
             yield from (Listed(row.line, "permutation", row.cells, n) for row in run)
+
+
+def _require_permutations(rows: Sequence[Row]) -> None:
+    """Refuse numbers that fit another layout better than one column for each row."""
+    for row in rows:
+        if len(row.cells) > 8 and _BINARY.issuperset(row.cells) and row.cells.count("1") ** 2 == len(row.cells):
+            raise BoardError("this may be a whole matrix on one line: write each row on its own line", row.line)
+    counting = [row.cells[0] for row in rows] in ([str(start + i) for i in range(len(rows))] for start in (0, 1))
+    if len(rows) < 2 or not counting or len({len(row.cells) for row in rows}) > 1:
+        return
+    whole, rest = (sum(len(set(row.cells[at:])) == len(row.cells[at:]) > 3 for row in rows) for at in (0, 1))
+    if rest > max(whole, len(rows) / 2):
+        advice = "write an index as `1:`, or give N if there is none"
+        raise BoardError(f"the first number of each line may be an index or a queen: {advice}", rows[0].line)
 
 
 def _is_matrix(rows: Sequence[Row], n: int | None, alone: bool = False) -> bool:
@@ -157,7 +192,7 @@ def _is_matrix(rows: Sequence[Row], n: int | None, alone: bool = False) -> bool:
 
 
 def _lists(rows: list[Row], one_board: bool) -> list[list[Row]]:
-    """One square on each line. Blank lines part the boards, unless they are too few to fill more than one."""
+    """One square on each line. Blank lines separate the boards, unless they are too few to fill more than one."""
     boards = paragraphs(rows)
     numbers = {number for row in rows for cell in row.cells for number in re.findall("[0-9]+", cell)}
     return [rows] if one_board or len(boards) == len(rows) or len(rows) <= len(numbers) else boards

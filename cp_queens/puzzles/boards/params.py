@@ -24,8 +24,10 @@ def stated_size(record: Record) -> int | None:
 
 
 def read_instance(record: Record, n: int | None) -> Instance:
-    fields = {name.lower(): value for name, value in record.fields.items()}
-    for name, value in fields.items():
+    fields: dict[str, Value] = {}
+    for written, value in record.fields.items():
+        if fields.setdefault(name := written.lower(), value)[1:] != value[1:]:  # [0] is the line
+            raise BoardError(f"{name!r:.40} is given twice", value.line)
         if isinstance(value, Items) and name not in _LISTS:
             raise BoardError(f"unknown list {name!r:.40}; an instance has {', '.join(_LISTS)}", value.line)
     if (size := stated_size(record) or n) is None:

@@ -1,14 +1,15 @@
 """Coloured-region puzzles: a square of letters, numbers or words, each naming the region of its square."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from cp_queens.modelling.squares import file_name
 from cp_queens.puzzles.boards.grids import without_numbers
 from cp_queens.puzzles.boards.instance import BoardError, Instance
-from cp_queens.puzzles.boards.rows import FRAME, split
+from cp_queens.puzzles.boards.rows import FRAME, spelled, split
 from cp_queens.puzzles.boards.scan import Line
 from cp_queens.puzzles.boards.symbols import SYMBOLS
+from cp_queens.puzzles.boards.titles import looks_like_data, not_understood
 
 MAX_HEADINGS = 2
 
@@ -42,9 +43,26 @@ def read_regions(lines: Iterable[Line]) -> Instance:
     return Instance(n, n, regions=tuple(map(tuple, grid)), line=first)
 
 
-def _is_axis(cells: list[str]) -> bool:
+def require_only_puzzle(puzzle: Instance, lines: Iterable[Line]) -> None:
+    """Refuse any line that is not one of the puzzle's rows, but looks like a row of regions or of a board."""
+    rows = Counter(puzzle.regions or ())
+    names = {name for row in rows for name in row}
+    for number, text in lines:
+        cells = tuple(_names(text))
+        unnumbered = (row for row in (cells, cells[1:], cells[:-1], cells[1:-1]) if rows[row])
+        if (row := next(unnumbered, None)) and (row == cells or cells[0].isdigit() or cells[-1].isdigit()):
+            rows[row] -= 1
+        elif not _is_axis(cells) and not text.strip().istitle():
+            known = sum(cell in names for cell in cells)
+            is_row = known >= max(len(cells) - 1, puzzle.n / 2, 3) or (known == len(cells) > 1 and text.isupper())
+            if is_row or looks_like_data(text):
+                raise not_understood(number, text)
+
+
+def _is_axis(cells: Sequence[str]) -> bool:
     places = range(len(cells))
-    return cells in ([file_name(c).upper() for c in places], [str(c) for c in places], [str(c + 1) for c in places])
+    axes = [file_name(c).upper() for c in places], [str(c) for c in places], [str(c + 1) for c in places]
+    return list(cells) in axes
 
 
 def surely_regions(lines: Iterable[Line]) -> Instance | None:
@@ -61,4 +79,4 @@ def _names(text: str) -> list[str]:
     names = [name for name in split(text.upper()) if name]
     if len(names) == 2 and names[0].isdigit() and len(names[1]) > 2:  # a numbered row, unspaced
         return [names[0], *names[1]]
-    return list(names[0]) if len(names) == 1 else names
+    return list(names[0]) if len(names) == 1 else list(map(spelled, names))

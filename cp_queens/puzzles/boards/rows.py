@@ -1,12 +1,12 @@
 """What one line is: a row of a grid, numbers, chess squares, FEN, or words that are no part of a board."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 from cp_queens.puzzles.boards.instance import BoardError
 from cp_queens.puzzles.boards.symbols import SYMBOLS
+from cp_queens.puzzles.boards.titles import looks_like_data, not_understood, require_title
 
 Kind = Literal["grid", "numbers", "squares", "fen"]
 
@@ -15,7 +15,8 @@ SQUARE = re.compile(r"[a-zA-Z]{1,5}[0-9]{1,9}")
 FRAME = re.compile(r"[-|:\s]*+[+=\u2500-\u257f][-+=|:\s\u2500-\u257f]*+")
 
 _FEN = re.compile(r"(?:[0-9pnbrqkPNBRQK]*+/)++[0-9pnbrqkPNBRQK]*+(?=$|\s+[wb](?:\s|$)|[,;])")
-_LABEL = re.compile(r"[^:]*+:(?!-)|\s*+[0-9]++[.)](?=\s|$)(?!\s*[0-9]+\.)")  # "Solution 1:", "1." or "1)"
+_FEN_FIELDS = re.compile(r"\s+[wb](?: +[-\w]+){0,4}")
+LABEL = re.compile(r"[^:]*+:(?!-)|\s*+[0-9]++[.)](?=\s|$)(?!\s*[0-9]+\.)")  # "Solution 1:", "1." or "1)"
 _REMARK = re.compile(r"\s(?://|%|\$|#\s*[^\W\d]{2}).*")
 _HEADING = re.compile(
     r"""(?:\#|n[or]\.?|n\s)\s*[0-9]+ | ([-\#_]++)\s*[0-9]+\s*\1   # a board's number: No. 1, --- 1 ---
@@ -51,18 +52,21 @@ def split(text: str) -> list[str]:
 
 
 def read_row(line: int, text: str, strict: bool = False) -> Row | None:
-    """None for words, unless `strict`. A row with a slip in it is an error, so that it is never passed over."""
-    label = _LABEL.match(text)
-    text = _REMARK.sub("", text[label.end() :] if label else text)
+    """None for a title, unless `strict`. A line that looks like data and is no row is an error."""
+    whole, label = _REMARK.sub("", text), LABEL.match(text)
+    text = _REMARK.sub("", text[label.end() :]) if label else whole
+    if label:
+        require_title(line, label[0], whole_line=False)
     bare = text.strip().strip("\"',;\t")
     if not strict and (_HEADING.fullmatch(bare) or (label and len(bare) < 4 and bare.isdigit())):
         return None
     if (fen := _FEN.match(bare)) and (re.search("[a-zA-Z]", fen[0]) or _is_empty_fen(fen[0])):
+        require_title(line, _FEN_FIELDS.sub("", bare[fen.end() :]), whole_line=False)
         return Row(line, "fen", fen[0].rstrip("/").split("/"))
     if not (tokens := split(text)):
         return None
     if not SYMBOLS.issuperset(tokens):
-        tokens = [_spelled(token) for token in tokens]
+        tokens = [spelled(token) for token in tokens]
     filled = [token for token in tokens if token]
     if filled and all(map(NUMBER.fullmatch, filled)):
         return Row(line, "numbers", tokens)
@@ -74,9 +78,17 @@ def read_row(line: int, text: str, strict: bool = False) -> Row | None:
     others = [cell for cell in cells if cell and cell not in SYMBOLS]
     if all(map(NUMBER.fullmatch, others)) and 2 * sum(len(cell) > 1 for cell in others) < len(cells):
         return Row(line, "grid", cells)
-    if cause := _slip(filled, cells, strict):
+    is_data = strict or looks_like_data(whole if label and _WORD.search(label[0]) else text)
+    if cause := _mistake(filled, cells, (is_data and not _WORD.search(text)) or strict):
         raise BoardError(cause, line)
+    if is_data:
+        raise not_understood(line, whole)
     return None
+
+
+def is_lone(row: Row) -> bool:
+    """Whether the line is one word or number, as a title or a total may be."""
+    return len(row.cells) == 1 and row.kind != "fen"
 
 
 def _is_empty_fen(text: str) -> bool:
@@ -84,7 +96,7 @@ def _is_empty_fen(text: str) -> bool:
     return set(ranks) == {str(len(ranks))}
 
 
-def _spelled(token: str) -> str:
+def spelled(token: str) -> str:
     """1.0 and TRUE as 1."""
     if not token.isdigit() and _FLOAT.fullmatch(token) and (value := float(token.replace(",", "."))).is_integer():
         return str(int(value))
@@ -98,8 +110,12 @@ def _symbols(token: str) -> list[str]:
     return re.findall(r"[2-9][0-9]*|.", token) or [""]
 
 
-def require_words(line: int, text: str, before: Row | None, after: Row | None) -> None:
-    """Refuse a line that was taken for a title, if it is shaped like the rows next to it and is half board."""
+def require_title_between(line: int, text: str, before: Row | None, after: Row | None) -> None:
+    """Refuse a line that was taken for a title, if it has the same form as the rows next to it."""
+    if any(row and (row.kind, len(row.cells)) in (("squares", 1), ("numbers", 2)) for row in (before, after)):
+        require_title(line, _REMARK.sub("", text), whole_line=False, beside_squares=True)
+    if before and before.kind == "squares" and re.fullmatch(r"\s*[a-z]\W?\s*", text):
+        raise not_understood(line, text)
     items = _items(split(text))
     strays = [item for item in items if item not in SYMBOLS and not NUMBER.fullmatch(item)]
     alike = sum(row is not None and len(_items(row.cells)) == len(items) > 1 for row in (before, after))
@@ -115,16 +131,8 @@ def _items(cells: list[str]) -> list[str]:
     return list(filled[0]) if len(filled) == 1 else filled
 
 
-def name_strange_symbol(lines: Iterable[tuple[int, str]]) -> None:
-    """For a text in which no board was found: if it draws queens among other marks, refuse the first such mark."""
-    marks = ((line, text, set(_items(split(text)))) for line, text in lines)
-    rows = [(line, text) for line, text, used in marks if used & set("Qq♛♕") and len(used) <= 3]
-    if len(rows) > 1:
-        read_row(*rows[0], strict=True)
-
-
-def _slip(tokens: list[str], cells: list[str], strict: bool) -> str | None:
-    """What is wrong with a line that is nearly all board."""
+def _mistake(tokens: list[str], cells: list[str], is_data: bool) -> str | None:
+    """The wrong cell in a line whose other cells are right."""
     text = " ".join(tokens)
     if tokens and tokens[0].count("/") > 2 and len(strays := re.findall("[^0-9pnbrqkPNBRQK/]", tokens[0])) in (1, 2):
         return f"{strays[0]!r} is not a piece in FEN"
@@ -133,6 +141,7 @@ def _slip(tokens: list[str], cells: list[str], strict: bool) -> str | None:
         if 0 < 4 * len(strays) <= len(tokens):
             return f"{strays[0]!r:.40} is not {expected}"
     strays = [cell for cell in cells if cell and cell not in SYMBOLS and not NUMBER.fullmatch(cell)]
-    if strays and (strict or (4 * len(strays) <= len(cells) and not _WORD.search(text))):
+    is_grid = is_data and not set(cells).isdisjoint(SYMBOLS - {"0", "-", "b"})
+    if strays and (is_grid or (4 * len(strays) <= len(cells) and not _WORD.search(text))):
         return f"{strays[0]!r:.40} is not a square: write Q for a queen, . for an empty square, # for a blocked one"
-    return f"{text!r:.40} is not a row of a board" if strict else None
+    return None

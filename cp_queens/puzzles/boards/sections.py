@@ -10,6 +10,7 @@ from cp_queens.puzzles.boards.params import is_instance_file, stated_size
 from cp_queens.puzzles.boards.rows import SQUARE
 from cp_queens.puzzles.boards.scan import Line, Part
 from cp_queens.puzzles.boards.symbols import PIECES
+from cp_queens.puzzles.boards.titles import not_understood, require_title
 
 _FILES = re.compile(r"\s*a(?:  [a-z]| +[a-z]{2})*\s*")
 _RANK = re.compile(r"\s*([0-9]{1,4})((?: .*)?)")
@@ -45,19 +46,30 @@ def _within(value: Value, n: int | None) -> Iterator[Section | Record]:
         yield Section([Line(value.line, value.text)], n, bracketed=True)
     elif row := _as_line(value):
         yield Section([row], n, bracketed=True)
+    elif table := _as_table(value.items):
+        yield Section(table, n)
     elif all(rows := [_as_line(item) for item in value.items]):
         yield Section([row for row in rows if row], n, bracketed=True)
     else:
         for item in value.items:
+            if isinstance(item, Items) and not item.items and any(map(_as_line, value.items)):
+                raise BoardError("this list is empty, but the lists beside it are not", item.line)
             yield from _within(item, n)
 
 
 def _record(record: Record, n: int | None) -> Iterator[Section | Record]:
-    nested = {name: value for name, value in record.fields.items() if _may_be_a_board(name, value)}
+    nested = {name: value for name, value in record.fields.items() if may_be_a_board(name, value)}
+    for name, value in record.fields.items():
+        if isinstance(value, Atom) and name not in nested:
+            require_title(value.line, value.text, whole_line=False)
+    numbered = [name for name in record.fields if name not in nested and re.fullmatch(r"(?:q|row)?[_\[]?\d+\]?", name)]
+    if len(numbered) > 1 or _coordinates(record):
+        raise not_understood(record.line, ", ".join(f"{name} = ..." for name in record.fields))
     if is_instance_file(record):
         yield record
     elif wrapped := [value for name, value in nested.items() if name.lower() in ("solution", "solutions")]:
-        yield from _within(wrapped[0], n)
+        for value in wrapped:
+            yield from _within(value, n)
     elif bans := [name for name in nested if re.search("block|diag|forbid|exclu", name, re.I)]:
         cause = f"{bans[0]!r:.40} is not a list that can be read: CSPLib's are init, blocks and diags"
         raise BoardError(cause, nested[bans[0]].line)
@@ -68,8 +80,8 @@ def _record(record: Record, n: int | None) -> Iterator[Section | Record]:
             yield from _within(value, n)
 
 
-def _may_be_a_board(name: str, value: Value) -> bool:
-    """Not the solver's counters, nor a title or a list of tags beside the board."""
+def may_be_a_board(name: str, value: Value) -> bool:
+    """False for a solver's statistics, a title and a list of tags."""
     if isinstance(value, Atom):
         return name.lower() in ("board", "fen") and value.quoted
     return name.lower() not in ("stats", "meta", "metadata", "tags")
@@ -80,12 +92,30 @@ def _as_line(value: Value) -> Line | None:
     if isinstance(value, Atom):
         return Line(value.line, value.text)
     if isinstance(value, Record):
-        fields = {name.lower().replace("column", "col"): item for name, item in value.fields.items()}
-        return _as_line(Items(value.line, [fields["row"], fields["col"]])) if {"row", "col"} <= set(fields) else None
+        return None
     atoms = [item for item in value.items if isinstance(item, Atom) and _is_cell(item)]
     if not atoms or len(atoms) < len(value.items):
         return None
     return Line(atoms[0].line, " ".join(atom.text.strip() or "." for atom in atoms))
+
+
+def _coordinates(record: Record) -> bool:
+    names = {name.lower() for name, value in record.fields.items() if isinstance(value, Atom)}
+    return any(names >= pair for pair in ({"row", "col"}, {"row", "column"}, {"file", "rank"}, {"x", "y"}))
+
+
+def _as_table(items: list[Value]) -> list[Line]:
+    """Objects such as {"row": 0, "col": 1} as a heading and one line for each."""
+    if not items or not isinstance(first := items[0], Record) or not _coordinates(first):
+        return []
+    lines = [Line(first.line, ",".join(first.fields))]
+    for item in items:
+        cells = [item.fields.get(name) for name in first.fields] if isinstance(item, Record) else []
+        texts = [cell.text for cell in cells if isinstance(cell, Atom)]
+        if not isinstance(item, Record) or not len(texts) == len(item.fields) == len(first.fields):
+            raise BoardError(f"every item of this list must give just {', '.join(first.fields)!s:.80}", item.line)
+        lines.append(Line(item.line, ",".join(texts)))
+    return lines
 
 
 def _is_cell(atom: Atom) -> bool:

@@ -1,34 +1,39 @@
 """Solutions written as their variables, as `solve --json` prints them, and `solve` for a model with no board."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from cp_queens.puzzles.boards.brackets import Items, Record, Value
 from cp_queens.puzzles.boards.instance import BoardError
 from cp_queens.puzzles.boards.params import is_instance_file, whole_number
 from cp_queens.puzzles.boards.scan import Part
+from cp_queens.puzzles.boards.sections import may_be_a_board
 
 
 class Values(NamedTuple):
     line: int
     by_name: dict[str, Any]
     """Ints and nested lists of them."""
-    exact: bool
-    """Whether they stand under "solution". A bare `q = [2, 4, 1, 3]` may be anyone's way to write a board."""
 
 
-def read_values(parts: Iterable[Part], exact: bool = False) -> Iterator[Values]:
+def unwrapped(parts: Iterable[Part], labelled: bool = False) -> Iterator[tuple[Part, bool]]:
+    """Each part, with lists of records opened, and whether it stood under the name "solution" or "solutions"."""
     for part in parts:
-        if isinstance(part, Items):
-            yield from read_values((item for item in part.items if isinstance(item, Record)), exact)
-        elif isinstance(part, Record) and not is_instance_file(part):
-            if not exact and (wrapped := part.fields.get("solutions") or part.fields.get("solution")):
-                yield from read_values([wrapped], exact=True)
-                continue
-            try:
-                yield Values(part.line, {name: _numbers(value) for name, value in part.fields.items()}, exact)
-            except BoardError:
-                continue  # not numbers, so it is left to be read as a board
+        fields = part.fields if isinstance(part, Record) and not is_instance_file(part) and not labelled else {}
+        if isinstance(part, Items) and any(isinstance(item, Record) for item in part.items):
+            yield from unwrapped(part.items, labelled)
+        elif isinstance(inner := fields.get("solutions") or fields.get("solution"), Items | Record):
+            yield from unwrapped([inner], labelled=True)
+        else:
+            yield part, labelled
+
+
+def read_values(record: Record, names: Collection[str]) -> Values:
+    """The values of the named variables. Any other single value is a statistic, and any other list an error."""
+    for name, value in record.fields.items():
+        if name not in names and may_be_a_board(name, value):
+            raise BoardError(f"the model has no variable {name!r:.40}", value.line)
+    return Values(record.line, {name: _numbers(value) for name, value in record.fields.items() if name in names})
 
 
 def _numbers(value: Value) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, get_args, get_origin, get_type_hints
 
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import read_text
+from cp_queens.puzzles.files import read_utf8
 from cp_queens.questions.bench.records import FORMAT, INSTANCE, Fields, Record, grouped, new_record
 
 RESULTS = "results.jsonl"
@@ -80,8 +80,8 @@ def writing(path: Path) -> Iterator[None]:
 
 
 def read_records(path: Path) -> list[Record]:
-    """The stored runs, without a last line that was torn by a crash."""
-    lines, records = read_text(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n").split("\n"), []
+    """The stored runs, without a last line that a crash left unfinished."""
+    lines, records = read_utf8(path, MAX_BYTES).replace("\r\n", "\n").replace("\r", "\n").split("\n"), []
     for number, line in enumerate(lines, 1):
         try:
             records += [_record(json.loads(line))] if line.strip() else []
@@ -94,7 +94,7 @@ def read_records(path: Path) -> list[Record]:
 
 
 def _mended(path: Path) -> list[Record]:
-    """Read the file, and make it fit to append to: UTF-8, and ending in a whole line."""
+    """Read the file, and make it ready for more lines: it must end in a whole line."""
     records, data = read_records(path), path.read_bytes()
     if data and not (data.isascii() and data.endswith(b"}\n")):
         with writing(path):

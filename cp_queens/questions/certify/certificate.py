@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import get_type_hints
 
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import read_text
+from cp_queens.puzzles.files import read_utf8
 
 FORMAT, VERSION = "cp-queens certificate", 1
 MANIFEST, SOLUTIONS, FORMULA, PROOF = "certificate.json", "solutions.jsonl", "formula.cnf", "proof.drup"
@@ -53,7 +53,7 @@ class Manifest:
     def read(cls, folder: Path) -> "Manifest":
         path = folder / MANIFEST
         try:
-            stored = json.loads(read_text(path, 1_000_000))
+            stored = json.loads(read_utf8(path, 1_000_000))
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{path} is not JSON: {error}") from None
         if not isinstance(stored, dict) or stored.get("format") != FORMAT:

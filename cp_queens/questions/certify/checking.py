@@ -9,7 +9,7 @@ from typing import Any, get_args
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.files import read_text
+from cp_queens.puzzles.files import read_utf8
 from cp_queens.questions.certify.certificate import (
     FORMULA,
     MANIFEST,
@@ -84,7 +84,7 @@ class Check:
     def _text(self, name: str) -> str:
         if not (self.folder / name).exists():
             raise Rejected(f"{name} is missing")
-        return read_text(self.folder / name, MAX_FILE_BYTES)
+        return read_utf8(self.folder / name, MAX_FILE_BYTES)
 
     def _same_question(self) -> None:
         """The person who checks says what is counted. A certificate could otherwise answer an easier question."""

@@ -15,10 +15,12 @@ from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
+from cp_queens.puzzles.boards.brackets import Atom, Items, Record
 from cp_queens.puzzles.boards.instance import BoardError, Instance
 from cp_queens.puzzles.boards.lists import Reading
-from cp_queens.puzzles.boards.reader import NO_BOARD, BoardFile
-from cp_queens.puzzles.boards.values import Values, read_values
+from cp_queens.puzzles.boards.params import is_instance_file
+from cp_queens.puzzles.boards.reader import NO_BOARD, BoardFile, read_drafts
+from cp_queens.puzzles.boards.values import Values, read_values, unwrapped
 from cp_queens.puzzles.gallery import load_model
 from cp_queens.questions.check.judge import Judge, Verdict
 from cp_queens.questions.results import Measured
@@ -84,7 +86,7 @@ def check(
         file,
         lambda size: model if isinstance(model, Model) else load_model(model, size),
         Session(as_solver(solver), time_limit),
-        Demands(n, base, all, optimal),
+        CheckOptions(n, base, all, optimal),
     )
 
 
@@ -105,66 +107,76 @@ def _as_json(boards: Any) -> str:
 
 
 @dataclass(frozen=True)
-class Demands:
+class CheckOptions:
     n: int | None
     base: int | None
     every: bool
     optimal: bool | None
 
 
-def check_file(file: BoardFile, build: Callable[[int], Model], session: Session, demands: Demands) -> CheckResult:
+def check_file(file: BoardFile, build: Callable[[int], Model], session: Session, options: CheckOptions) -> CheckResult:
     """One model is built for each size, however many boards there are."""
     model_of, verdicts, found = cache(build), list[Verdict](), dict[str, Any]()
 
     @cache
     def judge_of(n: int) -> Judge:
-        if demands.every:
-            require_choice(model_of(n), demands.optimal)
-        return Judge(session, session.satisfaction_model(model_of(n), demands.optimal))
+        if options.every:
+            require_choice(model_of(n), options.optimal)
+        return Judge(session, session.satisfaction_model(model_of(n), options.optimal))
 
-    with session.running(), file.blamed():
+    with session.running(), file.naming_errors():
         sizes: dict[int, list[Instance]] = {}
-        if (listed := _as_values(file, demands.n, model_of)) is not None:
+        if (listed := _as_values(file, options.n, model_of)) is not None:
             n, values = listed
             _collect(verdicts, map(judge_of(n).of_values, values), session)
             sizes[n] = []
         else:
-            readings = _readings(file, demands, model_of)
+            readings = _readings(file, options, model_of)
             _collect(verdicts, (judge_of(board.n).of_board(board) for board in readings[0].boards), session)
-            for rival in readings[1:]:
-                others = (judge_of(board.n).of_board(board) for board in rival.boards)
+            for reading in readings[1:]:
+                others = (judge_of(board.n).of_board(board) for board in reading.boards)
                 if any(bool(mine.faults) != bool(other.faults) for mine, other in zip(verdicts, others)):
-                    raise BoardError(rival.doubt)
+                    raise BoardError(reading.doubt)
             for board in readings[0].boards:
                 sizes.setdefault(board.n, []).append(board)
-        if demands.every:
-            sizes = sizes or {demands.n or 0: []}
+        if options.every:
+            sizes = sizes or {options.n or 0: []}
             _find_missing(session, [(judge_of(n).model, boards) for n, boards in sizes.items()], verdicts, found)
     return session.deliver(CheckResult(boards=tuple(verdicts), **found, **session.measured()))
 
 
 def _as_values(file: BoardFile, n: int | None, model_of: Callable[[int], Model]) -> tuple[int, list[Values]] | None:
     """The size and the solutions, if the file gives the model's variables rather than its board."""
-    values = list(read_values(file.parts))
-    lengths = (len(value) for each in values for value in each.by_name.values() if isinstance(value, list))
-    if not values or not (n := n or next(lengths, None)):
+    parts = list(unwrapped(file.parts))
+    records = [(part, labelled) for part, labelled in parts if isinstance(part, Record) and not is_instance_file(part)]
+    lists = (value for record, _ in records for value in record.fields.values() if isinstance(value, Items))
+    if not records or not (n := n or next((len(each.items) for each in lists if _holds_numbers(each)), None)):
         return None
-    model = model_of(n)
-    named = [each for each in values if each.by_name.keys() & model.declarations.keys()]
-    if named and (
-        model.board is None or named[0].exact or len(named[0].by_name.keys() & model.declarations.keys()) > 1
-    ):
-        return n, named
-    return None
+    names = (model := model_of(n)).declarations.keys()
+    if not (named := [(record, labelled) for record, labelled in records if record.fields.keys() & names]):
+        return None
+    # A bare `q = [2, 4, 1, 3]` is read as a board, because it may count from 1.
+    if model.board is not None and not named[0][1] and len(named[0][0].fields.keys() & names) == 1:
+        return None
+    others = [part for part, _ in parts if not (isinstance(part, Record) and part.fields.keys() & names)]
+    for draft in read_drafts(others, n, beside=True):
+        raise BoardError("this does not name the model's variables, as the other solutions do", draft.line)
+    return n, [read_values(record, names) for record, _ in named]
 
 
-def _readings(file: BoardFile, demands: Demands, model_of: Callable[[int], Model]) -> list[Reading]:
-    board = model_of(demands.n).board if demands.n else None
-    readings = file.readings(demands.n, demands.base, board and board.columns)
-    if not readings[0].boards and not (demands.every and demands.n):
+def _holds_numbers(values: Items) -> bool:
+    return not any(isinstance(item, Atom) and item.quoted for item in values.items)
+
+
+def _readings(file: BoardFile, options: CheckOptions, model_of: Callable[[int], Model]) -> list[Reading]:
+    board = model_of(options.n).board if options.n else None
+    readings = file.readings(options.n, options.base, board and board.columns)
+    if not readings[0].boards:
         if file.puzzle():
             raise BoardError("it shows regions and no queens: give the puzzle with --board, and the answer as FILE")
-        raise BoardError(NO_BOARD + " (to check that there is no solution, give N and --all)" * demands.every)
+        if not (options.every and options.n):
+            raise BoardError(NO_BOARD + " (to check that there is no solution, give N and --all)" * options.every)
+        file.require_no_solution()
     if readings[0].boards and (model := model_of(readings[0].boards[0].n)).board is None:
         example = f"{next(iter(model.declarations), 'x')} = [...]"
         raise ModelError(f"the model {model.name!r} has no board, so write each solution as its variables: {example}")

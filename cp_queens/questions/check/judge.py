@@ -69,8 +69,8 @@ class Judge:
         if None in kinds:  # a list of squares does not say which piece is which
             taken = set(instance.queens)
             squares = (divmod(cell, board.columns) for cell in range(board.rows * board.columns))
-            demands = [board.at(*square) if square in taken else ~board.at(*square) for square in squares]
-            return self._by_search(instance.line, position, demands, found)
+            conditions = [board.at(*square) if square in taken else ~board.at(*square) for square in squares]
+            return self._by_search(instance.line, position, conditions, found)
         values = board.all_values(position, len(self.model.variables))
         solution = None if values is None else self.model.solution(values)
         if solution is not None and not found and fault(self.model, solution) is None:
@@ -83,12 +83,12 @@ class Judge:
             return _wrong(instance.line, position, [Fault(f"the board {fault(self.model, solution)}")])
         return self._by_search(instance.line, position, board.showing(position), [])
 
-    def _by_search(self, line: int, position: Position, demands: list[Constraint], found: list[Fault]) -> Verdict:
+    def _by_search(self, line: int, position: Position, conditions: list[Constraint], found: list[Fault]) -> Verdict:
         if found:
             return _wrong(line, position, found)
-        if (solution := self.session.one_solution(self.model.given(demands))) is not None:
+        if (solution := self.session.one_solution(self.model.given(conditions))) is not None:
             return Verdict(line, self.model.position(solution))
-        background, units = self.model.keeping(demands), members(self.model, self.model.constraints)
+        background, units = self.model.keeping(conditions), members(self.model, self.model.constraints)
         (last,) = deque(shrinking_conflicts(self.session, background, [unit.constraints for unit in units]), maxlen=1)
         broken = " together with ".join(units[i].text for i in last) or "the domains of the variables"
         return _wrong(line, position, [Fault(f"the board breaks {broken}")])

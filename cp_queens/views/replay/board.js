@@ -33,7 +33,7 @@ class BoardView {
     });
     element.onmouseleave = element.onblur = () => this.point(null);
     element.onkeydown = (event) => this.walk(event);
-    element.onmousedown = (event) => event.preventDefault(); // a click must leave the arrow keys to the player
+    element.onmousedown = (event) => event.preventDefault(); // do not take the focus, so the arrow keys still step
   }
 
   corner(square) {

@@ -14,7 +14,7 @@ from cp_queens.views import svg
 from cp_queens.views.narration import Narrator
 
 PAGE_VERSION = 1
-"""Of the data inside a page. Each page carries the script that reads it."""
+"""The version of the data in a page. Each page contains the script that reads its data."""
 
 
 def page(model: Model, runs: Sequence[Recording]) -> str:

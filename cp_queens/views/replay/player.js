@@ -51,7 +51,7 @@ class Panel {
   }
 }
 
-/** Every run takes one step at each moment, so the one with least to do ends first. */
+/** Every run takes one step at each moment, so the run with the fewest steps ends first. */
 function race(panels) {
   const length = Math.max(1, ...panels.map(({ steps }) => steps.length));
   return Array.from({ length }, (_, time) => panels.map(({ steps }) => Math.min(time, steps.length - 1)));
@@ -166,7 +166,7 @@ control("slider").oninput = (event) => player.jump(Number(event.target.value));
 control("speed").onchange = () => changeSpeed(0);
 control("level").onchange = (event) => player.keepLevel(event.target.checked);
 control("level-label").hidden = !player.level;
-// A control that the mouse has used gives the keys back, so that space always plays.
+// A control loses the focus after a click, so that the space key always plays or pauses.
 document.querySelector("nav").onclick = ({ target, detail }) => detail && target.matches("button, input") && target.blur();
 document.onkeydown = (event) => {
   const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];

@@ -1,4 +1,4 @@
-"""One picture of a replay, for wherever its script cannot run: each run's last board and its whole tree."""
+"""One picture of a replay, for viewers that cannot run its script: each run's last board and its whole tree."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -44,7 +44,7 @@ def _last_position(model: Model, steps: Sequence[Step]) -> Position:
 
 
 def _lay_out(steps: Sequence[Step]) -> dict[int, float]:
-    """The leaves stand at 0, 1, 2 and so on, and each other node over the middle of its children."""
+    """The x of each node. Leaves are at 0, 1, 2 and so on, and a parent is above the middle of its children."""
     nodes = [i for i, step in enumerate(steps) if step.kind != "backtrack"]
     children = defaultdict(list)
     for i in nodes:

@@ -1,5 +1,5 @@
-// The search tree. One that fits is drawn whole. Of a larger one, the biggest subtree that fits around the
-// current node is drawn whole, and above it each level shows the node on the path among its folded siblings.
+// Draws the search tree. If it is too wide, only the largest subtree around the current node that fits is drawn.
+// Each level above that subtree shows the node on the path, and its siblings without their children.
 
 const LEAF_WIDTH = 0.62; // the least room for a leaf; lengths here are in rem
 const LEVEL_HEIGHTS = [1.3, 5];
@@ -16,7 +16,7 @@ function growTree(steps) {
   }
 }
 
-/** Each node to draw, with its x and the width that it has to itself. */
+/** Each node to draw, with its x and the width that no other node uses. */
 function layOut(path, width, leafWidth) {
   const places = new Map([[path[0], { x: width / 2, room: width }]]);
   function unfold(node, left, room) {

@@ -198,7 +198,7 @@ def test_arbitrary_text_is_read_or_refused(text, n):
         ("0,1,0,0\n0,0,0,1\n1,0,0\n0,0,1,0", "line 3: this row has 3"),
         ("0,1,0,0\n0,0,0,1\n1,0,0.5,0\n0,0,1,0", "line 3: '0.5' is not a whole number"),
         (GRID.replace("Q", "R"), "line 1: .*'R' is a rook"),
-        ("row,column\nNaN,2\n2,4\n3,1\n4,3", "line 2: 'NaN' is not a number"),
+        ("row,column\nNaN,2\n2,4\n3,1\n4,3", "line 2: 'nan' is not a whole number"),
         ("1 3 0 2\n2 zero three 1\n1 3 0 2", "line 2: 'zero' is not a number"),
         ("#DIV/0!,1,0,0\n0,0,0,1\n1,0,0,0\n0,0,1,0", "line 1: '#DIV/0!' is not"),
         ("0,0,0,1,0\n1,0,0,0,0\n0,0,1,0,0\n0,0,0,0,1", "4 rows of 5"),
@@ -321,6 +321,6 @@ def test_n_must_fit_the_file(cli):
 
 
 def test_half_a_pair_is_not_taken_for_a_heading():
-    with pytest.raises(InputError, match=r"line 3.*1 number"):
+    with pytest.raises(InputError, match="line 3: '2' looks like part of a board"):
         read("0 1\n1 3\n2\n3 2", n=4)
     assert check("1\n0 1\n1 3\n2 0\n3 2\n2\n0 2\n1 0\n2 3\n3 1\n").correct == 2

@@ -34,7 +34,7 @@ def test_a_stored_results_file_of_format_1_still_opens():
         lambda text: (text + text[:50]).encode(),
         lambda text: (text + text[:3]).encode(),
         lambda text: text.rstrip().encode(),
-        lambda text: text.replace("\n", "\r\n\r\n").encode("utf-16"),
+        lambda text: text.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     ],
     ids=["torn", "barely begun", "no last newline", "saved on Windows"],
 )
@@ -43,6 +43,15 @@ def test_appending_after_a_crash_or_an_editor_loses_nothing(tmp_path, damage):
     with open_journal(tmp_path) as journal:
         journal.append(counted(1))
     assert read_records(tmp_path / "results.jsonl") == [*read_records(SAMPLE), counted(1)]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
+def test_another_encoding_is_refused_and_left_alone(tmp_path, encoding):
+    data = SAMPLE.read_text().replace('"sat"', '"café"').encode(encoding)
+    (tmp_path / "results.jsonl").write_bytes(data)
+    with pytest.raises(InputError, match="is not UTF-8"), open_journal(tmp_path):
+        pass
+    assert (tmp_path / "results.jsonl").read_bytes() == data
 
 
 @pytest.mark.parametrize(

@@ -185,8 +185,15 @@ def test_a_certificate_checks_in_another_process(tmp_path):
 
 def test_files_saved_on_windows_still_check(folder):
     for path in folder.iterdir():
-        path.write_bytes(path.read_text().replace("\n", "\r\n").encode("utf-16"))
+        path.write_bytes(path.read_text().replace("\n", "\r\n").encode("utf-8-sig"))
     assert certify(queens(8), check=folder).valid
+
+
+@pytest.mark.parametrize("name", ["certificate.json", "solutions.jsonl", "formula.cnf", "proof.drup"])
+def test_files_in_another_encoding_are_refused(folder, name):
+    (folder / name).write_bytes((folder / name).read_text().encode("utf-16"))
+    with pytest.raises(InputError, match=f"{name} is not UTF-8"):
+        certify(queens(8), check=folder)
 
 
 def test_a_cut_off_run_leaves_the_old_certificate(folder):
