@@ -54,6 +54,16 @@ def test_the_gallery_uses_only_the_public_api():
         assert imports(path) == {"cp_queens"}, path
 
 
+def test_the_public_names_load_on_first_use_with_their_notebook_displays():
+    code = (
+        "import sys, cp_queens.cli.main; assert 'numpy' not in sys.modules;"
+        "from cp_queens import Model; assert Model()._repr_html_();"
+        "from cp_queens import *; assert set(cp_queens.__all__) <= set(dir(cp_queens)) & set(globals());"
+        "assert not hasattr(cp_queens, 'nonsense')"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
+
+
 @pytest.mark.parametrize("arguments", [["--help"], ["solve", "8"], ["count", "8"], ["solve", "6", "--all"]])
 def test_small_questions_load_no_heavy_library(arguments):
     code = (

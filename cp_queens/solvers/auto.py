@@ -1,4 +1,4 @@
-"""Picks the solver that suits the model and the question. Where structure does not tell, short trials do."""
+"""Picks the solver that suits the model and the question. Where the structure does not decide, short trials do."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -70,7 +70,7 @@ def _solvers(model: Model, deadline: Deadline, seeded: bool) -> Iterator[Solver]
 def _optimisers(model: Model, deadline: Deadline) -> Iterator[Solver]:
     if _is_small(model, lambda trial: Backtrack().improve(model, trial), deadline):
         yield Backtrack()
-    if value_count(model) <= SMALL and not _is_arithmetic(model):  # a small cover or packing often falls to clauses
+    if value_count(model) <= SMALL and not _is_arithmetic(model):  # SAT often solves a small cover or packing
         with suppress(LimitError):
             if _trial(lambda trial: Sat().improve(model, trial), min(1.5, deadline.remaining / 4), deadline)[0]:
                 yield Sat()
@@ -78,7 +78,7 @@ def _optimisers(model: Model, deadline: Deadline) -> Iterator[Solver]:
 
 
 def _enumerators(model: Model, compiled: Compiled, sat: Sat, deadline: Deadline) -> Iterator[Solver]:
-    """Plain search wins where solutions are plentiful, and clause learning where they are scarce."""
+    """Plain search is faster where there are many solutions, and clause learning where there are few."""
     permutation = compiled.permutation(model, deadline)
     is_open = permutation is not None and (
         len(permutation.allowed) <= 20 or (compiled.order == "smallest" and permutation.allowed.mean() > 0.6)
@@ -109,8 +109,8 @@ def _counters(model: Model, deadline: Deadline, names: Sequence[str] | None = No
     """For counting, best first."""
     shown = list(model.declarations) if names is None else names
     permutation = Compiled().permutation(model, deadline)
-    is_vast = permutation is not None and permutation.allowed.sum() > 120
-    if not is_vast and _is_small(model, lambda trial: Backtrack().project(model, shown, trial), deadline):
+    is_large = permutation is not None and permutation.allowed.sum() > 120
+    if not is_large and _is_small(model, lambda trial: Backtrack().project(model, shown, trial), deadline):
         yield Backtrack()
     yield from _enumerators(model, Compiled(), Sat(), deadline)
 

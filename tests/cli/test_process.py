@@ -125,6 +125,21 @@ def test_a_solvers_program_is_stopped(tmp_path, command):
             pytest.fail("the program outlived the command")
 
 
+def test_compare_stops_a_solvers_program_before_the_next_run(tmp_path):
+    solver = write(
+        tmp_path / "outside.py",
+        "import subprocess, sys",
+        "started = []",
+        "def solutions(model, deadline):",
+        "    for program in started:",
+        "        print('ended', program.wait() != 0)",
+        "    started.append(subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(100)']))",
+        "    deadline.stop()",
+        "    return []",
+    )
+    assert run("compare", "4..5", "--solver", solver).stderr == "ended True\n"
+
+
 # Ctrl-C
 
 

@@ -15,7 +15,7 @@ from cp_queens.questions.bench.worker import Job
 
 T = TypeVar("T")
 
-PATIENCE_SECONDS = 0.5
+EXIT_SECONDS = 0.5
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS")
 
 
@@ -33,15 +33,15 @@ class Worker:
             stdin=subprocess.DEVNULL,
             stdout=2,  # what a solver prints must not end up among the results
             pass_fds=[theirs.fileno()],
-            start_new_session=True,  # Ctrl-C goes to the benchmark alone, which then hangs up
+            start_new_session=True,  # Ctrl-C goes to the benchmark alone, which then closes the connection
         )
         theirs.close()
 
-    def end(self, patience: float) -> None:
-        """Hanging up makes a worker kill its run. One that does not notice is still loading, and has no run."""
+    def end(self, seconds: float) -> None:
+        """A worker kills its run when the connection closes. One that does not notice is loading, and has no run."""
         self.connection.close()
         with suppress(subprocess.TimeoutExpired):
-            self.process.wait(max(patience, 0))
+            self.process.wait(max(seconds, 0))
         self.process.kill()
         self.process.wait()
 
@@ -73,14 +73,14 @@ class RunWorkers:
         try:
             return tag, worker.connection.recv()
         except (EOFError, ConnectionError):
-            worker.end(PATIENCE_SECONDS)
+            worker.end(EXIT_SECONDS)
             self._workers.remove(worker)
             return tag, {"status": "crashed", "error": f"its worker exited with code {worker.process.returncode}"}
 
     def close(self) -> None:
         for worker in self._workers:
             worker.connection.close()
-        latest = monotonic() + PATIENCE_SECONDS
+        latest = monotonic() + EXIT_SECONDS
         for worker in self._workers:
             worker.end(latest - monotonic())
 

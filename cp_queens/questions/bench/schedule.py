@@ -23,7 +23,7 @@ from cp_queens.questions.bench.worker import Job, pack
 from cp_queens.questions.session import projection, require_choice
 
 Progress = Callable[[Record, str | None], object]
-"""Told of each record, and of the disagreement that it brings to light, if any."""
+"""Told of each record, and of the disagreement that it reveals, if any."""
 
 
 class Benchmark(list[Record]):
@@ -73,7 +73,7 @@ class Schedule:
 
     def __post_init__(self) -> None:
         self._runs: dict[tuple[Any, ...], list[Record]] = defaultdict(list)
-        self._outgrown: set[tuple[str, str]] = set()
+        self._too_slow: set[tuple[str, str]] = set()
         """Each model and solver that timed out on every instance of a size."""
         self._prepared: dict[Instance, Prepared] = {}
         self._shared = {"hardware": machine.hardware(), "versions": machine.versions(), "workers": self.workers}
@@ -109,7 +109,7 @@ class Schedule:
         records = [record for instance in instances for record in self._runs[instance.key]]
         for (model, solver), runs in grouped(records, "model", "solver").items():
             if all(run["status"] == "timeout" and run["parameter"] is None for run in runs):
-                self._outgrown.add((model, solver))
+                self._too_slow.add((model, solver))
         for instance in instances:
             self._prepared.pop(instance, None)
 
@@ -122,7 +122,7 @@ class Schedule:
                 if earlier and all(run["status"] != "finished" for run in earlier):
                     continue  # a run that failed has no time to measure again
                 record = self._blank(instance, configuration, repeat)
-                skipped = (instance.model, configuration.label) in self._outgrown
+                skipped = (instance.model, configuration.label) in self._too_slow
                 if not skipped:
                     prepared = self._prepare(instance)
                     record["fingerprint"] = digest([prepared.fingerprint, configuration.fingerprint])

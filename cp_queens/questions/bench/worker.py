@@ -51,7 +51,7 @@ def pack(thing: Any, name: str) -> bytes:
 
 
 def serve(descriptor: int, solver: str, task: str) -> NoReturn:
-    """Answer jobs until the benchmark hangs up."""
+    """Answer jobs until the benchmark closes the connection."""
     benchmark = Connection(descriptor)
     load_libraries(solver, task)
     gc.freeze()  # a collection in the child would otherwise copy every page of the libraries

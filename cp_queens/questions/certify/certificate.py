@@ -30,6 +30,10 @@ class Certificate:
     problem: str | None = None
     """Why there is no count."""
 
+    def __bool__(self) -> bool:
+        """Whether the certificate was written, or has passed every check."""
+        return self.complete and self.valid is not False
+
 
 @dataclass(frozen=True)
 class Manifest:

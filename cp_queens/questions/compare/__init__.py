@@ -8,7 +8,7 @@ from typing import Any
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.puzzles.published import published_count
-from cp_queens.questions.compare.against import CommonGround, differences
+from cp_queens.questions.compare.against import SharedView, differences
 from cp_queens.questions.compare.crosscheck import CrossCheck
 from cp_queens.questions.compare.ledger import Ledger
 from cp_queens.questions.compare.report import Disagreement, Report
@@ -40,12 +40,12 @@ def compare(
     with closing(Ledger()) as ledger:
         checks = [CrossCheck(model, names, optimal, time_limit, ledger)]
         if against is not None:
-            ground = CommonGround(model, require_model(against), names)
-            shared = None if names is None else projection(against, ground.names)
-            checks.append(CrossCheck(against, shared, optimal, time_limit, ledger, side=1))
+            shared = SharedView(model, require_model(against), names)
+            other_names = None if names is None else projection(against, shared.names)
+            checks.append(CrossCheck(against, other_names, optimal, time_limit, ledger, side=1))
             if len({(check.optimising, check.optimising and check.model.maximizing) for check in checks}) > 1:
                 raise ModelError("the models' objectives do not match: say optimal=False (--no-optimal) or True")
-            checks[0].view = checks[1].view = ground.view
+            checks[0].view = checks[1].view = shared.view
         for check, solver in ((check, solver) for check in checks for solver in chosen):
             check.run(solver)
             if check.interrupted:
@@ -54,7 +54,7 @@ def compare(
         if all(run.refused for run in report.runs):
             raise LimitError("\n".join(run.error or "" for run in report.runs))
         if others:
-            between = differences(checks[0], checks[1], ground)
+            between = differences(checks[0], checks[1], shared)
             found = (*report.disagreements, *others[0].disagreements, *between)
             report = replace(report, disagreements=found, against=others[0])
     if any(check.interrupted for check in checks):
@@ -66,10 +66,10 @@ def _report(check: CrossCheck) -> Report:
     published = published_count(check.model) if check.names is None else None
     found = tuple(check.disagreements())
     # A witness says more than a wrong total, so the total is reported only where there is none.
-    return Report(check.model.name, tuple(check.runs), found or tuple(_off(check, published)), published)
+    return Report(check.model.name, tuple(check.runs), found or tuple(_wrong_totals(check, published)), published)
 
 
-def _off(check: CrossCheck, published: int | None) -> Iterator[Disagreement]:
+def _wrong_totals(check: CrossCheck, published: int | None) -> Iterator[Disagreement]:
     for run in check.runs:
         if published is not None and run.complete and run.count != published:
             yield Disagreement(f"{run.solver} found {run.count} solutions; the published count is {published}")

@@ -1,4 +1,4 @@
-"""Finds a solution that one model has and another lacks, and the constraint that is to blame."""
+"""Finds a solution that one model has and another lacks, and the constraint that rules it out."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ from cp_queens.questions.compare.report import Disagreement
 from cp_queens.questions.solve import solve
 
 
-class CommonGround:
+class SharedView:
     """What two models are compared on: boards where both have one, else the variables that they share."""
 
     def __init__(self, model: Model, other: Model, over: Sequence[str] | None) -> None:
@@ -44,7 +44,7 @@ class CommonGround:
         return [d.variable(i) == value for d in declarations for i, value in enumerate(solution.part(d.name))]
 
 
-def differences(first: CrossCheck, second: CrossCheck, ground: CommonGround) -> Iterator[Disagreement]:
+def differences(first: CrossCheck, second: CrossCheck, shared: SharedView) -> Iterator[Disagreement]:
     same_name = first.model.name == second.model.name
     names = ["the first model", "the second model"] if same_name else [first.model.name, second.model.name]
     for has, lacks in ((first, second), (second, first)):
@@ -52,7 +52,7 @@ def differences(first: CrossCheck, second: CrossCheck, ground: CommonGround) -> 
             continue
         if (witness := _witness(has, lacks)) is not None:
             owner, other = names[has.side], names[lacks.side]
-            reason = objection(lacks.model, ground.pins(witness, lacks.model))
+            reason = why_impossible(lacks.model, shared.pins(witness, lacks.model))
             why = f"there it {reason}" if reason else "there it is allowed, but is not among the best"
             message = f"{owner} has a solution that {other} lacks: {why}"
             yield Disagreement(message, witness, (owner,), (other,), reason)
@@ -68,7 +68,7 @@ def _witness(has: CrossCheck, lacks: CrossCheck) -> Solution | None:
     return mine
 
 
-def objection(model: Model, pins: Sequence[Constraint]) -> str | None:
+def why_impossible(model: Model, pins: Sequence[Constraint]) -> str | None:
     """Why no solution meets the pins, as the first constraint that rules them out. None if one does."""
     plain = model.without_objective()
     constraints = plain.constraints

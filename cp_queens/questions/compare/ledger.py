@@ -1,4 +1,4 @@
-"""Who found which solution. It lives in a temporary database, so millions of solutions cost disk, not memory."""
+"""Who found which solution. It lives in a temporary database, so millions of solutions need little memory."""
 
 import json
 import sqlite3

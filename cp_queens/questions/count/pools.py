@@ -15,7 +15,7 @@ from cp_queens.questions.count import tasks
 from cp_queens.questions.count.counters import Countable
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.interrupts import ctrl_c_blocked, ctrl_c_deferred
+from cp_queens.solvers.running.interrupts import ctrl_c_blocked
 from cp_queens.solvers.running.programs import stop_programs
 
 
@@ -56,7 +56,7 @@ class CubeWorkers:
         """Ask the running tasks to return what they have."""
 
     def close(self) -> None:
-        """Give back what we started."""
+        """End the workers that we started."""
 
 
 class Threads(CubeWorkers):
@@ -65,7 +65,7 @@ class Threads(CubeWorkers):
         self._deadlines: dict[Future[Any], Deadline] = {}
 
     def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
-        deadline = Deadline(min(seconds, 1e9))  # finite, so that a user's solver is watched and can be stopped
+        deadline = Deadline(min(seconds, 1e9))  # finite, because only then can a user's solver be stopped
         future = self.executor.submit(tasks.run, self._model, self._counted, cubes, deadline)
         self._deadlines[future] = deadline
         return future
@@ -99,7 +99,7 @@ class Processes(CubeWorkers):
         super().__init__(executor, workers, model, counted)
 
     def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
-        with ctrl_c_deferred(), ctrl_c_blocked():  # workers start here, and inherit the block
+        with ctrl_c_blocked():  # workers start here, and inherit the block
             return super().submit(cubes, seconds)
 
     def stop(self) -> None:

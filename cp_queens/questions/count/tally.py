@@ -11,6 +11,7 @@ from cp_queens.questions.count.checkpoint import Checkpoint
 from cp_queens.questions.count.pools import CubeWorkers
 from cp_queens.solvers.cubes import Cube
 from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.interrupts import ctrl_c_deferred
 
 MAX_CUBES_PER_TASK = 1024
 GRACE_SECONDS = 0.3
@@ -25,7 +26,8 @@ class Tally:
         self.finished: dict[int, int] = checkpoint.news() if checkpoint else {}
         self._unfinished: dict[int, int] = {}
         self._running: dict[Future[Any], list[int]] = {}
-        # In random order the time left can be estimated, and two processes on one file seldom meet.
+        # In random order the time left can be estimated, and two processes that share a checkpoint
+        # seldom count the same cube.
         self._waiting = deque(random.Random().sample(range(len(cubes)), len(cubes)))
 
     @property
@@ -41,10 +43,12 @@ class Tally:
         try:
             while not self.is_done:
                 self.deadline.check()
-                self._hand_out(pool)
+                with ctrl_c_deferred():  # a task that is started but not yet noted could never be stopped
+                    self._hand_out(pool)
                 if progress:
                     progress(len(self.finished), len(self.cubes))
-                self._collect(pool, 0.1, FIRST_COMPLETED)
+                with ctrl_c_deferred():
+                    self._collect(pool, 0.1, FIRST_COMPLETED)
         except (KeyboardInterrupt, TimeoutError):
             pool.stop()
             self._collect(pool, GRACE_SECONDS, "ALL_COMPLETED")

@@ -78,18 +78,18 @@ def explain(
             require_choice(model, optimal)
             _tally(session, session.satisfaction_model(model, optimal), names, found)
         else:
-            _blame(session, model, found)
+            _find_conflict(session, model, found)
     return session.deliver(Explanation(model=model, **found, **session.measured()))
 
 
-def _blame(session: Session, model: Model, found: dict[str, Any]) -> None:
+def _find_conflict(session: Session, model: Model, found: dict[str, Any]) -> None:
     """Keep the smallest conflict so far in `found`."""
     rules, added = model.constraints[: model.rule_count], model.constraints[model.rule_count :]
     background = model.keeping(rules).without_objective()
     if not added or session.one_solution(background) is None:
         background, added, found["rules_conflict"] = model.keeping(()).without_objective(), rules, True
     suspects = members(model, added)
-    if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the plainest of all conflicts
+    if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the easiest conflict to read
         suspects = [member for member in suspects if _placed(member) in attack.squares]
     for conflict in shrinking_conflicts(session, background, [member.constraints for member in suspects]):
         found["conflict"] = tuple(suspects[i] for i in conflict)

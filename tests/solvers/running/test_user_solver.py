@@ -2,9 +2,20 @@ from types import SimpleNamespace
 
 import pytest
 
-from cp_queens import LimitError, Model, SolverError, compare, count, explain, load_model, queens, solutions, solve
-from cp_queens.modelling.errors import TableLimitError
-from cp_queens.solvers.registry import as_solver, refusal
+from cp_queens import (
+    LimitError,
+    Model,
+    Predicate,
+    SolverError,
+    check,
+    compare,
+    count,
+    explain,
+    load_model,
+    queens,
+    solutions,
+    solve,
+)
 
 
 def yielding(*answers, complete=True):
@@ -22,6 +33,11 @@ def test_an_incomplete_solver_proves_nothing(time_limit):
     for question in (count, explain):
         with pytest.raises(LimitError):
             question(queens(8), **nothing)
+
+
+def test_an_incomplete_solver_cannot_confirm_that_a_file_has_every_solution():
+    model = load_model("toroidal", 5)
+    assert check("[0, 2, 4, 1, 3]", model, all=True, solver=yielding(complete=False)).ok is None
 
 
 def test_what_an_incomplete_solver_finds_is_kept():
@@ -57,5 +73,7 @@ def test_a_dict_may_name_arrays_or_single_variables():
 
 @pytest.mark.parametrize("solver", ["cpsat", "sat"])
 def test_a_table_that_is_too_large_is_not_sent_to_another_solver_that_needs_it(solver):
-    advice = str(refusal(as_solver(solver), queens(4), TableLimitError("too large"))).partition("Try ")[2]
-    assert "backtrack" in advice and "sat" not in advice
+    model = queens(12)
+    with pytest.raises(LimitError, match=r"decompose\(\)") as refused:
+        solve(model.given(Predicate(max, model["q"])), solver=solver)
+    assert str(refused.value).endswith("Try backtrack, compiled")
