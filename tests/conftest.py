@@ -8,6 +8,7 @@ import pytest
 from hypothesis import settings
 
 from cp_queens.cli.main import run
+from cp_queens.questions.verify import child
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -42,3 +43,9 @@ def published_data():
     if not (folder := os.environ.get("CP_QUEENS_DATA")):
         pytest.skip("set CP_QUEENS_DATA to a folder of published instances")
     return Path(folder)
+
+
+@pytest.fixture
+def verify_in_process(monkeypatch):
+    """`verify` starts no child process, so a test's patches reach the solvers, and no library is loaded again."""
+    monkeypatch.setattr(child.Child, "ask", lambda self, i, *question: child.ask(self.solvers[i], *question, None))

@@ -18,7 +18,7 @@ def verify(
     time_limit: options.TimeLimit = None,
     as_json: options.Json = False,
 ) -> int:
-    """Test solvers against brute force on random models, and shrink a failure."""
+    """Test solvers against brute force and each other on random models, and shrink a failure."""
     solvers = [options.parse_solver(name) for name in solver or question.COMPLETE_SOLVERS]
     result, interrupted = even_if_interrupted(
         lambda: question.verify(seed=seed, models=models, solvers=solvers, time_limit=time_limit)
@@ -26,7 +26,7 @@ def verify(
     if as_json:
         print_json(asdict(result))
     elif failure := result.failure:
-        heading = f"{failure.solver} differs from brute force on model {result.models}: {failure.message}"
+        heading = f"{failure.solver} fails on model {result.models}: {failure.message}"
         advice = "Save this as failure.py, and run: cp-queens compare 1 --model failure.py"
         terminal.say("".join(f"# {line}\n" for line in (*heading.splitlines(), advice)) + failure.source.rstrip())
     else:

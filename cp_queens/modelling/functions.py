@@ -44,7 +44,7 @@ class Max(Extremum):
 class Element(Expression):
     """`items[index]`. It is undefined where the index is negative or past the end, or the chosen item is undefined."""
 
-    examples = ("Element([T, T, T], N)", "Element([K, K], N)")
+    examples = ("Element([T, T, T], N)", "Element([K, K], N)", "Element([T, T], B)")
 
     def __init__(self, items: Iterable[Any], index: Expression | int) -> None:
         items = list(items_of(items, ordered=True)) if is_container(items) else items

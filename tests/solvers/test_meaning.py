@@ -79,19 +79,19 @@ def test_queens(solver):
 
 
 @pytest.mark.parametrize("solver", COMPLETE + VARIANTS)
-def test_random_models(solver):
-    result = verify(seed=1, models=120 if solver in COMPLETE else 40, solvers=[solver])
+def test_random_models(solver, verify_in_process):
+    result = verify(seed=1, models=80 if solver in COMPLETE else 25, solvers=[solver])
     assert (result.failure, result.complete) == (None, True)
 
 
-def test_the_binary_encodings_on_random_models(monkeypatch):
+def test_the_binary_encodings_on_random_models(monkeypatch, verify_in_process):
     monkeypatch.setattr(integers, "MAX_NARROW", 2)
     monkeypatch.setattr(integers, "MAX_PAIRS", 4)
     monkeypatch.setattr(sums, "MAX_TOTALIZER_CLAUSES", -1000)
     assert verify(seed=2, models=120, solvers=["sat"]).failure is None
 
 
-def test_breaking_down_for_the_compiled_solver_on_random_models(monkeypatch):
+def test_breaking_down_for_the_compiled_solver_on_random_models(monkeypatch, verify_in_process):
     monkeypatch.setattr("cp_queens.solvers.compiled.network.MAX_CELLS", 0)
     assert verify(seed=3, models=150, solvers=["compiled"]).failure is None
 

@@ -1,33 +1,23 @@
-"""`verify`: solvers against brute force, on random models."""
+"""`verify`: solvers against brute force and against each other, on random models."""
 
-import random
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
-from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import as_int
-from cp_queens.modelling.model import Model
-from cp_queens.modelling.oracle import brute_force
-from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.files import describe_error
-from cp_queens.questions.count import count
 from cp_queens.questions.results import Interrupted
-from cp_queens.questions.solve import solutions, solve
-from cp_queens.questions.verify.random_models import RandomModel, random_model
-from cp_queens.solvers.contract import Solver
+from cp_queens.questions.verify.random_models import random_models
+from cp_queens.questions.verify.trials import Failure, Trials
 from cp_queens.solvers.registry import SOLVERS, as_solver
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.interrupts import ctrl_c_kept
 
 COMPLETE_SOLVERS = tuple(name for name, kind in SOLVERS.items() if kind.complete and name != "auto")
-
-
-@dataclass(frozen=True)
-class Failure:
-    solver: str
-    message: str
-    source: str
-    """The smallest model found that shows the difference, as a model file."""
+THOROUGH_MODELS = 200
+"""This many models get every question. After them, most small models get only their main question."""
 
 
 @dataclass(frozen=True)
@@ -44,65 +34,23 @@ class Verification:
 def verify(
     *, seed: int = 0, models: int = 200, solvers: Iterable[Any] = COMPLETE_SOLVERS, time_limit: float | None = None
 ) -> Verification:
-    """Compare each solver with brute force on random models, and shrink the first difference."""
+    """Test each solver on random models, and shrink the first model on which one is wrong, aborts or hangs."""
     chosen = [as_solver(solver) for solver in ([solvers] if isinstance(solvers, str) else solvers)]
     if as_int(models, "the number of models") < 1 or not chosen:
         raise InputError("verify needs at least one model and one solver")
-    if incomplete := [solver.name for solver in chosen if not solver.complete]:
-        raise InputError(f"{incomplete[0]} cannot list solutions, so it cannot be verified")
-    labels, chance = tuple(solver.label for solver in chosen), random.Random(as_int(seed, "the seed"))
-    tried = unanswered = 0
-    try:
-        for tried in range(1, models + 1):
-            case = random_model(chance)
-            model = case.build()
-            expected = list(brute_force(model))
-            for solver in chosen:
-                try:
-                    if message := difference(model, expected, solver, time_limit):
-                        return Verification(tried, labels, _shrunk(case, message, solver, time_limit), unanswered, True)
-                except (LimitError, TimeoutError):
-                    unanswered += 1
-    except KeyboardInterrupt:
-        raise Interrupted(Verification(max(tried - 1, 0), labels, None, unanswered, False)) from None
-    return Verification(tried, labels, None, unanswered, not unanswered)
-
-
-def difference(model: Model, expected: Sequence[Solution], solver: Solver, time_limit: float | None) -> str | None:
-    """How the solver's answers differ from the expected solutions, if they do."""
-    settings: dict[str, Any] = {"solver": solver, "time_limit": time_limit}
-    last = list(model.declarations)[-1:]
-    try:
-        for over, wanted in ((None, set(expected)), (last, {solution.project(last) for solution in expected})):
-            found = Counter(solutions(model, optimal=False, over=over, limit=len(wanted) + 1, **settings))
-            if odd := [s for s in wanted if found[s] != 1]:
-                first = min(odd, key=lambda solution: solution.flat)
-                return f"it {'repeats' if found[first] else 'misses'} {first}" + (f" over {over}" if over else "")
-        counted, solved = count(model, optimal=False, **settings), solve(model, **settings)
-        if not (counted.complete and solved.complete):
-            raise TimeoutError
-    except (LimitError, TimeoutError):
-        raise
-    except Exception as error:
-        return describe_error(error)
-    if counted.count != len(expected):
-        return f"it counts {counted.count} solutions, and there are {len(expected)}"
-    if expected and solved.solution is None:
-        return f"it finds no solution, and there are {len(expected)}"
-    if expected and model.objective is not None:
-        best = min(expected, key=lambda solution: solution[model.cost])[model.objective]
-        return None if solved.objective == best else f"it finds the optimum {solved.objective}, which is {best}"
-    return None
-
-
-def _shrunk(case: RandomModel, message: str, solver: Solver, time_limit: float | None) -> Failure:
-    candidates = case.simpler()
-    while (smaller := next(candidates, None)) is not None:
-        model = smaller.build()
+    Deadline(time_limit)  # a bad limit is the caller's error, and must not be blamed on a solver
+    labels, cases = tuple(solver.label for solver in chosen), islice(random_models(as_int(seed, "the seed")), models)
+    tried, failure = 0, None
+    with closing(Trials(chosen, time_limit)) as trials:
         try:
-            still = difference(model, list(brute_force(model)), solver, time_limit)
-        except (LimitError, TimeoutError):
-            continue
-        if still:
-            case, message, candidates = smaller, still, smaller.simpler()
-    return Failure(solver.label, message, case.source)
+            with ctrl_c_kept():
+                for case in cases:
+                    failure = trials.run(case, every_question=tried < THOROUGH_MODELS or tried % 11 == 0)
+                    tried += 1
+                    if failure:
+                        for smaller in trials.shrink(case):
+                            failure = smaller  # Ctrl-C keeps the smallest so far
+                        break
+        except KeyboardInterrupt:
+            raise Interrupted(Verification(tried, labels, failure, trials.unanswered, False)) from None
+    return Verification(tried, labels, failure, trials.unanswered, bool(failure) or not trials.unanswered)

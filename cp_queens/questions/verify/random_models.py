@@ -1,133 +1,135 @@
-"""Small random models over the whole language. Each is kept as source text, so a failing one can be rerun."""
+"""The kinds of random model: small, tiny, mid-sized, with a wide domain, and permutations."""
 
 import random
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import product
 
-from cp_queens.modelling.expressions import RELATIONS, AllOf, AnyOf, Sum
-from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.modelling.globals.all_different import AllDifferent
-from cp_queens.modelling.globals.count import Count
-from cp_queens.modelling.globals.lex import LexLessEq
-from cp_queens.modelling.globals.predicate import Predicate
-from cp_queens.modelling.globals.table import Table
-from cp_queens.modelling.model import Model
+from cp_queens.questions.verify import templates
+from cp_queens.questions.verify.cases import MAX_BRUTE_FORCE, Case, Tree
+from cp_queens.questions.verify.planting import Planter
 
-_API = (AllDifferent, AllOf, AnyOf, Count, Element, LexLessEq, Max, Min, Model, Predicate, Sum, Table)
+GUESSES = 8
+SENSES = ("minimize", "maximize")
 
-# In a template, N is a number, B a constraint, T a number or an int, K an int, W a weight, and R a relation.
-NUMBERS = (
-    *("(N + T)", "(T - N)", "(W * N)", "(N * N)", "(N // T)", "(T // N)", "(N % T)", "(T % N)", "(-N)", "abs(N)"),
-    *("Sum([N, T, T])", "(W * N + W * N + W * N)", "Min([N, T])", "Max([N, T, T])", "Count([N, T, T], T)"),
-    *("Element([T, T, T], N)", "Element([K, K], N)", "B", "Sum([B, B, B])", "Sum([])"),
-)
-CONSTRAINTS = (
-    *("(N R T)", "(N R N)", "(N R T)", "(N + N + N R K)", "(B & B)", "(B | B)", "(B ^ B)", "(~B)", "B.implies(B)"),
-    *("AllOf([B, B, B])", "AnyOf([B, B, B])", "AllOf([])", "AnyOf([])", "(Sum([B, B, B]) R 1)"),
-    *("AllDifferent([N, T])", "AllDifferent([N, N, N])", "AllDifferent([N + K, N + K, T, T])"),
-    *("Table([N, T], [(K, K), (K, K), (K, K), (K, K)])", "(~Table([N, N, T], [(K, K, K), (K, K, K)]))"),
-    *("Table([N], [])", "LexLessEq([N, T], [T, T])", "LexLessEq([N, T], [T])", "LexLessEq([N], [T, T])"),
-    *("Predicate(lambda a, b: (a * b + a) % 3 != 1, [N, T])", "Predicate(lambda *v: sum(v) > 0, [N, N, N])"),
-)
-_SLOT = re.compile(r"\b[NBTKWR]\b")
+Pair = tuple[int, int]
+"""A variable of a permutation and one of its values, both counted from 0."""
 
 
-@dataclass(frozen=True)
-class Tree:
-    """An expression's text, with `{}` where each child goes."""
-
-    text: str
-    boolean: bool
-    children: tuple["Tree", ...] = ()
-
-    def __str__(self) -> str:
-        return self.text.format(*self.children)
-
-    def simpler(self) -> Iterator["Tree"]:
-        """Trees that could stand in its place, and are smaller."""
-        for i, child in enumerate(self.children):
-            if child.boolean or not self.boolean:
-                yield child
-            for smaller in child.simpler():
-                yield replace(self, children=(*self.children[:i], smaller, *self.children[i + 1 :]))
+def random_models(seed: int) -> Iterator[Case]:
+    """An endless stream. Most models are small, because those are quick. Every 200 models have every kind."""
+    chance = random.Random(seed)
+    while True:
+        for kind in (mid_sized_model, wide_model, *(permutation_model, permutation_model, mid_sized_model) * 2):
+            yield from (small(chance) for small in (random_model, random_model, tiny_model) * 8)
+            yield kind(chance)
 
 
-@dataclass(frozen=True)
-class RandomModel:
-    domains: dict[str, list[int] | None]
-    """None for a boolean."""
-    constraints: tuple[Tree, ...]
-    objective: Tree | None = None
-    sense: str = "minimize"
-
-    @property
-    def _body(self) -> list[str]:
-        return [
-            "model = Model()",
-            *(
-                f'{x} = model.bool_var("{x}")' if domain is None else f'{x} = model.int_var("{x}", {domain})'
-                for x, domain in self.domains.items()
-            ),
-            *(f"model.add({constraint})" for constraint in self.constraints),
-            *([f"model.{self.sense}({self.objective})"] if self.objective else []),
+def random_model(chance: random.Random) -> Case:
+    """A model that is small enough for brute force. A few have no solution, and a few accept everything."""
+    while True:
+        planter = Planter(chance, MAX_BRUTE_FORCE, variables=chance.randint(2, 4))
+        constraints = [
+            planter.constraint(chance.random() < 0.93, chance.choice([1, 2, 2, 2, 3])).tree
+            for _ in range(chance.choice([1, 1, 1, 2, 2, 3]))
         ]
-
-    @property
-    def source(self) -> str:
-        """A model file, which `--model` takes."""
-        body = "".join(f"    {line}\n" for line in self._body)
-        used = ", ".join(kind.__name__ for kind in _API if re.search(rf"\b{kind.__name__}\(", body))
-        return f"from cp_queens import {used}\n\n\ndef build(n: int) -> Model:\n{body}    return model\n"
-
-    def build(self) -> Model:
-        names: dict[str, Any] = {kind.__name__: kind for kind in _API}
-        exec("\n".join(self._body), names)  # our own text, and the very text that a failure prints
-        model: Model = names["model"]
-        return model
-
-    def simpler(self) -> Iterator["RandomModel"]:
-        """Models that are one step smaller."""
-        if self.objective:
-            yield from (replace(self, objective=smaller) for smaller in (None, *self.objective.simpler()))
-        for i, constraint in enumerate(self.constraints):
-            for smaller in ((), *((tree,) for tree in constraint.simpler())):
-                yield replace(self, constraints=(*self.constraints[:i], *smaller, *self.constraints[i + 1 :]))
-        mentioned = set(re.findall(r"\w+", " ".join(map(str, (*self.constraints, self.objective)))))
-        for name, domain in self.domains.items():
-            if name not in mentioned:
-                yield replace(self, domains={x: values for x, values in self.domains.items() if x != name})
-            for value in domain if domain and len(domain) > 1 else ():
-                yield replace(self, domains={**self.domains, name: [v for v in domain or () if v != value]})
+        case = _case(planter, constraints)
+        if chance.random() < 0.1 or any(_rejections(case, chance)):
+            return case
 
 
-def random_model(chance: random.Random) -> RandomModel:
-    numbers, flags = ["x", "y", "z", "w"][: chance.randint(1, 4)], ["p", "q"][: chance.randint(0, 2)]
-    domains: dict[str, list[int] | None] = {}
-    for name in numbers:
-        size, low = chance.randint(1, 7 - len(numbers)), chance.randint(-3, 1)
-        domains[name] = sorted(chance.sample(range(-4, 6), size) if chance.random() < 0.4 else range(low, low + size))
+def tiny_model(chance: random.Random) -> Case:
+    """One comparison with one function in it, and an objective, on three variables that have two or three values.
 
-    def tree(boolean: bool, depth: int) -> Tree:
-        if depth <= 0 and not boolean:
-            return Tree(chance.choice(numbers + numbers + flags), False)
-        if depth <= 0 and flags and chance.random() < 0.5:
-            return Tree(chance.choice(flags), True)
-        children: list[Tree] = []
+    A solver that simplifies a model before its search can replace nearly everything here, so it uses many of its
+    rules. A solution that it loses shows only if it is the best one, which is likely where there are so few.
+    """
+    planter = Planter(chance, room=0, variables=0)
+    switch = planter.declare(None if chance.random() < 0.7 else planter.domain(2))
+    function = planter.fill(chance.choice(chance.choice([templates.NONLINEAR, templates.GLOBAL_FUNCTIONS])), 1)
+    x, y = (planter.declare(planter.domain(chance.randint(2, 3))) for _ in range(2))
+    constraint = planter.fill(chance.choice(["(N + N R N)", "(N - N R N)"]), 1, x, function, y, truth=True)
+    objective = planter.fill(chance.choice(templates.OBJECTIVES), 1, switch, chance.choice([x, y]))
+    return Case(planter.domains, (constraint.tree,), objective.tree, chance.choice(SENSES), planter.planted)
 
-        def fill(slot: re.Match[str]) -> str:
-            kind = chance.choice("NK") if slot[0] == "T" else slot[0]
-            if kind in "NB":
-                children.append(tree(kind == "B", depth - chance.randint(1, 2)))
-                return "{}"
-            if kind == "R":
-                return chance.choice(list(RELATIONS))
-            return str(chance.choice([-3, -1, 0, 2, 5, 1009]) if kind == "W" else chance.randint(-2, 3))
 
-        template = "(N R T)" if depth <= 0 else chance.choice(CONSTRAINTS if boolean else NUMBERS)
-        return Tree(_SLOT.sub(fill, template), boolean, tuple(children))
+def mid_sized_model(chance: random.Random) -> Case:
+    """About a dozen variables. Each constraint rejects many assignments, so that the solutions can often be listed."""
+    planter, constraints = Planter(chance, room=1_000_000, variables=50), list[Tree]()
+    for _ in range(10):
+        planter.variable()
+    while len(constraints) < 12:
+        constraint = planter.constraint(True, chance.choice([1, 1, 2])).tree
+        if sum(_rejections(Case(planter.domains, (constraint,)), chance)) >= GUESSES / 2:
+            constraints.append(constraint)
+    return _case(planter, constraints)
 
-    constraints = tuple(tree(True, chance.randint(1, 3)) for _ in range(chance.choice([1, 1, 2, 2, 3])))
-    objective = tree(False, chance.randint(0, 2)) if chance.random() < 0.3 else None
-    return RandomModel(domains | dict.fromkeys(flags), constraints, objective, chance.choice(["minimize", "maximize"]))
+
+def wide_model(chance: random.Random) -> Case:
+    """One variable has thousands of values, so `sat` writes it in binary. An equation ties it to small variables."""
+    planter = Planter(chance, room=200_000, variables=3)
+    small = planter.fill(f"({chance.choice([-100, 7, 64])} * N + N + N)", 1)
+    low, step = chance.choice([0, -9000, -70_000, 10**6]), chance.choice([1, 1, 3])
+    wide = planter.declare(range(low, low + step * chance.randint(16_500, 20_000), step))
+    assert wide.value is not None and small.value is not None
+    tie = Tree((f"({wide.tree} - ", small.tree, f" == {wide.value - small.value})"), True)
+    # A global constraint on the wide variable could become a table with a row for each of its values.
+    comparison = planter.fill(chance.choice(templates.COMPARISONS), 2, truth=True)
+    return _case(planter, [tie, comparison.tree])
+
+
+def permutation_model(chance: random.Random) -> Case:
+    """`AllDifferent(x[i] + k*i)` for a few slopes k, which the shift engine of `compiled` and `local` take."""
+    n, base = chance.randint(3, 6), chance.choice([0, 0, 1, -3])
+    slopes = [0, *chance.choice([(1, -1), (1, -1), (2, -2), (1,), (-1,), (1, 2), (-3,), (1, -1, 2, -2)])]
+    for _ in range(200):
+        planted = chance.sample(range(n), n)
+        if all(len({v + k * i for i, v in enumerate(planted)}) == n for k in slopes):
+            break
+    holes = _symmetric_holes(chance, n, set(enumerate(planted)))
+    values = range(n + (chance.random() < 0.1))
+    sign = chance.choice(["", "", "-"])
+    lists = (", ".join(f"{sign}x{i} + {k * i}" if k * i else f"{sign}x{i}" for i in range(n)) for k in slopes)
+    return Case(
+        {f"x{i}": [base + v for v in values if (i, v) not in holes] for i in range(n)},
+        tuple(Tree((f"AllDifferent([{terms}])".replace("+ -", "- "),), True) for terms in lists),
+        planted={f"x{i}": base + v for i, v in enumerate(planted)},
+    )
+
+
+def _symmetric_holes(chance: random.Random, n: int, kept: set[Pair]) -> set[Pair]:
+    """Pairs to leave out of the domains, chosen so that some symmetries of the square remain."""
+    maps: list[Callable[[int, int], Pair]] = [
+        lambda i, v: (n - 1 - i, v),
+        lambda i, v: (i, n - 1 - v),
+        lambda i, v: (v, i),
+        lambda i, v: (n - 1 - i, n - 1 - v),
+        lambda i, v: (v, n - 1 - i),
+    ]
+    chosen, holes = chance.sample(maps, chance.randint(0, 2)), set[Pair]()
+    for pair in chance.sample(list(product(range(n), range(n))), chance.randint(0, 3)):
+        orbit = {pair}
+        while images := {each(*member) for each in chosen for member in orbit} - orbit:
+            orbit |= images
+        if not orbit & kept:
+            holes |= orbit
+    return holes
+
+
+def _case(planter: Planter, constraints: Sequence[Tree]) -> Case:
+    """Half of the models get an objective: a weighted sum, which has few ties, or any number."""
+    chance, objective = planter.chance, None
+    if (draw := chance.random()) < 0.35:
+        objective = planter.fill(chance.choice(templates.OBJECTIVES), 1).tree
+    elif draw < 0.55:
+        while (term := planter.number(chance.randint(0, 2))).value is None:
+            pass
+        objective = term.tree
+    return Case(planter.domains, tuple(constraints), objective, chance.choice(SENSES), planter.planted)
+
+
+def _rejections(case: Case, chance: random.Random) -> Iterator[bool]:
+    """For each of a few random assignments, whether the model rejects it."""
+    model = case.build()
+    for _ in range(GUESSES):
+        guess = {x: chance.choice(x.domain) for x in model.variables}
+        yield not all(constraint.evaluate(guess) for constraint in model.constraints)

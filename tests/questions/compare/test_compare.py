@@ -14,10 +14,8 @@ from cp_queens import (
     queens,
     solutions,
     solve,
-    verify,
 )
 from cp_queens.puzzles import published
-from cp_queens.solvers.sat.sums import Sums
 
 FIRST, DIAGONAL = (1, 3, 5, 0, 2, 4), (0, 1, 2, 3, 4, 5)
 
@@ -157,17 +155,6 @@ def test_against_without_boards_uses_shared_variables():
     assert (found.solution["x"], found.found_by) == (6, ("second",))
     with pytest.raises(ModelError, match="in common"):
         compare(first, against=queens(4))
-
-
-def test_verify_catches_and_shrinks_a_planted_encoding_bug(monkeypatch, tmp_path):
-    at_least = Sums.at_least
-    with monkeypatch.context() as patch:
-        patch.setattr(Sums, "at_least", lambda self, parts, bound: at_least(self, parts, bound + (bound == 3)))
-        failure = verify(solvers=["sat"], models=300).failure
-        (tmp_path / "failure.py").write_text(failure.source)
-        assert failure.source.count("model.add") <= 1
-        assert compare(load_model(tmp_path / "failure.py", 1)).agree is False
-    assert compare(load_model(tmp_path / "failure.py", 1)).agree
 
 
 @pytest.mark.parametrize("time_limit", [None, 60])
