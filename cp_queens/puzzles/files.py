@@ -1,6 +1,5 @@
 """Users' files: reading their text, running them as Python, and finding the line of an error."""
 
-import codecs
 import re
 import sys
 import traceback
@@ -13,26 +12,30 @@ from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.globals.predicate import raised_by_predicate
 
 MAX_SOURCE_BYTES = 20_000_000
+ENCODINGS = {
+    "ascii": 0,
+    "utf_8": 0,
+    "utf_16": 0,
+    "utf_32": 0,
+    "cp1252": 1,
+    "latin_1": 2,
+    "utf_16_le": 3,
+    "utf_16_be": 3,
+}
+"""The encodings of board files, each with its rank. Where several fit, the lowest rank is taken."""
 
 _run_paths: set[str] = set()
 
 
-def decode(data: bytes) -> str:
-    """Text as editors and spreadsheets save it: UTF-8 or UTF-16, with or without a BOM, or Windows-1252."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        encodings = ["utf-32"]
-    elif data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encodings = ["utf-16"]
-    elif b"\0" in data:
-        encodings = ["utf-16-be" if data[::2].count(0) > data[1::2].count(0) else "utf-16-le"]
-    else:
-        encodings = ["utf-8-sig", "cp1252"]
-    for encoding in encodings:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return data.decode("latin-1")
+def decode(data: bytes) -> str | None:
+    """Text as editors and spreadsheets save it. None if it is not text."""
+    from charset_normalizer import from_bytes  # it is slow to import, and most commands read no file
+
+    # The library's scores are made for prose, and a board is mostly punctuation. So the scores only break ties.
+    matches = from_bytes(data, cp_isolation=list(ENCODINGS), threshold=100, preemptive_behaviour=False)
+    texts = (match for match in matches if "\0" not in str(match))
+    best = min(texts, key=lambda match: (ENCODINGS[match.encoding], "\n" not in str(match)), default=None)
+    return None if best is None else str(best)
 
 
 def read_utf8(path: str | PathLike[str], most: int) -> str:
