@@ -40,35 +40,33 @@ CONTENDERS: dict[str, Callable[[], float]] = {
 }
 
 
-class Target(NamedTuple):
+class Pair(NamedTuple):
     work: str
     against: str
-    must: float | None = None
-    aim: float | None = None
     as_cost: bool = False
     """Whether the ratio is how many times as long the work takes, and not how many times as fast it is."""
 
 
-TARGETS = [
-    Target("`compiled`, count 16", "C baseline, 16", 12, 20),
-    Target("`compiled`, count 17", "C baseline, 17", 12, 20),
-    Target("`compiled`, count 18", "C baseline, 18", 12, 27),
-    Target("`compiled`, count 16 with b1 blocked", "C baseline, 16", 2.5, 5),
-    Target("`compiled`, count 13 of `queens_pairwise`", "Gecode, 13", 30, 80),
-    Target("`compiled`, count 13 of `queens_pairwise`", "NuCS, 13"),
-    Target("two workers, count 17", "`compiled`, count 17", 1.8, 2),
-    Target("`sat`, count 12", "CPMpy, 12", 5, 10),
-    Target("`cpsat`, count 12", "CPMpy, 12", 1.5, 3),
-    Target("`backtrack`, count 12", "python-constraint2, 12", 4, 10),
-    Target("`solve 1000000`, whole process", "`solve 1000 --solver local`", 4, 2, as_cost=True),
-    Target("`count 16 --unique`, whole process", "`count 16`", as_cost=True),
-    Target("two workers and a checkpoint, count 18", "two workers, count 18", 1.03, as_cost=True),
-    Target("two Dask workers, count 18", "two workers, count 18", 1.15, as_cost=True),
+PAIRS = [
+    Pair("`compiled`, count 16", "C baseline, 16"),
+    Pair("`compiled`, count 17", "C baseline, 17"),
+    Pair("`compiled`, count 18", "C baseline, 18"),
+    Pair("`compiled`, count 16 with b1 blocked", "C baseline, 16"),
+    Pair("`compiled`, count 13 of `queens_pairwise`", "Gecode, 13"),
+    Pair("`compiled`, count 13 of `queens_pairwise`", "NuCS, 13"),
+    Pair("two workers, count 17", "`compiled`, count 17"),
+    Pair("`sat`, count 12", "CPMpy, 12"),
+    Pair("`cpsat`, count 12", "CPMpy, 12"),
+    Pair("`backtrack`, count 12", "python-constraint2, 12"),
+    Pair("`solve 1000000`, whole process", "`solve 1000 --solver local`", as_cost=True),
+    Pair("`count 16 --unique`, whole process", "`count 16`", as_cost=True),
+    Pair("two workers and a checkpoint, count 18", "two workers, count 18", as_cost=True),
+    Pair("two Dask workers, count 18", "two workers, count 18", as_cost=True),
 ]
 
 
 def measure(names: list[str], rounds: int, budget: float) -> dict[str, list[float]]:
-    """Each round runs every contender once, so that a drift in the machine's speed falls on all alike."""
+    """Each round runs every contender once, so that a drift in the machine's speed affects all equally."""
     times: dict[str, list[float]] = {name: [] for name in names}
     for _ in range(rounds):
         for name in [name for name, seconds in times.items() if sum(seconds) < budget]:
@@ -81,19 +79,13 @@ def measure(names: list[str], rounds: int, budget: float) -> dict[str, list[floa
     return times
 
 
-def row(target: Target, times: dict[str, list[float]]) -> str:
-    if not {target.work, target.against} <= times.keys():
-        return f"| {target.work} | | {target.against} | | skipped: not installed | | |"
-    work, against = (statistics.median(times[name]) for name in target[:2])
-    ratio = work / against if target.as_cost else against / work
-    verdicts = [
-        ""
-        if goal is None
-        else f"{goal}× {'met' if (ratio <= goal if target.as_cost else ratio >= goal) else '**missed**'}"
-        for goal in (target.must, target.aim)
-    ]
-    cells = [f"{name} | {seconds:.3g} s ({len(times[name])})" for name, seconds in zip(target[:2], (work, against))]
-    return f"| {' | '.join([*cells, f'{ratio:.3g}× as ' + ('long' if target.as_cost else 'fast'), *verdicts])} |"
+def row(pair: Pair, times: dict[str, list[float]]) -> str:
+    if not {pair.work, pair.against} <= times.keys():
+        return f"| {pair.work} | | {pair.against} | | skipped: not installed |"
+    work, against = (statistics.median(times[name]) for name in pair[:2])
+    ratio = work / against if pair.as_cost else against / work
+    cells = [f"{name} | {seconds:.3g} s ({len(times[name])})" for name, seconds in zip(pair[:2], (work, against))]
+    return f"| {' | '.join([*cells, f'{ratio:.3g}× as ' + ('long' if pair.as_cost else 'fast')])} |"
 
 
 def main() -> None:
@@ -102,12 +94,14 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--budget", type=float, default=30, help="seconds after which a contender gets no more rounds")
     arguments = parser.parse_args()
-    targets = [t for t in TARGETS if any(text in t.work for text in arguments.only or [""])]
-    times = measure(list(dict.fromkeys(name for t in targets for name in t[:2])), arguments.rounds, arguments.budget)
-    print("| work | median (runs) | against | median (runs) | ratio | must | aim |\n" + "| --- " * 7 + "|")
-    print("\n".join(row(target, times) for target in targets))
+    pairs = [pair for pair in PAIRS if any(text in pair.work for text in arguments.only or [""])]
+    times = measure(
+        list(dict.fromkeys(name for pair in pairs for name in pair[:2])), arguments.rounds, arguments.budget
+    )
+    print("| work | median (runs) | against | median (runs) | ratio |\n" + "| --- " * 5 + "|")
+    print("\n".join(row(pair, times) for pair in pairs))
     if megabytes := peak_megabytes.get("solve 1000000"):
-        print(f"Peak memory of `solve 1000000`: {megabytes:.0f} MB, of 400 MB allowed")
+        print(f"Peak memory of `solve 1000000`: {megabytes:.0f} MB")
 
 
 if __name__ == "__main__":

@@ -4,13 +4,10 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from cp_queens.questions.compare.report import Disagreement, Report, Run
+from cp_queens.views.durations import duration
 
 HEADINGS = ("solver", "answer", "translate", "search", "relative", "statistics")
 NUMBERS = ("n", "answer", "translate", "search", "relative")
-
-
-def duration(seconds: float) -> str:
-    return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
 
 
 def rows(report: Report) -> Iterator[Sequence[str]]:

@@ -20,6 +20,7 @@ from cp_queens.questions.trace.propagation import Domains
 from cp_queens.questions.translate.parts import Part
 from cp_queens.views import comparison, explanation, svg
 from cp_queens.views.bench import table as bench_table
+from cp_queens.views.durations import duration
 from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, rest, table
 from cp_queens.views.replay import Replay
 from cp_queens.views.replay.still import still
@@ -101,14 +102,14 @@ def _solve_result(result: SolveResult) -> str:
     )
     proof = "" if result.complete else ", not proved best"
     objective = "" if result.objective is None else f"objective {result.objective}{proof}; "
-    head = paragraph(f"{objective}{result.solver}, {comparison.duration(result.seconds)}", f"{status}:")
+    head = paragraph(f"{objective}{result.solver}, {duration(result.seconds)}", f"{status}:")
     return head + ("" if result.solution is None else _solution(result.solution))
 
 
 def _count_result(result: CountResult) -> str:
     found = counted(result.count, "solution")
     title = found if result.complete else f"At least {found} (incomplete)"
-    return paragraph(f"{result.solver}, {comparison.duration(result.seconds)}", f"{title}:")
+    return paragraph(f"{result.solver}, {duration(result.seconds)}", f"{title}:")
 
 
 def _check_result(result: CheckResult) -> str:

@@ -1,14 +1,15 @@
-"""A progress bar on standard error. It shows only on a terminal, and only once the work has proved long."""
+"""A progress bar on standard error. It shows only on a terminal, and only after the first second."""
 
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
 
 from cp_queens.views.terminal import console
 
 DELAY_SECONDS = 1.0
+ESTIMATE_SECONDS = 3600.0
+"""The time left is estimated from this much of the past, because one cube can take minutes."""
 
 
 @contextmanager
@@ -16,20 +17,24 @@ def progress_bar() -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-    columns = BarColumn(), MofNCompleteColumn(), "cubes, {task.fields[left]}"
-    bar = Progress(*columns, console=console(sys.stderr), transient=True, redirect_stdout=False, refresh_per_second=4)
-    task, start, resumed = bar.add_task("", left=""), time.monotonic(), None
+    columns = BarColumn(), MofNCompleteColumn(), "cubes, time left:", TimeRemainingColumn()
+    bar = Progress(
+        *columns,
+        console=console(sys.stderr),
+        transient=True,
+        redirect_stdout=False,
+        refresh_per_second=4,
+        speed_estimate_period=ESTIMATE_SECONDS,
+    )
+    start = time.monotonic()
 
     def update(finished: int, total: int) -> None:
-        nonlocal resumed
-        resumed = finished if resumed is None else resumed
-        elapsed, left = time.monotonic() - start, "estimating the time left"
-        if finished > resumed:
-            left = f"about {timedelta(seconds=round(elapsed * (total - finished) / (finished - resumed)))} left"
-        bar.update(task, completed=finished, total=total, left=left)
-        if elapsed > DELAY_SECONDS:
+        if not bar.task_ids:  # the cubes that a checkpoint already holds must not count towards the speed
+            bar.add_task("", completed=finished, total=total)
+        bar.update(bar.task_ids[0], completed=finished, total=total)
+        if time.monotonic() - start > DELAY_SECONDS:
             bar.start()
 
     try:

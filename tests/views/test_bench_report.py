@@ -9,7 +9,8 @@ from cp_queens.questions.bench.journal import read_records
 from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.views.bench import figures
 from cp_queens.views.bench.report import write_report
-from cp_queens.views.bench.table import duration, result_rows
+from cp_queens.views.bench.table import result_rows
+from cp_queens.views.durations import duration
 
 STORED = read_records(Path(__file__).parent.parent / "release" / "samples" / "results-v1.jsonl")
 FINISHED, TIMED_OUT = (next(r for r in STORED if r["status"] == status) for status in ("finished", "timeout"))

@@ -23,7 +23,7 @@ class Configuration:
     label: str
     name: str
     packed: bytes
-    """The solver, ready to travel to another process."""
+    """The solver as a pickle, for the process that runs it."""
     fingerprint: str
 
 

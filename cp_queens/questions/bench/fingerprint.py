@@ -1,16 +1,24 @@
-"""Digests that change when a model or a user's code does, so that a resumed benchmark reuses no stale run."""
+"""Digests that change when a model or a user's code does, so that a resumed benchmark reuses no stale run.
+
+A run gets a user's code as a pickle, so the digest of that code is the digest of its pickle. Where the pickle only
+names a module for the run to import, the digest covers that module's file.
+"""
 
 import hashlib
-import inspect
-from collections.abc import Iterable, Iterator
-from types import CodeType, FunctionType
+import io
+import re
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from cp_queens.modelling.expressions import Expression, Variable
+from cp_queens.modelling.arrays import Views
+from cp_queens.modelling.expressions import Expression, Variable, extent
+from cp_queens.modelling.globals.predicate import Predicate
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.variables import Declaration
 from cp_queens.solvers.contract import Solver
-
-_PLAIN = (bool, int, float, str, bytes, range, type(None))
 
 
 def digest(parts: Iterable[object]) -> str:
@@ -18,60 +26,65 @@ def digest(parts: Iterable[object]) -> str:
 
 
 def model_fingerprint(model: Model) -> str:
+    """The model's text, and the pickle of each node whose meaning the text does not show."""
     declared = [(each.name, each.shape, each.domain) for each in model.declarations.values()]
-    own_code = _code_in(list(_users_nodes(model)), {}, None)
-    return digest([*declared, *model.constraints, model.objective, model.maximizing, *own_code])
+    roots = [*model.constraints, *([] if model.objective is None else [model.objective])]
+    nodes, shortened = _numbered(roots), not all(extent(root).is_printable for root in roots)
+    hidden = [
+        (number, type(node), node.__getstate__())
+        for node, number in nodes.items()
+        if shortened or isinstance(node, Predicate) or not type(node).__module__.startswith("cp_queens.")
+    ]
+    code = [_code_digest(hidden, nodes)] if hidden else []
+    return digest([*declared, *model.constraints, model.objective, model.maximizing, *code])
 
 
 def solver_fingerprint(solver: Solver) -> str:
-    return digest(_code_in([getattr(solver, "solver", None), dict(solver.options)], {}, None))
+    parts = [getattr(solver, "solver", None), *solver.options, *solver.options.values()]
+    return digest(
+        repr(part) if isinstance(part, int | float | str | None) else _code_digest(part, {}) for part in parts
+    )
 
 
-def _users_nodes(model: Model) -> Iterator[Any]:
-    """The functions of predicates, and the classes of constraints, whose meaning their text does not show."""
-    pending: list[Expression] = list(model.constraints)
-    seen = set(pending)
+def _numbered(roots: list[Expression]) -> dict[Expression, int]:
+    numbers, pending = dict[Expression, int](), list(roots)
     while pending:
-        node = pending.pop()
-        yield getattr(node, "function", type(node))
-        if isinstance(node.terms, tuple | list):  # a view of an array holds only variables
-            fresh = [term for term in node.operands if not isinstance(term, Variable) and term not in seen]
-            seen.update(fresh)
-            pending += fresh
+        if not isinstance(node := pending.pop(), Variable) and node not in numbers:
+            numbers[node] = len(numbers)
+            pending += () if isinstance(node.terms, Views) else node.operands  # a view holds only variables
+    return numbers
 
 
-def _code_in(thing: Any, seen: dict[int, Any], module: str | None) -> Iterator[object]:
-    """The bytecode and plain data that a thing is made of. Once in a user's module, this does not leave it."""
-    if isinstance(thing, _PLAIN):
-        yield repr(thing)
-    elif isinstance(thing, set | frozenset):
-        yield sorted(repr(each) for each in thing if isinstance(each, (*_PLAIN, tuple)))
-    elif isinstance(thing, CodeType):
-        yield from (thing.co_code, thing.co_names, *_code_in(thing.co_consts, seen, module))
-    elif id(thing) not in seen:
-        seen[id(thing)] = thing  # kept alive, so that its id is not used again
-        home = getattr(thing, "__module__", None)
-        if isinstance(thing, list | tuple | dict):
-            parts, home = [*thing, *thing.values()] if isinstance(thing, dict) else thing, module
-        elif str(home).startswith("cp_queens.") or module not in (None, home):
-            parts = []
-        else:
-            parts = _parts(thing)
-        for part in parts:
-            yield from _code_in(part, seen, home)
+def _code_digest(code: object, nodes: dict[Expression, int]) -> str:
+    import cloudpickle
 
+    modules: set[str] = set()
 
-def _parts(thing: Any) -> list[Any]:
-    if isinstance(thing, FunctionType):
-        used = [thing.__globals__.get(name) for name in _names(thing.__code__)]
-        return [thing.__code__, thing.__defaults__, *used, *inspect.getclosurevars(thing).nonlocals.values()]
-    members = [value for name, value in getattr(thing, "__dict__", {}).items() if callable(value) or "__" not in name]
-    wrapped = [getattr(thing, name, None) for name in ("__func__", "func", "args", "keywords")]  # methods, partials
-    return [*members, *(thing.__bases__ if isinstance(thing, type) else [type(thing), *wrapped])]
+    class StablePickler(cloudpickle.Pickler):  # type: ignore[misc]
+        """It leaves out what differs from one process to the next. Nothing ever loads its pickles."""
 
+        def persistent_id(self, thing: Any) -> bytes | None:
+            if isinstance(thing, str):  # the module of a user's file is numbered in the order of loading
+                return ascii(re.sub(r"^cp_queens_file_\d+$", "a user's file", thing)).encode()
+            if isinstance(thing, set | frozenset):
+                return f"set {sorted(_code_digest(member, nodes) for member in thing)}".encode()
+            if isinstance(thing, Variable | Declaration):
+                return f"variable {thing.name!a}".encode()
+            if isinstance(thing, Expression) and thing in nodes:
+                return f"node {nodes[thing]}".encode()
+            modules.add(thing.__name__ if isinstance(thing, ModuleType) else str(getattr(thing, "__module__", "")))
+            return None
 
-def _names(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        if isinstance(inner, CodeType):
-            yield from _names(inner)
+        def reducer_override(self, thing: Any) -> Any:
+            recipe = super().reducer_override(thing)
+            if isinstance(thing, type) and recipe is not NotImplemented and len(recipe) > 2:
+                return type, (thing.__name__, thing.__bases__), *recipe[2:]  # without the class's random id
+            return recipe
+
+    StablePickler(pickled := io.BytesIO()).dump(code)
+    # What the main script defines is in the pickle itself.
+    skipped = {"__main__", "cp_queens", "cloudpickle", *sys.stdlib_module_names}
+    imported = (sys.modules.get(name) for name in sorted(modules) if name.partition(".")[0] not in skipped)
+    files = (Path(getattr(module, "__file__", None) or "") for module in imported)
+    contents = [pickled.getvalue(), *(file.read_bytes() for file in files if file.is_file())]
+    return digest(hashlib.sha256(content).hexdigest() for content in contents)

@@ -126,20 +126,20 @@ class Grid:
     def _build(self, source: Source, setting: Setting, point: Mapping[str, Any]) -> Model:
         """A parameter goes to each model that takes it. The others go to the random board, or else are refused."""
         taken = {key for each in self.models for key in _parameters(each)} if point else set()
-        spare = {key: value for key, value in point.items() if key not in taken}
+        other_params = {key: value for key, value in point.items() if key not in taken}
         params = {key: value for key, value in point.items() if key in taken and key in _parameters(source)}
         if callable(source):
-            if unknown := sorted(spare):
+            if unknown := sorted(other_params):
                 raise InputError(f"no model has a parameter {unknown[0]!r}")
             model = require_model(source(setting.n, **params)).copy()
         elif self.kind:
-            model = generate(setting.n, kind=self.kind, seed=setting.seed, **spare).model(source, **params)
+            model = generate(setting.n, kind=self.kind, seed=setting.seed, **other_params).model(source, **params)
         elif isinstance(setting.board, Recipe):
-            model = replace(setting.board, model=str(source), params=params | spare).build(setting.n)
+            model = replace(setting.board, model=str(source), params=params | other_params).build(setting.n)
         elif setting.board:
-            model = setting.board.model(source, **params, **spare)
+            model = setting.board.model(source, **params, **other_params)
         else:
-            model = load_model(source, setting.n, **params, **spare)
+            model = load_model(source, setting.n, **params, **other_params)
         add_clues(model, self.place, self.block)
         for text in self.where:
             add_where(model, text, setting.n)

@@ -49,7 +49,7 @@ class Cell:
         return statistics.median_low(values) if values else None
 
 
-def span_magnitudes(sizes: Sequence[int]) -> bool:
+def needs_log_scale(sizes: Sequence[int]) -> bool:
     """Whether sizes are spread as 8, 32, 128 are, and so belong on a log scale."""
     return max(sizes) >= 8 * min(sizes) and len(set(sizes)) < (max(sizes) - min(sizes)) / 8
 

@@ -1,4 +1,4 @@
-"""The report's figures. Each function gives a figure and its caption, or None if the runs do not call for it."""
+"""The report's figures. Each function gives a figure and its caption, or None if it does not apply to these runs."""
 
 import math
 import warnings
@@ -13,22 +13,25 @@ from matplotlib.ticker import MaxNLocator
 from cp_queens.questions.bench.records import Record
 from cp_queens.questions.bench.summary import FITTED_SIZES, Cell
 from cp_queens.views.bench import style
-from cp_queens.views.bench.marks import Key, plot_limit, plot_shares, plot_times
-from cp_queens.views.bench.style import look
-from cp_queens.views.bench.table import by, configurations, duration, growth_text, varies
+from cp_queens.views.bench.marks import Legend, plot_limit, plot_shares, plot_times
+from cp_queens.views.bench.style import line_style
+from cp_queens.views.bench.table import by, configurations, growth_text, varies
+from cp_queens.views.durations import duration
 
-Drawn = tuple[Figure, str] | None
+Captioned = tuple[Figure, str] | None
 
 
-def time_against_size(records: Sequence[Record]) -> Drawn:
-    if not _timed(records) or (not varies(records, "n") and (_is_set(records) or records[0]["parameter"])):
+def time_against_size(records: Sequence[Record]) -> Captioned:
+    if not _timed(records) or (not varies(records, "n") and (_has_several_boards(records) or records[0]["parameter"])):
         return None
     figure, (axes,) = style.panels(1, 3.7)
     series = configurations(records)
     marks = plot_times(axes, [by(runs, "n") for runs in series.values()])
     style.size_axis(axes, [record["n"] for record in records])
     fitted = {label: growth_text(runs, records) for label, runs in series.items()}
-    style.legend(figure, _key([f"{label} ({fit})" if fit else label for label, fit in fitted.items()]) | marks)
+    style.legend(
+        figure, _legend_entries([f"{label} ({fit})" if fit else label for label, fit in fitted.items()]) | marks
+    )
     caption = "Median time against N, on a log scale. Bars reach from the fastest run to the slowest."
     if any(fitted.values()):
         caption += (
@@ -38,7 +41,7 @@ def time_against_size(records: Sequence[Record]) -> Drawn:
     return figure, caption
 
 
-def sweep(records: Sequence[Record]) -> Drawn:
+def sweep(records: Sequence[Record]) -> Captioned:
     if (parameter := records[0]["parameter"]) is None or not _timed(records):
         return None
     records = _plottable(records)
@@ -51,48 +54,50 @@ def sweep(records: Sequence[Record]) -> Drawn:
     marks = plot_shares(share, records) | plot_times(time, list(series.values()), "search_seconds", bars=False)
     for place, cells in enumerate(series.values()):
         nodes = [cell.median("nodes") for cell in cells.values()]
-        effort.plot(list(cells), [value if value and value < math.inf else math.nan for value in nodes], **look(place))
+        effort.plot(
+            list(cells), [value if value and value < math.inf else math.nan for value in nodes], **line_style(place)
+        )
     if any(0 < (cell.median("nodes") or 0) < math.inf for cells in series.values() for cell in cells.values()):
         style.log_scale(effort.yaxis)
     for axes, title in ((share, "satisfiable share"), (time, "median search time"), (effort, "median nodes")):
         axes.set(xlabel=parameter, ylabel=None, title=title)
         if not isinstance(records[0]["value"], str):
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=all(isinstance(r["value"], int) for r in records)))
-    style.legend(figure, _key(list(series)) | marks)
+    style.legend(figure, _legend_entries(list(series)) | marks)
     return figure, (
         f"The share of instances that have a solution, and the median effort to decide one, against {parameter}. "
         "Nodes are each solver's own count of its decisions; a median of 0 is left out."
     )
 
 
-def cactus(records: Sequence[Record]) -> Drawn:
-    if not _is_set(records) or not _timed(records):
+def cactus(records: Sequence[Record]) -> Captioned:
+    if not _has_several_boards(records) or not _timed(records):
         return None
     figure, (axes,) = style.panels(1, 3.4)
     labels, most = [], 0
     for place, (label, runs) in enumerate(configurations(records).items()):
         everything = Cell(runs).instances
         times = sorted(time for each in everything if (time := each.median() or 0) < math.inf)
-        axes.plot(range(1, len(times) + 1), times, markevery=max(1, len(everything) // 20), **look(place))
+        axes.plot(range(1, len(times) + 1), times, markevery=max(1, len(everything) // 20), **line_style(place))
         labels.append(f"{label} ({len(times)} of {len(everything)})")
         most = max(most, len(everything))
     marks = plot_limit(axes, records)
     style.log_scale(axes.yaxis, seconds=True)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.set(xlabel="instances answered", ylabel="time for each", xlim=(0, most * 1.02))
-    style.legend(figure, _key(labels) | marks)
+    style.legend(figure, _legend_entries(labels) | marks)
     return figure, (
         "Cactus plot: each configuration's instances, from its fastest to its slowest. Lower and further right is "
         "better. A line that ends early left the other instances without an answer."
     )
 
 
-def translation_against_search(records: Sequence[Record]) -> Drawn:
+def translation_against_search(records: Sequence[Record]) -> Captioned:
     if not Cell(records).finished:
         return None
     figure, (translation, search) = style.panels(2, 2.9)
-    key = _profile(translation, records, lambda cell: cell.median("translation_seconds"), seconds=True)
-    key |= _profile(search, records, lambda cell: cell.median("search_seconds"), seconds=True)
+    key = _plot_quantity(translation, records, lambda cell: cell.median("translation_seconds"), seconds=True)
+    key |= _plot_quantity(search, records, lambda cell: cell.median("search_seconds"), seconds=True)
     if not key:
         return None
     bounds = [bound for axes in (translation, search) if axes.has_data() for bound in axes.get_ylim()]
@@ -104,12 +109,12 @@ def translation_against_search(records: Sequence[Record]) -> Drawn:
     return figure, "Translation against search, on the same scale: the medians, where most runs finished."
 
 
-def encoding_sizes(records: Sequence[Record]) -> Drawn:
+def encoding_sizes(records: Sequence[Record]) -> Captioned:
     if not any(record["variables"] for record in records):
         return None
     figure, (variables, clauses) = style.panels(2, 2.7)
-    key = _profile(variables, records, lambda cell: cell.typical("variables"))
-    key |= _profile(clauses, records, lambda cell: cell.typical("clauses") or cell.typical("constraints"))
+    key = _plot_quantity(variables, records, lambda cell: cell.typical("variables"))
+    key |= _plot_quantity(clauses, records, lambda cell: cell.typical("clauses") or cell.typical("constraints"))
     variables.set_title("variables")
     clauses.set_title("clauses or constraints" if any(record["constraints"] for record in records) else "clauses")
     style.legend(figure, key)
@@ -119,7 +124,7 @@ def encoding_sizes(records: Sequence[Record]) -> Drawn:
     )
 
 
-FIGURES: dict[str, Callable[[Sequence[Record]], Drawn]] = {
+FIGURES: dict[str, Callable[[Sequence[Record]], Captioned]] = {
     "sweep": sweep,
     "time": time_against_size,
     "cactus": cactus,
@@ -139,20 +144,20 @@ def draw_figures(records: Sequence[Record]) -> dict[str, tuple[str, str]]:
     return figures
 
 
-def _profile(
+def _plot_quantity(
     axes: Axes, records: Sequence[Record], measure: Callable[[Cell], float | None], seconds: bool = False
-) -> Key:
+) -> Legend:
     """One quantity of each configuration: a line along the grid, or a bar if the grid has a single point."""
-    key: Key = {}
-    along, xs = _along(records), list[Any]()
+    key: Legend = {}
+    along, xs = _x_key(records), list[Any]()
     for place, (label, runs) in enumerate(configurations(_plottable(records)).items()):
         points = {x: y for x, cell in by(runs, along).items() if 0 < (y := measure(cell) or 0) < math.inf}
         if points and varies(records, along):
-            axes.plot(list(points), list(points.values()), **look(place))
+            axes.plot(list(points), list(points.values()), **line_style(place))
         elif points:
-            bar = axes.bar(len(axes.patches), list(points.values()), 0.7, color=look(place)["color"])
+            bar = axes.bar(len(axes.patches), list(points.values()), 0.7, color=line_style(place)["color"])
             axes.bar_label(bar, fmt=duration if seconds else "{:,.0f}", size=7.5)
-        key |= {label: look(place)} if points else {}
+        key |= {label: line_style(place)} if points else {}
         xs += points
     axes.set_xlabel(records[0]["parameter"])
     if axes.lines:
@@ -165,19 +170,19 @@ def _profile(
     return key
 
 
-def _along(records: Sequence[Record]) -> str:
+def _x_key(records: Sequence[Record]) -> str:
     """The key that runs along the x axis: the size, unless there is only one and a parameter is swept."""
     return "value" if records[0]["parameter"] and not varies(records, "n") else "n"
 
 
 def _plottable(records: Sequence[Record]) -> Sequence[Record]:
-    """Swept values rise along an axis if they are all numbers, and are otherwise words."""
+    """Swept values are sorted if they are all numbers. Otherwise they are shown as text."""
     if all(type(record["value"]) in (int, float) for record in records):
         return sorted(records, key=lambda record: (record["n"], record["value"]))
     return [record | {"value": str(record["value"])} for record in records]
 
 
-def _is_set(records: Sequence[Record]) -> bool:
+def _has_several_boards(records: Sequence[Record]) -> bool:
     return varies(records, "board") or varies(records, "seed")
 
 
@@ -185,5 +190,5 @@ def _timed(records: Sequence[Record]) -> bool:
     return any(record["status"] in ("finished", "timeout") for record in records)
 
 
-def _key(labels: Sequence[str]) -> Key:
-    return {label: look(place) for place, label in enumerate(labels)}
+def _legend_entries(labels: Sequence[str]) -> Legend:
+    return {label: line_style(place) for place, label in enumerate(labels)}

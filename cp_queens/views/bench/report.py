@@ -46,7 +46,7 @@ def write_report(results: Benchmark, folder: Path) -> None:
     with writing(folder):
         _write_csv(results, folder / CSV)
         figures = draw_figures(results)
-        for name in FIGURES.keys() - figures.keys():  # left by another grid, and no longer true of this one
+        for name in FIGURES.keys() - figures.keys():  # an earlier benchmark drew these, and this one does not
             (folder / f"{name}.svg").unlink(missing_ok=True)
         for name, (svg, _) in figures.items():
             (folder / f"{name}.svg").write_text(svg, encoding="utf-8", errors="replace")

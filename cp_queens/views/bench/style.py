@@ -12,8 +12,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
-from cp_queens.questions.bench.summary import span_magnitudes
-from cp_queens.views.bench.table import duration
+from cp_queens.questions.bench.summary import needs_log_scale
+from cp_queens.views.durations import duration
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
 MARKERS = "osDvP^X*"
@@ -41,10 +41,10 @@ SETTINGS: dict[Any, Any] = {
 }
 
 
-def look(place: int) -> dict[str, Any]:
+def line_style(place: int) -> dict[str, Any]:
     """The colour, marker and dashes of the configuration at this place in the grid."""
-    lap, colour = divmod(place, len(COLOURS))
-    return {"color": COLOURS[colour], "marker": MARKERS[place % len(MARKERS)], "linestyle": DASHES[lap % len(DASHES)]}
+    cycle, colour = divmod(place, len(COLOURS))
+    return {"color": COLOURS[colour], "marker": MARKERS[place % len(MARKERS)], "linestyle": DASHES[cycle % len(DASHES)]}
 
 
 def panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
@@ -76,11 +76,11 @@ def log_scale(axis: Axis, seconds: bool = False) -> None:
 
 def size_axis(axes: Axes, sizes: Sequence[int], most: int = 16) -> None:
     distinct = sorted(set(sizes))
-    if span_magnitudes(distinct):
+    if needs_log_scale(distinct):
         log_scale(axes.xaxis)
     elif len(distinct) > most:
         axes.xaxis.set_major_locator(MaxNLocator(most, integer=True))
-    if len(distinct) <= most and not (span_magnitudes(distinct) and len(distinct) > most // 2):
+    if len(distinct) <= most and not (needs_log_scale(distinct) and len(distinct) > most // 2):
         axes.xaxis.set_major_locator(FixedLocator(distinct))
         axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel("N")

@@ -9,19 +9,13 @@ from typing import Any
 from cp_queens.questions.bench.agreement import answer
 from cp_queens.questions.bench.records import Record, grouped
 from cp_queens.questions.bench.schedule import Benchmark
-from cp_queens.questions.bench.summary import Cell, growth, span_magnitudes
+from cp_queens.questions.bench.summary import Cell, growth, needs_log_scale
+from cp_queens.views.durations import duration
 
 COUNTERS = ("variables", "clauses", "constraints", "nodes", "conflicts")
 SPREADS = {"time": "spread", "translation": "translation spread", "search": "search spread"}
 WORDS = ("model", "board", "solver", "shortcuts")
 """The columns that are not numbers."""
-
-
-def duration(seconds: float, exact: bool = False) -> str:
-    """Three digits and a unit. An exact time, such as a limit or a tick, drops its trailing zeros."""
-    value, unit = (seconds, "s") if seconds >= 0.9995 else (seconds * 1000, "ms")
-    decimals = sum(float(f"{value:.3g}") < bound for bound in (1, 10, 100))
-    return f"{value:,g} {unit}" if exact else f"{value:,.{decimals}f} {unit}"
 
 
 def varies(records: Sequence[Record], key: str) -> bool:
@@ -40,7 +34,7 @@ def by(records: Sequence[Record], key: str) -> dict[Any, Cell]:
 
 
 def growth_text(runs: Sequence[Record], everything: Sequence[Record]) -> str | None:
-    per_doubling = span_magnitudes([record["n"] for record in everything])
+    per_doubling = needs_log_scale([record["n"] for record in everything])
     factor = growth({n: cell.median() or 0 for n, cell in by(runs, "n").items()}, per_doubling)
     return None if factor is None else f"×{factor:#.3g}".rstrip(".") + f" per {'doubling' if per_doubling else 'N'}"
 
@@ -49,7 +43,7 @@ def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> l
     """One row for each configuration at each size, board file and point. Random boards share a row."""
     rows, boards = [], sorted({record["board"] or "" for record in records})
     folders = zip(*(board.split("/")[:-1] for board in boards))
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))  # these tell no board from another
+    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))  # folders that all boards share
     groups = grouped(records, "n", "board", "params", "model", "solver")
     for (n, board, _, model, solver), runs in sorted(groups.items(), key=lambda group: group[0][0]):
         cell, first = Cell(runs), runs[0]
