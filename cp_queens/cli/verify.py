@@ -1,5 +1,6 @@
 """The `verify` command."""
 
+import shlex
 from dataclasses import asdict
 from typing import Annotated
 
@@ -27,8 +28,11 @@ def verify(
         print_json(asdict(result))
     elif failure := result.failure:
         heading = f"{failure.solver} fails on model {result.models}: {failure.message}"
-        advice = "Save this as failure.py, and run: cp-queens compare 1 --model failure.py"
-        terminal.say("".join(f"# {line}\n" for line in (*heading.splitlines(), advice)) + failure.source.rstrip())
+        typed = dict(zip(result.solvers, solver or ())).get(failure.solver, failure.solver)
+        other = "sat" if typed.startswith("backtrack") else "backtrack"
+        command = f"cp-queens compare 1 --model failure.py --solver {shlex.quote(typed)} --solver {other}"
+        comments = f"{heading}\nSave this as failure.py, and run: {command}".splitlines()
+        terminal.say("".join(f"# {line}\n" for line in comments) + failure.source.rstrip())
     else:
         terminal.say(f"No difference from brute force on {result.models} models: {', '.join(result.solvers)}.")
         if not result.complete:

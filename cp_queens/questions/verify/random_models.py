@@ -68,7 +68,8 @@ def wide_model(chance: random.Random) -> Case:
     """One variable has thousands of values, so `sat` writes it in binary. An equation ties it to small variables."""
     planter = Planter(chance, room=200_000, variables=3)
     small = planter.fill(f"({chance.choice([-100, 7, 64])} * N + N + N)", 1)
-    low, step = chance.choice([0, -9000, -70_000, 10**6]), chance.choice([1, 1, 3])
+    low = chance.choice([0, -9000, -70_000, 10**6])
+    step = 3 if chance.random() < 0.05 else 1  # `sat` takes a second or more where there is a step
     wide = planter.declare(range(low, low + step * chance.randint(16_500, 20_000), step))
     assert wide.value is not None and small.value is not None
     tie = Tree((f"({wide.tree} - ", small.tree, f" == {wide.value - small.value})"), True)

@@ -1,5 +1,6 @@
 import ctypes
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -156,6 +157,17 @@ def test_a_solver_file_may_import_its_neighbours_and_print(cli, tmp_path):
     )
     outcome = cli("verify", "--solver", tmp_path / "mine.py", "--json")
     assert outcome.code == 1 and "mine.py, line 3: ZeroDivisionError" in outcome.json["failure"]["message"]
+
+
+def test_the_printed_failure_is_a_model_file_with_a_command_that_shows_it(
+    cli, tmp_path, monkeypatch, verify_in_process
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "finds none.py").write_text("def solutions(model, deadline):\n    return []\n")
+    outcome = cli("verify", "--solver", "finds none.py")
+    (tmp_path / "failure.py").write_text(outcome.out)
+    command = shlex.split(outcome.out.splitlines()[1].partition("run: cp-queens")[2])
+    assert outcome.code == cli(*command).code == 1
 
 
 def test_a_solver_that_cannot_be_pickled_runs_in_this_process():
