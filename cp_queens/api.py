@@ -9,9 +9,19 @@ from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Sum
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.all_equal import AllEqual
+from cp_queens.modelling.globals.cardinality import GlobalCardinality
+from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.count import Count
+from cp_queens.modelling.globals.cumulative import Cumulative
+from cp_queens.modelling.globals.if_then_else import IfThenElse
+from cp_queens.modelling.globals.increasing import Increasing
+from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.n_values import NValues
+from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.predicate import Predicate
+from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
@@ -47,16 +57,23 @@ from cp_queens.views.replay import Replay
 
 __all__ = [
     "AllDifferent",
+    "AllEqual",
     "AllOf",
     "AnyOf",
     "Backtrack",
     "Board",
+    "Circuit",
     "Compiled",
     "Constraint",
     "Count",
     "CpSat",
+    "Cumulative",
     "Element",
+    "GlobalCardinality",
+    "IfThenElse",
+    "Increasing",
     "InputError",
+    "Inverse",
     "LexLessEq",
     "LimitError",
     "Local",
@@ -64,7 +81,10 @@ __all__ = [
     "Min",
     "Model",
     "ModelError",
+    "NValues",
+    "NoOverlap",
     "Predicate",
+    "Regular",
     "Sat",
     "Solution",
     "Solver",

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cached_property
+from numbers import Integral
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,6 +15,8 @@ from numpy.typing import NDArray
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.expressions import (
+    AllOf,
+    AnyOf,
     Assignment,
     Elementwise,
     Expression,
@@ -21,8 +25,8 @@ from cp_queens.modelling.expressions import (
     as_expression,
     as_expressions,
 )
-from cp_queens.modelling.functions import Element
-from cp_queens.modelling.notation import NO_TRUTH_VALUE, listing, polynomial
+from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.notation import listing, polynomial
 from cp_queens.modelling.solution import Solution, nest
 from cp_queens.modelling.variables import Declaration
 
@@ -37,14 +41,58 @@ def _elementwise(operation: Operation, *, swap: bool = False) -> Any:
     return method
 
 
+def _reduction(function: Callable[..., Expression]) -> Any:
+    def method(self: Array, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
+        """NumPy's function of the same name calls this, and passes None for the last two arguments."""
+        return function(self) if axis is None else self._reduce(function, axis)
+
+    return method
+
+
+def _pairwise(function: Callable[..., Expression]) -> Callable[[Any, Any], Array]:
+    return lambda a, b: Array(a)._combine(b, function)
+
+
+_UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
+    np.add: operator.add,
+    np.subtract: operator.sub,
+    np.multiply: operator.mul,
+    np.matmul: operator.matmul,
+    np.floor_divide: operator.floordiv,
+    np.remainder: operator.mod,
+    np.divide: operator.truediv,
+    np.power: operator.pow,
+    np.square: lambda a: a * a,
+    np.negative: operator.neg,
+    np.absolute: abs,
+    np.equal: operator.eq,
+    np.less: operator.lt,
+    np.greater: operator.gt,
+    np.not_equal: operator.ne,
+    np.less_equal: operator.le,
+    np.greater_equal: operator.ge,
+    np.bitwise_and: operator.and_,
+    np.bitwise_or: operator.or_,
+    np.bitwise_xor: operator.xor,
+    np.logical_and: operator.and_,
+    np.logical_or: operator.or_,
+    np.logical_xor: operator.xor,
+    np.invert: operator.invert,
+    np.logical_not: operator.invert,
+    np.minimum: _pairwise(Min),
+    np.maximum: _pairwise(Max),
+}
+
+
 class Array(Elementwise):
     """An array of expressions."""
 
-    __array_ufunc__ = None
     __hash__ = object.__hash__
 
     def __init__(self, items: Any) -> None:
-        self.items: NDArray[Any] = _objects(items)
+        given = as_objects(items)
+        terms = (item if isinstance(item, Expression) else as_expression(item) for item in given.flat)
+        self.items: NDArray[Any] = _packed(terms, given.shape)
         self.shape: tuple[int, ...] = self.items.shape
 
     def _rearrange(self, how: Callable[[NDArray[Any]], Any]) -> Any:
@@ -53,7 +101,7 @@ class Array(Elementwise):
         return Array(picked) if isinstance(picked, np.ndarray) else picked
 
     def _combine(self, other: object, operation: Operation, swap: bool = False) -> Array:
-        others = _objects(other)
+        others = as_objects(other)
         try:
             left, right = np.broadcast_arrays(self.items, others)
         except ValueError:
@@ -65,35 +113,80 @@ class Array(Elementwise):
     def __getitem__(self, key: Any) -> Any:
         keys = key if isinstance(key, tuple) else (key,)
         for axis, index in enumerate(keys):
+            if isinstance(index, Array) or (isinstance(index, list) and any(isinstance(i, Expression) for i in index)):
+                return self._gathered(keys)
             if isinstance(index, Expression):
                 options = [self[(*keys[:axis], i, *keys[axis + 1 :])] for i in range(self.shape[axis])]
-                return Array(options)._reduce(0, lambda items, index=index: Element(items, index))
+                return Array(options)._reduce(lambda items, index=index: Element(items, index), 0)
         return self._rearrange(lambda elements: elements[key])
 
-    @property
-    def flat(self) -> Any:
-        return self if len(self.shape) == 1 else self._rearrange(np.ravel)
+    def _gathered(self, keys: tuple[Any, ...]) -> Array:
+        """`x[indices]` has `x[index]` for each index. Several arrays of indices go together, as in NumPy."""
+        if not all(isinstance(key, Expression | Integral) or is_container(key) for key in keys):
+            raise ModelError("an array of terms as an index does not go with a slice: index in two steps")
+        columns = np.broadcast_arrays(*map(as_objects, keys))
+        picked = Array([self[at] for at in zip(*(column.flat for column in columns))])
+        return picked.reshape(columns[0].shape + picked.shape[1:])  # type: ignore[no-any-return]
 
-    @property
-    def T(self) -> Any:
-        return self._rearrange(np.transpose)
+    # Moving the elements
+
+    def reshape(self, *shape: Any, order: Any = "C") -> Any:
+        return self._rearrange(lambda elements: elements.reshape(*shape, order=order))
+
+    def flatten(self, order: Any = "C") -> Any:
+        return self if len(self.shape) == 1 else self.reshape(-1, order=order)
+
+    def transpose(self, *axes: Any) -> Any:
+        return self._rearrange(lambda elements: elements.transpose(*axes))
 
     def diagonal(self, k: int = 0) -> Any:
         return self._rearrange(lambda elements: elements.diagonal(k))
 
-    def sum(self, axis: int | None = None) -> Any:
-        return Sum(self) if axis is None else self._reduce(axis, Sum)
+    def tolist(self) -> Any:
+        return self.items.tolist()
 
-    def _reduce(self, axis: int, function: Callable[..., Expression]) -> Any:
+    ravel, flat, T = flatten, property(flatten), property(transpose)
+    ndim, size = property(lambda self: len(self.shape)), property(lambda self: math.prod(self.shape))
+
+    # Combining the elements
+
+    sum, min, max, any, all = map(_reduction, (Sum, Min, Max, AnyOf, AllOf))
+
+    def _reduce(self, function: Callable[..., Expression], axis: int) -> Any:
         lines = np.moveaxis(self.items, axis, -1)
         results = _packed((function(lines[at]) for at in np.ndindex(lines.shape[:-1])), lines.shape[:-1])
         return Array(results) if results.ndim else results[()]
+
+    def __matmul__(self, other: object) -> Any:
+        right = other if isinstance(other, Array) else Array(other)
+        if not {self.ndim, right.ndim} <= {1, 2} or self.shape[-1] != right.shape[0]:
+            raise ModelError(f"@ cannot multiply arrays of shapes {self.shape} and {right.shape}")
+        return (self * right).sum(-1) if right.ndim == 1 else (self[..., None, :] * right.T).sum(-1)
+
+    def __rmatmul__(self, other: object) -> Any:
+        return Array(other) @ self
+
+    def isin(self, values: Iterable[Any]) -> Array:
+        choices = values if isinstance(values, Collection) else list(values)
+        return Array(_packed((item.isin(choices) for item in self.items.flat), self.shape))
+
+    def __array_ufunc__(self, function: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+        """NumPy calls this for `np.abs(x)`, and for an operator with a NumPy array on its left."""
+        if method != "__call__" or options or function not in _UFUNCS:
+            raise OperandError(f"np.{function.__name__}{'' if method == '__call__' else f'.{method}'} takes no terms")
+        return _UFUNCS[function](
+            *(each.tolist() if isinstance(each, np.ndarray | np.generic) else each for each in operands)
+        )
 
     def flat_values(self, assignment: Assignment) -> list[Any]:
         return [item.evaluate(assignment) for item in self.items.flat]
 
     def evaluate(self, assignment: Assignment) -> tuple[Any, ...]:
         return nest(self.flat_values(assignment), self.shape)
+
+    def values_in(self, solution: Solution) -> tuple[Any, ...]:
+        """The same, with labels for labelled terms."""
+        return nest([solution[item] for item in self.items.flat], self.shape)
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -131,12 +224,6 @@ class Array(Elementwise):
 
     def __invert__(self) -> Array:
         return Array(_packed(map(operator.invert, self.items.flat), self.shape))
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError(NO_TRUTH_VALUE)
-
-    def __index__(self) -> NoReturn:
-        raise OperandError(f"{self!r:.60} is an array of terms, and has no value yet")
 
     def __setitem__(self, key: object, value: object) -> NoReturn:
         raise OperandError("an array of terms cannot be changed: to fix a value, write model.add(x[i] == value)")
@@ -191,6 +278,9 @@ class Views(Array):
         values = np.array(assignment.part(self.declaration.name), dtype=np.int64)
         return (values[self.positions] * self.scale + self.offset).ravel().tolist()  # type: ignore[no-any-return]
 
+    def values_in(self, solution: Solution) -> tuple[Any, ...]:
+        return self.evaluate(solution)
+
     def __repr__(self) -> str:
         name, size = self.declaration.name, self.declaration.size
         if self.positions.size == size > 0 and np.array_equal(self.positions.ravel(), np.arange(size)):
@@ -217,7 +307,7 @@ def compact(terms: Iterable[Any]) -> Array:
     sums = [Sum([item]) for item in items]
     if all(len(term.operands) == 1 and isinstance(term.operands[0], Variable) for term in sums):
         variables: list[Any] = [term.operands[0] for term in sums]
-        if len(declarations := {variable.declaration for variable in variables}) == 1:
+        if len(declarations := {variable.declaration for variable in variables}) == 1 and not variables[0].labels:
             declaration = declarations.pop()
             plain = Views(declaration, np.array([x.index - declaration.start for x in variables]))
             return plain * [term.weights[0] for term in sums] + [term.constant for term in sums]  # type: ignore[no-any-return]
@@ -241,15 +331,15 @@ def _packed(items: Iterable[Any], shape: tuple[int, ...]) -> NDArray[Any]:
     return np.fromiter(items, dtype=object, count=int(np.prod(shape))).reshape(shape)
 
 
-def _objects(value: Any) -> NDArray[Any]:
-    """Anything nested, as a NumPy array of expressions."""
+def as_objects(value: Any) -> NDArray[Any]:
+    """Anything nested, as a NumPy array of objects."""
     if isinstance(value, Array):
         return value.items
     if isinstance(value, np.ndarray):
-        return _packed(map(as_expression, value.flat), value.shape)
+        return value.astype(object)
     if not is_container(value):
-        return _packed([as_expression(value)], ())
-    rows = [_objects(item) for item in items_of(value, ordered=True)]
+        return _packed([value], ())
+    rows = [as_objects(item) for item in items_of(value, ordered=True)]
     if len({row.shape for row in rows}) > 1:
         raise ModelError("the rows of an array must all have the same length")
     return np.stack(rows) if rows else _packed([], (0,))

@@ -17,9 +17,11 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol
 import numpy as np
 
 from cp_queens.modelling.containers import flatten, is_container
-from cp_queens.modelling.errors import OperandError
+from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.graph import bottom_up
-from cp_queens.modelling.notation import NO_SHIFT, NO_TRUTH_VALUE, Binding, call, polynomial
+from cp_queens.modelling.labels import Labels, spelled
+from cp_queens.modelling.notation import NO_POWER, NO_SHIFT, Binding, call, polynomial
+from cp_queens.modelling.unknown import Unknown
 
 Interval = tuple[int, int]
 """The least and the greatest value."""
@@ -50,7 +52,15 @@ class Assignment(Protocol):
     def __getitem__(self, variable: Variable, /) -> int: ...
 
 
-class Elementwise:
+class Labelled(NamedTuple):
+    """What marks a term as labelled. Users hold the marked term, which refuses numbers and arithmetic."""
+
+    labels: Labels
+    number: Expression
+    """The same term without the mark. Constraints hold this one, so solvers see only numbers."""
+
+
+class Elementwise(Unknown):
     """Marks arrays, which take over an operator even when they stand on its right."""
 
 
@@ -66,6 +76,16 @@ def _binary(build: Callable[[Expression, Expression], Expression], *, swap: bool
     return method
 
 
+def _comparison(symbol: str) -> Any:
+    def method(self: Expression, other: object) -> Any:
+        if isinstance(other, Elementwise):
+            return NotImplemented
+        left, right = alike([self, other])
+        return Comparison(left, symbol, right)
+
+    return method
+
+
 def _refused(message: str) -> Any:
     def method(self: object, *arguments: object) -> NoReturn:
         raise OperandError(message)
@@ -73,7 +93,7 @@ def _refused(message: str) -> Any:
     return method
 
 
-class Expression:
+class Expression(Unknown):
     """An integer that depends on variables."""
 
     terms: Iterable[Any]
@@ -82,6 +102,7 @@ class Expression:
     binding: ClassVar[Binding] = Binding.ATOM
     _kind: ClassVar[type | None] = None
     _extent: Extent | None = None
+    _labelled: Labelled | None = None
     __array_ufunc__ = None  # so that a NumPy integer on the left leaves the operator to us
     __hash__ = object.__hash__
 
@@ -103,7 +124,7 @@ class Expression:
     @cached_property
     def operands(self) -> tuple[Expression, ...]:
         """The terms as a flat tuple of expressions, however a subclass chose to hold them."""
-        return as_expressions(self.terms)
+        return tuple(map(as_number, leaves(self.terms)))
 
     @cached_property
     def scope(self) -> Scope:
@@ -154,6 +175,10 @@ class Expression:
         """An interval for the value, given one for each term. This default suits any constraint."""
         return 0, 1
 
+    def constants(self) -> Sequence[object]:
+        """What a built-in node's meaning depends on besides its terms. Checkpoints store a digest of it."""
+        return ()
+
     # Operators
 
     __add__ = _binary(lambda a, b: Sum([a, b]))
@@ -166,12 +191,8 @@ class Expression:
     __rfloordiv__ = _binary(lambda a, b: Quotient([a, b]), swap=True)
     __mod__ = _binary(lambda a, b: Remainder([a, b]))
     __rmod__ = _binary(lambda a, b: Remainder([a, b]), swap=True)
-    __eq__ = _binary(lambda a, b: Comparison(a, "==", b))
-    __ne__ = _binary(lambda a, b: Comparison(a, "!=", b))
-    __lt__ = _binary(lambda a, b: Comparison(a, "<", b))
-    __le__ = _binary(lambda a, b: Comparison(a, "<=", b))
-    __gt__ = _binary(lambda a, b: Comparison(a, ">", b))
-    __ge__ = _binary(lambda a, b: Comparison(a, ">=", b))
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")
+    __lt__, __le__, __gt__, __ge__ = _comparison("<"), _comparison("<="), _comparison(">"), _comparison(">=")
     __and__ = _binary(lambda a, b: AllOf.joining(a, b))
     __rand__ = _binary(lambda a, b: AllOf.joining(a, b), swap=True)
     __or__ = _binary(lambda a, b: AnyOf.joining(a, b))
@@ -188,6 +209,26 @@ class Expression:
     def __abs__(self) -> Expression:
         return Abs([self])
 
+    def __pow__(self, exponent: object) -> Any:
+        if isinstance(exponent, Elementwise):
+            return NotImplemented
+        exponent = exponent.value if isinstance(exponent, Constant) else exponent
+        if not isinstance(exponent, Integral) or int(exponent) < 0:
+            raise OperandError(NO_POWER)
+        power = as_expression(self) if exponent else 0 * self + 1  # even x ** 0 needs a defined x
+        for digit in f"{exponent:b}"[1:]:  # square and multiply
+            power = power * power * self if digit == "1" else power * power
+        return power
+
+    def isin(self, values: Iterable[Any]) -> Constraint:
+        """The constraint that this has one of the values."""
+        if not (isinstance(values, range) and values):
+            choices = leaves(values)
+            is_set = isinstance(values, set | frozenset)  # the order of a set differs between runs of Python
+            return AnyOf(self == value for value in (sorted(choices, key=repr) if is_set else choices))
+        (low, high), step = sorted((values[0], values[-1])), abs(values.step)
+        return AllOf([self >= low, self <= high, *([(self - low) % step == 0] if step > 1 else [])])
+
     def __invert__(self) -> Constraint:
         return Not([self])
 
@@ -196,15 +237,9 @@ class Expression:
         return Implication([Not([self]), AllOf(other) if is_container(other) else other])
 
     __truediv__ = __rtruediv__ = _refused("models hold whole numbers only: write // instead of /")
-    __pow__ = __rpow__ = _refused("** is not part of the language: write x * x")
+    __rpow__ = _refused(NO_POWER)
     __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _refused(NO_SHIFT)
     __getitem__ = _refused("this is one term, not an array of terms, so it has no items")
-
-    def __bool__(self) -> NoReturn:
-        raise TypeError(NO_TRUTH_VALUE)
-
-    def __index__(self) -> NoReturn:
-        raise OperandError(f"{self} has no value yet; to index a list with it, write Element(items, {self})")
 
     def __repr__(self) -> str:
         return call(type(self).__name__, self.operands)
@@ -222,6 +257,9 @@ class Constraint(Expression):
 
     A subclass defines `terms` and `holds`, and may define `decompose`.
     """
+
+    def __init__(self, terms: Iterable[Any] = ()) -> None:
+        self.terms = self.operands = tuple(map(as_number, leaves(terms)))
 
     def holds(self, values: Sequence[int]) -> bool:
         """The plain meaning: whether the constraint holds, given the values of the terms."""
@@ -264,6 +302,11 @@ class Variable(Expression):
     def __init__(self, name: str, domain: Sequence[int], index: int, declaration: Any = None) -> None:
         self.name, self.domain, self.index, self.declaration = name, domain, index, declaration
 
+    @property
+    def labels(self) -> Labels | None:
+        """The name of each value, if the variable is labelled."""
+        return self.declaration and self.declaration.labels  # type: ignore[no-any-return]
+
     def evaluate(self, assignment: Assignment) -> int:
         return assignment[self]
 
@@ -282,14 +325,14 @@ class Constant(Expression):
     terms = operands = ()
     _extent = Extent(0, 0)
 
-    def __init__(self, value: int) -> None:
-        self.value = value
+    def __init__(self, value: int, label: str | None = None) -> None:
+        self.value, self.label = value, label
 
     def evaluate(self, assignment: Assignment) -> int:
         return self.value
 
     def __repr__(self) -> str:
-        return str(int(self.value))
+        return str(int(self.value)) if self.label is None else repr(self.label)
 
 
 class Sum(Expression):
@@ -302,7 +345,7 @@ class Sum(Expression):
         operands: list[Expression] = []
         weights: list[int] = []
         self.constant = 0
-        for term in gathered(terms, more):
+        for term in map(as_expression, gathered(terms, more)):
             if isinstance(term, Sum):
                 operands += term.operands
                 weights += term.weights
@@ -322,6 +365,9 @@ class Sum(Expression):
 
     def apply(self, values: Sequence[int]) -> int:
         return self.constant + sum(map(operator.mul, self.weights, values))
+
+    def constants(self) -> Sequence[object]:
+        return *self.weights, self.constant
 
     def __repr__(self) -> str:
         if not self.operands:
@@ -394,12 +440,15 @@ class Comparison(Infix, Constraint):
     def holds(self, values: Sequence[int]) -> bool:
         return bool(RELATIONS[self.symbol](*values))
 
+    def constants(self) -> Sequence[object]:
+        return [self.symbol]
+
 
 class Connective(Infix, Constraint):
     """A constraint whose terms are all constraints."""
 
     def __init__(self, constraints: Any = (), *more: Any) -> None:
-        self.terms = self.operands = tuple(map(as_constraint, gathered(constraints, more)))
+        self.terms = self.operands = tuple(as_constraint(as_expression(c)) for c in gathered(constraints, more))
 
     @classmethod
     def joining(cls, *sides: Expression) -> Connective:
@@ -502,30 +551,73 @@ def as_int(value: object, role: str) -> int:
 
 def as_expression(value: object) -> Expression:
     if isinstance(value, Expression):
+        if value._labelled:
+            raise ModelError(
+                f"{value!s:.60} is labelled, so it is no number: compare it with a label ({value._labelled.labels}), "
+                "or with a term that has the same labels"
+            )
         return value
     if isinstance(value, bool | np.bool_):
         return Constant(bool(value))
     return Constant(as_int(value, "a term that is not an expression"))
 
 
-def as_expressions(terms: Iterable[Any], *, ordered: bool = False) -> tuple[Expression, ...]:
+def as_number(value: object) -> Expression:
+    """Like `as_expression`, except that a labelled term is taken as its number."""
+    return value._labelled.number if isinstance(value, Expression) and value._labelled else as_expression(value)
+
+
+def leaves(terms: Iterable[Any], *, ordered: bool = False) -> list[Any]:
     """The terms in nested lists, generators and arrays. With `ordered`, the place of each term matters."""
     if type(terms) in (list, tuple) and all(isinstance(term, Expression) for term in terms):
-        return tuple(terms)
+        return list(terms)
     if not is_container(terms):
         raise OperandError(f"expected a list of terms, such as [x, y], but got {terms!r:.60}")
-    return tuple(map(as_expression, flatten(terms, ordered=ordered)))
+    return list(flatten(terms, ordered=ordered))
 
 
-def gathered(first: Any, more: Sequence[Any]) -> tuple[Expression, ...]:
+def as_expressions(terms: Iterable[Any], *, ordered: bool = False) -> tuple[Expression, ...]:
+    return tuple(map(as_expression, leaves(terms, ordered=ordered)))
+
+
+def gathered(first: Any, more: Sequence[Any]) -> list[Any]:
     """The terms of a call such as `Max([a, b])` or `Max(a, b)`."""
-    return as_expressions([first, *more] if more else first)
+    return leaves([first, *more] if more else first)
 
 
-def single(term: object, role: str) -> Expression:
+def single(term: object, role: str) -> Any:
     if is_container(term):
         raise OperandError(f"{role} must be one expression or int, not a collection")
-    return as_expression(term)
+    return term
+
+
+def labels_in(terms: Iterable[Any]) -> Labels | None:
+    """The labels of the first labelled term."""
+    return next((term._labelled.labels for term in terms if isinstance(term, Expression) and term._labelled), None)
+
+
+def alike(terms: Sequence[Any]) -> tuple[Expression, ...]:
+    """Terms that are compared with each other, as numbers. If one is labelled, all must have or be those labels."""
+    if (labels := labels_in(terms)) is None:
+        return tuple(map(as_expression, terms))
+    for term in terms:
+        if isinstance(term, Expression) and labels_in([term]) != labels:
+            raise ModelError(f"{term!s:.60} cannot be compared with a term that has the labels {labels}")
+    return tuple(as_number(t) if isinstance(t, Expression) else Constant(labels.number(t), spelled(t)) for t in terms)
+
+
+def mark_labelled(term: Expression, labels: Labels, number: Expression) -> None:
+    vars(term)["_labelled"] = Labelled(labels, number)
+
+
+def number_of(value: object, labels: Labels | None, role: str) -> int:
+    """A constant that a term with these labels is compared with."""
+    return as_int(value, role) if labels is None else labels.number(value)
+
+
+def shown(value: int, labels: Labels | None) -> Any:
+    """A value as text and JSON show it."""
+    return value if labels is None else spelled(labels[value])
 
 
 def as_constraint(term: Expression) -> Constraint:

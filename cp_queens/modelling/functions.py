@@ -1,12 +1,25 @@
 """The functions that every solver takes as they are: `Min`, `Max` and `Element`."""
 
+import copy
 import warnings
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import Assignment, Expression, Interval, as_expressions, extent, gathered, single
+from cp_queens.modelling.expressions import (
+    Assignment,
+    Expression,
+    Interval,
+    alike,
+    as_number,
+    extent,
+    gathered,
+    labels_in,
+    leaves,
+    mark_labelled,
+    single,
+)
 from cp_queens.modelling.notation import call
 
 
@@ -42,19 +55,38 @@ class Max(Extremum):
 
 
 class Element(Expression):
-    """`items[index]`. It is undefined where the index is negative or past the end, or the chosen item is undefined."""
+    """`items[index]`. It is undefined where the index is negative or past the end, or the chosen item is undefined.
 
-    examples = ("Element([T, T, T], N)", "Element([K, K], N)", "Element([T, T], B)")
+    An index such as `(row, column)` goes through nested lists. With a labelled index, `items` can be a dict.
+    """
 
-    def __init__(self, items: Iterable[Any], index: Expression | int) -> None:
-        items = list(items_of(items, ordered=True)) if is_container(items) else items
-        super().__init__([as_expressions(items, ordered=True), single(index, "Element's index")])
-        if any(map(is_container, items)):
+    examples: ClassVar[tuple[str, ...]] = (
+        "Element([T, T, T], N)",
+        "Element([K, K], N)",
+        "Element([T, T], B)",
+        "Element([[T, K], [K, T]], (N, T))",
+    )
+
+    def __init__(self, items: Any, index: Any) -> None:
+        first, *inner = index if isinstance(index, tuple) and index else [index]
+        if isinstance(items, Mapping) and (keys := labels_in([first])):
+            by_number = {keys.number(key): item for key, item in items.items()}
+            if len(by_number) < len(keys):
+                raise ModelError(f"Element needs an item for each of the labels {keys}")
+            items = [by_number[number] for number in range(len(keys))]
+        items = list(items_of(items, ordered=True)) if is_container(items) else leaves(items)
+        if inner:
+            items = [Element(row, tuple(inner)) for row in items]
+        elif any(map(is_container, items)):
             warnings.warn(
                 "Element got nested lists and one index, so the index counts through all their items. "
                 "For a row and a column, write Element(items, (row, column))",
                 stacklevel=2,
             )
+        items = leaves(items, ordered=True)
+        super().__init__([*alike(items), as_number(single(first, "Element's index"))])
+        if labels := labels_in(items):
+            mark_labelled(self, labels, copy.copy(self))
 
     def value_given(self, values: Sequence[int | None]) -> int | None:
         index = values[-1]

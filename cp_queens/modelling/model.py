@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from cp_queens.modelling.arrays import Views
+from cp_queens.modelling.arrays import Array, Views
 from cp_queens.modelling.board import Board, clue
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
@@ -20,10 +20,12 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.graph import bottom_up
+from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
-from cp_queens.modelling.variables import Declaration, Variables, as_domain
+from cp_queens.modelling.variables import Declaration, Variables, as_domain, as_domains
 
 MAX_VARIABLES = 20_000_000
 
@@ -36,6 +38,10 @@ class Model:
         self.objective: Expression | None = None
         self.maximizing = False
         self.declarations: Mapping[str, Declaration] = {}
+        self.phases: tuple[Phase, ...] = ()
+        """How to search, from `branch`."""
+        self.hint: Mapping[Variable, int] = {}
+        """Values for a solver to try first. `solve` sets this on its own copy."""
         self.rule_count = 0
         """How many of the first constraints are the puzzle's rules, which `explain` takes as given."""
         self._constraints: list[Constraint] = []
@@ -55,13 +61,21 @@ class Model:
     def bool_var(self, name: str) -> Any:
         return self._declare(name, (), range(2), boolean=True)
 
-    def int_vars(self, name: str, shape: int | Sequence[int], domain: Iterable[int]) -> Any:
+    def int_vars(self, name: str, shape: int | Sequence[int], domain: Iterable[Any]) -> Any:
         return self._declare(name, shape, domain)
 
     def bool_vars(self, name: str, shape: int | Sequence[int]) -> Any:
         return self._declare(name, shape, range(2), boolean=True)
 
-    def _declare(self, name: str, shape: Any, domain: Iterable[int], boolean: bool = False) -> Any:
+    def enum_var(self, name: str, labels: Iterable[Any]) -> Any:
+        return self.enum_vars(name, (), labels)
+
+    def enum_vars(self, name: str, shape: int | Sequence[int], labels: Iterable[Any]) -> Any:
+        """Variables whose values are strings, or the members of an `Enum`."""
+        names = Labels.of(labels, name)
+        return self._declare(name, shape, range(len(names)), labels=names)
+
+    def _declare(self, name: str, shape: Any, domain: Any, boolean: bool = False, labels: Labels | None = None) -> Any:
         if not isinstance(name, str) or not name:
             raise ModelError(f"a variable needs a name first, such as 'x', not {name!r}")
         if name in self.declarations:
@@ -69,7 +83,12 @@ class Model:
         lengths = tuple(as_int(length, f"the shape of {name!r}") for length in flatten([shape], ordered=True))
         if min(lengths, default=0) < 0:
             raise ModelError(f"the shape of {name!r} cannot be negative: {shape}")
-        declaration = Declaration(name, lengths, as_domain(domain, name), self._size, boolean)
+        first, *others = domains = as_domains(domain, lengths, name)
+        if alike := all(other == first for other in others):
+            whole = first
+        else:
+            whole = as_domain(range(min(each[0] for each in domains), max(each[-1] for each in domains) + 1), name)
+        declaration = Declaration(name, lengths, whole, self._size, boolean, None if alike else domains, labels)
         if self._size + declaration.size > MAX_VARIABLES:
             raise LimitError(f"{name!r} takes the model past its limit of {MAX_VARIABLES:,} variables")
         if self._shared:  # copies and solutions keep the declarations that they were made with
@@ -91,6 +110,10 @@ class Model:
                 f"the model has no variable {name!r}; it has {shorten(', '.join(self.declarations)) or 'none'}"
             )
         declaration = self.declarations[name]
+        if declaration.labels:
+            return (
+                Array(declaration.labelled).reshape(declaration.shape) if declaration.shape else declaration.labelled[0]
+            )
         if not declaration.shape:
             return declaration.variable(0)
         return Views(declaration, np.arange(declaration.size).reshape(declaration.shape))
@@ -116,6 +139,10 @@ class Model:
         if name is not None:
             self._names.update(dict.fromkeys(added, str(name)))
 
+    def __iadd__(self, constraints: Any) -> Self:
+        self.add(constraints)
+        return self
+
     @property
     def constraints(self) -> tuple[Constraint, ...]:
         return tuple(self._constraints)
@@ -130,6 +157,12 @@ class Model:
         expression = as_expression(objective)
         self.require_own([expression])
         self.objective, self.maximizing = expression, maximizing
+
+    def branch(self, variables: Any, order: str = "input", values: str = "input") -> None:
+        """Say how to search. Each call adds a phase. It never changes the set of solutions."""
+        phase = Phase.of(variables, order, values)
+        self.require_own(phase.variables)
+        self.phases += (phase,)
 
     @property
     def cost(self) -> Expression | None:

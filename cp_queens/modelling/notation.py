@@ -19,8 +19,9 @@ NO_TRUTH_VALUE = """an expression has no truth value until the model is solved. 
   if a: add(b)       write  add(a.implies(b))
   max(xs), min(xs)   write  Max(xs), Min(xs)
   all(cs), any(cs)   write  AllOf(cs), AnyOf(cs)
-  x in [1, 5]        write  AnyOf(x == v for v in [1, 5])
+  x in [1, 5]        write  x.isin([1, 5])
 To ask whether x and y are the same variable, write: x is y"""
+NO_POWER = "the exponent of ** must be a constant whole number, 0 or more"
 NO_SHIFT = "<< and >> are not part of the language: write a.implies(b), or multiply and divide by a power of 2"
 
 

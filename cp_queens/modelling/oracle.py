@@ -1,7 +1,7 @@
 """Judges an assignment by the plain meaning of the model, with no solver involved."""
 
 from collections.abc import Iterator
-from itertools import product
+from itertools import product, repeat
 
 from cp_queens.modelling.expressions import Evaluation
 from cp_queens.modelling.model import Model
@@ -12,11 +12,12 @@ def fault(model: Model, solution: Solution) -> str | None:
     """Why the assignment is not a solution, or None if it is one."""
     for name, declaration in model.declarations.items():
         values, domain = solution.part(name), declaration.domain
-        unbroken = len(domain) == domain[-1] - domain[0] + 1
-        for value in (min(values), max(values)) if values and unbroken else values:
-            if value not in domain:
-                variable = declaration.variable(values.index(value))
-                return f"gives {variable} the value {value}, which is outside its domain"
+        unbroken = declaration.domains is None and len(domain) == domain[-1] - domain[0] + 1
+        if unbroken and domain[0] <= min(values, default=domain[0]) and max(values, default=domain[0]) <= domain[-1]:
+            continue
+        for position, (value, allowed) in enumerate(zip(values, declaration.domains or repeat(domain))):
+            if value not in allowed:
+                return f"gives {declaration.variable(position)} the value {value}, which is outside its domain"
     value_of = Evaluation(solution)
     for constraint in model.constraints:
         if not value_of[constraint]:

@@ -2,9 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
+from numbers import Integral
 from typing import Any
 
-from cp_queens.modelling.expressions import Variable
+import numpy as np
+
+from cp_queens.modelling.expressions import Elementwise, Expression, Variable, as_number, labels_in
+from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.variables import Declaration
 
@@ -12,7 +16,7 @@ from cp_queens.modelling.variables import Declaration
 class Solution(Mapping[Any, Any]):
     """Maps each declared name to an int, or to a (nested) tuple of ints. Hashable, and compared by value.
 
-    A variable or an expression works as a key too.
+    A labelled variable has its label. A variable, an expression, or a list or array of them works as a key too.
     """
 
     __slots__ = ("_declarations", "_parts", "board")
@@ -40,13 +44,25 @@ class Solution(Mapping[Any, Any]):
         board = self.board if self.board and self.board.names <= kept.keys() else None
         return Solution(kept, [value for name in kept for value in self._parts[name]], board)
 
+    def as_json(self) -> dict[str, Any]:
+        """The same by name, with each member of an `Enum` as its name."""
+        return {name: spelled(self[name]) if self._declarations[name].labels else self[name] for name in self}
+
     def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, Variable):
+        if isinstance(key, str):
+            declaration, values = self._declarations[key], self._parts[key]
+            shown = values if declaration.labels is None else [declaration.labels[value] for value in values]
+            return nest(shown, declaration.shape) if declaration.shape else shown[0]
+        if isinstance(key, Variable) and not key._labelled:
             return self._parts[key.declaration.name][key.index - key.declaration.start]
-        if hasattr(key, "evaluate"):
-            return key.evaluate(self)
-        shape, values = self._declarations[key].shape, self._parts[key]
-        return nest(values, shape) if shape else values[0]
+        if isinstance(key, Expression):
+            value, labels = as_number(key).evaluate(self), labels_in([key])
+            return value if value is None or labels is None else labels[value]
+        if isinstance(key, Elementwise):
+            return key.values_in(self)  # type: ignore[attr-defined]
+        if isinstance(key, list | tuple | np.ndarray):
+            return tuple(item if isinstance(item, Integral) else self[item] for item in key)
+        raise KeyError(key)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._parts)

@@ -1,14 +1,17 @@
 """Declarations: the named variables and arrays of a model."""
 
+import copy
 import math
 import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, overload
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import BoolVariable, Scope, Variable, as_int
+from cp_queens.modelling.expressions import BoolVariable, Scope, Variable, as_int, mark_labelled
+from cp_queens.modelling.labels import Labels
 
 MAX_DOMAIN_SIZE = 2**62
 
@@ -20,14 +23,31 @@ class Declaration:
     name: str
     shape: tuple[int, ...]
     domain: Sequence[int]
+    """The values of each variable; or with `domains`, a range that holds them all."""
     start: int
     """The index of its first variable in the model."""
     boolean: bool = False
+    domains: Sequence[Sequence[int]] | None = None
+    """One for each variable, where they differ."""
+    labels: Labels | None = None
     _made: dict[int, Variable] = field(default_factory=dict, repr=False)
 
     @property
     def size(self) -> int:
         return math.prod(self.shape)
+
+    @property
+    def value_count(self) -> int:
+        return self.size * len(self.domain) if self.domains is None else sum(map(len, self.domains))
+
+    @cached_property
+    def labelled(self) -> list[Variable]:
+        """The variables as users get them, if they have labels."""
+        assert self.labels is not None
+        marked = [copy.copy(self.variable(position)) for position in range(self.size)]
+        for position, variable in enumerate(marked):
+            mark_labelled(variable, self.labels, self.variable(position))
+        return marked
 
     def variable(self, position: int) -> Variable:
         """The variable at a flat position. It is the same object every time."""
@@ -39,7 +59,8 @@ class Declaration:
                 subscripts.insert(0, str(subscript))
             name = f"{self.name}[{', '.join(subscripts)}]" if self.shape else self.name
             kind = BoolVariable if self.boolean else Variable
-            self._made.setdefault(position, kind(name, self.domain, self.start + position, self))
+            domain = self.domain if self.domains is None else self.domains[position]
+            self._made.setdefault(position, kind(name, domain, self.start + position, self))
         return self._made[position]
 
 
@@ -78,6 +99,22 @@ class Variables(Sequence[Variable]):
         return repr(self._made())
 
 
+def as_domains(given: Any, shape: tuple[int, ...], name: str) -> list[Sequence[int]]:
+    """One domain for a whole array; or, from nested lists of its shape, one for each variable."""
+    if isinstance(given, range) or not is_container(given):
+        return [as_domain(given, name)]
+    items = given if isinstance(given, Collection) else list(given)
+    if not (shape and any(map(is_container, items_of(items, ordered=False)))):
+        return [as_domain(items, name)]
+    level = [items]
+    for length in shape:
+        rows = [list(items_of(row, ordered=True)) if is_container(row) else [] for row in level]
+        if any(len(row) != length for row in rows):
+            raise ModelError(f"{name!r} needs one domain, or nested lists of domains in its shape {shape}")
+        level = [item for row in rows for item in row]
+    return [as_domain(each, name) for each in level]
+
+
 def as_domain(values: Iterable[int], name: str) -> Sequence[int]:
     """The distinct values in rising order: a range where they have no holes."""
     domain: Sequence[int]
@@ -90,7 +127,7 @@ def as_domain(values: Iterable[int], name: str) -> Sequence[int]:
             warnings.warn(
                 f"{name!r} takes only the two values {low} and {high}. For all values from {low} to {high}, write "
                 f"range({low}, {high + 1}); for only these two, write [{low}, {high}]",
-                stacklevel=4,
+                stacklevel=5,
             )
     else:
         raise ModelError(f"the domain of {name!r} must be a range or a collection of ints, not {values!r}")

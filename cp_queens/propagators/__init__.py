@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from cp_queens.modelling.expressions import AllOf, Expression, kind_of
-from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.globals.lex import LexLessEq
 from cp_queens.propagators.all_different import all_different
@@ -18,7 +18,7 @@ from cp_queens.propagators.support import Supports
 def propagators_for(constraint: Expression, intervals: Intervals, schedule: Schedule) -> Iterator[Propagator]:
     """Together they reject every complete assignment that breaks the constraint."""
     for part in _conjuncts(constraint):
-        if kind_of(part) is AllDifferent:
+        if is_all_different(part):
             yield all_different(part, schedule)
             continue
         if len(part.scope) > 2 and kind_of(part) is not Defined:

@@ -54,22 +54,28 @@ def builder(source: str | PathLike[str]) -> Callable[..., Any]:
     return build  # type: ignore[no-any-return]
 
 
+def size_parameter(build: Callable[..., Any]) -> inspect.Parameter | None:
+    """The parameter that takes N: the first, unless it can only be given by name."""
+    first = next(iter(inspect.signature(build).parameters.values()), None)
+    return None if first is None or first.kind in (first.KEYWORD_ONLY, first.VAR_KEYWORD) else first
+
+
 def parameters(build: Callable[..., Any]) -> list[inspect.Parameter]:
-    """What a `build` function takes besides n."""
-    return list(inspect.signature(build).parameters.values())[1:]
+    """What a `build` function takes besides N."""
+    return list(inspect.signature(build).parameters.values())[size_parameter(build) is not None :]
 
 
-def load_model(source: str | PathLike[str], n: int, /, **params: Any) -> Model:
-    """Build a gallery model, or the model in a file that defines `build(n, ...)`."""
-    build, n = builder(source), require_size(n)
+def load_model(source: str | PathLike[str], n: int | None = None, /, **params: Any) -> Model:
+    """Build a gallery model, or the model in a file that defines `build(...)`."""
+    build, size = builder(source), [] if n is None else [require_size(n)]
     try:
-        inspect.signature(build).bind(n, **params)
+        inspect.signature(build).bind(*size, **params)
     except TypeError as error:
         known = ", ".join(parameter.name for parameter in parameters(build)) or "none"
         raise InputError(f"{source}: build() {error}; besides n, its parameters are: {known}") from None
     with _guarded(source):
         try:
-            model = build(n, **params)
+            model = build(*size, **params)
         except (Exception, SystemExit) as error:
             if isinstance(error, InputError) and not _is_file(source):
                 raise

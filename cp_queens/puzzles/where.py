@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sized
 from itertools import zip_longest
 from typing import Any
 
-from cp_queens.modelling.arrays import Array, Views
+from cp_queens.modelling.arrays import Array, Views, as_objects
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.expressions import Expression, Sum
@@ -37,8 +37,11 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "zip": lambda *columns: list(zip(*columns)),
 }
 ATTRIBUTES: dict[type, tuple[str, ...]] = {
-    Array: ("T", "diagonal", "flat", "implies", "shape", "sum"),
-    Expression: ("implies",),
+    Array: (
+        *("T", "diagonal", "flat", "flatten", "implies", "isin", "reshape", "shape"),
+        *("all", "any", "max", "min", "sum"),
+    ),
+    Expression: ("implies", "isin"),
     Board: ("at", "columns", "rows"),
     Model: ("board",),
 }
@@ -46,6 +49,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
+    ast.MatMult: operator.matmul,
     ast.Pow: operator.pow,
     ast.FloorDiv: operator.floordiv,
     ast.Mod: operator.mod,
@@ -118,7 +122,7 @@ class Interpreter:
         if isinstance(value, Views):
             return value.positions.size
         if not isinstance(value, Expression | Array | list | tuple):
-            return len(value) if isinstance(value, str) else 1
+            return len(value) if isinstance(value, str | dict) else 1
         if id(value) not in self._sizes:
             inner = [value.terms] if isinstance(value, Expression) else value
             self._sizes[id(value)] = value, max(sum(map(self.size, inner)), 1) + isinstance(value, Expression)
@@ -131,11 +135,13 @@ class Interpreter:
         numbers = [argument for argument in arguments if isinstance(argument, int)]
         if function is operator.mul and numbers and any(isinstance(a, list | tuple | str) for a in arguments):
             self.spend(max(sizes) * abs(numbers[0]))
-        if function is operator.pow and len(numbers) == 2 and abs(numbers[0]) > 1 and numbers[1] > MAX_BITS:
+        if function is operator.pow and numbers and numbers[-1] > MAX_BITS and numbers[:-1] not in ([0], [1], [-1]):
             raise LimitError(f"a number in it passes the limit of {MAX_BITS} bits")
         if function is operator.mod and isinstance(arguments[0], str):
             raise ModelError("text cannot be formatted here")
-        if any(isinstance(argument, Array) for argument in arguments) and function in OPERATORS.values():
+        if function is operator.matmul:
+            self.spend(sizes[0] * sizes[1] // max(len(arguments[1]), 1))
+        elif any(isinstance(argument, Array) for argument in arguments) and function in OPERATORS.values():
             self.spend(_broadcast_size(arguments))
         result = function(*arguments, **keywords)
         if isinstance(result, int) and result.bit_length() > MAX_BITS:
@@ -156,6 +162,10 @@ class Interpreter:
                 return names[name]
             case ast.List(elts=items) | ast.Set(elts=items):
                 return self.values(items, names)
+            case ast.Dict(keys=keys, values=values) if None not in keys:
+                return {self.value(key, names): self.value(value, names) for key, value in zip(keys, values)}
+            case ast.DictComp(key=key, value=value, generators=loops):
+                return {self.value(key, inner): self.value(value, inner) for inner in self.loop(loops, names)}
             case ast.Tuple(elts=items):
                 return tuple(self.values(items, names))
             case ast.UnaryOp(op=op, operand=operand):
@@ -258,6 +268,6 @@ def _bind(target: ast.expr, value: Any) -> dict[str, Any]:
 
 def _broadcast_size(operands: tuple[Any, ...]) -> int:
     """An upper bound on the size of an element-wise result. A column against a row makes a whole grid."""
-    arrays = [operand if isinstance(operand, Array) else Array(operand) for operand in operands]
-    longest = [max(lengths) for lengths in zip_longest(*(reversed(a.shape) for a in arrays), fillvalue=1)]
+    shapes = [operand.shape if isinstance(operand, Array) else as_objects(operand).shape for operand in operands]
+    longest = [max(lengths) for lengths in zip_longest(*(reversed(shape) for shape in shapes), fillvalue=1)]
     return math.prod(longest)

@@ -41,6 +41,10 @@ class SolveResult(Measured):
     """With an objective, "solved" means found but not proved best."""
     solution: Solution | None
     objective: int | None
+    bound: int | None = None
+    """No solution has a better objective than this. None if the solver proved no bound."""
+    history: tuple[tuple[float, int], ...] = field(default=(), repr=False)
+    """The solver's seconds and the objective, for each improvement."""
 
     def __bool__(self) -> bool:
         """Whether it holds a solution."""

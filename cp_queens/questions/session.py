@@ -111,6 +111,12 @@ class Session:
             self.interrupted = True
 
     @property
+    def seconds(self) -> float:
+        """The solver's time so far."""
+        spent = self.deadline.stopwatch.spent
+        return spent["translation"] + spent["search"]
+
+    @property
     def label(self) -> str:
         return self.deadline.statistics.solver or self.solver.label
 

@@ -1,6 +1,6 @@
 """`solve` and `solutions`."""
 
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -8,27 +8,47 @@ from typing import Any
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.named_values import with_hint
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.results import SolveResult, Status
 from cp_queens.questions.session import Session, TimeLimit, projection, require_choice, require_model
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.interrupts import ctrl_c_kept
 from cp_queens.solvers.running.watchdog import enforced
 
 
-def solve(model: Model, *, solver: Any = "auto", time_limit: TimeLimit = None, seed: int | None = None) -> SolveResult:
-    """One solution: the best, if there is an objective; a random one, if there is a seed."""
+def solve(
+    model: Model,
+    *,
+    solver: Any = "auto",
+    time_limit: TimeLimit = None,
+    seed: int | None = None,
+    hint: Mapping[Any, Any] | None = None,
+    on_solution: Callable[[Solution], object] | None = None,
+) -> SolveResult:
+    """One solution: the best, if there is an objective; a random one, if there is a seed.
+
+    The solver tries the values in `hint` first. `on_solution` is called with each improving solution, or the only one.
+    """
     session = Session(as_solver(solver), time_limit)
-    objective, best = require_model(model).objective, None
+    objective, best, history = require_model(model).objective, None, []
     seed = None if seed is None else as_int(seed, "the seed")
+    if on_solution is not None and not callable(on_solution):
+        raise InputError(f"on_solution must be a function that takes a solution, not {on_solution!r:.40}")
+    hinted = model if hint is None else with_hint(model, hint)
     with session.running():
         if objective is None:
-            best = session.one_solution(model, seed)
+            if (best := session.one_solution(hinted, seed)) is not None and on_solution:
+                on_solution(best)
         else:
-            with closing(session.found(model)) as improvements:
+            with closing(session.found(hinted)) as improvements:
                 for solution in improvements:
                     best = session.checked(model, solution)
+                    history.append((session.seconds, int(best[objective])))
+                    if on_solution:
+                        on_solution(best)
             if best is not None and seed is not None:
                 best = session.one_solution(model.without_objective().given(objective == best[objective]), seed)
     status: Status
@@ -36,8 +56,18 @@ def solve(model: Model, *, solver: Any = "auto", time_limit: TimeLimit = None, s
         status = "unsatisfiable" if session.complete else "unknown"
     else:
         status = "optimal" if session.complete and objective is not None else "solved"
-    value = None if best is None or objective is None else int(best[objective])
-    return session.deliver(SolveResult(status=status, solution=best, objective=value, **session.measured()))
+    value = history[-1][1] if history else None
+    bound = value if session.complete else objective_bound(model, session.deadline, value)
+    answer: dict[str, Any] = {"status": status, "solution": best, "objective": value, "bound": bound}
+    return session.deliver(SolveResult(**answer, history=tuple(history), **session.measured()))
+
+
+def objective_bound(model: Model, deadline: Deadline, best: int | None) -> int | None:
+    """The bound that the solver has proved so far. It may already bound what is better than `best`, so `best` caps it."""
+    if (cost := deadline.statistics.bound) is None or model.objective is None:
+        return None
+    sign = -1 if model.maximizing else 1
+    return sign * (cost if best is None else min(cost, sign * best))
 
 
 class Solutions(Iterator[Solution]):
@@ -71,8 +101,7 @@ class Solutions(Iterator[Solution]):
     @property
     def seconds(self) -> float:
         """The solver's time so far."""
-        spent = self._session.deadline.stopwatch.spent
-        return spent["translation"] + spent["search"]
+        return self._session.seconds
 
 
 def solutions(

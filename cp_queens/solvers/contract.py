@@ -7,9 +7,9 @@ from itertools import islice
 from numbers import Integral
 from typing import Any, Self
 
-from cp_queens.modelling.containers import flatten
-from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.named_values import named_values
 from cp_queens.modelling.solution import Solution
 from cp_queens.solvers.cubes import Cube, prefix_cubes
 from cp_queens.solvers.running.deadline import Deadline
@@ -149,16 +149,11 @@ def parts(count: int | Iterable[int]) -> Iterable[int]:
 
 
 def _in_order(model: Model, found: Mapping[Any, Any]) -> list[Any]:
-    """The values of a dict. Its keys are variables, or names such as "q" for an array and "q[0]" for one variable."""
-    if not any(isinstance(key, str) for key in found):
-        return [found[x] for x in model.variables]
-    by_name = {getattr(key, "name", key): value for key, value in found.items()}
-    return list(
-        flatten(
-            by_name[name] if name in by_name else [by_name[each.variable(i).name] for i in range(each.size)]
-            for name, each in model.declarations.items()
-        )
-    )
+    """The values of a dict. Names that the model lacks, such as those of a solver's own helpers, are left out."""
+    if any(isinstance(key, str) for key in found):
+        known = {*model.declarations, *model.variables, *(x.name for x in model.variables)}
+        found = dict(named_values(model, {key: value for key, value in found.items() if key in known}))
+    return [found[x] for x in model.variables]
 
 
 def as_solution(model: Model, found: Any) -> Solution:
@@ -167,7 +162,7 @@ def as_solution(model: Model, found: Any) -> Solution:
         if isinstance(found, Mapping):
             found = _in_order(model, found)
         values = found.tolist() if hasattr(found, "tolist") else list(found)
-    except (KeyError, TypeError) as error:
+    except (KeyError, TypeError, ModelError) as error:
         raise SolverError(f"gave {found!r:.80}, which does not assign every variable") from error
     if len(values) != len(model.variables):
         raise SolverError(f"gave {len(values)} values for {len(model.variables)} variables")

@@ -7,7 +7,7 @@ from cp_queens.modelling.model import Model
 
 def value_count(model: Model) -> int:
     """The sum of the sizes of all domains."""
-    return sum(d.size * len(d.domain) for d in model.declarations.values())
+    return sum(d.value_count for d in model.declarations.values())
 
 
 def require_short_all_different(model: Model, most: int) -> None:

@@ -2,12 +2,39 @@
 
 import pytest
 
-from cp_queens import AllDifferent, AllOf, Constraint, Count, LexLessEq, Model, compare, count
+from cp_queens import (
+    AllDifferent,
+    AllEqual,
+    AllOf,
+    Circuit,
+    Constraint,
+    Count,
+    Cumulative,
+    GlobalCardinality,
+    Increasing,
+    Inverse,
+    LexLessEq,
+    Model,
+    NoOverlap,
+    NValues,
+    Regular,
+    compare,
+    count,
+)
 from cp_queens.modelling.expressions import Expression
 from cp_queens.modelling.globals import GLOBALS
 
 USES = {
     AllDifferent: lambda x: AllDifferent(x[:3]) | (x[3] == 0),
+    AllEqual: AllEqual,
+    Circuit: Circuit,
+    Cumulative: lambda x: Cumulative(x, [2, 1, 2, 1], [1, 1, 1, 1], 2),
+    GlobalCardinality: lambda x: GlobalCardinality(x[:3], {1: x[3]}),
+    Increasing: Increasing,
+    Inverse: lambda x: Inverse(x[:2], x[2:]),
+    NoOverlap: lambda x: NoOverlap(x[:2], [1, x[3]]),
+    NValues: lambda x: NValues(x) == 2,
+    Regular: lambda x: Regular(x, [(0, 0, 0), (0, 1, 1), (1, 0, 0)], 0, [0]),
     Count: lambda x: Count(x, 1) == 2,
     LexLessEq: lambda x: LexLessEq(x[:2], x[2:]),
 }
@@ -24,7 +51,7 @@ def test_a_decomposition_that_is_too_strong_is_caught(kind, monkeypatch):
     truth, right = count(model, solver="sat").count, kind.decompose
 
     def wrong(node):
-        extra = node.operands[0] != node.operands[-1] + 1
+        extra = node.operands[0] != 1
         return AllOf([right(node), extra]) if isinstance(node, Constraint) else right(node) * extra
 
     monkeypatch.setattr(kind, "decompose", wrong)

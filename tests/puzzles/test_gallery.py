@@ -89,3 +89,29 @@ def test_unknown_names():
         load_model("torus", 4)
     with pytest.raises(InputError, match="parameters are: degrees"):
         load_model("symmetric", 4, degree=90)
+
+
+@pytest.mark.parametrize(
+    ("name", "answer"),
+    [("australia", 18), ("sudoku", 1), ("send_more", 1), ("zebra", 1), ("nonogram", 1), ("bibd", 1)],
+)
+def test_the_classics_that_are_counted(name, answer):
+    report = compare(load_model(name), solvers=["cpsat", "sat", "compiled"])
+    assert (report.agree, report.runs[0].count) == (True, answer)
+
+
+@pytest.mark.parametrize(
+    ("name", "optimum"), [("colouring", 4), ("knapsack", 24), ("jobshop", 11), ("rcpsp", 7), ("tsp", 19)]
+)
+def test_the_classics_that_are_optimised(name, optimum):
+    report = compare(load_model(name), solvers=["cpsat", "sat", "backtrack", "compiled"])
+    assert (report.agree, report.runs[0].objective) == (True, optimum)
+
+
+def test_the_zebra_lives_with_the_japanese():
+    solution = solve(load_model("zebra")).solution
+    assert (solution["zebra"], solution["water"]) == (solution["Japanese"], solution["Norwegian"])
+
+
+def test_queens_in_one_cycle():
+    assert count(load_model("one_cycle", 10), solver="cpsat").count == 50

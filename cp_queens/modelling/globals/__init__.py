@@ -3,13 +3,24 @@
 from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Sum
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.all_equal import AllEqual
+from cp_queens.modelling.globals.cardinality import GlobalCardinality
+from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.count import Count
+from cp_queens.modelling.globals.cumulative import Cumulative
+from cp_queens.modelling.globals.if_then_else import IfThenElse
+from cp_queens.modelling.globals.increasing import Increasing
+from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.n_values import NValues
+from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.predicate import Predicate
+from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.table import Table
 
 GLOBALS: tuple[type[Expression], ...] = (
     *(AllOf, AnyOf, Element, Max, Min, Sum),
-    *(AllDifferent, Count, LexLessEq, Predicate, Table),
+    *(AllDifferent, AllEqual, Circuit, Count, Cumulative, GlobalCardinality, IfThenElse, Increasing, Inverse),
+    *(LexLessEq, NoOverlap, NValues, Predicate, Regular, Table),
 )
 """Every class that users call by name. `--where` and `verify` read this list."""

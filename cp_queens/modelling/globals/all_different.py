@@ -2,24 +2,51 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, TypeGuard
 
-from cp_queens.modelling.arrays import Array, compact
-from cp_queens.modelling.expressions import Assignment, Constraint, Expression, gathered, kind_of
+from cp_queens.modelling.arrays import Array, Views, compact
+from cp_queens.modelling.expressions import (
+    Assignment,
+    Constraint,
+    Expression,
+    alike,
+    gathered,
+    kind_of,
+    labels_in,
+    number_of,
+    shown,
+)
+from cp_queens.modelling.globals.size import require_small
 
 
 class AllDifferent(Constraint):
-    """No two of the terms are equal."""
+    """No two of the terms are equal. The value `except_` may repeat."""
 
-    examples = ("AllDifferent([N, T])", "AllDifferent([N, N, N])", "AllDifferent([N + K, N + K, T, T])")
+    examples = (
+        *("AllDifferent([N, T])", "AllDifferent([N, N, N])", "AllDifferent([N + K, N + K, T, T])"),
+        "AllDifferent([N, N, T], except_=K)",
+    )
     terms: Array
+    except_: int | None = None
 
-    def __init__(self, terms: Any, *more: Any) -> None:
-        self.terms = compact(terms if isinstance(terms, Array) and not more else gathered(terms, more))
+    def __init__(self, terms: Any, *more: Any, except_: Any = None) -> None:
+        labels = None
+        if more or not isinstance(terms, Views):
+            given = gathered(terms, more)
+            labels, terms = labels_in(given), alike(given)
+        self.terms = compact(terms)
+        if except_ is not None:
+            self.except_, self._labels = number_of(except_, labels, "except_"), labels
 
     def holds(self, values: Sequence[int]) -> bool:
-        return len(set(values)) == len(values)
+        others = values if self.except_ is None else [value for value in values if value != self.except_]
+        return len(set(others)) == len(others)
 
     def decompose(self) -> Iterable[Constraint]:
-        return (a != b for a, b in combinations(self.operands, 2))
+        require_small(self, len(self.operands) * (len(self.operands) - 1) // 2)
+        pairs = combinations(self.operands, 2)
+        return (a != b if self.except_ is None else (a != b) | (a == self.except_) for a, b in pairs)
+
+    def constants(self) -> Sequence[object]:
+        return [] if self.except_ is None else [self.except_]
 
     def evaluate(self, assignment: Assignment) -> int | None:
         return self.value_given(self.terms.flat_values(assignment))  # this makes no object for each term
@@ -30,8 +57,10 @@ class AllDifferent(Constraint):
         return twin
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({self.terms})"
+        spare = "" if self.except_ is None else f", except_={shown(self.except_, self._labels)!r}"
+        return f"{type(self).__name__}({self.terms}{spare})"
 
 
 def is_all_different(constraint: Expression) -> TypeGuard[AllDifferent]:
-    return kind_of(constraint) is AllDifferent
+    """Whether it is the plain AllDifferent, with no exception."""
+    return kind_of(constraint) is AllDifferent and not constraint.constants()

@@ -1,7 +1,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cp_queens.modelling.expressions import Expression, Interval, Sum, single
+from cp_queens.modelling.expressions import Expression, Interval, Sum, alike, leaves, single
 from cp_queens.modelling.notation import call
 
 
@@ -10,8 +10,8 @@ class Count(Expression):
 
     examples = ("Count([N, T, T], T)",)
 
-    def __init__(self, terms: Iterable[Any], value: Expression | int) -> None:
-        super().__init__([terms, single(value, "Count's value")])
+    def __init__(self, terms: Iterable[Any], value: Any) -> None:
+        super().__init__(alike(leaves([terms, single(value, "Count's value")])))
 
     def apply(self, values: Sequence[int]) -> int:
         return values[:-1].count(values[-1])

@@ -1,27 +1,19 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cp_queens.modelling.expressions import AnyOf, Constraint, Expression, as_expressions
-from cp_queens.modelling.notation import call, listing
+from cp_queens.modelling.expressions import AnyOf, Constraint, alike, leaves
+from cp_queens.modelling.globals.two_lists import TwoLists
 
 
-class LexLessEq(Constraint):
+class LexLessEq(TwoLists):
     """`a` does not come after `b` in dictionary order, as Python compares tuples."""
 
     examples = ("LexLessEq([N, T], [T, T])", "LexLessEq([N, T], [T])", "LexLessEq([N], [T, T])")
 
     def __init__(self, a: Iterable[Any], b: Iterable[Any]) -> None:
-        first, second = as_expressions(a, ordered=True), as_expressions(b, ordered=True)
-        self._length = len(first)
-        super().__init__(first + second)
-
-    @property
-    def a(self) -> tuple[Expression, ...]:
-        return self.operands[: self._length]
-
-    @property
-    def b(self) -> tuple[Expression, ...]:
-        return self.operands[self._length :]
+        first = leaves(a, ordered=True)
+        terms = alike(first + leaves(b, ordered=True))
+        super().__init__(terms[: len(first)], terms[len(first) :])
 
     def holds(self, values: Sequence[int]) -> bool:
         return tuple(values[: self._length]) <= tuple(values[self._length :])
@@ -33,6 +25,3 @@ class LexLessEq(Constraint):
             differed = [AnyOf([*differed, x != y])]
         if len(self.a) > len(self.b):
             yield AnyOf(differed)
-
-    def __repr__(self) -> str:
-        return call("LexLessEq", self.a, listing(self.b))

@@ -2,28 +2,30 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from cp_queens.modelling.errors import OperandError
-from cp_queens.modelling.expressions import Constraint, as_expressions
+from cp_queens.modelling.expressions import Constraint, labels_in, leaves
 from cp_queens.modelling.notation import listing, shorten
 
 _NOTE = "raised by "
 
 
 class Predicate(Constraint):
-    """`function(*values)` is true of the terms' values."""
+    """`function(*values)` is true of the terms' values. For a labelled term, it gets the label."""
 
     examples = ("Predicate(lambda a, b: (a * b + a) % 3 != 1, [N, T])", "Predicate(lambda *v: sum(v) > 0, [N, N, N])")
 
     def __init__(self, function: Callable[..., object], terms: Iterable[Any]) -> None:
         if not callable(function):
             raise OperandError("Predicate takes a function first, then its terms")
-        super().__init__(as_expressions(terms, ordered=True))
+        super().__init__(given := leaves(terms, ordered=True))
         self.function = function
+        self._labels = [labels_in([term]) for term in given] if labels_in(given) else None
 
     def holds(self, values: Sequence[int]) -> bool:
+        named = values if self._labels is None else [v if ls is None else ls[v] for v, ls in zip(values, self._labels)]
         try:
-            return bool(self.function(*values))
+            return bool(self.function(*named))
         except Exception as error:
-            error.add_note(f"{_NOTE}{shorten(str(self))} on the values {tuple(values)}")
+            error.add_note(f"{_NOTE}{shorten(str(self))} on the values {tuple(named)}")
             raise
 
     def __repr__(self) -> str:

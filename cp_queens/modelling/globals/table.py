@@ -3,7 +3,7 @@ from typing import Any
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import Constraint, Interval, as_expressions, as_int
+from cp_queens.modelling.expressions import Constraint, Interval, labels_in, leaves, number_of, shown
 from cp_queens.modelling.notation import call
 
 
@@ -16,8 +16,9 @@ class Table(Constraint):
         "Table([N], [])",
     )
 
-    def __init__(self, terms: Iterable[Any], rows: Iterable[Iterable[int]]) -> None:
-        super().__init__(as_expressions(terms, ordered=True))
+    def __init__(self, terms: Iterable[Any], rows: Iterable[Iterable[Any]]) -> None:
+        super().__init__(given := leaves(terms, ordered=True))
+        self._labels = [labels_in([term]) for term in given]
         if not is_container(rows):
             raise ModelError(f"the rows of a Table must be a list of lists, not {rows!r:.40}")
         self.rows = frozenset(map(self._row, items_of(rows, ordered=False)))
@@ -25,10 +26,10 @@ class Table(Constraint):
     def _row(self, values: Iterable[int]) -> tuple[int, ...]:
         if not is_container(values):
             raise ModelError(f"each row of a Table must be a list of values, such as [{values}]")
-        row = tuple(as_int(value, "each value in a Table") for value in items_of(values, ordered=True))
+        row = tuple(items_of(values, ordered=True))
         if len(row) != len(self.operands):
             raise ModelError(f"the Table has {len(self.operands)} terms, but the row {row} has {len(row)}")
-        return row
+        return tuple(number_of(value, labels, "each value in a Table") for value, labels in zip(row, self._labels))
 
     def holds(self, values: Sequence[int]) -> bool:
         return tuple(values) in self.rows
@@ -37,5 +38,8 @@ class Table(Constraint):
         possible = any(all(low <= value <= high for value, (low, high) in zip(row, spans)) for row in self.rows)
         return int(possible and all(low == high for low, high in spans)), int(possible)
 
+    def constants(self) -> Sequence[object]:
+        return [",".join(map(str, row)) + ";" for row in sorted(self.rows)]
+
     def __repr__(self) -> str:
-        return call("Table", self.operands, sorted(self.rows))
+        return call("Table", self.operands, [tuple(map(shown, row, self._labels)) for row in sorted(self.rows)])

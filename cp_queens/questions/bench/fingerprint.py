@@ -28,6 +28,7 @@ def digest(parts: Iterable[object]) -> str:
 def model_fingerprint(model: Model) -> str:
     """The model's text, and the pickle of each node whose meaning the text does not show."""
     declared = [(each.name, each.shape, each.domain) for each in model.declarations.values()]
+    details = [(each.domains, each.labels) for each in model.declarations.values() if each.domains or each.labels]
     roots = [*model.constraints, *([] if model.objective is None else [model.objective])]
     nodes, shortened = _numbered(roots), not all(extent(root).is_printable for root in roots)
     hidden = [
@@ -36,7 +37,7 @@ def model_fingerprint(model: Model) -> str:
         if shortened or isinstance(node, Predicate) or not type(node).__module__.startswith("cp_queens.")
     ]
     code = [_code_digest(hidden, nodes)] if hidden else []
-    return digest([*declared, *model.constraints, model.objective, model.maximizing, *code])
+    return digest([*declared, *details, *model.constraints, model.objective, model.maximizing, *model.phases, *code])
 
 
 def solver_fingerprint(solver: Solver) -> str:

@@ -11,7 +11,7 @@ from cp_queens.puzzles.published import published_count
 from cp_queens.questions.compare.against import SharedView, differences
 from cp_queens.questions.compare.crosscheck import CrossCheck
 from cp_queens.questions.compare.ledger import Ledger
-from cp_queens.questions.compare.report import Disagreement, Report
+from cp_queens.questions.compare.report import Disagreement, Report, SecondReport
 from cp_queens.questions.results import Interrupted
 from cp_queens.questions.session import projection, require_model
 from cp_queens.solvers.registry import as_solver
@@ -56,7 +56,7 @@ def compare(
         if others:
             between = differences(checks[0], checks[1], shared)
             found = (*report.disagreements, *others[0].disagreements, *between)
-            report = replace(report, disagreements=found, against=others[0])
+            report = replace(report, disagreements=found, against=SecondReport(**vars(others[0])))
     if any(check.interrupted for check in checks):
         raise Interrupted(report)
     return report

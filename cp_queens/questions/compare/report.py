@@ -54,3 +54,10 @@ class Report:
     def __bool__(self) -> bool:
         """Whether all runs finished and agree."""
         return self.agree is True
+
+
+class SecondReport(Report):
+    """The report on the second model. `if report.against:` asks whether there is one, so it is always true."""
+
+    def __bool__(self) -> bool:
+        return True

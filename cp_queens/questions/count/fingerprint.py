@@ -14,10 +14,12 @@ from cp_queens.modelling import expressions as nodes
 from cp_queens.modelling import functions
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import Expression, kind_of
+from cp_queens.modelling.globals import GLOBALS
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.count import Count
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.predicate import Predicate
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
@@ -27,6 +29,7 @@ from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.running.deadline import Deadline
 
 TAGS: dict[type | None, str] = {
+    **{kind: kind.__name__ for kind in GLOBALS if kind is not Predicate},
     nodes.Sum: "sum",
     nodes.Product: "*",
     nodes.Quotient: "//",
@@ -54,7 +57,7 @@ def digest(*parts: object) -> str:
 
 def fingerprint(model: Model, question: Countable, deadline: Deadline) -> str:
     """It covers the domains, the constraints in any order, and what is counted; but not names, nor the solver."""
-    domains = [f"{d.size}:{_runs(d.domain)}" for d in model.declarations.values()]
+    domains = [f"{d.size}:{' '.join(map(_runs, d.domains or [d.domain]))}" for d in model.declarations.values()]
     counted: list[object] = ["solutions"]
     meaning = meanings(deadline)
     if isinstance(question, Projections):
@@ -82,17 +85,7 @@ def _node(deadline: Deadline, node: Expression, terms: list[str]) -> str:
         return str(int(node.value))
     if (tag := TAGS.get(kind_of(node))) is None:
         return _truth_table(node, deadline)
-    details: Sequence[object] = ()
-    match node:
-        case nodes.Sum():
-            details = *node.weights, node.constant
-        case nodes.Comparison():
-            details = [node.symbol]
-        case Table():
-            details = [",".join(map(str, row)) + ";" for row in sorted(node.rows)]
-        case LexLessEq():
-            details = [len(node.a)]
-    return digest(tag, *details, "of", *terms)
+    return digest(tag, *node.constants(), "of", *terms)
 
 
 def _truth_table(node: Expression, deadline: Deadline) -> str:

@@ -30,6 +30,10 @@ class Verification:
     """Runs that passed the time limit, or whose solver refused the model."""
     complete: bool
 
+    def __bool__(self) -> bool:
+        """Whether every run finished, and none was wrong."""
+        return self.complete and self.failure is None
+
 
 def verify(
     *, seed: int = 0, models: int = 200, solvers: Iterable[Any] = COMPLETE_SOLVERS, time_limit: float | None = None

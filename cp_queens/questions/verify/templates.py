@@ -17,10 +17,10 @@ from cp_queens.modelling.globals import GLOBALS
 NAMES: dict[str, type] = {kind.__name__: kind for kind in GLOBALS}
 """What a template may name. A model file imports each of them from `cp_queens`."""
 
-COMPARISONS = ("(N R T)", "(N R N)", "(N + N R T)", "(N R W * N)", "(N + N + N R K)")
+COMPARISONS = ("(N R T)", "(N R N)", "(N + N R T)", "(N R W * N)", "(N + N + N R K)", "N.isin([K, K, T])")
 CONNECTIVES = ("(B & B)", "(B | B)", "(B ^ B)", "(~B)", "B.implies(B)", "(Sum([B, B, B]) R 1)")
 LINEAR = ("(N + T)", "(T - N)", "(W * N)", "(-N)", "(W * N + W * N)", "(W * N + W * N + W * N)", "B")
-NONLINEAR = ("(N * N)", "(N * N)", "(N // T)", "(T // N)", "(N % T)", "(T % N)", "abs(N)")
+NONLINEAR = ("(N * N)", "(N * N)", "(N // T)", "(T // N)", "(N % T)", "(T % N)", "abs(N)", "(N ** 2)")
 GLOBAL_CONSTRAINTS = tuple(example for kind in GLOBALS if issubclass(kind, Constraint) for example in kind.examples)
 GLOBAL_FUNCTIONS = tuple(example for kind in GLOBALS if not issubclass(kind, Constraint) for example in kind.examples)
 OBJECTIVES = ("(W * N + W * N)", "(W * N + W * N)", "(W * N + W * N + W * N)", "((N + N) // K)")

@@ -72,7 +72,7 @@ class Backtrack(Solver):
             state,
             network,
             VariableOrder(network, self.order, self.ties, variables, len(shown)),
-            ValueOrder(network, self.values, descending, None if seed is None else random.Random(seed)),
+            ValueOrder(network, self.values, descending, None if seed is None else random.Random(seed), model.hint),
             len(shown),
         )
 
@@ -91,6 +91,7 @@ class Backtrack(Solver):
         ceiling = search.network.propagators[-1]
         assert cost is not None and isinstance(ceiling, LinearBounds)
         constant = linear(cost).constant
+        deadline.statistics.bound = ceiling.totals[0] + constant
         for values in _run(search, deadline):
             if (total := model.solution(values)[cost] - constant) <= ceiling.high:
                 yield values

@@ -1,8 +1,8 @@
 """Which variable the search takes next, and in which order it tries the values."""
 
 import random
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
 
@@ -48,6 +48,7 @@ class ValueOrder:
     descending: Collection[Variable] = ()
     """The variables whose largest value comes first."""
     chance: random.Random | None = None
+    hint: Mapping[Variable, int] = field(default_factory=dict)
 
     def __call__(self, state: State, variable: Variable) -> list[int]:
         values = sorted(state.domains[variable], reverse=variable in self.descending)
@@ -55,6 +56,8 @@ class ValueOrder:
             self.chance.shuffle(values)
         if self.values == "least_constraining":
             values.sort(key=partial(self.values_left, state, variable), reverse=True)
+        if variable in self.hint:
+            values.sort(key=lambda value: value != self.hint[variable])
         return values
 
     def values_left(self, state: State, variable: Variable, value: int) -> int:

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any, Self
 
 from cp_queens.flat import FlatModel
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values, spell
+from cp_queens.solvers.cpsat.natives import is_native
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
 from cp_queens.solvers.limits import require_short_all_different
 from cp_queens.solvers.running.deadline import Deadline
@@ -25,7 +25,8 @@ MAX_ALL_DIFFERENT = 1000
 """CP-SAT expands a permutation into a boolean for each pair of a term and a value."""
 
 # The presolve of OR-Tools 9.15 can give a false optimum, or abort the process, on any kind of model.
-DEFAULTS = {"absolute_gap_limit": 0.0, "cp_model_presolve": False}
+# Its search for symmetries takes quadratic time on a long chain of terms, so that gets a small budget.
+DEFAULTS = {"absolute_gap_limit": 0.0, "cp_model_presolve": False, "symmetry_detection_deterministic_time_limit": 0.02}
 TUNED_FOR_ENUMERATION = {
     "search_branching": "FIXED_SEARCH",
     "linearization_level": 0,
@@ -119,7 +120,8 @@ class CpSat(Solver):
         with deadline.timing("loading"):
             from cp_queens.solvers.cpsat.translation import Translation
         with deadline.timing("translation"):
-            translation = Translation(FlatModel(model, is_all_different, deadline.check), deadline)
+            translation = Translation(FlatModel(model, is_native, deadline.check), deadline)
+            translation.steer(model.phases, model.hint)
         proto = translation.model.proto
         deadline.stats.update(variables=len(proto.variables), constraints=len(proto.constraints))
         return translation
@@ -178,7 +180,8 @@ class CpSat(Solver):
         """`random_seed` alone changes little, so the search starts from a random hint."""
         translation, chance = self.translate(model, deadline), random.Random(seed)
         for x in chance.sample(list(model.variables), len(model.variables)):
-            translation.model.add_hint(translation.variable(x), chance.choice(translation.flat.domains[x]))
+            if x not in model.hint:
+                translation.model.add_hint(translation.variable(x), chance.choice(translation.flat.domains[x]))
         settings = {"num_workers": 1, "num_search_workers": 0, "random_seed": chance.getrandbits(31)}
         settings |= {"cp_model_presolve": False, "symmetry_level": 0}
         rows = list(self._search(translation, deadline, **settings))

@@ -1,5 +1,6 @@
 """Runs CP-SAT on a translation, in a thread that can be stopped."""
 
+import math
 from collections.abc import Generator, Mapping
 from typing import Any
 
@@ -39,8 +40,17 @@ def run(model: Any, size: int, parameters: Mapping[str, Any], deadline: Deadline
     solver, relay = configured(parameters), Relay()
     variables = [model.get_int_var_from_proto_index(index) for index in range(size)]
 
+    def report(bound: float) -> None:
+        if math.isfinite(bound):
+            deadline.statistics.bound = math.ceil(bound - 1e-6)
+
+    if model.has_objective():
+        solver.best_bound_callback = report
+
     class Callback(cp_model.CpSolverSolutionCallback):
         def on_solution_callback(self) -> None:
+            if model.has_objective():
+                report(self.best_objective_bound)
             relay.emit(tuple(map(self.value, variables)))
             if relay.closed:
                 self.stop_search()

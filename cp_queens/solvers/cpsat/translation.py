@@ -1,7 +1,7 @@
 """Translates a flat model into CP-SAT's native constraints."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -22,18 +22,33 @@ from cp_queens.modelling.expressions import (
     Sum,
     Variable,
     Xor,
+    kind_of,
+    shown,
 )
 from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.phases import Phase
+from cp_queens.solvers.cpsat.natives import POSTERS
 from cp_queens.solvers.running.deadline import Deadline
 
 MAX_MAGNITUDE = 2**53
 """CP-SAT computes in 64 bits, but compares objectives as floats, which are exact only this far."""
 MAX_LITERALS = 500
 """A term with at most this many values gets a literal for each, once `==` or a constant `Element` needs them."""
+
+ORDERS = {
+    "input": cp_model.CHOOSE_FIRST,
+    "smallest": cp_model.CHOOSE_MIN_DOMAIN_SIZE,
+    "lowest": cp_model.CHOOSE_LOWEST_MIN,
+    "dom_wdeg": cp_model.CHOOSE_MIN_DOMAIN_SIZE,  # CP-SAT has no weights
+}
+VALUES = {
+    "input": cp_model.SELECT_MIN_VALUE,
+    "descending": cp_model.SELECT_MAX_VALUE,
+    "split": cp_model.SELECT_LOWER_HALF,
+}
 
 
 class Translation:
@@ -71,6 +86,14 @@ class Translation:
         helpers = (list(variable.domain) for variable in list(self.model.proto.variables)[len(self.flat.domains) :])
         return any(domain[-1] - domain[0] > 1000 for domain in helpers)
 
+    def steer(self, phases: Iterable[Phase], hint: Mapping[Variable, int]) -> None:
+        for phase in phases:
+            self.model.add_decision_strategy(
+                list(map(self.variable, phase.variables)), ORDERS[phase.order], VALUES[phase.values]
+            )
+        for variable, value in hint.items():
+            self.model.add_hint(self.variable(variable), value)
+
     def _define(self, definitions: Iterable[Expression]) -> None:
         for node in definitions:
             if not isinstance(node, Sum):  # a sum is written out where it is used
@@ -100,8 +123,8 @@ class Translation:
                 )
                 allowed = allowed if inside == truth else allowed.complement()
                 added = model.add_linear_expression_in_domain(self._weighted(weights), allowed)
-            case AllDifferent():
-                added = model.add_all_different([self.affine(term) for term in terms])
+            case _ if kind_of(constraint) in POSTERS:
+                return POSTERS[kind_of(constraint)](self, constraint)
             case Table() if terms:
                 add = model.add_allowed_assignments if truth else model.add_forbidden_assignments
                 added = add([self.variable(term) for term in terms], possible_rows(constraint, self.flat.bounds))
@@ -127,7 +150,7 @@ class Translation:
             self.require(constraint, False, [~flag])
         return flag
 
-    def literals(self, node: Expression, most: float = MAX_LITERALS) -> dict[int, Any]:
+    def literals(self, node: Expression) -> dict[int, Any]:
         """A literal for each value of `a * term + b`; or none, if the node is more than that or has too many values.
 
         CP-SAT's presolve would make these. Without it, they are what lets the linear relaxation see counts and costs.
@@ -138,7 +161,7 @@ class Translation:
         ((term, weight),) = weights.items()
         if term not in self._literals:
             values = self.flat.domains.get(term) or self.flat.bounds.span(term)  # type: ignore[call-overload]
-            if len(values) > most:
+            if len(values) > MAX_LITERALS:
                 return {}
             self._literals[term] = self._encode(term, values)
         return {weight * value + constant: literal for value, literal in self._literals[term].items()}
@@ -149,7 +172,8 @@ class Translation:
         if isinstance(term, Constraint):
             return {0: ~self.term(term), 1: self.term(term)}
         literals = {
-            value: model.new_bool_var(f"({term}={value})" if isinstance(term, Variable) else "") for value in values
+            value: model.new_bool_var(f"({term}={shown(value, term.labels)})" if isinstance(term, Variable) else "")
+            for value in values
         }
         model.add_exactly_one(literals.values())
         for value, literal in literals.items():

@@ -85,7 +85,10 @@ class Problem:
         declarations = model.declarations.values()
         members = [as_array(declaration.domain) for declaration in declarations]
         domain_of = np.repeat(np.arange(len(members)), [declaration.size for declaration in declarations])
-        narrowed, bounds = dict[Variable, Any](), Bounds()
+        bounds = Bounds()
+        narrowed: dict[Variable, Any] = {
+            d.variable(i): as_array(each) for d in declarations for i, each in enumerate(d.domains or ())
+        }
         for constraint in model.constraints:
             if not _is_affine(constraint):
                 for x in constraint.scope:

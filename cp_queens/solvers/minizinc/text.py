@@ -6,9 +6,11 @@ never come into play. MiniZinc's `div` and `mod` round toward zero, so they are 
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
+from cp_queens.flat.auxiliary import some_row
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.lowering import Lowering
 from cp_queens.modelling.arrays import Views
@@ -31,12 +33,14 @@ from cp_queens.modelling.expressions import (
     Xor,
 )
 from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.modelling.globals.all_different import AllDifferent, is_all_different
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import Fold
+from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import polynomial
+from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.variables import Declaration
+from cp_queens.solvers.minizinc.natives import native_call
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat.dimacs import one_line
 
@@ -56,14 +60,11 @@ _RESERVED = re.compile(
       |most|mzn|no|outdomain|output|promise|restart|value|var)_.*[^_]""",
     re.VERBOSE,
 )
+_ORDERS = {"input": "input_order", "smallest": "first_fail", "lowest": "smallest", "dom_wdeg": "dom_w_deg"}
+_VALUES = {"input": "indomain_min", "descending": "indomain_max", "split": "indomain_split"}
 _PREAMBLE = {
-    "alldifferent": 'include "alldifferent.mzn";',
     "floor_mod": "function var int: floor_mod(var int: a, var int: b) = (a mod b + b) mod b;",
     "floor_div": "function var int: floor_div(var int: a, var int: b) = (a - floor_mod(a, b)) div b;",
-    "one_of": (
-        "predicate one_of(array[int] of var int: terms, array[int, int] of int: rows) =\n"
-        "  exists(r in index_set_1of2(rows))(forall(c in index_set(terms))(terms[c] = rows[r, c]));"
-    ),
 }
 
 
@@ -74,7 +75,7 @@ def minizinc(
     if len(model.variables) > MAX_VARIABLES:
         raise LimitError(f"the model has more than the limit of {MAX_VARIABLES:,} variables for MiniZinc")
     writer = _Writer(model)
-    lowering = Lowering({x: x.domain for x in model.variables}, writer.bounds, is_all_different, deadline.check)
+    lowering = Lowering({x: x.domain for x in model.variables}, writer.bounds, writer.is_native, deadline.check)
     body, heading = [], None
     for constraint in model.without_objective().constraints:
         if (name := model.name_of(constraint)) != heading:
@@ -87,13 +88,15 @@ def minizinc(
         goal = f"{'maximize' if model.maximizing else 'minimize'} {writer.number(writer.in_range(objective))}"
     lines = [
         *(f"% {one_line(remark)}" for remark in remarks),
+        *(f'include "{name}.mzn";' for name in sorted(writer.used - _PREAMBLE.keys())),
         *(text for name, text in _PREAMBLE.items() if name in writer.used),
         "",
         *(writer.declare(each, over is not None and each.name in over) for each in model.declarations.values()),
+        *(line for each in model.declarations.values() for line in writer.restrictions(each)),
         *writer.definitions,
         "",
         *body,
-        f"\nsolve {goal};",
+        f"\nsolve {writer.search(model.phases)}{goal};",
     ]
     return (line + "\n" for line in lines)
 
@@ -118,24 +121,36 @@ class _Writer:
         name, domain = self.names[declaration.name], declaration.domain
         if max(-domain[0], domain[-1]) >= 2**63:
             raise LimitError(f"the values of {declaration.name!r} pass MiniZinc's limit of 64 bits")
-        if isinstance(domain, range) and (domain.step == 1 or len(domain) == 1):
-            values = "bool" if declaration.boolean else f"{domain[0]}..{domain[-1]}"
-        elif isinstance(domain, range):
-            values = f"{{{polynomial([(domain.step, 'i')], domain[0])} | i in 0..{len(domain) - 1}}}"
-        else:
-            values = f"{{{', '.join(map(str, domain))}}}"
         axes = ", ".join(f"0..{length - 1}" for length in declaration.shape)
-        renamed = f"  % {one_line(declaration.name)}" if name != declaration.name else ""
-        return f"{f'array[{axes}] of ' if axes else ''}var {values}: {name}{' :: add_to_output' * shown};{renamed}"
+        kind = f"{f'array[{axes}] of ' if axes else ''}var {'bool' if declaration.boolean else _set(domain)}"
+        notes = [declaration.name] * (name != declaration.name)
+        notes += [f"{value} is {spelled(label)}" for value, label in enumerate(declaration.labels or ())]
+        return f"{kind}: {name}{' :: add_to_output' * shown};" + (f"  % {one_line(', '.join(notes))}" if notes else "")
+
+    def restrictions(self, declaration: Declaration) -> Iterator[str]:
+        """An array in MiniZinc has one domain, so the domains of single elements are constraints."""
+        for position, domain in enumerate(declaration.domains or ()):
+            yield f"constraint {self.text(declaration.variable(position))} in {_set(domain)};"
+
+    def search(self, phases: Sequence[Phase]) -> str:
+        steps = [f"int_search({self._list(p.variables)}, {_ORDERS[p.order]}, {_VALUES[p.values]})" for p in phases]
+        return f":: seq_search([{', '.join(steps)}]) " if steps else ""
+
+    def is_native(self, constraint: Constraint) -> bool:
+        return native_call(constraint, self.bounds) is not None
 
     def whole(self, constraint: Constraint) -> str:
-        if not isinstance(constraint, AllDifferent):
-            return self.text(self.in_range(constraint))
-        if len(constraint.terms) < 2:
-            return "true"
-        self.used.add("alldifferent")
-        terms = self._comprehension(constraint.terms) or self._list(map(self.in_range, constraint.operands))
-        return f"alldifferent({terms})"
+        """A constraint at the top level."""
+        if (call := native_call(self.in_range(constraint), self.bounds)) is None:
+            return self.text(constraint)
+        name, arguments = call
+        self.used.add(name)
+        return f"{name}({', '.join(map(self._argument, arguments))})"
+
+    def _argument(self, argument: Any) -> str:
+        if isinstance(argument, str | Expression):
+            return argument if isinstance(argument, str) else self.number(argument)
+        return self._comprehension(argument) or f"[{', '.join(map(self._argument, argument))}]"
 
     def _comprehension(self, terms: object) -> str | None:
         """Terms such as q[i] + i, over a whole array."""
@@ -190,12 +205,8 @@ class _Writer:
                 return f"{self._list(terms[:-1])}[{self.number(terms[-1] + 1)}]"
             case Comparison(symbol=symbol):
                 return f" {'=' if symbol == '==' else symbol} ".join(map(self.number, terms))
-            case Table(rows=rows) if not rows or not terms:
-                return "true" if rows else "false"
-            case Table(rows=rows):
-                self.used.add("one_of")
-                table = " | ".join(", ".join(map(str, row)) for row in sorted(rows))
-                return f"one_of({self._list(terms)}, [| {table} |])"
+            case Table():
+                return self.text(some_row(node, self.bounds))
             case Not():
                 return f"not {self._operand(terms[0])}"
             case Implication() if isinstance(terms[0], Not):
@@ -225,3 +236,11 @@ class _Writer:
         if len(terms) > LONGEST_CHAIN:
             return f"{function}([{', '.join(map(self.text, terms))}])"
         return f" {symbol} ".join(map(self._operand, terms))
+
+
+def _set(domain: Sequence[int]) -> str:
+    if not isinstance(domain, range):
+        return f"{{{', '.join(map(str, domain))}}}"
+    if domain.step == 1 or len(domain) == 1:
+        return f"{domain[0]}..{domain[-1]}"
+    return f"{{{polynomial([(domain.step, 'i')], domain[0])} | i in 0..{len(domain) - 1}}}"

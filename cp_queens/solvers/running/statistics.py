@@ -11,6 +11,8 @@ class Statistics:
     """The names of the values that add up over the pieces of a run, such as nodes."""
     solver: str | None = None
     """The label of the solver that they come from, if the run was handed to another solver."""
+    bound: int | None = None
+    """A proved lower bound on the cost."""
 
     def tally(self, **amounts: int) -> None:
         for name, amount in amounts.items():

@@ -47,7 +47,9 @@ class Sat(Solver):
 
     def admit(self, model: Model) -> None:
         size = sum(
-            d.size * (1 if d.boolean else len(d.domain) if is_narrow(d.domain) else len(d.domain).bit_length())
+            sum(map(_literal_count, d.domains))
+            if d.domains
+            else d.size * (1 if d.boolean else _literal_count(d.domain))
             for d in model.declarations.values()
         )
         if size > MAX_LITERALS:
@@ -119,7 +121,7 @@ class Sat(Solver):
     def solve(self, model: Model, deadline: Deadline) -> Values | None:
         def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple | None]:
             with start() as engine:
-                yield engine.solve()
+                yield engine.follow(model.hint) or engine.solve()
 
         (row,) = self.run(model, deadline, search)
         return row
@@ -148,9 +150,16 @@ class Sat(Solver):
             cost = encoding.flat.cost
             assert cost is not None
             encoding.define(encoding.flat.cost_definitions)
+            deadline.statistics.bound = encoding.flat.bounds[cost][0]
             with start() as engine:
-                while (row := engine.solve()) is not None:
+                row = engine.follow(model.hint) or engine.solve()
+                while row is not None:
                     yield row
                     engine.add(encoding.require(cost < model.solution(row)[model.cost]))
+                    row = engine.solve()
 
         return self.run(model, deadline, search)
+
+
+def _literal_count(domain: Sequence[int]) -> int:
+    return len(domain) if is_narrow(domain) else len(domain).bit_length()

@@ -3,9 +3,10 @@
 Use it away from the main thread only: there PySAT takes over Ctrl-C, and leaves the signal blocked afterwards.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
+from cp_queens.modelling.expressions import Variable
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat.encoding import Encoding
 
@@ -56,8 +57,18 @@ class Engine:
             # The budget adapts to the propagations that it cost, and not to the seconds, so a run repeats exactly.
             work = max(self.pysat.accum_stats()["propagations"] - before, 1)
             self._slice = max(min(self._slice * SLICE_PROPAGATIONS // work, 2 * self._slice, MAX_SLICE), 10)
-        if not satisfiable:
+        return self._values() if satisfiable else None
+
+    def follow(self, hint: Mapping[Variable, int]) -> tuple[int, ...] | None:
+        """A solution with the hinted values, if one slice finds it. Later searches lean toward those values too."""
+        domains = self.encoding.flat.domains
+        wish = [each for x, value in hint.items() if value in domains[x] for each in self.encoding.literals(x, value)]
+        if not wish:
             return None
+        self.pysat.set_phases(wish)
+        return self._values() if self._run_slice(wish) else None
+
+    def _values(self) -> tuple[int, ...]:
         values = self._bases.copy()
         for literal in self.pysat.get_model()[: self.encoding.declared]:
             if literal > 0:

@@ -1,0 +1,20 @@
+from collections.abc import Iterable, Sequence
+from itertools import pairwise
+from typing import Any
+
+from cp_queens.modelling.expressions import Constraint, alike, gathered
+
+
+class AllEqual(Constraint):
+    """All the terms have the same value."""
+
+    examples = ("AllEqual([N, T])", "AllEqual([N, N, T])")
+
+    def __init__(self, terms: Any, *more: Any) -> None:
+        super().__init__(alike(gathered(terms, more)))
+
+    def holds(self, values: Sequence[int]) -> bool:
+        return len(set(values)) <= 1
+
+    def decompose(self) -> Iterable[Constraint]:
+        return (a == b for a, b in pairwise(self.operands))

@@ -1,0 +1,99 @@
+"""The global constraints that CP-SAT has too, with what must be added where its meaning differs from ours."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import Constraint, Expression, kind_of
+from cp_queens.modelling.functions import Max
+from cp_queens.modelling.globals.all_different import AllDifferent, is_all_different
+from cp_queens.modelling.globals.circuit import Circuit
+from cp_queens.modelling.globals.cumulative import Cumulative
+from cp_queens.modelling.globals.inverse import Inverse
+from cp_queens.modelling.globals.no_overlap import NoOverlap
+from cp_queens.modelling.globals.regular import Regular
+
+MAX_NODES = 500
+"""A circuit or an inverse takes a literal for each pair of nodes."""
+
+
+def is_native(constraint: Constraint) -> bool:
+    match constraint if kind_of(constraint) in POSTERS else None:
+        case AllDifferent():
+            return is_all_different(constraint)
+        case Circuit():
+            return len(constraint.operands) > 1  # to CP-SAT, a node that follows itself is left out of the cycle
+        case Inverse(a=a, b=b):
+            return len(a) == len(b) > 0
+        case Regular() as automaton:
+            return bool(automaton.is_deterministic and automaton.operands and automaton.arcs and automaton.final)
+    return kind_of(constraint) in POSTERS
+
+
+def _all_different(to: Any, constraint: AllDifferent) -> None:
+    to.model.add_all_different([to.affine(term) for term in constraint.operands])
+
+
+def _circuit(to: Any, constraint: Circuit) -> None:
+    nodes, arcs = range(len(constraint.operands)), []
+    for tail, successor in enumerate(constraint.operands):
+        literals = to.literals(successor) or {head: to.term(successor == head) for head in nodes}
+        leaving = [(tail, head, literal) for head, literal in literals.items() if head in nodes and head != tail]
+        to.model.add_bool_or([literal for _, _, literal in leaving])  # CP-SAT does not see a node without arcs
+        arcs += leaving
+        if len(arcs) > MAX_NODES**2:
+            raise LimitError(f"a Circuit has more than the limit of {MAX_NODES**2:,} possible steps")
+    if arcs:
+        to.model.add_circuit(arcs)
+
+
+def _inverse(to: Any, constraint: Inverse) -> None:
+    if len(constraint.a) > MAX_NODES:
+        raise LimitError(f"an Inverse has {len(constraint.a):,} terms on each side, and the limit is {MAX_NODES}")
+    to.model.add_inverse(*([to.variable(term) for term in side] for side in (constraint.a, constraint.b)))
+
+
+def _regular(to: Any, constraint: Regular) -> None:
+    spans = [to.flat.bounds[term] for term in constraint.operands]
+    low, high = min(low for low, _ in spans), max(high for _, high in spans)
+    if arcs := [arc for arc in constraint.arcs if low <= arc[1] <= high]:
+        to.model.add_automaton([to.variable(term) for term in constraint.operands], 0, sorted(constraint.final), arcs)
+    else:
+        to.model.add_bool_or([])
+
+
+def _no_overlap(to: Any, constraint: NoOverlap) -> None:
+    tasks = [_task(to, *task) for task in zip(constraint.starts, constraint.durations)]
+    if all(to.flat.bounds[duration][0] > 0 for duration in constraint.durations):
+        to.model.add_no_overlap(tasks)
+    else:  # CP-SAT's no_overlap forbids a task of duration 0 inside another, and its cumulative allows that
+        to.model.add_cumulative(tasks, [1] * len(tasks), 1)
+
+
+def _cumulative(to: Any, constraint: Cumulative) -> None:
+    tasks = [_task(to, *task) for task in zip(constraint.starts, constraint.durations)]
+    demands = [_not_negative(to, demand) for demand in constraint.demands]
+    to.model.add_cumulative(tasks, demands, _not_negative(to, constraint.capacity))
+
+
+def _task(to: Any, start: Expression, duration: Expression) -> Any:
+    return to.model.new_interval_var(to.affine(start), _not_negative(to, duration), to.affine(start + duration), "")
+
+
+def _not_negative(to: Any, term: Expression) -> Any:
+    """CP-SAT refuses a duration or a demand that could be negative."""
+    if to.flat.bounds[term][0] >= 0:
+        return to.affine(term)
+    to.require(term >= 0)
+    return to.affine(Max(term, 0))
+
+
+POSTERS: dict[type | None, Callable[[Any, Any], None]] = {
+    AllDifferent: _all_different,
+    Circuit: _circuit,
+    Cumulative: _cumulative,
+    Inverse: _inverse,
+    NoOverlap: _no_overlap,
+    Regular: _regular,
+}
+"""Each adds a constraint to a `Translation`."""

@@ -1,0 +1,21 @@
+"""Colour the nodes of a graph with the fewest colours, so that the two ends of each edge differ."""
+
+from collections.abc import Sequence
+
+from cp_queens import Model, Solution
+
+WHEEL = ((0, 1), (1, 2), (2, 3), (3, 4), (4, 0), (0, 5), (1, 5), (2, 5), (3, 5), (4, 5))
+
+
+def build(*, nodes: int = 6, edges: Sequence[Sequence[int]] = WHEEL) -> Model:
+    model = Model("colouring")
+    # Colours can be numbered in the order in which they first appear, so node i needs none past i.
+    colour = model.int_vars("colour", nodes, [range(i + 1) for i in range(nodes)])
+    model.add(colour[a] != colour[b] for a, b in edges)
+    model.minimize(colour.max() + 1)
+    return model
+
+
+def show(solution: Solution) -> str:
+    colours = solution["colour"]
+    return "\n".join(f"colour {k}: nodes {[i for i, c in enumerate(colours) if c == k]}" for k in sorted(set(colours)))

@@ -1,0 +1,27 @@
+"""Job shop: each job's tasks run in order, each machine runs one task at a time, and all end as early as they can."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cp_queens import Model, NoOverlap, Solution
+
+
+def build(
+    *,
+    machines: Sequence[Sequence[int]] = ((0, 1, 2), (0, 2, 1), (1, 2, 0)),
+    durations: Sequence[Sequence[int]] = ((3, 2, 2), (2, 1, 4), (4, 3, 1)),
+) -> Model:
+    machine, duration = np.array(machines), np.array(durations)
+    model = Model("jobshop")
+    start = model.int_vars("start", machine.shape, range(duration.sum() + 1))  # start[job, task]
+    end = start + duration
+    model.add(end[:, :-1] <= start[:, 1:], name="each job's tasks run in order")
+    for m in np.unique(machine):
+        model.add(NoOverlap(start[machine == m], duration[machine == m]), name=f"machine {m}")
+    model.minimize(end[:, -1].max())
+    return model
+
+
+def show(solution: Solution) -> str:
+    return "\n".join(f"job {job} starts its tasks at {list(times)}" for job, times in enumerate(solution["start"]))

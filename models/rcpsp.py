@@ -1,0 +1,27 @@
+"""Project scheduling: tasks share limited resources, some must wait for others, and all end as early as they can."""
+
+from collections.abc import Sequence
+
+from cp_queens import Cumulative, Model, Solution
+
+
+def build(
+    *,
+    durations: Sequence[int] = (3, 2, 2, 4, 1),
+    demands: Sequence[Sequence[int]] = ((2, 1, 2, 1, 3),),
+    capacities: Sequence[int] = (3,),
+    precedences: Sequence[Sequence[int]] = ((0, 2), (1, 3), (2, 4)),
+) -> Model:
+    model = Model("rcpsp")
+    start = model.int_vars("start", len(durations), range(sum(durations) + 1))
+    end = start + durations
+    model.add(end[first] <= start[second] for first, second in precedences)
+    for resource, (demand, capacity) in enumerate(zip(demands, capacities, strict=True)):
+        model.add(Cumulative(start, durations, demand, capacity), name=f"resource {resource}")
+    model.minimize(end.max())
+    return model
+
+
+def show(solution: Solution) -> str:
+    starts = solution["start"]
+    return "\n".join(f"at {t}, start {[i for i, s in enumerate(starts) if s == t]}" for t in sorted(set(starts)))
