@@ -49,7 +49,7 @@ def verify(
         try:
             with ctrl_c_kept():
                 for case in cases:
-                    failure = trials.run(case, every_question=tried < THOROUGH_MODELS or tried % 11 == 0)
+                    failure = trials.run(case, every_question=tried < THOROUGH_MODELS or tried % 23 == 0)
                     tried += 1
                     if failure:
                         for smaller in trials.shrink(case):

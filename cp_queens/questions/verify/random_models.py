@@ -69,8 +69,11 @@ def wide_model(chance: random.Random) -> Case:
     planter = Planter(chance, room=200_000, variables=3)
     small = planter.fill(f"({chance.choice([-100, 7, 64])} * N + N + N)", 1)
     low = chance.choice([0, -9000, -70_000, 10**6])
-    step = 3 if chance.random() < 0.05 else 1  # `sat` takes a second or more where there is a step
-    wide = planter.declare(range(low, low + step * chance.randint(16_500, 20_000), step))
+    # `sat` is quick only if the domain has no step and the value is near its top, so other models are rare.
+    quick = chance.random() < 0.9
+    step = 1 if quick else chance.choice([1, 3])
+    domain = range(low, low + step * chance.randint(19_000, 21_000), step)
+    wide = planter.declare(domain, chance.choice(domain[-1000:] if quick else domain))
     assert wide.value is not None and small.value is not None
     tie = Tree((f"({wide.tree} - ", small.tree, f" == {wide.value - small.value})"), True)
     # A global constraint on the wide variable could become a table with a row for each of its values.
