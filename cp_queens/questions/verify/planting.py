@@ -95,7 +95,7 @@ class Planter:
         terms |= {i: self._term(slots[i], depth - chance.randint(1, 2)) for i in places[len(given) :]}
         lists = _index_lists(texts, slots)
         found = None
-        for attempt in range(min(5 ** len(slots), MAX_ATTEMPTS)):
+        for attempt in range(min(100 * len(slots) ** 2 + 1, MAX_ATTEMPTS)):
             values = self._values(slots, terms, lists, change=(attempt - FREE_ATTEMPTS) / 20)
             with suppress(ModelError):  # a class may refuse some constants, such as a negative exponent
                 found = values, _value("".join(_between(texts, list(map(_literal, slots, values)))))
@@ -170,13 +170,13 @@ def _between(texts: Sequence[str], fillings: Sequence[Any]) -> tuple[Any, ...]:
 
 
 def _index_lists(texts: Sequence[str], slots: Sequence[str]) -> list[tuple[list[int], int]]:
-    """For each list that has I slots: their places, and the number of all its slots."""
-    lists: list[list[int]] = [[]]
-    for i, text in enumerate(texts[:-1]):
-        if "[" in text or "]" in text:
-            lists.append([])
-        lists[-1].append(i)
-    return [(places, len(each)) for each in lists if (places := [i for i in each if slots[i] == "I"])]
+    """For each list that has I slots: their places among all slots, and the length of the list."""
+    lists, first = [], 0
+    for items in re.split(r"[][]", "?".join(text.replace("?", "") for text in texts)):
+        inside = range(first, first := first + items.count("?"))
+        if places := [i for i in inside if slots[i] == "I"]:
+            lists.append((places, max(items.count(",") + 1, len(places))))
+    return lists
 
 
 def _literal(slot: str, value: Any) -> str:

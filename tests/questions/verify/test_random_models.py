@@ -93,6 +93,8 @@ class Takes(Constraint):
         return values[:-1].count(self.value) == values[-1]
 
 
+CONSTANT = ["AllOf([])", "AnyOf([])", "Table([N], [])", "Inverse([N], [T, T])"]
+"""No values change whether these hold."""
 RARE = ["Ring([N, N, T])", "Ring([I, I, I, I, I])", "Mutual([I, I, I, I], [I, I, I, I])", "Takes([N, N], {K: T})"]
 
 
@@ -109,7 +111,7 @@ def test_a_template_is_made_to_hold_and_to_fail(template, truth, monkeypatch):
         model = case.build()
         assert case.small and model.constraints[0].evaluate(planted_solution(case, model)) == term.value
         values.append(term.value)
-    assert values.count(truth) >= 8 or "[])" in template  # an empty list decides the value
+    assert values.count(truth) >= 8 or template in CONSTANT
 
 
 def test_permutations_reach_the_shift_engine_with_each_number_of_symmetries():

@@ -12,6 +12,7 @@ import pytest
 from cp_queens import InputError, compare, load_model, verify
 from cp_queens.questions.verify import child
 from cp_queens.questions.verify.cases import Case, Tree
+from cp_queens.questions.verify.random_models import random_models
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.sat.sums import Sums
 
@@ -108,9 +109,12 @@ def test_a_fault_on_mid_sized_models_is_found(others, verify_in_process, monkeyp
 
 def test_a_fault_in_an_encoding_is_shrunk_to_a_model_file(verify_in_process, monkeypatch, tmp_path):
     at_least = Sums.at_least
+    # With this fault, an optimisation can go on for ever.
+    cases = (case for case in random_models(0) if case.small and not case.objective)
+    monkeypatch.setattr("cp_queens.questions.verify.random_models", lambda seed: cases)
     with monkeypatch.context() as patch:
         patch.setattr(Sums, "at_least", lambda self, parts, bound: at_least(self, parts, bound + (bound == 3)))
-        failure = verify(solvers=["sat"], time_limit=0.5).failure
+        failure = verify(solvers=["sat"]).failure
         (tmp_path / "failure.py").write_text(failure.source)
         assert failure.source.count("model.add") <= 1
         assert compare(load_model(tmp_path / "failure.py", 1), optimal=False).agree is False
