@@ -25,8 +25,7 @@ MAX_ALL_DIFFERENT = 1000
 """CP-SAT expands a permutation into a boolean for each pair of a term and a value."""
 
 # The presolve of OR-Tools 9.15 can give a false optimum, or abort the process, on any kind of model.
-# Its search for symmetries takes quadratic time on a long chain of terms, so that gets a small budget.
-DEFAULTS = {"absolute_gap_limit": 0.0, "cp_model_presolve": False, "symmetry_detection_deterministic_time_limit": 0.02}
+DEFAULTS = {"absolute_gap_limit": 0.0, "cp_model_presolve": False}
 TUNED_FOR_ENUMERATION = {
     "search_branching": "FIXED_SEARCH",
     "linearization_level": 0,
@@ -99,7 +98,7 @@ class CpSat(Solver):
     def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
         # CP-SAT does not say whether it found any symmetry. Its detection is on by default, except when it enumerates.
         used = {
-            "symmetry detection": self.parameters.get("symmetry_level", task == "solve"),
+            "symmetry detection": {**stats, **self.parameters}.get("symmetry_level", task == "solve"),
             "presolve": self.parameters.get("cp_model_presolve") and task == "solve",
         }
         return [name for name, is_used in used.items() if is_used]
@@ -137,7 +136,9 @@ class CpSat(Solver):
 
     def _search(self, translation: "Translation", deadline: Deadline, **required: Any) -> Iterator[ValueTuple]:
         """One solution, or with an objective ever better ones."""
-        return self._run(translation.model, len(translation.flat.domains), deadline, {}, **required)
+        tuning = {name: value for name, value in translation.tuning.items() if name not in self.parameters}
+        deadline.stats.update(tuning)
+        return self._run(translation.model, len(translation.flat.domains), deadline, tuning, **required)
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         return self.project(model, list(model.declarations), deadline)

@@ -22,10 +22,12 @@ from cp_queens.modelling.expressions import (
     Sum,
     Variable,
     Xor,
+    extent,
     kind_of,
     shown,
 )
 from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
@@ -85,6 +87,17 @@ class Translation:
         """A fixed search may step through every value of such a helper."""
         helpers = (list(variable.domain) for variable in list(self.model.proto.variables)[len(self.flat.domains) :])
         return any(domain[-1] - domain[0] > 1000 for domain in helpers)
+
+    @property
+    def tuning(self) -> dict[str, int]:
+        """The parameters that suit this model better than CP-SAT's defaults."""
+        roots = [each.constraint for each in self.flat.constraints]
+        tuning = {}
+        if self.flat.cost is not None and Circuit in map(kind_of, roots):
+            tuning["linearization_level"] = 2  # only then does it cut off subtours in its linear relaxation
+        if any(extent(root).depth > 100 for root in [*roots, *self.flat.cost_definitions[-1:]]):
+            tuning["symmetry_level"] = 0  # on a long chain, its search for symmetries takes quadratic time
+        return tuning
 
     def steer(self, phases: Iterable[Phase], hint: Mapping[Variable, int]) -> None:
         for phase in phases:
