@@ -110,8 +110,9 @@ def serve() -> NoReturn:
         _send(replies, describe_error(error))
     else:
         _send(replies, True)
-        for solver, *question in iter(waiting.get, None):
-            _send(replies, ask(solvers[solver], *question))
+        with suppress(BrokenPipeError):  # the parent has gone
+            for solver, *question in iter(waiting.get, None):
+                _send(replies, ask(solvers[solver], *question))
     os._exit(0)
 
 
