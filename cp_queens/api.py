@@ -28,6 +28,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.boards.reader import read_board
 from cp_queens.puzzles.gallery import load_model
 from cp_queens.puzzles.queens import queens
+from cp_queens.questions.audit import audit
 from cp_queens.questions.bench import bench as run_benchmark
 from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.questions.certify import certify
@@ -92,6 +93,7 @@ __all__ = [
     "Sum",
     "Table",
     "__version__",
+    "audit",
     "bench",
     "certify",
     "check",

@@ -20,6 +20,7 @@ def build(
     for m in np.unique(machine):
         model.add(NoOverlap(start[machine == m], duration[machine == m]), name=f"machine {m}")
     model.minimize(end[:, -1].max())
+    model.branch(start, order="dom_wdeg", values="split")
     return model
 
 

@@ -17,6 +17,7 @@ def build(*, givens: str = PUZZLE) -> Model:
     x = model.int_vars("x", (9, 9), [domains[start : start + 9] for start in range(0, 81, 9)])
     boxes = [x[row : row + 3, column : column + 3] for row, column in product((0, 3, 6), repeat=2)]
     model.add(AllDifferent(group) for group in [*x, *x.T, *boxes])
+    model.branch(x, order="smallest")
     return model
 
 

@@ -39,7 +39,7 @@ def trace(
     result, interrupted = even_if_interrupted(
         lambda: api.trace(
             model,
-            solvers=solver or "backtrack",
+            solvers=list(map(options.parse_solver, solver or ["backtrack"])),
             max_steps=max_steps,
             limit=limit,
             time_limit=time_limit,

@@ -126,15 +126,7 @@ class Lowering:
         return Lowered(Element([value for value, _ in items], index), conditions)
 
     def _decomposition(self, node: Expression) -> Expression | None:
-        if (parts := node.decompose()) is None:
-            return None
-        whole = AllOf([parts]) if isinstance(node, Constraint) else parts
-        terms = set(node.operands)
-        for part in bottom_up(whole, terms.__contains__):
-            self.check()
-            if isinstance(part, Variable) and part not in node.scope:
-                raise ModelError(f"the decomposition of {type(node).__name__} uses {part}, which is not in its terms")
-        return whole
+        return decomposition(node, self.check)
 
     def _table(self, node: Expression, values: list[Expression]) -> Constraint:
         """The plain meaning, tried on every value of the variables, or of the terms if that is far less."""
@@ -170,3 +162,16 @@ def _split(constraint: Expression, truth: bool, seen: set[Demand]) -> Iterator[D
             stack += [(part, truth) for part in reversed(node.operands)]
         else:
             yield demand
+
+
+def decomposition(node: Expression, check: Callable[[], object]) -> Expression | None:
+    """The node's decomposition as one expression, if it has one."""
+    if (parts := node.decompose()) is None:
+        return None
+    whole = AllOf([parts]) if isinstance(node, Constraint) else parts
+    terms = set(node.operands)
+    for part in bottom_up(whole, terms.__contains__):
+        check()
+        if isinstance(part, Variable) and part not in node.scope:
+            raise ModelError(f"the decomposition of {type(node).__name__} uses {part}, which is not in its terms")
+    return whole

@@ -17,6 +17,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol
 import numpy as np
 
 from cp_queens.modelling.containers import flatten, is_container
+from cp_queens.modelling.domain import Domain
 from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Labels, spelled
@@ -112,7 +113,7 @@ class Expression(Unknown):
     def __init_subclass__(cls) -> None:
         """A class with a plain meaning of its own is a new kind: what its parent knows about its meaning is dropped."""
         parent = next(base for base in cls.__bases__ if issubclass(base, Expression))
-        meaning, knowledge = ("holds", "apply", "value_given"), ("decompose", "bounds_given")
+        meaning, knowledge = ("holds", "apply", "value_given"), ("decompose", "propagate", "bounds_given")
         if any(getattr(cls, name, None) is not getattr(parent, name, None) for name in meaning):
             cls._kind = cls
             for name in knowledge:
@@ -170,6 +171,9 @@ class Expression(Unknown):
     def decompose(self) -> Any:
         """Simpler expressions on the same terms that mean the same, if there are any."""
         return None
+
+    def propagate(self, domains: Sequence[Domain]) -> None:
+        """Remove values that cannot be part of a solution. There is one domain for each term of a constraint."""
 
     def bounds_given(self, spans: Sequence[Interval]) -> Interval:
         """An interval for the value, given one for each term. This default suits any constraint."""

@@ -29,6 +29,8 @@ def fault(model: Model, solution: Solution) -> str | None:
 
 def brute_force(model: Model) -> Iterator[Solution]:
     """Every solution, found by trying every assignment."""
+    constraints = model.without_objective().constraints
     for values in product(*(variable.domain for variable in model.variables)):
-        if fault(model, solution := model.solution(values)) is None:
-            yield solution
+        value_of = Evaluation(model.solution(values))
+        if all(value_of[constraint] for constraint in constraints):
+            yield model.solution(values)

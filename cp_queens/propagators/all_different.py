@@ -7,7 +7,7 @@ from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators.base import Propagator, Schedule
-from cp_queens.propagators.domains import Store
+from cp_queens.propagators.store import Store
 from cp_queens.propagators.support import Supports
 
 
@@ -25,6 +25,7 @@ class DistinctOffsets(Propagator):
     """For terms `x + c`, one subtraction finds the value that another variable cannot have."""
 
     method = "distinct offsets"
+    is_pairwise = True
 
     def __init__(self, constraint: Expression, offsets: dict[Variable, int]) -> None:
         super().__init__(constraint)

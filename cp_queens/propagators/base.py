@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.notation import Brevity
-from cp_queens.propagators.domains import Store
+from cp_queens.propagators.store import Store
 
 
 class Schedule(NamedTuple):
@@ -17,6 +17,8 @@ class Schedule(NamedTuple):
     """They are called again for each variable that lost a value, until none does."""
     remembers: bool = False
     """AllDifferent keeps a set of the values in use."""
+    matches: bool = False
+    """AllDifferent is propagated by matching, and not pair by pair."""
 
     @property
     def event(self) -> str:
@@ -28,6 +30,8 @@ class Propagator:
 
     method: str
     """The name of its algorithm."""
+    is_pairwise = False
+    """Whether each removal is due to `cause` alone."""
 
     def __init__(self, constraint: Expression) -> None:
         self.constraint = constraint

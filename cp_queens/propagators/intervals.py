@@ -9,7 +9,7 @@ from cp_queens.modelling.expressions import Constraint, Expression, Interval, Qu
 from cp_queens.modelling.functions import Element
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.intervals import interval
-from cp_queens.propagators.domains import Store
+from cp_queens.propagators.store import Store
 
 MAX_PROBED = 3
 """A term's values are tried one by one only when it has at most this many undecided variables."""
@@ -51,14 +51,9 @@ class Intervals:
         found = list(islice((x for x in reversed(term.scope) if len(self.store.domains[x]) > 1), MAX_PROBED + 1))
         return found[::-1] if len(found) <= MAX_PROBED else []
 
-    def within(self, term: Expression, low: float, high: float, variable: Variable) -> Callable[[int], bool]:
-        """A test of the variable's values: whether the term could then lie between low and high."""
-
-        def fits(value: int) -> bool:
-            known = Range(value, value) if term is variable else self._probe(term, variable, value)
-            return known is not None and known.low <= high and known.high >= low
-
-        return fits
+    def test(self, term: Expression, variable: Variable, accepts: Callable[[int, int], bool]) -> Callable[[int], bool]:
+        """A test of the variable's values: whether the interval that the term would then have is acceptable."""
+        return lambda value: (known := self._probe(term, variable, value)) is not None and accepts(*known[:2])
 
     def _probe(self, term: Expression, variable: Variable, value: int) -> Range | None:
         self._refresh({variable: Range(value, value)})

@@ -1,43 +1,53 @@
-"""LexLessEq, by the first pair of terms that may differ (after Frisch and others, 2002)."""
+"""LexLessEq, by the first pair that may differ (Frisch and others, 2002). On distinct variables: domain strength."""
 
-import math
+from contextlib import suppress
 
+from cp_queens.modelling.domain import Failure
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.globals.lex import LexLessEq
 from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators.base import Propagator, Schedule
-from cp_queens.propagators.domains import Store
-from cp_queens.propagators.intervals import Intervals
+from cp_queens.propagators.store import Store
+from cp_queens.propagators.terms import Terms
 
 
 class FirstDifference(Propagator):
-    """While all earlier pairs are equal, the next pair must have `x <= y`."""
+    """After equal pairs, the next must have `x <= y`; or `x < y`, if the rest cannot be in order."""
 
     method = "first difference"
 
-    def __init__(self, constraint: LexLessEq, intervals: Intervals) -> None:
+    def __init__(self, constraint: LexLessEq, terms: Terms) -> None:
         super().__init__(constraint)
-        self.pairs, self.intervals = list(zip(constraint.a, constraint.b)), intervals
+        self.pairs, self.terms = list(zip(constraint.a, constraint.b)), terms
+        self.a_is_longer = len(constraint.a) > len(constraint.b)
         self.equal = [0]
         """How many of the first pairs are known to be equal."""
         for term in constraint.operands:
-            intervals.watch(term)
+            terms.watch(term)
 
     def propagate(self, store: Store, cause: Variable | None, schedule: Schedule) -> bool:
-        intervals = self.intervals
-        for place in range(self.equal[0], len(self.pairs)):
+        for place in range(self.equal[0], len(self.pairs)) if schedule.looks_ahead else ():
             store.checks += 1
-            x, y = self.pairs[place]
-            if (left := intervals.of(x)) is None or (right := intervals.of(y)) is None or left[0] > right[1]:
+            x, y = pair = [self.terms.domain(term) for term in self.pairs[place]]
+            if not (x and y):
                 return False
-            for term, low, high in ((x, -math.inf, right[1]), (y, left[0], math.inf)) if schedule.looks_ahead else ():
-                for variable in intervals.undecided(term):
-                    if not store.keep(variable, intervals.within(term, low, high, variable), self.constraint, cause):
-                        return False
-            if left[0] < right[1]:
-                break
-            store.save(self.equal, 0, place + 1)  # x is at least y, so in any solution they are equal
-        return True
+            gap = int(x.min < y.max and self._rest_is_greater(place + 1))
+            with suppress(Failure):
+                x.at_most(y.max - gap, ("the pairs before {} and {} are equal", x, y))
+                y.at_least(x.min + gap, ("the pairs before {} and {} are equal", x, y))
+            if not self.terms.apply(pair, self.constraint, cause):
+                return False
+            if x.min < y.max:
+                return True
+            store.save(self.equal, 0, place + 1)
+        return not (schedule.looks_ahead and self.a_is_longer)
+
+    def _rest_is_greater(self, start: int) -> bool:
+        for place in range(start, len(self.pairs)):
+            x, y = (self.terms.of(term) or (0, 0) for term in self.pairs[place])
+            if x[0] != y[1]:
+                return x[0] > y[1]
+        return self.a_is_longer
 
     def describe(self, schedule: Schedule, brevity: Brevity) -> str:
         return "hold the first pair of terms that may differ to <="

@@ -4,10 +4,10 @@ import math
 from functools import partial
 from itertools import islice, product
 
-from cp_queens.modelling.expressions import Variable
+from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators.base import Propagator, Schedule
-from cp_queens.propagators.domains import Store
+from cp_queens.propagators.store import Store
 
 MAX_TUPLES, MAX_UNASSIGNED = 2000, 8
 """On more than two unassigned variables, arc consistency searches only within these sizes."""
@@ -18,10 +18,15 @@ class Supports(Propagator):
 
     method = "plain meaning"
 
+    def __init__(self, constraint: Expression, searches: bool = True) -> None:
+        """Without `searches`, it waits until one variable is left. That suits a constraint with another propagator."""
+        super().__init__(constraint)
+        self.searches = searches
+
     def propagate(self, store: Store, cause: Variable | None, schedule: Schedule) -> bool:
         if not self.scope:
             return bool(self.constraint.evaluate({}))
-        most = MAX_UNASSIGNED if schedule.repeats else int(schedule.looks_ahead)
+        most = MAX_UNASSIGNED if schedule.repeats and self.searches else int(schedule.looks_ahead)
         unassigned = list(islice((x for x in reversed(self.scope) if x not in store.assignment), most + 1))
         if len(unassigned) > most or (len(unassigned) > 2 and _tuples(store, unassigned) > MAX_TUPLES):
             return True
@@ -49,7 +54,7 @@ class Supports(Propagator):
         scope = brevity.join(self.scope)
         if len(self.scope) <= 1:
             return f"test it once, before the search{f', on each value of {scope}' if scope else ''}"
-        if schedule.repeats:
+        if schedule.repeats and self.searches:
             return f"remove each value of {scope} that no values of the others support, if they are few enough to try"
         if schedule.looks_ahead:
             return f"when only one of {scope} is unassigned, remove its values that fail"

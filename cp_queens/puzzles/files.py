@@ -95,7 +95,8 @@ def raised_by_constraint(error: BaseException) -> bool:
     """Whether an error came from a user's own `Constraint`, and so is no fault of the solver that called it."""
     frames = traceback.walk_tb(error.__traceback__)
     return raised_by_predicate(error) or any(
-        frame.f_code.co_name in ("holds", "decompose") and isinstance(frame.f_locals.get("self"), Constraint)
+        frame.f_code.co_name in ("holds", "decompose", "propagate")
+        and isinstance(frame.f_locals.get("self"), Constraint)
         for frame, _ in frames
     )
 

@@ -63,7 +63,7 @@ def solve(
 
 
 def objective_bound(model: Model, deadline: Deadline, best: int | None) -> int | None:
-    """The bound that the solver has proved so far. It may already bound what is better than `best`, so `best` caps it."""
+    """The bound that the solver has proved so far. It may be about better solutions only, so `best` caps it."""
     if (cost := deadline.statistics.bound) is None or model.objective is None:
         return None
     sign = -1 if model.maximizing else 1

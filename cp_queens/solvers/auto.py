@@ -147,6 +147,8 @@ class Auto(Solver):
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Any]:
         """The reference starts. If it proves slow, another solver with the same order takes over where it was."""
+        model = model.copy()
+        model.phases = ()  # solvers follow `branch`, and then their order is neither lexicographic nor the same
         listed, trial = 0, Trial(REFERENCE_SECONDS, deadline)
         if value_count(model) <= SMALL:
             deadline.statistics.solver = Backtrack.name

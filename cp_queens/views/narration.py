@@ -26,7 +26,7 @@ def _series(items: Sequence[str]) -> str:
 
 def _is_gap(step: Step) -> bool:
     """Whether the choice is to leave one square empty."""
-    return not step.placed and len(step.ruled_out) == 1
+    return not step.placed and not step.half and len(step.ruled_out) == 1
 
 
 class Narrator:
@@ -90,6 +90,8 @@ class Narrator:
         """A node's name in the tree."""
         if step.parent is None:
             return "start"
+        if step.half:
+            return "{}..{}".format(*step.half)
         if step.placed:
             return str(self.board.name(step.placed[0][0]))
         return f"no {self.board.name(*step.ruled_out)}" if _is_gap(step) else f"={step.value}"
@@ -107,6 +109,8 @@ class Narrator:
     def _retreat(self, step: Step) -> str:
         assert step.parent is not None
         stuck = f"Nothing is left to try for {self._place(step)}"
+        if step.jumped:
+            stuck = f"Backjump: {step.emptied} had no part in the conflict, and its other values are skipped"
         if step.parent:
             node = self.run.steps[step.parent]
             return f"{stuck}, so take back {'the ' * bool(node.placed or _is_gap(node))}{self._choice(node)}."
@@ -120,6 +124,8 @@ class Narrator:
         return f"{verb} {conflict.constraint}{self._because(conflict)}"
 
     def _choice(self, step: Step) -> str:
+        if step.half:
+            return "{} in {}..{}".format(step.variable, *step.half)
         assignment = f"{step.variable} = {step.value}"
         if not step.placed:
             return f"gap on {self.board.name(*step.ruled_out)} ({assignment})" if _is_gap(step) else assignment
@@ -151,6 +157,8 @@ class Narrator:
         return f"{named} and {counted(unseen, 'other value')}" if unseen else named
 
     def _blamed(self, reason: Reason) -> str:
+        if reason.detail:
+            return f", because {reason.detail}"
         if reason.pieces:
             nouns = {self._noun(kind) for _, kind in reason.pieces}
             noun = (nouns.pop() if len(nouns) == 1 else self.board.piece) + "s" * (len(reason.pieces) > 1)

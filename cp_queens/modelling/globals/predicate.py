@@ -5,7 +5,8 @@ from cp_queens.modelling.errors import OperandError
 from cp_queens.modelling.expressions import Constraint, labels_in, leaves
 from cp_queens.modelling.notation import listing, shorten
 
-_NOTE = "raised by "
+USERS_NOTE = "raised by "
+"""How the note begins that marks an error as coming from a user's function."""
 
 
 class Predicate(Constraint):
@@ -25,7 +26,7 @@ class Predicate(Constraint):
         try:
             return bool(self.function(*named))
         except Exception as error:
-            error.add_note(f"{_NOTE}{shorten(str(self))} on the values {tuple(named)}")
+            error.add_note(f"{USERS_NOTE}{shorten(str(self))} on the values {tuple(named)}")
             raise
 
     def __repr__(self) -> str:
@@ -34,4 +35,4 @@ class Predicate(Constraint):
 
 def raised_by_predicate(error: BaseException) -> bool:
     """Whether the error came from a user's predicate, and so is no fault of the solver that called it."""
-    return any(note.startswith(_NOTE) for note in getattr(error, "__notes__", ()))
+    return any(note.startswith(USERS_NOTE) for note in getattr(error, "__notes__", ()))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.model import Model
@@ -61,12 +61,19 @@ class _Conflict(Listener):
         self.constraint = constraint
 
 
-def propagate(model: Model, *, inference: Inference = "arc", time_limit: float | None = None) -> Domains:
+def propagate(
+    model: Model,
+    *,
+    inference: Inference = "arc",
+    alldifferent: Literal["pairs", "matching"] = "pairs",
+    time_limit: float | None = None,
+) -> Domains:
     """The domains that are left before any search. Raises `TimeoutError` at the time limit.
 
     A variable that its own domain or unary constraints fix, such as a placed queen, counts as assigned.
     """
-    solver, deadline, conflict = Backtrack(inference=inference), Deadline(time_limit), _Conflict()
+    solver = Backtrack(inference=inference, values="input", alldifferent=alldifferent)
+    deadline, conflict = Deadline(time_limit), _Conflict()
     solver.admit(require_model(model))
     unary = Backtrack(inference="scan").prepare(model.without_objective(), deadline)
     unary.network.start()

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, Literal
 
+from cp_queens.modelling.domain import sentence
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.model import Model
@@ -38,6 +39,8 @@ class Reason:
     """The pieces that are to blame, whether placed or forced."""
     variables: tuple[str, ...] = ()
     """Where no piece is to blame: the first few variables that are."""
+    detail: str | None = None
+    """The propagator's own words, such as the Hall set that it found."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +62,10 @@ class Step:
     depth: int = 0
     variable: str | None = None
     value: int | None = None
+    half: tuple[int, int] | None = None
+    """Where the choice is a split: the least and the greatest value that it keeps."""
+    jumped: bool = False
+    """Whether a backtrack skips the variable's other values."""
     placed: tuple[Piece, ...] = ()
     ruled_out: frozenset[Square] = frozenset()
     """The squares that the choice itself leaves empty, such as the rest of the queen's row."""
@@ -115,8 +122,13 @@ class Recorder(Listener):
 
     def tried(self, variable: Variable, value: int) -> None:
         states = self.finder.of(variable, self.state.domains)
-        step = self._below(len(self.state.assignment), variable=variable.name, value=value)
+        step = self._below(len(self.state.path), variable=variable.name, value=value)
         self._begin(variable, replace(step, placed=states.certain, ruled_out=states.closed))
+
+    def split(self, variable: Variable, values: range) -> None:
+        states = self.finder.of(variable, self.state.domains)
+        step = self._below(len(self.state.path), variable=variable.name, half=(values[0], values[-1]))
+        self._begin(None, replace(step, ruled_out=states.closed))
 
     def removed(self, variable: Variable, value: int, constraint: Expression, cause: Variable | None) -> None:
         domains = self.state.domains
@@ -133,7 +145,7 @@ class Recorder(Listener):
         self.path.append(len(self.steps) - 1)
 
     def rejected(self, constraint: Expression) -> None:
-        conflict = Reason(self.describe(constraint))
+        conflict = Reason(self.describe(constraint), detail=self._detail())
         if self.step.emptied:
             conflict = self.removals[-1].reason
         elif self.variable is not None and self.variable in constraint.scope:
@@ -145,8 +157,12 @@ class Recorder(Listener):
         worth = None if objective is None else objective.evaluate(self.state.assignment)
         self.steps[-1] = replace(step, kind="solution", objective=worth, solutions=step.solutions + 1)
 
+    def jumped(self, variable: Variable) -> None:
+        self.exhausted(variable)
+        self.steps[-1] = replace(self.steps[-1], jumped=True, emptied_squares=frozenset())
+
     def exhausted(self, variable: Variable) -> None:
-        states, depth = self.finder.of(variable, self.state.domains), len(self.state.assignment)
+        states, depth = self.finder.of(variable, self.state.domains), len(self.state.path)
         self._begin(None, self._below(depth + 1, emptied=variable.name, emptied_squares=states.squares))
         self._end(kind="backtrack", backtracks=self.step.backtracks + bool(depth))
 
@@ -173,7 +189,11 @@ class Recorder(Listener):
         domains, culprits = self.state.domains, self.blame.culprits(constraint, variable, value, cause)
         fixed = (x for x in culprits if len(domains[x]) == 1)
         pieces = tuple(dict.fromkeys(piece for x in fixed for piece in self.finder.of(x, domains).certain))
-        return Reason(self.describe(constraint), pieces, () if pieces else tuple(x.name for x in culprits[:4]))
+        names = () if pieces else tuple(x.name for x in culprits[:4])
+        return Reason(self.describe(constraint), pieces, names, self._detail())
+
+    def _detail(self) -> str | None:
+        return None if self.state.why is None else sentence(self.state.why)
 
 
 def as_backtracker(solver: Any) -> Backtrack:
@@ -216,4 +236,9 @@ def record(
         ending = "solution limit" if found == limit else "finished"
     else:
         ending = "interrupted" if session.interrupted else session.deadline.stats.get("gave_up", "time limit")
-    return Recording(solver.label, solver.inference, tuple(recorder.steps if recorder else ()), ending)
+    return Recording(
+        solver.label,
+        session.deadline.stats.get("inference", solver.inference),
+        tuple(recorder.steps if recorder else ()),
+        ending,
+    )

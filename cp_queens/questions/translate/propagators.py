@@ -8,21 +8,20 @@ from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators import propagators_for
-from cp_queens.propagators.domains import Store
-from cp_queens.propagators.intervals import Intervals
+from cp_queens.propagators.store import Store
+from cp_queens.propagators.terms import Terms
 from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, variables_in
 from cp_queens.solvers.backtrack import Backtrack
-from cp_queens.solvers.backtrack.inference import SCHEDULES
 from cp_queens.solvers.running.deadline import Deadline
 
 
 def backtrack_parts(
     solver: Backtrack, model: Model, brevity: Brevity, deadline: Deadline
 ) -> Iterator[tuple[Subject, Part]]:
-    intervals, schedule = Intervals(Store(model.variables, deadline.check)), SCHEDULES[solver.inference]
+    terms, schedule = Terms(Store({x: x.domain for x in model.variables}, deadline.check)), solver.schedule(model)
 
     def part(constraint: Constraint, times: int = 1) -> Part:
-        propagators = list(propagators_for(constraint, intervals, schedule)) * times
+        propagators = list(propagators_for(constraint, terms, schedule)) * times
         lines = tuple(f"{each.method}: {each.describe(schedule, brevity)}" for each in brevity.pick(propagators, type))
         return Part(solver.label, len(propagators), "propagator", lines)
 

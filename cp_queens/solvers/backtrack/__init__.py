@@ -2,18 +2,30 @@
 
 import math
 import random
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
+from typing import Any, Literal
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.linear import LinearConstraint, linear
 from cp_queens.modelling.model import Model
 from cp_queens.propagators import propagators_for
-from cp_queens.propagators.base import Propagator
-from cp_queens.propagators.intervals import Intervals
-from cp_queens.propagators.linear import LinearBounds
-from cp_queens.solvers.backtrack.heuristics import Order, Ties, ValueChoice, ValueOrder, VariableOrder
+from cp_queens.propagators.base import Propagator, Schedule
+from cp_queens.propagators.linear_bounds import LinearBounds
+from cp_queens.propagators.terms import Terms
+from cp_queens.solvers.backtrack.backjumping import BackjumpingState
+from cp_queens.solvers.backtrack.heuristics import (
+    Order,
+    OrderFunction,
+    Ties,
+    ValueChoice,
+    ValueFunction,
+    ValueOrder,
+    VariableOrder,
+)
 from cp_queens.solvers.backtrack.inference import SCHEDULES, Inference, Network
 from cp_queens.solvers.backtrack.search import Search
 from cp_queens.solvers.backtrack.state import Listener, State
@@ -32,12 +44,44 @@ class Backtrack(Solver):
 
     name = "backtrack"
     inference: Inference = field(default="forward", metadata={"help": "what is done after each assignment"})
-    order: Order = field(default="input", metadata={"help": "the next variable: the first, or smallest domain"})
+    order: Order | OrderFunction = field(
+        default="model", metadata={"help": "the next variable; model follows model.branch, and is otherwise input"}
+    )
     ties: Ties = field(default="input", metadata={"help": "degree: prefer the most unassigned neighbours"})
-    values: ValueChoice = field(default="input", metadata={"help": "rising, or those that remove least first"})
+    values: ValueChoice | ValueFunction = field(
+        default="model",
+        metadata={"help": "the order of the values; model follows model.branch, and is otherwise input"},
+    )
+    alldifferent: Literal["pairs", "matching"] = field(default="pairs", metadata={"help": "how AllDifferent prunes"})
+    backjump: bool = field(default=False, metadata={"help": "go back past the choices that had no part in a conflict"})
 
     def __post_init__(self) -> None:
         validate(self)
+        for option in ("order", "values", "alldifferent") if self.inference in ("scan", "marks") else ():
+            if (value := getattr(self, option)) in ("smallest", "lowest", "split", "matching"):
+                warnings.warn(
+                    f"{option}={value} does nothing with inference={self.inference}, because no domain shrinks during "
+                    "the search; use inference=forward or inference=arc",
+                    stacklevel=3,
+                )
+
+    def schedule(self, model: Model) -> Schedule:
+        """Forward checking waits for assignments, which splitting puts off. So splitting turns it into arc."""
+        splits = self.inference == "forward" and "split" in self._value_orders(model).values()
+        return SCHEDULES["arc" if splits else self.inference]._replace(matches=self.alldifferent == "matching")
+
+    def _value_orders(self, model: Model) -> dict[Variable, Any]:
+        asked = {x: phase.values for phase in reversed(model.phases) for x in phase.variables}
+        return asked if self.values == "model" else dict.fromkeys(model.variables, self.values)
+
+    def _phases(self, model: Model, hidden: Container[Variable]) -> list[tuple[list[Variable], Any]]:
+        asked = [(phase.variables, phase.order) for phase in model.phases] if self.order == "model" else []
+        asked.append((model.variables, "input" if self.order == "model" else self.order))  # type: ignore[arg-type]
+        phases, taken = [], set[Variable]()
+        for is_hidden, (variables, order) in product((False, True), asked):
+            phases.append((fresh := [x for x in variables if (x in hidden) == is_hidden and x not in taken], order))
+            taken.update(fresh)
+        return phases
 
     def admit(self, model: Model) -> None:
         if (size := value_count(model)) > MAX_VALUES:
@@ -54,26 +98,30 @@ class Backtrack(Solver):
     ) -> Search:
         """A search that has not begun. With an objective, its last propagator is the ceiling on the cost."""
         with deadline.timing("translation"):
-            state, schedule = State(model.variables, deadline.check, listener), SCHEDULES[self.inference]
-            intervals, propagators = Intervals(state), list[Propagator]()
+            domains, schedule = {x: x.domain for x in model.variables}, self.schedule(model)
+            state = (BackjumpingState if self.backjump else State)(domains, deadline.check, listener)
+            terms, propagators = Terms(state), list[Propagator]()
             for constraint in model.without_objective().constraints:
                 deadline.check()
-                propagators += propagators_for(constraint, intervals, schedule)
+                propagators += propagators_for(constraint, terms, schedule)
             weights = {} if model.cost is None else linear(model.cost).weights
             if model.objective is not None:
-                ceiling = LinearBounds(model.objective, LinearConstraint(weights, -math.inf, math.inf), intervals)
+                unbounded = LinearConstraint(weights, -math.inf, math.inf)
+                propagators.append(ceiling := LinearBounds(model.objective, unbounded, terms))
                 ceiling.scope = model.variables  # it must hear of every assignment, because the ceiling moves
-                propagators.append(ceiling)
             network = Network(state, propagators, schedule)
-        shown = model.variables if names is None else variables_of(model, names)
-        variables = list(dict.fromkeys([*shown, *model.variables]))
-        descending = {x for x, weight in weights.items() if isinstance(x, Variable) and weight < 0}
+        if schedule.repeats and self.inference != "arc":
+            deadline.stats["inference"] = "arc"
+        hidden = set() if names is None else set(model.variables) - set(variables_of(model, names))
+        branched = {x for phase in model.phases for x in phase.variables} if self.values == "model" else set()
+        descending = {x for x, weight in weights.items() if weight < 0 and x not in branched}
+        chance = None if seed is None else random.Random(seed)
         return Search(
             state,
             network,
-            VariableOrder(network, self.order, self.ties, variables, len(shown)),
-            ValueOrder(network, self.values, descending, None if seed is None else random.Random(seed), model.hint),
-            len(shown),
+            VariableOrder(network, self._phases(model, hidden), self.ties),
+            ValueOrder(network, self._value_orders(model), descending, chance, model.hint),
+            hidden,
         )
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
@@ -105,3 +153,4 @@ def _run(search: Search, deadline: Deadline) -> Iterator[Values]:
             yield [assignment[variable] for variable in state.domains]
     finally:
         deadline.tally(nodes=state.nodes, backtracks=state.backtracks, checks=state.checks)
+        deadline.tally(**{"jumps": state.jumps} if isinstance(state, BackjumpingState) else {})

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from cp_queens.modelling.expressions import Variable
+from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.propagators.base import Propagator, Schedule
 from cp_queens.solvers.backtrack.state import State
 
@@ -24,9 +24,12 @@ class Network:
     def __init__(self, state: State, propagators: Sequence[Propagator], schedule: Schedule) -> None:
         self.state, self.propagators, self.schedule = state, propagators, schedule
         self.watchers: dict[Variable, list[Propagator]] = {variable: [] for variable in state.domains}
+        self.constraints: dict[Variable, dict[Expression, None]] = {variable: {} for variable in state.domains}
         for propagator in propagators:
             for variable in propagator.scope:
                 self.watchers[variable].append(propagator)
+            for variable in propagator.constraint.scope:
+                self.constraints[variable][propagator.constraint] = None
 
     def start(self) -> bool:
         """Apply what is known before any choice is made. False if that already shows a conflict."""
@@ -53,8 +56,10 @@ class Network:
         return True
 
     def _call(self, propagators: Sequence[Propagator], cause: Variable | None, schedule: Schedule) -> bool:
+        state = self.state
         for propagator in propagators:
-            if not propagator.propagate(self.state, cause, schedule):
-                self.state.reject(propagator.constraint)
+            state.why, state.is_pairwise = None, propagator.is_pairwise
+            if not propagator.propagate(state, cause, schedule):
+                state.reject(propagator.constraint)
                 return False
         return True

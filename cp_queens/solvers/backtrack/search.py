@@ -1,12 +1,12 @@
 """Backtracking search: choose a variable, try each of its values, infer, and go back when no value is left."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from cp_queens.modelling.expressions import Variable
 from cp_queens.solvers.backtrack.inference import Network
-from cp_queens.solvers.backtrack.state import State
+from cp_queens.solvers.backtrack.state import Choice, State
 
 
 @dataclass
@@ -14,9 +14,9 @@ class Search:
     state: State
     network: Network
     select_variable: Callable[[State], Variable]
-    order_values: Callable[[State, Variable], Iterable[int]]
-    shown: int
-    """Solutions must differ in the first `shown` variables that are assigned."""
+    order_values: Callable[[State, Variable], Iterable[Choice]]
+    hidden: Container[Variable]
+    """Solutions that differ only in these variables are one. They are assigned last."""
 
     def backtrack(self) -> Iterator[Any]:
         """Yield each solution below the present node."""
@@ -28,11 +28,13 @@ class Search:
         variable = self.select_variable(state)
         mark = state.mark()
         for value in self.order_values(state, variable):
-            state.try_value(variable, value)
+            state.choose(variable, value)
             if self.network.infer(variable):
                 yield self.backtrack()  # the recursive call
             state.undo(mark)
-        state.go_back(variable)
+            if state.can_jump():
+                return state.go_back(variable, jumped=True)
+        state.go_back(variable, jumped=False)
 
     def solutions(self) -> Iterator[dict[Variable, int]]:
         """Run `backtrack`. Python limits the depth of recursion, so the calls wait on a stack of our own."""
@@ -44,6 +46,6 @@ class Search:
                     calls.pop()
                 case dict() as solution:
                     yield solution
-                    del calls[self.shown :]
+                    del calls[sum(x not in self.hidden for x in self.state.path) if self.hidden else -1 :]
                 case deeper:
                     calls.append(deeper)

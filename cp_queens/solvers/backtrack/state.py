@@ -1,10 +1,14 @@
 """Where the search stands: its domains and its counters. It reports each step to a listener."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 
 from cp_queens.modelling.expressions import Expression, Variable
-from cp_queens.propagators.domains import Store
+from cp_queens.propagators.store import Store
+
+Choice = int | range
+"""A value for a variable, or a part of its domain."""
 
 
 class Listener:
@@ -15,6 +19,9 @@ class Listener:
 
     def tried(self, variable: Variable, value: int) -> None:
         """A value was assigned. `removed` may follow, and then `accepted` or `rejected`."""
+
+    def split(self, variable: Variable, values: range) -> None:
+        """The domain was cut down to one half. What follows is as after `tried`."""
 
     def removed(self, variable: Variable, value: int, constraint: Expression, cause: Variable | None) -> None:
         """A constraint ruled a value out after `cause` changed, or (with None) before the search."""
@@ -31,19 +38,30 @@ class Listener:
     def exhausted(self, variable: Variable) -> None:
         """The variable has no value left to try, so the search backtracks."""
 
+    def jumped(self, variable: Variable) -> None:
+        """No other value of the variable could mend the conflict, so the search backtracks without trying any."""
+
 
 class State(Store):
-    def __init__(self, variables: Iterable[Variable], check: Callable[[], object], listener: Listener | None) -> None:
-        super().__init__(variables, check)
+    def __init__(
+        self, domains: Mapping[Variable, Collection[int]], check: Callable[[], object], listener: Listener | None = None
+    ) -> None:
+        super().__init__(domains, check)
         self.listener, self.on_removal = listener or Listener(), listener.removed if listener else None
-        self.nodes = self.backtracks = 0
+        self.path: list[Variable] = []
+        """The variable of each choice from the root down."""
+        self.failures = Counter[Expression]()
+        """How many conflicts each constraint has had."""
+        self.is_pairwise = False
+        """Of the propagator that is at work."""
+        self.nodes = self.backtracks = self.jumps = 0
 
     def begin(self) -> None:
         self.nodes = 1  # the root
         self.listener.started(self)
 
     def visit(self) -> None:
-        self.nodes += bool(self.assignment)
+        self.nodes += bool(self.path)
         self.listener.accepted()
 
     def is_complete(self) -> bool:
@@ -53,16 +71,27 @@ class State(Store):
         self.listener.solved()
         return self.assignment
 
-    def try_value(self, variable: Variable, value: int) -> None:
-        self.assign(variable, value)
-        self.listener.tried(variable, value)
+    def choose(self, variable: Variable, choice: Choice) -> None:
+        self.trail.append((self.path.pop, -1))
+        self.path.append(variable)
+        if isinstance(choice, range):
+            self.restrict(variable, choice)
+            self.listener.split(variable, choice)
+        else:
+            self.assign(variable, choice)
+            self.listener.tried(variable, choice)
 
     def reject(self, constraint: Expression) -> None:
+        self.failures[constraint] += 1
         self.listener.rejected(constraint)
 
-    def go_back(self, variable: Variable) -> None:
-        self.backtracks += bool(self.assignment)
-        self.listener.exhausted(variable)
+    def can_jump(self) -> bool:
+        """Whether the last failure would happen again under every other choice at this node."""
+        return False
+
+    def go_back(self, variable: Variable, jumped: bool) -> None:
+        self.backtracks += bool(self.path)
+        (self.listener.jumped if jumped else self.listener.exhausted)(variable)
 
     @contextmanager
     def trial(self) -> Iterator[None]:

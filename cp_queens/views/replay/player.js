@@ -66,7 +66,7 @@ function level(panels) {
     return i < 0 || i >= b.length ? a.length - b.length : a[i] - b[i];
   }
   const places = panels.map(({ steps }) => steps.map(place));
-  const alike = ({ variable, depth }) => !variable || (variables[depth] ??= variable) === variable;
+  const alike = ({ variable, value, depth }) => !variable || (value !== null && (variables[depth] ??= variable) === variable);
   const rising = (run) => run.length && run.every((here, i) => !i || order(run[i - 1], here) < 0);
   if (!panels.every(({ steps }) => steps.every(alike)) || !places.every(rising)) return null;
 

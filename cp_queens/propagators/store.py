@@ -1,9 +1,10 @@
 """The values that are left at a node of the search, with a trail to take changes back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any
 
+from cp_queens.modelling.domain import Why
 from cp_queens.modelling.expressions import Expression, Variable
 
 OnRemoval = Callable[[Variable, int, Expression, Variable | None], object]
@@ -13,8 +14,8 @@ OnRemoval = Callable[[Variable, int, Expression, Variable | None], object]
 class Store:
     """`check` is called often, and may raise an exception to stop the work."""
 
-    def __init__(self, variables: Iterable[Variable], check: Callable[[], object]) -> None:
-        self.domains = {variable: set(variable.domain) for variable in variables}
+    def __init__(self, domains: Mapping[Variable, Collection[int]], check: Callable[[], object]) -> None:
+        self.domains = {variable: set(values) for variable, values in domains.items()}
         self.assignment: dict[Variable, int] = {}
         self.trail: list[tuple[Callable[[Any], object], Any]] = []
         """For each change, a function and the argument with which it undoes that change."""
@@ -25,6 +26,14 @@ class Store:
         self.check = check
         self.on_removal: OnRemoval | None = None
         self.checks = 0
+        self.why: Why = None
+        """The reason for the present removal or conflict, where the constraint alone does not tell it."""
+
+    def restrict(self, variable: Variable, values: range) -> None:
+        """Choose a part of the domain."""
+        self.trail.append((self.domains.update, {variable: (domain := self.domains[variable])}))
+        self.domains[variable] = {value for value in domain if value in values}
+        self.stale.add(variable)
 
     def assign(self, variable: Variable, value: int) -> None:
         self.trail.append((self._unassign, (variable, self.domains[variable])))
@@ -47,6 +56,19 @@ class Store:
         self.stale.add(variable)
         if self.on_removal:
             self.on_removal(variable, value, constraint, cause)
+        return bool(domain)
+
+    def remove_all(
+        self, variable: Variable, values: Collection[int], constraint: Expression, cause: Variable | None
+    ) -> bool:
+        """The same for several values of the domain."""
+        if self.on_removal or len(values) <= 1 or variable in self.assignment:
+            return all(self.remove(variable, value, constraint, cause) for value in sorted(values))
+        domain = self.domains[variable]
+        domain.difference_update(values)
+        self.trail.append((domain.update, values))
+        self.changed[variable] = None
+        self.stale.add(variable)
         return bool(domain)
 
     def keep(

@@ -1,0 +1,14 @@
+"""Table, by simple tabular reduction (Ullmann, 2007). On distinct variables it has domain strength."""
+
+from collections.abc import Sequence
+
+from cp_queens.modelling.domain import Domain
+from cp_queens.modelling.globals.table import Table
+
+
+def propagate(table: Table, terms: Sequence[Domain]) -> None:
+    """Keep the values that stand in a row that is still possible."""
+    allowed = [set(term) for term in terms]
+    rows = [row for row in table.rows if all(map(set.__contains__, allowed, row))]
+    for column, term in enumerate(terms):
+        term.keep({row[column] for row in rows}, ("no row that is still possible has that value",))
