@@ -81,7 +81,7 @@ def _enumerators(model: Model, compiled: Compiled, sat: Sat, deadline: Deadline)
     """Plain search is faster where there are many solutions, and clause learning where there are few."""
     permutation = compiled.permutation(model, deadline)
     is_open = permutation is not None and (
-        len(permutation.allowed) <= 20 or (compiled.order == "smallest" and permutation.allowed.mean() > 0.6)
+        len(permutation.allowed) <= 20 or (compiled.order != "input" and permutation.allowed.mean() > 0.6)
     )
     yield compiled if is_open else _race(model, compiled, sat, deadline)
     yield from (sat, compiled, CpSat())

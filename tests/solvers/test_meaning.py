@@ -91,9 +91,9 @@ def test_the_binary_encodings_on_random_models(monkeypatch, verify_in_process):
     assert verify(seed=2, models=120, solvers=["sat"]).failure is None
 
 
-def test_breaking_down_for_the_compiled_solver_on_random_models(monkeypatch, verify_in_process):
-    monkeypatch.setattr("cp_queens.solvers.compiled.network.MAX_CELLS", 0)
-    assert verify(seed=3, models=150, solvers=["compiled"]).failure is None
+def test_the_compiled_solver_with_wide_domains_on_random_models(monkeypatch, verify_in_process):
+    monkeypatch.setattr("cp_queens.solvers.compiled.engine.layout.MAX_BITSET", 1)
+    assert verify(seed=3, models=150, solvers=["compiled:pairs=false"]).failure is None
 
 
 @pytest.mark.parametrize("solver", COMPLETE)

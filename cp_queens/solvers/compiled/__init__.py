@@ -1,6 +1,5 @@
 """The tuned backtracker. Numba is slow to import, so that waits until a model is solved."""
 
-import random
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -9,12 +8,13 @@ from typing import TYPE_CHECKING, Any, Literal
 from cp_queens.flat import FlatModel
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.globals.all_different import is_all_different
-from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.backtrack import Backtrack
+from cp_queens.solvers.compiled import limits
 from cp_queens.solvers.compiled.permutation import MAX_SIZE, Permutation, as_permutation
 from cp_queens.solvers.contract import Solver, Values, parts
 from cp_queens.solvers.cubes import Cube, variables_of
+from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -31,10 +31,15 @@ class Compiled(Solver):
     engine: Literal["auto", "general", "shift"] = field(
         default="auto", metadata={"help": "auto counts with shift registers where the model allows"}
     )
-    order: Literal["smallest", "input"] = field(
-        default="smallest", metadata={"help": "the next variable; input lists in lexicographic order"}
+    order: Literal["auto", "input", "smallest", "lowest", "dom_wdeg"] = field(
+        default="auto", metadata={"help": "the next variable; auto follows the model's branch, or else is smallest"}
     )
     symmetry: bool = field(default=True, metadata={"help": "count one cube of each orbit (shift engine)"})
+    values: Literal["auto", "input", "descending", "split"] = field(
+        default="auto", metadata={"help": "the order of the values; auto follows the model's branch"}
+    )
+    restarts: bool = field(default=True, metadata={"help": "to solve, also search by dom_wdeg with restarts"})
+    pairs: bool = field(default=True, metadata={"help": "forward checking for small models of binary constraints"})
 
     releases_gil = True
 
@@ -50,28 +55,21 @@ class Compiled(Solver):
         return [*used, f"symmetry ×{stats['symmetry']}"] if stats.get("symmetry", 1) > 1 else used
 
     def admit(self, model: Model) -> None:
-        Backtrack().admit(model)
-
-    # The general engine. A model that does not fit its bitsets goes to the reference.
+        limits.admit(model)
 
     def _general(
         self, model: Model, deadline: Deadline, names: Sequence[str] | None = None, seed: int | None = None
     ) -> "General | None":
+        """The general engine; or None for a model that does not fit it, which then goes to the reference."""
         with deadline.timing("loading"):
-            from cp_queens.solvers.compiled.general import General
-        shown = {x.index for x in (model.variables if names is None else variables_of(model, names))}
+            from cp_queens.solvers.compiled.general import General, Strategy
+        shown = model.variables if names is None else variables_of(model, names)
         try:
-            with deadline.timing("translation"):
-                flat = FlatModel(model, is_all_different, deadline.check)
-                if seed is not None:
-                    chance = random.Random(seed)
-                    flat.domains = {x: chance.sample(values, len(values)) for x, values in flat.domains.items()}
-                elif flat.cost is not None:  # try the promising end of each domain first
-                    weights = linear(flat.cost).weights
-                    flat.domains = {x: vs[:: -1 if weights.get(x, 0) < 0 else 1] for x, vs in flat.domains.items()}
-            engine = General(flat, shown, self.order == "smallest", deadline) if flat.domains else None
-        except LimitError:
-            engine = None
+            engine = General(model, shown, Strategy(self.order, self.values, self.restarts, self.pairs, seed), deadline)
+        except LimitError as reason:
+            if value_count(model) > limits.MAX_VALUES:
+                raise
+            engine, deadline.stats["fell_back_because"] = None, str(reason)
         deadline.stats.update(engine="general" if engine else "reference", symmetry=1)
         return engine
 
@@ -80,19 +78,19 @@ class Compiled(Solver):
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
         engine = self._general(model, deadline, names)
-        return engine.solutions(256) if engine else Backtrack().project(model, names, deadline)
+        return engine.solutions() if engine else Backtrack().project(model, names, deadline)
 
-    def solve(self, model: Model, deadline: Deadline) -> Values | None:
+    def solve(self, model: Model, deadline: Deadline) -> Any:
         engine = self._general(model, deadline)
-        return next(engine.solutions(1) if engine else Backtrack().solutions(model, deadline), None)
+        return next(engine.improving(), None) if engine else Backtrack().solve(model, deadline)
 
     def sample(self, model: Model, seed: int, deadline: Deadline) -> Values | None:
         engine = self._general(model, deadline, seed=seed)
-        return next(engine.solutions(1), None) if engine else Backtrack().sample(model, seed, deadline)
+        return next(engine.improving(), None) if engine else Backtrack().sample(model, seed, deadline)
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         engine = self._general(model, deadline)
-        return engine.solutions(1) if engine else Backtrack().improve(model, deadline)
+        return engine.improving() if engine else Backtrack().improve(model, deadline)
 
     # Counting
 
@@ -123,7 +121,7 @@ class Compiled(Solver):
         if permutation := self.permutation(model, deadline):
             yield from _shift(permutation, self._orbits(permutation, deadline), deadline).total()
         elif engine := self._general(model, deadline):
-            yield from engine.count(Cube(()))
+            yield from (part or 0 for part in engine.counts([Cube(())]))
         else:
             yield from parts(Backtrack().count(model, deadline))
 
@@ -131,9 +129,7 @@ class Compiled(Solver):
         if permutation := self.permutation(model, deadline):
             yield from _shift(permutation, cubes, deadline).each()
         elif engine := self._general(model, deadline):
-            for cube in cubes:
-                yield from engine.count(cube)
-                yield None
+            yield from engine.counts(cubes)
         else:
             yield from Backtrack().count_cubes(model, cubes, deadline)
 

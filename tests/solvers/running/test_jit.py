@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from cp_queens.solvers.running import jit
+
 KERNEL = """
 from cp_queens.solvers.running.jit import kernel
 from sample_part import step
@@ -56,3 +58,12 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     }
     command = [sys.executable, "-m", "cp_queens", "count", "9", "--solver", "compiled"]
     assert subprocess.check_output(command, env={**os.environ, **nowhere}, text=True) == "352\n"
+
+
+def test_a_terminal_is_told_once_why_it_waits(advance, tmp_path, capsys, monkeypatch):
+    jit._explain_the_wait.cache_clear()
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    advance()
+    assert capsys.readouterr().err.count("Compiling") == 1
+    jit._explain_the_wait.cache_clear()
+    assert advance() == (1, True) and not capsys.readouterr().err

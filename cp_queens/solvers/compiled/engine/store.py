@@ -1,0 +1,214 @@
+"""The store: one array of 64-bit cells that holds the whole state of a search.
+
+    | header | variables and propagators | watch lists | two queues | candidates | solutions | trail ... |
+
+A variable or a propagator is named by the place of its first cell, so `store[x + MIN]` is the least value of x.
+
+    a variable      MIN MAX STAMP BASE IS_WIDE WIPEOUTS GUIDE | where its watch lists start and end | BITS ...
+    a propagator    KERNEL STATE IS_COSTLY EFFORT FAILURES | its own cells ...
+
+A domain is the values from MIN to MAX whose bit is set. Bit 0 stands for the value BASE. Bits outside the bounds
+mean nothing, so moving a bound clears none. A wide variable has no bits, and cannot lose a value between its bounds.
+
+    value   10 11 12 13 14 15 16 17       BASE = 10, MIN = 12, MAX = 16
+    bit      1  1  1  0  1  0  1  1       the domain is {12, 14, 16}
+
+The trail is a stack of pairs: a cell, and the value that it had. Backtracking writes those values back.
+"""
+
+from typing import Any
+
+from cp_queens.solvers.compiled.engine.machine import call, cells_from, highest, lowest, popcount, shift_down, straddle
+from cp_queens.solvers.running.jit import inlined
+
+Store = Any
+
+# The header. It begins with the addresses of the two kernels that change a domain.
+NARROW, ERASE, TRAIL_TOP, CHOICE, CHANGES, QUEUE, QUEUE_MASK, HEAD, TAIL, COSTLY_HEAD, COSTLY_TAIL = range(11)
+SEARCH_HEADER, HEADER_SIZE = 11, 40
+
+# A variable. Its four watch lists lie end to end, and hold the propagators that each kind of change wakes.
+MIN, MAX, STAMP, BASE, IS_WIDE, WIPEOUTS, GUIDE, ON_FIX, ON_MIN, ON_ANY, ON_MAX, WATCH_END, BITS = range(13)
+
+# A propagator. These cells stand before its own. EFFORT is about how many steps one run takes.
+KERNEL, STATE, IS_COSTLY, EFFORT, FAILURES = range(-5, 0)
+IDLE, BUSY = 0, 1
+"""A busy propagator is not woken: it is in a queue, or running, or entailed."""
+
+FAILED, RAN, SETTLED, ENTAILED = range(4)
+"""What a propagator returns. After RAN it runs again if it changed a domain, and after SETTLED it has no need to.
+After ENTAILED its constraint holds whatever happens, so it sleeps until the search backtracks."""
+
+HUGE = 2**62
+"""Larger than any value or sum."""
+
+
+@inlined
+def is_fixed(store: Store, x: int) -> Any:
+    return store[x + MIN] == store[x + MAX]
+
+
+@inlined
+def contains(store: Store, x: int, value: int) -> Any:
+    if value < store[x + MIN] or value > store[x + MAX]:
+        return False
+    place = value - store[x + BASE]
+    return store[x + IS_WIDE] != 0 or store[x + BITS + (place >> 6)] >> (place & 63) & 1 != 0
+
+
+@inlined
+def window(store: Store, x: int, start: int) -> Any:
+    """The part of a domain from `start` to `start + 63`, as a word."""
+    low, high = max(store[x + MIN], start), min(store[x + MAX], start + 63)
+    if low > high:
+        return 0
+    bits = shift_down(-1, 63 - (high - low))
+    if not store[x + IS_WIDE]:
+        place = low - store[x + BASE]
+        bits &= straddle(store[x + BITS + (place >> 6) + 1], store[x + BITS + (place >> 6)], place)
+    return bits << (low - start)
+
+
+@inlined
+def size(store: Store, x: int) -> Any:
+    start, high, total = store[x + MIN], store[x + MAX], 0
+    if store[x + IS_WIDE]:
+        return high - start + 1
+    while start <= high:
+        total += popcount(window(store, x, start))
+        start += 64
+    return total
+
+
+@inlined
+def save(store: Store, cell: int, value: int) -> None:
+    """Write to a cell so that backtracking undoes it."""
+    top = store[TRAIL_TOP]
+    store[top], store[top + 1], store[TRAIL_TOP] = cell, store[cell], top + 2
+    store[cell] = value
+
+
+@inlined
+def swap_pairs(pairs: Any, i: int, j: int) -> None:
+    """Moving an item past the end of a list removes it. Undoing the length is then enough to bring it back."""
+    pairs[2 * i], pairs[2 * j] = pairs[2 * j], pairs[2 * i]
+    pairs[2 * i + 1], pairs[2 * j + 1] = pairs[2 * j + 1], pairs[2 * i + 1]
+
+
+# Each of these four returns false if it would leave the domain empty.
+
+
+@inlined
+def within(store: Store, x: int, low: int, high: int) -> Any:
+    return (low <= store[x + MIN] and store[x + MAX] <= high) or call(store[NARROW], (store, x, low, high)) != 0
+
+
+@inlined
+def remove(store: Store, x: int, value: int) -> Any:
+    return not contains(store, x, value) or call(store[ERASE], (store, x, value, 1)) != 0
+
+
+@inlined
+def keep(store: Store, x: int, start: int, bits: int) -> Any:
+    """Of the values from `start` to `start + 63`, keep only those whose bit is set."""
+    gone = window(store, x, start) & ~bits
+    return gone == 0 or call(store[ERASE], (store, x, start, gone)) != 0
+
+
+@inlined
+def remove_between(store: Store, x: int, below: int, above: int) -> Any:
+    """Remove the values that lie strictly between two numbers."""
+    if below < store[x + MIN]:
+        return within(store, x, above, HUGE)
+    while below + 1 < above and not store[x + IS_WIDE]:
+        if not keep(store, x, below + 1, -2 << min(above - below - 2, 63)):
+            return False
+        below += 64
+    return True
+
+
+def narrow(store: Store, x: int, low: int, high: int) -> int:
+    """The kernel behind `within`."""
+    low, high = max(low, store[x + MIN]), min(high, store[x + MAX])
+    if low <= high and not store[x + IS_WIDE]:
+        low, high = _value_from(store, x, low), _value_up_to(store, x, high)
+    return _change(store, x, low, high)  # type: ignore[no-any-return]
+
+
+def erase(store: Store, x: int, start: int, gone: int) -> int:
+    """The kernel behind `remove` and `keep`. Every value in the word `gone` is in the domain."""
+    low, high = store[x + MIN], store[x + MAX]
+    first, last = start + lowest(gone), start + highest(gone)
+    if store[x + IS_WIDE]:
+        while first <= low <= last and gone >> (low - start) & 1:
+            low += 1
+        while first <= high <= last and gone >> (high - start) & 1:
+            high -= 1
+        if low == store[x + MIN] and high == store[x + MAX]:
+            return 1
+    else:
+        place, gone = first - store[x + BASE], shift_down(gone, first - start)
+        cell = x + BITS + (place >> 6)
+        save(store, cell, store[cell] & ~(gone << (place & 63)))
+        spill = shift_down(shift_down(gone, 1), ~place & 63)
+        if spill:
+            save(store, cell + 1, store[cell + 1] & ~spill)
+        if first == low:
+            low = _value_from(store, x, low)
+        if last == high and low <= high:
+            high = _value_up_to(store, x, high)
+    return _change(store, x, low, high)  # type: ignore[no-any-return]
+
+
+@inlined
+def _value_from(store: Store, x: int, value: int) -> Any:
+    """The first value whose bit is set, from this one on. A set bit follows the last value, so there is one."""
+    place = value - store[x + BASE]
+    bits = shift_down(store[x + BITS + (place >> 6)], place & 63)
+    while bits == 0:
+        place = (place | 63) + 1
+        bits = store[x + BITS + (place >> 6)]
+    return store[x + BASE] + place + lowest(bits)
+
+
+@inlined
+def _value_up_to(store: Store, x: int, value: int) -> Any:
+    place = value - store[x + BASE]
+    bits = store[x + BITS + (place >> 6)] << (~place & 63)
+    while bits == 0:
+        place = (place & ~63) - 1
+        bits = store[x + BITS + (place >> 6)]
+    return store[x + BASE] + place - (63 - highest(bits))
+
+
+@inlined
+def _change(store: Store, x: int, low: int, high: int) -> int:
+    """Give a domain that has lost values its new bounds, and wake the propagators that watch such a change."""
+    if low > high:
+        store[x + WIPEOUTS] += 1
+        return 0
+    rose, fell = low > store[x + MIN], high < store[x + MAX]
+    if (rose or fell) and store[x + STAMP] != store[CHOICE]:  # bounds go on the trail once for each choice
+        trail = cells_from(store, store[TRAIL_TOP])
+        for field in range(STAMP + 1):
+            trail[2 * field], trail[2 * field + 1] = x + field, store[x + field]
+        store[TRAIL_TOP] += 2 * (STAMP + 1)
+        store[x + STAMP] = store[CHOICE]
+    store[x + MIN], store[x + MAX] = low, high
+    store[CHANGES] += 1
+    if low == high:
+        _wake(store, store[x + ON_FIX], store[x + ON_MIN])
+    _wake(store, store[x + ON_ANY - rose], store[x + ON_MAX + fell])
+    return 1
+
+
+@inlined
+def _wake(store: Store, watch: int, end: int) -> None:
+    """Queue the idle propagators of a watch list. An `if` here would often be mispredicted, so there is none."""
+    queue, mask, tail = cells_from(store, store[QUEUE]), store[QUEUE_MASK], store[TAIL]
+    while watch < end:
+        queue[tail & mask] = propagator = store[watch]
+        tail += BUSY - store[propagator + STATE]
+        store[propagator + STATE] = BUSY
+        watch += 1
+    store[TAIL] = tail

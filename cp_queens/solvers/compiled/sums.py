@@ -1,0 +1,100 @@
+"""Comparisons of sums, as literals and as the cheapest propagator that fits them."""
+
+from typing import NamedTuple
+
+from cp_queens.solvers.compiled.engine.layout import Layout, require_fit
+from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, EQUAL, Literal, negation
+from cp_queens.solvers.compiled.propagators import clause, linear, plus, unequal
+
+OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+class Total(NamedTuple):
+    """`constant` plus each variable times its weight."""
+
+    weights: dict[int, int]
+    constant: int
+
+
+def span_of(layout: Layout, total: Total) -> tuple[int, int]:
+    low = high = total.constant
+    magnitude = abs(low)
+    for x, weight in total.weights.items():
+        least, most = layout.bounds(x)
+        low, high = (
+            (low + weight * least, high + weight * most) if weight > 0 else (low + weight * most, high + weight * least)
+        )
+        magnitude += abs(weight) * max(-least, most, 1)
+    require_fit(magnitude)
+    return low, high
+
+
+def require(layout: Layout, total: Total, symbol: str, condition: Literal) -> None:
+    """If the condition is true, `total symbol 0` holds."""
+    terms, number = list(total.weights.items()), -total.constant
+    if len(terms) <= 1:
+        if (holds := literal_for(layout, total, symbol)) != layout.true:
+            clause.post(layout, [holds, negation(condition)])
+        return
+    span_of(layout, total)
+    if symbol == "!=":
+        unequal.post(layout, condition, terms, number)
+    elif symbol != "==":
+        limit = number + {"<": -1, ">": 1}.get(symbol, 0)
+        linear.post(layout, condition, terms, *((None, limit) if "<" in symbol else (limit, None)))
+    elif not (condition == layout.true and len(terms) <= 3 and _post_plus(layout, total)):
+        linear.post(layout, condition, terms, number, number)
+
+
+def _post_plus(layout: Layout, total: Total) -> bool:
+    added = [x for x, weight in total.weights.items() if weight == 1]
+    subtracted = [x for x, weight in total.weights.items() if weight == -1]
+    offset = -total.constant
+    if len(added) < len(subtracted):
+        added, subtracted, offset = subtracted, added, -offset
+    if len(added) > 2 or len(added) + len(subtracted) < len(total.weights):
+        return False
+    a, b = [*added, layout.zero][:2]
+    plus.post(layout, a, b, subtracted[0] if subtracted else layout.zero, offset)
+    return True
+
+
+def literal_for(layout: Layout, total: Total, symbol: str) -> Literal:
+    """A literal that is true exactly when `total symbol 0` holds."""
+    if symbol in ("!=", ">", ">="):
+        return negation(literal_for(layout, total, OPPOSITES[symbol]))
+    if symbol == "<":
+        total, symbol = Total(total.weights, total.constant + 1), "<="
+    low, high = span_of(layout, total)
+    if low > 0 or (symbol == "==" and high < 0):
+        return negation(layout.true)
+    if high <= 0 and (symbol == "<=" or low == 0):
+        return layout.true
+    if len(total.weights) > 1:
+        flag = new_flag(layout)
+        require(layout, total, symbol, flag)
+        require(layout, total, OPPOSITES[symbol], negation(flag))
+        return flag
+    ((x, weight),) = total.weights.items()
+    if symbol == "<=":
+        return (x, AT_MOST, -total.constant // weight) if weight > 0 else (x, ABOVE, (total.constant - 1) // -weight)
+    value, rest = divmod(-total.constant, weight)
+    least, most = layout.bounds(x)
+    if rest:
+        return negation(layout.true)
+    return (x, AT_MOST, value) if value == least else (x, ABOVE, value - 1) if value == most else (x, EQUAL, value)
+
+
+def new_flag(layout: Layout) -> Literal:
+    return layout.variable(0, 1), ABOVE, 0
+
+
+def variable_for(layout: Layout, total: Total) -> int:
+    """A variable that equals the total."""
+    if not total.weights:
+        return layout.constant(total.constant)
+    if not total.constant and list(total.weights.values()) == [1]:
+        return next(iter(total.weights))
+    x = layout.variable(*span_of(layout, total))
+    require(layout, Total({**total.weights, x: -1}, total.constant), "==", layout.true)
+    return x
