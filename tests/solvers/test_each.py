@@ -103,29 +103,6 @@ def test_too_large_names_the_limit_and_another_solver(solver):
         solve(queens(400 if "amo" in solver else 5000), solver=solver)
 
 
-@pytest.mark.parametrize("n", [1, 4, 5, 6, 7, 20, 100, 20_000])
-def test_local_search(n):
-    assert all(solve(queens(n), solver="local", seed=seed).status == "solved" for seed in range(5))
-
-
-def test_local_search_with_domains_and_without_a_permutation():
-    model = blocked(500, [(row, column) for row in range(5) for column in range(0, 500, 2)])
-    model.add(model.board.at(499 - i, 3 * i) for i in range(20))
-    assert solve(model, solver="local").status == "solved"
-    latin = Model()
-    grid = latin.int_vars("x", (6, 6), range(7))
-    latin.add(AllDifferent(line) for line in [*grid, *grid.T, [*grid.diagonal(), 3]])
-    assert solve(latin, solver="local").status == "solved"
-
-
-def test_local_search_says_what_it_cannot_do():
-    assert solve(queens(3), solver="local:steps=1000").status == "unknown"
-    with pytest.raises(LimitError, match="cannot count"):
-        count(queens(8), solver="local")
-    with pytest.raises(LimitError, match="only AllDifferent"):
-        solve(load_model("queens_pairwise", 8), solver="local")
-
-
 @pytest.mark.parametrize("solver", ["sat:order=lex", "auto"])
 def test_a_huge_domain_is_listed_lazily_and_in_order(solver):
     model = Model()

@@ -29,6 +29,8 @@ class State(NamedTuple):
     """For each variable, whether it is among the suspects."""
     rng: Any
     counters: Any
+    hints: Any
+    """The values that the first variables start with."""
 
 
 @inlined
@@ -107,9 +109,13 @@ def exchange(x: int, y: int, state: Any) -> None:
 
 @inlined
 def place_greedily(x: int, terms: Any, domains: Any, state: Any) -> None:
-    """Try a few random values, and keep the first that has no conflict, or else the last."""
-    values, pooled, y = state.values, len(state.holder) > 0, x
-    for _ in range(GREEDY_TRIES):
+    """Take the hint. Or try a few random values, and keep the first that has no conflict, or else the last."""
+    values, pooled, y, hinted = state.values, len(state.holder) > 0, x, x < len(state.hints)
+    if hinted and pooled:
+        y = max(state.holder[state.hints[x] - state.lowest], x)
+    elif hinted:
+        values[x] = state.hints[x]
+    for _ in range(0 if hinted else GREEDY_TRIES):
         if not pooled:
             values[x] = draw(x, domains, state.rng)
         elif 2 * size(x, domains) < len(values) - x:  # draw from whichever is smaller: the domain, or the pool

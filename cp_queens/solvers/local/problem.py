@@ -1,4 +1,4 @@
-"""A model as the arrays that min-conflicts works on. A huge model gets no Python object per variable."""
+"""A model as the arrays that the kernel works on. A huge model gets no Python object per variable."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -14,7 +14,6 @@ from cp_queens.modelling.expressions import Constraint, Variable
 from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import shorten
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -22,18 +21,16 @@ MAX_CELLS = 100_000_000
 MAX_VALUE = 2**40
 
 
-def require_fit(model: Model) -> None:
-    if model.objective is not None:
-        raise LimitError("it does not optimise")
+def fits(model: Model) -> bool:
+    """Whether the kernel takes the model: AllDifferent over terms a*x + b, and constraints on one variable."""
     domains = [declaration.domain for declaration in model.declarations.values()]
-    if sum(map(len, domains)) > MAX_CELLS or any(max(-d[0], d[-1]) > MAX_VALUE for d in domains):
-        raise LimitError(f"its domains pass the limit of {MAX_CELLS:,} values, each at most 2**40 in size")
-    for constraint in model.constraints:
-        if not (_is_affine(constraint) or len(constraint.scope) <= 1):
-            raise LimitError(
-                "it takes only AllDifferent over terms a*x + b, and constraints on one variable; "
-                f"{shorten(str(constraint), 80)} is neither"
-            )
+    return (
+        model.objective is None
+        and len(model.variables) > 0
+        and sum(map(len, domains)) <= MAX_CELLS
+        and all(max(-domain[0], domain[-1]) <= MAX_VALUE for domain in domains)
+        and all(_is_affine(constraint) or len(constraint.scope) <= 1 for constraint in model.constraints)
+    )
 
 
 def _is_affine(constraint: Constraint) -> bool:
@@ -71,10 +68,13 @@ class Problem:
         self.cells = 0
         none = np.zeros(0, dtype=np.int64)
         owners, scale, base = map(np.concatenate, zip((none, none, none), *self._read_terms(model)))
-        # The kernel numbers the variables by domain size, so that the greedy start places the choosy ones first.
+        # The kernel places the variables in its own order: those with a hint first, and then by domain size.
         domain_of, domain_start, members = self.domains
-        choosiest = np.argsort(np.diff(domain_start)[domain_of], kind="stable")
-        self.domains, self.rank = (domain_of[choosiest], domain_start, members), np.argsort(choosiest, kind="stable")
+        sizes = np.diff(domain_start)[domain_of]
+        sizes[list(self._hint)] = 0
+        placed = np.argsort(sizes, kind="stable")
+        self.domains, self.rank = (domain_of[placed], domain_start, members), np.argsort(placed, kind="stable")
+        self.hints = np.array([self._hint[index] for index in sorted(self._hint)], dtype=np.int64)
         owners = self.rank[owners]
         order = np.argsort(owners, kind="stable")
         start = np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=self.count))])
@@ -101,6 +101,7 @@ class Problem:
                     if not allowed.any():
                         raise GaveUp("local search cannot prove that there is no solution")
                     narrowed.update({x: narrowed[x][allowed] for x in part.scope})
+        self._hint = {x.index: value for x, value in model.hint.items() if value in narrowed.get(x, x.domain)}
         for x, values in narrowed.items():
             domain_of[x.index] = len(members)
             members.append(values)
