@@ -76,4 +76,4 @@ def test_a_table_that_is_too_large_is_not_sent_to_another_solver_that_needs_it(s
     model = queens(12)
     with pytest.raises(LimitError, match=r"decompose\(\)") as refused:
         solve(model.given(Predicate(max, model["q"])), solver=solver)
-    assert str(refused.value).endswith("Try backtrack, compiled")
+    assert str(refused.value).endswith("Try backtrack, compiled, local (for one solution)")
