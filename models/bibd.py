@@ -6,7 +6,7 @@ from cp_queens import LexLessEq, Model, ModelError, Solution
 
 
 def build(*, v: int = 7, k: int = 3, pairs: int = 1) -> Model:
-    if not 1 < k <= v or pairs * (v - 1) % (k - 1) or pairs * v * (v - 1) % (k * (k - 1)):
+    if pairs < 1 or not 1 < k <= v or pairs * (v - 1) % (k - 1) or pairs * v * (v - 1) % (k * (k - 1)):
         raise ModelError(f"no whole number of blocks fits v={v}, k={k} and pairs={pairs}")
     r = pairs * (v - 1) // (k - 1)  # each point is in r blocks
     model = Model("bibd")

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from cp_queens import Model, Solution
+from cp_queens import Model, ModelError, Solution
 
 WHEEL = ((0, 1), (1, 2), (2, 3), (3, 4), (4, 0), (0, 5), (1, 5), (2, 5), (3, 5), (4, 5))
 
 
 def build(*, nodes: int = 6, edges: Sequence[Sequence[int]] = WHEEL) -> Model:
+    if wrong := [edge for edge in edges if len(edge) != 2 or not 0 <= min(edge) <= max(edge) < nodes]:
+        raise ModelError(f"each of the edges must be two nodes from 0 to {nodes - 1}, not {wrong[0]}")
     model = Model("colouring")
     # Colours can be numbered in the order in which they first appear, so node i needs none past i.
     colour = model.int_vars("colour", nodes, [range(i + 1) for i in range(nodes)])

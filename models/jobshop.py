@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cp_queens import Model, NoOverlap, Solution
+from cp_queens import Model, ModelError, NoOverlap, Solution
 
 
 def build(
@@ -12,7 +12,11 @@ def build(
     machines: Sequence[Sequence[int]] = ((0, 1, 2), (0, 2, 1), (1, 2, 0)),
     durations: Sequence[Sequence[int]] = ((3, 2, 2), (2, 1, 4), (4, 3, 1)),
 ) -> Model:
+    if len(machines) != len(durations) or len({len(job) for job in [*machines, *durations]}) != 1:
+        raise ModelError("machines and durations must both have one row for each job, all of the same length")
     machine, duration = np.array(machines), np.array(durations)
+    if not machine.size or min(machine.min(), duration.min()) < 0:
+        raise ModelError("each job needs a task, and machines and durations cannot be negative")
     model = Model("jobshop")
     start = model.int_vars("start", machine.shape, range(duration.sum() + 1))  # start[job, task]
     end = start + duration

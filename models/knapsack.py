@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from cp_queens import Model, Solution
+from cp_queens import Model, ModelError, Solution
 
 
 def build(
     *, values: Sequence[int] = (4, 7, 9, 5, 13, 8), weights: Sequence[int] = (3, 5, 7, 4, 9, 6), capacity: int = 17
 ) -> Model:
+    if len(values) != len(weights):
+        raise ModelError(f"there are {len(values)} values, but {len(weights)} weights")
     model = Model("knapsack")
     take = model.bool_vars("take", len(values))
     model.add(weights @ take <= capacity, name="the items fit")

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from cp_queens import Model, Regular, Solution
+from cp_queens import Model, ModelError, Regular, Solution
 
 Clues = Sequence[Sequence[int]]
 
 
 def build(*, rows: Clues = ((1, 1), (5,), (5,), (3,), (1,)), columns: Clues = ((2,), (4,), (4,), (4,), (2,))) -> Model:
+    if any(run < 0 for runs in [*rows, *columns] for run in runs):
+        raise ModelError("a run in rows or columns cannot be negative")
     model = Model("nonogram")
     x = model.bool_vars("x", (len(rows), len(columns)))
     for line, runs in zip([*x, *x.T], [*rows, *columns]):

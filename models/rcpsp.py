@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cp_queens import Cumulative, Model, Solution
+from cp_queens import Cumulative, Model, ModelError, Solution
 
 
 def build(
@@ -12,6 +12,12 @@ def build(
     capacities: Sequence[int] = (3,),
     precedences: Sequence[Sequence[int]] = ((0, 2), (1, 3), (2, 4)),
 ) -> Model:
+    if len(demands) != len(capacities) or any(len(demand) != len(durations) for demand in demands):
+        raise ModelError("demands must have a row for each of the capacities, with a number for each of the durations")
+    if any(number < 0 for numbers in (durations, capacities, *demands) for number in numbers):
+        raise ModelError("durations, demands and capacities cannot be negative")
+    if wrong := [pair for pair in precedences if len(pair) != 2 or not 0 <= min(pair) <= max(pair) < len(durations)]:
+        raise ModelError(f"each of the precedences must be two tasks from 0 to {len(durations) - 1}, not {wrong[0]}")
     model = Model("rcpsp")
     start = model.int_vars("start", len(durations), range(sum(durations) + 1))
     end = start + durations

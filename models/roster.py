@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cp_queens import Element, GlobalCardinality, Model, Solution, Sum, Table
+from cp_queens import Element, GlobalCardinality, Model, ModelError, Solution, Sum, Table
 
 SHIFTS = ["off", "day", "late", "night"]
+DISLIKE = [[[0, 0, nurse % 2, int(nurse < 2)] for day in range(7)] for nurse in range(6)]
 
 
-def build(*, dislike: Sequence[Sequence[Sequence[int]]] | None = None) -> Model:
-    dislike = dislike or [[[0, 0, nurse % 2, int(nurse < 2)] for day in range(7)] for nurse in range(6)]
+def build(*, dislike: Sequence[Sequence[Sequence[int]]] = DISLIKE) -> Model:
+    if {len(week) for week in dislike} != {7} or any(len(day) != len(SHIFTS) for week in dislike for day in week):
+        raise ModelError(f"dislike must have 7 days for each nurse, and in each a number for {', '.join(SHIFTS)}")
     model = Model("roster")
     shift = model.enum_vars("shift", (len(dislike), len(dislike[0])), SHIFTS)  # shift[nurse, day]
     model.add((GlobalCardinality(day, {"day": 2, "late": 1, "night": 1}) for day in shift.T), name="cover")

@@ -8,7 +8,7 @@ PUZZLE = "53..7....6..195....98....6.8...6...34..8.3..17...2...6.6....28....419.
 
 
 def build(*, givens: str = PUZZLE) -> Model:
-    cells = "".join(str(givens).split()).replace(".", "0")
+    cells = "".join(givens.split()).replace(".", "0")
     if len(cells) != 81 or set(cells) - set("0123456789"):
         raise ModelError(f"givens must be 81 digits or dots, and {givens!r:.100} has {len(cells)} characters")
     domains = [[int(cell)] if cell != "0" else range(1, 10) for cell in cells]

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
-from cp_queens import Circuit, Element, Model, Solution, Sum
+from cp_queens import Circuit, Element, Model, ModelError, Solution, Sum
 
 FIVE_CITIES = ((0, 3, 4, 2, 7), (3, 0, 4, 6, 3), (4, 4, 0, 5, 8), (2, 6, 5, 0, 6), (7, 3, 8, 6, 0))
 
 
 def build(*, distances: Sequence[Sequence[int]] = FIVE_CITIES) -> Model:
+    if {len(row) for row in distances} != {len(distances)}:
+        raise ModelError("distances must be a square matrix, with a row and a column for each city")
     model = Model("tsp")
     following = model.int_vars("following", len(distances), range(len(distances)))
     model.add(Circuit(following))

@@ -1,6 +1,5 @@
 """The `bench` command."""
 
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,12 +10,15 @@ from typer import Option
 from cp_queens import api
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.puzzles.data import parse_param
+from cp_queens.puzzles.gallery import Definition
 from cp_queens.questions.bench import MEMORY_LIMIT, TIME_LIMIT
 from cp_queens.questions.bench.records import Record, instance_name
 from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.views import terminal
 from cp_queens.views.bench import table
 from cp_queens.views.bench.report import REPORT
+from cp_queens.views.progress import status
 
 
 def _instance_option(name: str, metavar: str, text: str) -> Any:
@@ -28,6 +30,7 @@ Solvers = Annotated[
 ]
 Models = Annotated[list[str] | None, _instance_option("--model", "NAME|FILE.py", "A model. Repeatable.")]
 Boards = Annotated[list[str] | None, _instance_option("--board", "FILE", "A board or instance file. Repeatable.")]
+DataFiles = Annotated[list[str] | None, _instance_option("--data", "FILE.json", "A model's data. Repeatable.")]
 Params = Annotated[list[str] | None, _instance_option("--param", "KEY=VALUE", "A..B:STEP or A|B sweeps it.")]
 Kind = Annotated[str | None, _instance_option("--generate", "KIND", "Random boards: blocked, completion or puzzle.")]
 Instances = Annotated[int | None, _instance_option("--instances", "K", "Random boards at each point; 10 by default.")]
@@ -49,6 +52,7 @@ def bench(
     optimal: options.Optimal = None,
     as_json: options.Json = False,
     model: Models = None,
+    data: DataFiles = None,
     board: Boards = None,
     generate: Kind = None,
     instances: Instances = None,
@@ -66,11 +70,12 @@ def bench(
                 task=task,
                 solvers=solver or None,
                 models=model or (),
+                data=data or (),
                 boards=board or (),
                 generate=generate,
                 instances=instances,
                 seed=seed,
-                params=options.parse_params(param or ()),
+                params=_params(param or [], model or []),
                 place=place or (),
                 block=block or (),
                 where=where or (),
@@ -95,15 +100,17 @@ def bench(
     return Exit.WRONG if results.agree is False and not interrupted else exit_code(True, interrupted)
 
 
+def _params(texts: list[str], models: list[str]) -> dict[str, Any]:
+    """A typed list is one value. In Python a list is a sweep, so it goes inside another list."""
+    as_text = {key for name in models for key in Definition.load(name).text_keys} if texts else set()
+    values = {key: text if key in as_text else parse_param(text) for key, text in options.typed_params(texts).items()}
+    return {key: [value] if isinstance(value, list) else value for key, value in values.items()}
+
+
 @contextmanager
 def _progress() -> Iterator[Callable[[Record, str | None], None]]:
     """Disagreements are told at once. The line that counts the runs shows only on a terminal."""
-    done, on_terminal = 0, sys.stderr.isatty()
-
-    def status(text: str) -> None:
-        if on_terminal:
-            width = terminal.console(sys.stderr).width - 1
-            print(f"\r{terminal.printable(text):{width}.{width}}", end="\r", file=sys.stderr, flush=True)
+    done = 0
 
     def tell(record: Record, disagreement: str | None) -> None:
         nonlocal done

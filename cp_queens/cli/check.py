@@ -30,13 +30,13 @@ def check(
     """Say whether boards are solutions, and if not, why."""
     if file == recipe.board == "-":
         raise InputError("standard input can hold the boards or the --board file, but not both")
-    size = recipe.size(options.parse_size(n)) if n or recipe.board else None
+    size = recipe.size(options.parse_size(n))
     asked = CheckOptions(size, recipe.base, every, optimal)
     if recipe.board is None:
         recipe = replace(recipe, params=recipe.model_params)
     boards = BoardFile.open(file)
     session = Session(as_solver(options.parse_solver(solver)), time_limit)
-    result, interrupted = even_if_interrupted(lambda: check_file(boards, recipe.build, session, asked))
+    result, interrupted = even_if_interrupted(lambda: check_file(boards, recipe, session, asked))
     if as_json:
         print_json(verdicts.as_json(result))
     else:

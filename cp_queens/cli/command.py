@@ -1,18 +1,20 @@
 """What every command does: it refuses conflicting options, limits users' files, and turns errors into exit codes."""
 
 import sys
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from copy import copy
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from typer.core import TyperCommand, TyperOption
 
 from cp_queens.cli.output import Exit, print_json
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import describe_error, raised_by_constraint
-from cp_queens.puzzles.gallery import file_guard
+from cp_queens.puzzles.files import describe_error, file_guard, raised_by_constraint, running_lines
+from cp_queens.puzzles.gallery import GALLERY
 from cp_queens.questions.session import raised_by_solver
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.interrupts import ctrl_c_kept
@@ -51,7 +53,8 @@ class Command(TyperCommand):
         guard = file_guard.set(partial(_limited, ctx.params.get("time_limit")))
         results = terminal.result_stream.set(sys.stdout)
         try:
-            with ctrl_c_kept(), redirect_stdout(sys.stderr):  # what a model or a solver prints is no result
+            # What a model or a solver prints is no result.
+            with ctrl_c_kept(), redirect_stdout(sys.stderr), _plain_warnings():
                 return int(super().invoke(ctx))
         except FileTimeout as error:
             terminal.note(f"Incomplete: {error}.")
@@ -63,6 +66,23 @@ class Command(TyperCommand):
         finally:
             terminal.result_stream.reset(results)
             file_guard.reset(guard)
+
+
+@contextmanager
+def _plain_warnings() -> Iterator[None]:
+    """Each warning is printed once, in one line, with the line of the user's file that caused it."""
+    printed: set[str] = set()
+
+    def show(message: Warning | str, category: type[Warning], filename: str, lineno: int, *rest: Any) -> None:
+        lines = [f"{file}, line {at}: " for file, at in running_lines(filename, lineno) if Path(file).parent != GALLERY]
+        text = f"warning: {''.join(lines[-1:])}{' '.join(str(message).split())}"
+        if text not in printed:
+            printed.add(text)
+            terminal.note(text)
+
+    with warnings.catch_warnings():
+        warnings.showwarning = show  # type: ignore[assignment]
+        yield
 
 
 @contextmanager

@@ -7,10 +7,15 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
+from cp_queens.modelling.model import Model
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import compare as question
 from cp_queens.questions.compare.report import Report
+from cp_queens.solvers.registry import as_solver
 from cp_queens.views import comparison, formats, terminal
+from cp_queens.views.progress import status_line
+
+Reports = list[tuple[int | None, Report]]
 
 
 @options.takes_model
@@ -24,10 +29,11 @@ def compare(
     time_limit: options.TimeLimit = None,
     over: options.Over = None,
     optimal: options.Optimal = None,
+    stats: Annotated[bool, Option("--stats", help="A table for each size, with the solvers' statistics.")] = False,
     as_json: options.Json = False,
 ) -> int:
     """Cross-check the solvers, and show their counts and timings."""
-    solvers = [options.parse_solver(name) for name in solver or question.DEFAULT_SOLVERS]
+    solvers = [as_solver(options.parse_solver(name)) for name in solver or question.DEFAULT_SOLVERS]
     ask = partial(
         question.compare,
         solvers=solvers,
@@ -35,20 +41,35 @@ def compare(
         over=options.parse_over(over),
         optimal=optimal,
     )
-    reports: list[tuple[int, Report]] = []
-    interrupted = False
-    for given in options.parse_sizes(n):
-        if reader_left():
-            return Exit.WRONG if any(report.agree is False for _, report in reports) else Exit.CUT_SHORT
-        size = recipe.size(given)
-        model, other = recipe.build(size), recipe.for_model(against).build(size) if against else None
-        report, interrupted = even_if_interrupted(partial(ask, model, against=other))
-        reports.append((size, report))
-        if not as_json:
-            _show(size, report, first=len(reports) == 1)
-        if interrupted:
-            break
+    sizes, interrupted = options.parse_sizes(n), False
+    reports: Reports = []
+    in_rows = len(sizes) > 1 and not stats
+    try:
+        for given in sizes:
+            if reader_left():
+                return Exit.WRONG if any(report.agree is False for _, report in reports) else Exit.CUT_SHORT
+            size, model = recipe.sized(given)
+            other = _second_model(recipe.for_model(against), size) if against else None
+            with status_line(partial(str, f"comparing the solvers on {_title(model.name, size)}")):
+                report, interrupted = even_if_interrupted(partial(ask, model, against=other))
+            reports.append((size, report))
+            if not as_json and in_rows:
+                _show_row(reports, [each.label for each in solvers], max(len(str(each)) for each in sizes))
+            elif not as_json:
+                _show_table(reports, stats)
+            if interrupted:
+                break
+    except KeyboardInterrupt:
+        if not reports:
+            raise
+        interrupted = True
+    except Exception:
+        if not as_json:  # a size that cannot be built must not hide what the earlier ones found
+            _show_findings(reports, in_rows)
+        raise
     verdicts = {report.agree for _, report in reports}
+    if len(reports) < len(sizes):
+        verdicts.add(None)
     if as_json:
         documents = [comparison.as_json(report, size) for size, report in reports]
         agree = False if False in verdicts else None if None in verdicts else True
@@ -58,6 +79,9 @@ def compare(
                 **{key: [row for each in documents for row in each[key]] for key in documents[0]},
             }
         )
+    else:
+        _show_verdict(reports, verdicts, len(sizes))
+        _show_findings(reports, in_rows)
     failed = [run for _, report in reports for run in report.all_runs if run.error is not None]
     if False in verdicts and not interrupted:
         return Exit.WRONG
@@ -66,16 +90,65 @@ def compare(
     return exit_code(None not in verdicts, interrupted)
 
 
-def _show(n: int, report: Report, first: bool) -> None:
-    terminal.say(("" if first else "\n") + f"{report.model}, N = {n}", "bold")
-    terminal.show_table(comparison.HEADINGS, comparison.rows(report), comparison.NUMBERS)
-    terminal.say(comparison.verdict(report), {True: "green", False: "bold red", None: "yellow"}[report.agree])
-    for run in report.all_runs:
-        if run.error is not None:
-            terminal.note(run.error if run.refused else f"{run.solver} crashed: {run.error}")
-    for disagreement in report.disagreements:
-        terminal.say(f"\n{disagreement}")
-        if (witness := disagreement.solution) is not None:
-            if witness.board is not None:
-                terminal.show_board(witness.board.position(witness))
-            terminal.say(f"{formats.variables(witness)}\n{comparison.who(disagreement)}")
+def _second_model(recipe: Recipe, n: int | None) -> Model:
+    """A model of one fixed size can be compared with a model that takes N."""
+    return recipe.build(n if n is not None and recipe.definition().size_parameter(recipe.given) else None)
+
+
+def _title(model: str, n: int | None) -> str:
+    return model if n is None else f"{model}, N = {n}"
+
+
+def _show_table(reports: Reports, stats: bool) -> None:
+    n, report = reports[-1]
+    terminal.say("\n" * (len(reports) > 1) + _title(report.model, n), "bold")
+    headings = [*comparison.HEADINGS, *["statistics"] * stats]
+    terminal.show_table(headings, comparison.rows(report, stats), comparison.NUMBERS)
+
+
+def _show_row(reports: Reports, solvers: list[str], digits: int) -> None:
+    """A row is printed as soon as its size is done, so the widths of the columns are fixed beforehand."""
+    n, report = reports[-1]
+    models = [] if report.against is None else [report.model, report.against.model]
+    headings = ["N", *["model"] * bool(models), "answer", *solvers]
+    widths = [digits, *[max(map(len, ["model", *models]))] * bool(models), len("at least 10000")]
+    widths += [max(len(name), len("cut short")) for name in solvers]
+
+    def line(cells: list[str]) -> str:
+        return "  ".join(cell.rjust(width) for cell, width in zip(cells, [*widths, 0]))
+
+    if len(reports) == 1:
+        terminal.say(f"{' against '.join(models) or report.model}: the answer, and the time of each solver", "bold")
+        terminal.say(line(headings), "bold")
+    for row in comparison.size_rows(report, len(solvers)):
+        terminal.say(line([str(n), *row]), "red" if report.agree is False else "")
+
+
+def _show_verdict(reports: Reports, verdicts: set[bool | None], sizes: int) -> None:
+    if len(reports) < sizes and all(report.agree for _, report in reports):
+        text = f"Incomplete: interrupted after N = {reports[-1][0]}. Nothing found so far disagrees."
+    else:
+        text = comparison.joint_verdict(reports)
+    terminal.say(text, "bold red" if False in verdicts else "yellow" if None in verdicts else "green")
+
+
+def _show_findings(reports: Reports, in_rows: bool) -> None:
+    """Crashes, refusals and witnesses. A message that several sizes share is printed once."""
+    errors: dict[str, list[str]] = {}
+    for n, report in reports:
+        for run in report.all_runs:
+            if run.error is not None:
+                errors.setdefault(run.error if run.refused else f"{run.solver} crashed: {run.error}", []).append(str(n))
+    several = in_rows or len(reports) > 1
+    for text, sizes in errors.items():
+        terminal.note(f"N = {', '.join(dict.fromkeys(sizes))}: " * several + text)
+    for n, report in reports:
+        if in_rows and (found := comparison.unfinished(report)):
+            terminal.say(f"N = {n}: {found}")
+    for n, report in reports:
+        for disagreement in report.disagreements:
+            terminal.say("\n" + f"N = {n}: " * several + str(disagreement))
+            if (witness := disagreement.solution) is not None:
+                if witness.board is not None:
+                    terminal.show_board(witness.board.position(witness))
+                terminal.say(f"{formats.solution_text(witness)}\n{comparison.who(disagreement)}")

@@ -1,8 +1,11 @@
 """The `solvers` and `models` commands."""
 
+from itertools import starmap
+from typing import Any
+
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, print_json
-from cp_queens.puzzles.gallery import builder, gallery, parameters
+from cp_queens.puzzles.gallery import Definition, gallery
 from cp_queens.solvers.options import describe
 from cp_queens.solvers.registry import SOLVERS
 from cp_queens.views import terminal
@@ -25,20 +28,24 @@ def solvers(as_json: options.Json = False) -> int:
 
 def models(as_json: options.Json = False) -> int:
     """List the gallery's models and their parameters."""
-    rows = []
+    rows: list[dict[str, Any]] = []
     for name, about in gallery().items():
-        defaults = {p.name: None if p.default is p.empty else p.default for p in parameters(builder(name))}
-        rows.append((name, about, defaults))
+        definition = Definition.load(name)
+        defaults = {key: None if p.default is p.empty else p.default for key, p in definition.keys.items()}
+        size = "none" if definition.size_parameter() is None else defaults.pop("n") or "needed"
+        rows.append({"name": name, "about": about, "params": defaults, "n": size})
     if as_json:
-        print_json({"models": [dict(zip(("name", "about", "params"), row)) for row in rows]})
+        print_json({"models": rows})
     else:
         cells = [
-            (
-                name,
-                about,
-                " ".join(key if value is None else f"{key}={value}" for key, value in defaults.items()),
-            )
-            for name, about, defaults in rows
+            (row["name"], row["n"], row["about"], " ".join(starmap(_parameter, row["params"].items()))) for row in rows
         ]
-        terminal.show_table(("model", "about", "--param"), cells)
+        terminal.show_table(("model", "N", "about", "--param"), cells)
     return Exit.ANSWERED
+
+
+def _parameter(key: str, default: object) -> str:
+    """A parameter with its default, if that is short."""
+    if isinstance(default, list | tuple):
+        return f"{key}=[...]"
+    return key if default is None else f"{key}={default if len(str(default)) <= 12 else '...'}"

@@ -9,19 +9,19 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.notation import parse_value
+from cp_queens.puzzles.data import parse_param, read_data
 from cp_queens.puzzles.queens import require_size
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.solvers.running.solver_files import load_solver
 
 MAX_SIZES = 1000
 
-Size = Annotated[str | None, Argument(metavar="N", help="The size, such as 8. A --board file gives it too.")]
+Size = Annotated[str | None, Argument(metavar="N", help="The size, such as 8, if the model has one.")]
 Sizes = Annotated[str | None, Argument(metavar="N", help="A size, a range such as 4..10, or a list such as 8,16.")]
 SolverName = Annotated[str, Option("--solver", help="A name with options (see `solvers`), or FILE.py.")]
 SolverNames = Annotated[list[str] | None, Option("--solver", help="A name with options, or FILE.py. Repeatable.")]
 TimeLimit = Annotated[float | None, Option("--time-limit", metavar="SECONDS", help="For each run.")]
-Over = Annotated[list[str] | None, Option("--over", help="Tell solutions apart by these variables only.")]
+Over = Annotated[list[str] | None, Option("--over", help="Tell solutions apart by these only, as in q or q[:2].")]
 Optimal = Annotated[bool | None, Option("--optimal/--no-optimal", help="With an objective: only the best, or all.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
@@ -32,6 +32,7 @@ def _model_option(name: str, metavar: str, text: str) -> Any:
 
 ModelName = Annotated[str | None, _model_option("--model", "NAME|FILE.py", "A gallery model, or your own file.")]
 Params = Annotated[list[str] | None, _model_option("--param", "KEY=VALUE", "Passed to the model. Repeatable.")]
+DataFile = Annotated[str | None, _model_option("--data", "FILE.json", "Its keys are passed to the model.")]
 Place = Annotated[list[str] | None, _model_option("--place", "SQUARES", "Must hold a queen, as in b4.")]
 Block = Annotated[list[str] | None, _model_option("--block", "SQUARES", "Must stay empty, as in a1,c3.")]
 Where = Annotated[list[str] | None, _model_option("--where", "TEXT", 'A constraint, as in "q[0] < q[1]".')]
@@ -40,13 +41,15 @@ BoardFile = Annotated[str | None, _model_option("--board", "FILE", "A board or i
 
 def recipe_of(
     model: ModelName = None,
+    data: DataFile = None,
     param: Params = None,
     place: Place = None,
     block: Block = None,
     where: Where = None,
     board: BoardFile = None,
 ) -> Recipe:
-    return Recipe(model, parse_params(param or ()), place or (), block or (), where or (), board)
+    params, values = parse_params(param or ()), None if data is None else read_data(data)
+    return Recipe(model, params, place or (), block or (), where or (), board, values, typed_params(param or ()))
 
 
 def takes_model(command: Callable[..., int]) -> Callable[..., int]:
@@ -64,17 +67,20 @@ def takes_model(command: Callable[..., int]) -> Callable[..., int]:
     return wrapper
 
 
-def parse_params(texts: Iterable[str]) -> dict[str, Any]:
-    params: dict[str, Any] = {}
+def typed_params(texts: Iterable[str]) -> dict[str, str]:
+    """The text of each value, by its key."""
+    typed: dict[str, str] = {}
     for text in texts:
-        key, equals, value = text.partition("=")
-        if not equals or not key.strip():
+        key, equals, value = (part.strip() for part in text.partition("="))
+        if not equals or not key:
             raise InputError(f"write --param as key=value, not {text!r}")
-        key, parsed = key.strip(), parse_value(value.strip())
-        if key in params and params[key] != parsed:
+        if typed.setdefault(key, value) != value and parse_param(typed[key]) != parse_param(value):
             raise InputError(f"--param {key} is given twice, with different values")
-        params[key] = parsed
-    return params
+    return typed
+
+
+def parse_params(texts: Iterable[str]) -> dict[str, Any]:
+    return {key: parse_param(text) for key, text in typed_params(texts).items()}
 
 
 def parse_size(text: str | None) -> int | None:
@@ -82,7 +88,7 @@ def parse_size(text: str | None) -> int | None:
 
 
 def parse_sizes(text: str | None) -> list[int | None]:
-    """`8`, `4..10` or `8,16,32`. Without any, the one size that a board file will give."""
+    """`8`, `4..10` or `8,16,32`. Without any, None: a board file gives the size, or the model has none."""
     sizes: list[int | None] = []
     for part in [] if text is None else text.split(","):
         first, dots, last = part.strip().partition("..")
@@ -100,4 +106,5 @@ def parse_solver(text: str) -> Any:
 
 
 def parse_over(texts: list[str] | None) -> list[str] | None:
-    return [name.strip() for text in texts for name in text.split(",")] if texts else None
+    """Commas part the names, except inside brackets, as in x[0, 1]."""
+    return [name.strip() for text in texts for name in re.split(r",(?![^\[]*\])", text)] if texts else None

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -14,9 +14,12 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import solve as question
-from cp_queens.questions.session import projection
+from cp_queens.questions.over import projection
+from cp_queens.questions.results import SolveResult
+from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.interrupts import ctrl_c_deferred
 from cp_queens.views import formats, terminal
+from cp_queens.views.progress import status_line
 
 
 @options.takes_model
@@ -39,8 +42,9 @@ def solve(
         options.parse_solver(solver),
         options.parse_over(over),
     )
+    extended, kept = projection(model, names)
     if format != "board":
-        if model.board is None or (names and not model.board.names <= set(names)):
+        if model.board is None or (kept is not None and not model.board.names <= set(kept)):
             raise ModelError(f"--format {format} needs a model with a board, and --over must keep its variables")
         formats.require_drawable(model.board.rows, model.board.columns, format)
     if every or limit:
@@ -51,17 +55,16 @@ def solve(
         )
         return _print_all(model, Listing(stream), format, as_json)
 
-    names = projection(model, names)
-    result, interrupted = even_if_interrupted(
-        lambda: question.solve(model, solver=chosen, time_limit=time_limit, seed=seed)
-    )
-    found = [] if result.solution is None else [result.solution.project(names) if names else result.solution]
+    result, interrupted = even_if_interrupted(lambda: _watched(extended, chosen, Deadline(time_limit), seed))
+    found = [] if result.solution is None else [result.solution.project(kept) if kept else result.solution]
     if as_json:
-        keys = "solver", "status", "objective", "complete", "seconds", "stats"
-        print_json({**{key: getattr(result, key) for key in keys}, "solution": dict(found[0]) if found else None})
+        keys = "solver", "status", "objective", "bound", "history", "complete", "seconds", "stats"
+        print_json({**{key: getattr(result, key) for key in keys}, "solution": found[0].as_json() if found else None})
         return exit_code(result.complete, interrupted)
     if result.objective is not None:
         _remark(f"Objective: {result.objective} ({'optimal' if result.complete else 'not proved best'})", format)
+    if result.bound is not None and not result.complete:
+        _remark(f"Bound: {result.bound} (no solution is {'above' if model.maximizing else 'below'} this)", format)
     if result.status != "unknown":
         _print(model, found, format)
     if result.status == "unsatisfiable":
@@ -70,6 +73,24 @@ def solve(
         reason = "interrupted" if interrupted else result.stats.get("gave_up", "the time limit was reached")
         _remark(f"Incomplete: {reason}." + ("" if found else " Whether there is a solution is unknown."), format)
     return exit_code(result.complete, interrupted)
+
+
+def _watched(model: Model, solver: Any, deadline: Deadline, seed: int | None) -> SolveResult:
+    """On a terminal, a long optimisation shows its best value and its bound."""
+    if (objective := model.objective) is None:
+        return question.solve(model, solver=solver, time_limit=deadline, seed=seed)
+    best: int | None = None
+
+    def improved(solution: Solution) -> None:
+        nonlocal best
+        best = int(solution[objective])
+
+    def describe() -> str:
+        bound = question.objective_bound(model, deadline, best)
+        return ("no solution yet" if best is None else f"best {best}") + ("" if bound is None else f", bound {bound}")
+
+    with status_line(describe):
+        return question.solve(model, solver=solver, time_limit=deadline, seed=seed, on_solution=improved)
 
 
 class Listing:
@@ -108,7 +129,7 @@ def _print_all(model: Model, listing: Listing, format: str, as_json: bool) -> in
 def _print_json(listing: Listing) -> None:
     opening = '{"solutions": ['
     for solution in listing:
-        terminal.results().write((opening if listing.count == 1 else ", ") + json.dumps(dict(solution)))
+        terminal.results().write((opening if listing.count == 1 else ", ") + json.dumps(solution.as_json()))
     complete = listing.ending == Exit.ANSWERED
     status = "solved" if listing.count else "unsatisfiable" if complete else "unknown"
     summary = {
@@ -129,7 +150,9 @@ def _print(model: Model, solutions: Iterable[Solution], format: str) -> None:
         if i:
             terminal.write()
         board = solution.board
-        if board is None:
+        if (text := formats.own_text(solution)) is not None:
+            terminal.write(terminal.printable(text.expandtabs()))
+        elif board is None:
             terminal.write(terminal.printable(formats.variables(solution)))
         elif board.by_row and max(board.rows, board.columns) > formats.MAX_DRAWN:
             terminal.write(board.cells.flat_values(solution))

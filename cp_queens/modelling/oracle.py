@@ -17,7 +17,8 @@ def fault(model: Model, solution: Solution) -> str | None:
             continue
         for position, (value, allowed) in enumerate(zip(values, declaration.domains or repeat(domain))):
             if value not in allowed:
-                return f"gives {declaration.variable(position)} the value {value}, which is outside its domain"
+                why = f"is none of its labels {declaration.labels}" if declaration.labels else "is outside its domain"
+                return f"gives {declaration.variable(position)} the value {value}, which {why}"
     value_of = Evaluation(solution)
     for constraint in model.constraints:
         if not value_of[constraint]:

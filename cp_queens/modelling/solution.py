@@ -1,6 +1,6 @@
 """A value for every declared variable."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from numbers import Integral
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cp_queens.modelling.expressions import Elementwise, Expression, Variable, as_number, labels_in
-from cp_queens.modelling.labels import spelled
+from cp_queens.modelling.labels import Labels, spelled
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.variables import Declaration
 
@@ -19,12 +19,14 @@ class Solution(Mapping[Any, Any]):
     A labelled variable has its label. A variable, an expression, or a list or array of them works as a key too.
     """
 
-    __slots__ = ("_declarations", "_parts", "board")
+    __slots__ = ("_parts", "board", "declarations", "show")
 
     def __init__(self, declarations: Mapping[str, Declaration], values: Sequence[int], board: Any = None):
-        self._declarations = declarations
+        self.declarations = declarations
         self._parts: dict[str, tuple[int, ...]] = {}
         self.board = board
+        self.show: Callable[[Solution], str | None] | None = None
+        """From the model file, if it defines `show`."""
         start = 0
         for name, declaration in declarations.items():
             self._parts[name] = tuple(values[start : (start := start + declaration.size)])
@@ -40,18 +42,27 @@ class Solution(Mapping[Any, Any]):
 
     def project(self, names: Iterable[str]) -> "Solution":
         """This solution with only the named declarations."""
-        kept = {name: self._declarations[name] for name in names}
+        kept = {name: self.declarations[name] for name in names}
         board = self.board if self.board and self.board.names <= kept.keys() else None
-        return Solution(kept, [value for name in kept for value in self._parts[name]], board)
+        projected = Solution(kept, [value for name in kept for value in self._parts[name]], board)
+        projected.show = self.show
+        return projected
 
     def as_json(self) -> dict[str, Any]:
         """The same by name, with each member of an `Enum` as its name."""
-        return {name: spelled(self[name]) if self._declarations[name].labels else self[name] for name in self}
+        return {name: spelled(self[name]) if self.declarations[name].labels else self[name] for name in self}
+
+    def spelled_parts(self) -> dict[str, tuple[Any, ...]]:
+        """The flat values by name, with labels as text. Two models may number the same labels differently."""
+        return {
+            name: spelled(_labelled(values, labels)) if (labels := self.declarations[name].labels) else values
+            for name, values in self._parts.items()
+        }
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, str):
-            declaration, values = self._declarations[key], self._parts[key]
-            shown = values if declaration.labels is None else [declaration.labels[value] for value in values]
+            declaration, values = self.declarations[key], self._parts[key]
+            shown = values if declaration.labels is None else _labelled(values, declaration.labels)
             return nest(shown, declaration.shape) if declaration.shape else shown[0]
         if isinstance(key, Variable) and not key._labelled:
             return self._parts[key.declaration.name][key.index - key.declaration.start]
@@ -71,13 +82,18 @@ class Solution(Mapping[Any, Any]):
         return len(self._parts)
 
     def __eq__(self, other: object) -> bool:
-        return self._parts == other._parts if isinstance(other, Solution) else super().__eq__(other)
+        return self.spelled_parts() == other.spelled_parts() if isinstance(other, Solution) else super().__eq__(other)
 
     def __hash__(self) -> int:
-        return hash(frozenset(self._parts.items()))
+        return hash(frozenset(self.spelled_parts().items()))
 
     def __repr__(self) -> str:
-        return f"Solution({', '.join(f'{name}={shorten(str(self[name]), 400)}' for name in self)})"
+        return f"Solution({', '.join(f'{name}={shorten(str(value), 400)}' for name, value in self.as_json().items())})"
+
+
+def _labelled(values: Sequence[int], labels: Labels) -> tuple[Any, ...]:
+    """A faulty solver may give a number that has no label. Its answer must still print."""
+    return tuple(labels[value] if 0 <= value < len(labels) else value for value in values)
 
 
 def nest(values: Sequence[Any], shape: tuple[int, ...]) -> tuple[Any, ...]:

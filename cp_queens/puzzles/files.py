@@ -3,9 +3,13 @@
 import re
 import sys
 import traceback
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from contextvars import ContextVar
 from os import PathLike
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.expressions import Constraint
@@ -23,6 +27,9 @@ ENCODINGS = {
     "utf_16_be": 3,
 }
 """The encodings of board files, each with its rank. Where several fit, the lowest rank is taken."""
+
+file_guard: ContextVar[Callable[[Any], AbstractContextManager[Any]]] = ContextVar("file_guard", default=nullcontext)
+"""Given a user's file, the block in which its code runs. A command applies its time limit through this."""
 
 _run_paths: set[str] = set()
 
@@ -89,6 +96,12 @@ def user_line(error: BaseException) -> str | None:
     """The last line of a user's file that an error passed through."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename in _run_paths]
     return f"{frames[-1].filename}, line {frames[-1].lineno}" if frames else None
+
+
+def running_lines(filename: str, line: int) -> list[tuple[str, int | None]]:
+    """The lines of users' files that are running now, outermost first; and then the given line, if it is of one."""
+    places = [*((frame.filename, frame.lineno) for frame in traceback.extract_stack()), (filename, line)]
+    return [place for place in places if place[0] in _run_paths]
 
 
 def raised_by_constraint(error: BaseException) -> bool:

@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.puzzles.boards.reader import BoardFile
 from cp_queens.puzzles.clues import add_clues
-from cp_queens.puzzles.gallery import builder, load_model, parameters
+from cp_queens.puzzles.gallery import Data, Definition
 from cp_queens.puzzles.where import add_where
 
 
@@ -21,6 +20,9 @@ class Recipe:
     block: Sequence[str] = ()
     where: Sequence[str] = ()
     board: str | None = None
+    data: Data = None
+    typed: Mapping[str, str] = field(default_factory=dict)
+    """The text of each parameter, as it was typed."""
     file: BoardFile | None = field(default=None, repr=False)
     """What `board` names. It is read once, because standard input cannot be read again."""
 
@@ -28,13 +30,16 @@ class Recipe:
         if self.board is not None and self.file is None:
             object.__setattr__(self, "file", BoardFile.open(self.board))
 
-    def size(self, n: int | None) -> int:
+    def definition(self) -> Definition:
+        return Definition.load(self.model or "queens")
+
+    def size(self, n: int | None) -> int | None:
         """N as it was given, or else as the board file gives it."""
-        if n is not None:
-            return n
-        if self.file is None:
-            raise InputError("give a size N, such as 8, or a file with --board")
-        return self._instance(self.file, None).n
+        return n if n is not None or self.file is None else self._instance(self.file, None).n
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return {**(self.data or {}), **self.params}
 
     @property
     def base(self) -> Any:
@@ -46,28 +51,39 @@ class Recipe:
         return {key: value for key, value in self.params.items() if key != "base" or self.base is None}
 
     def _takes(self, parameter: str) -> bool:
-        return any(each.name == parameter for each in parameters(builder(self.model or "queens")))
+        return parameter in self.definition().keys
 
     def _instance(self, file: BoardFile, n: int | None) -> Instance:
-        return file.board(n, self.base, regions="regions" not in self.params and self._takes("regions"))
+        return file.board(n, self.base, regions="regions" not in self.given and self._takes("regions"))
 
     def build(self, n: int | None) -> Model:
+        return self.sized(n)[1]
+
+    def sized(self, n: int | None) -> tuple[int | None, Model]:
+        """The model, and the N that it was built with, if it has one."""
+        definition = self.definition()
+        texts = {key: text for key, text in self.typed.items() if key in definition.text_keys}
         if self.file is None:
-            model = load_model(self.model or "queens", n := self.size(n), **self.params)
+            model = definition.model(n, {**self.params, **texts}, self.data)
+            n = definition.size(n, self.given)
         else:
-            instance = self._instance(self.file, n)
+            instance, params = self._instance(self.file, n), {**(self.data or {}), **self.model_params, **texts}
             with self.file.naming_errors():
-                model, n = instance.model(self.model or "queens", **self.model_params), instance.n
+                model, n = instance.model(self.model or "queens", **params), instance.n
         add_clues(model, self.place, self.block)
         for text in self.where:
             add_where(model, text, n)
-        return model
+        return n, model
 
     def for_model(self, model: str) -> "Recipe":
         """The same board and clues on another model, with the parameters that apply to it.
 
         `where` is left out: it is written in this model's variables, which the other model may not have.
         """
-        mine, theirs = ({p.name for p in parameters(builder(name))} for name in (self.model or "queens", model))
-        params = {key: value for key, value in self.params.items() if key in theirs or key not in mine}
-        return replace(self, model=model, params=params, where=())
+        mine, theirs = self.definition().keys, Definition.load(model).keys
+
+        def fitting(given: Mapping[str, Any]) -> dict[str, Any]:
+            return {key: value for key, value in given.items() if key in theirs or key not in mine}
+
+        data = None if self.data is None else fitting(self.data)
+        return replace(self, model=model, params=fitting(self.params), data=data, where=())

@@ -4,6 +4,7 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sized
+from contextlib import contextmanager
 from itertools import zip_longest
 from typing import Any
 
@@ -74,24 +75,40 @@ OPERATORS: dict[type, Callable[..., Any]] = {
 Names = Mapping[str, Any]
 
 
-def add_where(model: Model, text: str, n: int) -> None:
+def add_where(model: Model, text: str, n: int | None) -> None:
     """Add the constraint (or the list or generator of them) that `text` states, under that text as its name."""
-    names = {**FUNCTIONS, "n": n, "model": model, **({"board": model.board} if model.board else {})}
-    names |= {name: model[name] for name in model.declarations}
+    names = {**FUNCTIONS, "model": model, **({"n": n} if n else {}), **({"board": model.board} if model.board else {})}
+    with _reading("--where", text):
+        model.add(_value(text, model, names), name=text.strip())
+
+
+def elements(model: Model, text: str) -> Any:
+    """The part of an array that a text such as "q[0]" or "x[0, :2]" names."""
+    with _reading("over", text):
+        return _value(text, model, {})
+
+
+def _value(text: str, model: Model, names: Names) -> Any:
+    if len(text) > MAX_LENGTH:
+        raise LimitError(f"it is longer than the limit of {MAX_LENGTH:,} characters")
+    interpreter = Interpreter()
+    value = interpreter.value(_parse(text), {**names, **{name: model[name] for name in model.declarations}})
+    interpreter.spend(interpreter.size(value))
+    return value
+
+
+@contextmanager
+def _reading(option: str, text: str) -> Iterator[None]:
+    """Errors name the option and its text."""
+    place = f"{option} {shorten(text, 60)!r}"
     try:
-        if len(text) > MAX_LENGTH:
-            raise LimitError(f"it is longer than the limit of {MAX_LENGTH:,} characters")
-        interpreter = Interpreter()
-        constraints = interpreter.value(_parse(text), names)
-        interpreter.spend(interpreter.size(constraints))
-        model.add(constraints, name=text.strip())
+        yield
     except SyntaxError as error:
-        raise ModelError(f"--where {shorten(text, 60)!r}: syntax error: {error.msg}") from None
+        raise ModelError(f"{place}: syntax error: {error.msg}") from None
     except (RecursionError, MemoryError):
-        raise LimitError(f"--where {shorten(text, 60)!r}: it is nested too deeply; use Sum or AllOf") from None
+        raise LimitError(f"{place}: it is nested too deeply; use Sum or AllOf") from None
     except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        kind = LimitError if isinstance(error, LimitError) else ModelError
-        raise kind(f"--where {shorten(text, 60)!r}: {error}") from None
+        raise (LimitError if isinstance(error, LimitError) else ModelError)(f"{place}: {error}") from None
 
 
 def _parse(text: str) -> ast.expr:
@@ -157,8 +174,8 @@ class Interpreter:
                 return constant
             case ast.Name(id=name):
                 if name not in names:
-                    known = ", ".join(sorted(names.keys() - FUNCTIONS.keys())[:12])
-                    raise ModelError(f"unknown name {name!r}; you can use {known}, {', '.join(FUNCTIONS)}")
+                    known = [*sorted(names.keys() - FUNCTIONS.keys())[:12], *(f for f in FUNCTIONS if f in names)]
+                    raise ModelError(f"unknown name {name!r}; you can use {', '.join(known)}")
                 return names[name]
             case ast.List(elts=items) | ast.Set(elts=items):
                 return self.values(items, names)

@@ -1,11 +1,11 @@
 """`export`: a model in another tool's language."""
 
-from collections.abc import Iterable
 from typing import Any, Literal, get_args
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
-from cp_queens.questions.session import Session, projection, require_model
+from cp_queens.questions.over import Over, projection
+from cp_queens.questions.session import Session, require_model
 from cp_queens.solvers.auto import Auto
 from cp_queens.solvers.minizinc.text import minizinc
 from cp_queens.solvers.registry import as_solver
@@ -22,7 +22,7 @@ def export(
     to: Language,
     solver: Any = "sat",
     time_limit: float | None = None,
-    over: Iterable[str] | None = None,
+    over: Over = None,
     optimal: bool | None = None,
 ) -> str:
     """The text of a file with the same solutions. Raises `TimeoutError` at the time limit.
@@ -33,7 +33,7 @@ def export(
         raise InputError(f"cannot export to {to!r:.40}; choose from {', '.join(get_args(Language))}")
     if not isinstance(sat := as_solver(solver), Sat):
         raise InputError(f"export takes the sat solver's options, such as sat:amo=ladder, and not {sat.label}")
-    session, names = Session(Auto(), time_limit), projection(require_model(model), over)
+    session, (model, names) = Session(Auto(), time_limit), projection(require_model(model), over)
     remarks = [f"The model {model.name}, exported by cp-queens {__version__}"]
     if model.objective is not None and (optimal is not None or to == "dimacs"):
         remarks.append("Only the best solutions are allowed." if optimal else "The objective is left out.")

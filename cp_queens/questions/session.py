@@ -154,16 +154,3 @@ def require_choice(model: Model, optimal: bool | None) -> None:
             "this model has an objective: say optimal=True (--optimal) for only the best solutions, "
             "or optimal=False (--no-optimal) for all"
         )
-
-
-def projection(model: Model, over: Iterable[str] | str | None) -> list[str] | None:
-    """The names in `over`, in the model's order; None if that is all of them."""
-    if over is None:
-        return None
-    names = [over] if isinstance(over, str) else list(over)
-    for name in names:
-        if not isinstance(name, str):
-            raise ModelError(f'over takes names, as in over=["q"], and {name!r:.40} is not one')
-        model[name]
-    kept = [name for name in model.declarations if name in names]
-    return kept if len(kept) < len(model.declarations) else None

@@ -1,6 +1,6 @@
 """`solve` and `solutions`."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from itertools import islice
 from typing import Any
@@ -10,8 +10,9 @@ from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.named_values import with_hint
 from cp_queens.modelling.solution import Solution
+from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import SolveResult, Status
-from cp_queens.questions.session import Session, TimeLimit, projection, require_choice, require_model
+from cp_queens.questions.session import Session, TimeLimit, require_choice, require_model
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.running.deadline import Deadline
@@ -109,7 +110,7 @@ def solutions(
     *,
     solver: Any = "auto",
     time_limit: float | None = None,
-    over: Iterable[str] | None = None,
+    over: Over = None,
     optimal: bool | None = None,
     limit: int | None = None,
 ) -> Solutions:
@@ -117,7 +118,7 @@ def solutions(
     require_choice(require_model(model), optimal)
     if limit is not None and as_int(limit, "the limit") < 0:
         raise InputError(f"the limit must be 0 or more, not {limit}")
-    session, names, snapshot = Session(as_solver(solver), time_limit), projection(model, over), model.copy()
+    session, (snapshot, names) = Session(as_solver(solver), time_limit), projection(model.copy(), over)
 
     def stream() -> Generator[Solution, None, None]:
         try:

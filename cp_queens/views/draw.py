@@ -6,7 +6,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.questions.trace.propagation import Domains
-from cp_queens.views.formats import WRITERS, Format, document, require_drawable, variables
+from cp_queens.views.formats import WRITERS, Format, document, own_text, require_drawable, variables
 
 
 def draw(subject: Solution | Position | Model | Instance | Domains, format: Format = "board") -> str:
@@ -16,6 +16,8 @@ def draw(subject: Solution | Position | Model | Instance | Domains, format: Form
     if isinstance(subject, Instance):
         subject = subject.position
     if isinstance(subject, Solution):
+        if format == "board" and (text := own_text(subject)) is not None:
+            return text
         if subject.board is None:
             if format != "board":
                 raise ModelError(f"the {format} format needs a model with a board")

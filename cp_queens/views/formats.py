@@ -130,14 +130,25 @@ def document(positions: Iterable[Position], format: str) -> Iterator[str]:
     yield opening * first + closing
 
 
+def own_text(solution: Solution) -> str | None:
+    """What the model file's `show` makes of a solution, if anything."""
+    return None if solution.show is None else solution.show(solution)
+
+
+def solution_text(solution: Solution) -> str:
+    """A solution as the model file shows it, or else its variables."""
+    own = own_text(solution)
+    return variables(solution) if own is None else own
+
+
 def variables(solution: Solution) -> str:
     """A solution without a board: one line for each declaration, or a block for a grid."""
     lines = []
-    for name, value in solution.items():
+    for name, value in solution.as_json().items():
         if isinstance(value, tuple) and value and isinstance(value[0], tuple):
-            lines += [f"{name} = [", *(f"  {json.dumps(row)}," for row in value), "]"]
+            lines += [f"{name} = [", *(f"  {json.dumps(row, ensure_ascii=False)}," for row in value), "]"]
         else:
-            lines.append(f"{name} = {json.dumps(value)}")
+            lines.append(f"{name} = {json.dumps(value, ensure_ascii=False)}")
     return "\n".join(lines)
 
 

@@ -25,6 +25,11 @@ def code(text: object) -> str:
     return f"<code>{svg.text(text)}</code>"
 
 
+def preformatted(lines: Sequence[str], most: int = 4 * MAX_ROWS) -> str:
+    text = "\n".join(map(svg.text, lines[:most]))
+    return f"<pre>{text}</pre>{rest(len(lines), 'line', most)}"
+
+
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     head = "".join(f"<th {LEFT}>{svg.text(heading)}</th>" for heading in headings)
     body = "".join(f"<tr>{''.join(f'<td {LEFT}>{cell}</td>' for cell in row)}</tr>" for row in rows)

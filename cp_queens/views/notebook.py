@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from cp_queens.modelling.board import Board
+from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted, shorten
 from cp_queens.modelling.solution import Solution
@@ -17,11 +18,11 @@ from cp_queens.questions.compare.report import Report
 from cp_queens.questions.explain import Explanation
 from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.questions.trace.propagation import Domains
-from cp_queens.questions.translate.parts import Part
-from cp_queens.views import comparison, explanation, svg
+from cp_queens.questions.translate.parts import Part, values_text
+from cp_queens.views import comparison, explanation, formats, svg
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.durations import duration
-from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, rest, table
+from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, preformatted, rest, table
 from cp_queens.views.replay import Replay
 from cp_queens.views.replay.still import still
 
@@ -89,10 +90,12 @@ def _model(model: Model) -> str:
 
 def _solution(solution: Solution) -> str:
     drawn = image(picture(solution), "A solution on the board")
+    if (text := formats.own_text(solution)) is not None:
+        return drawn + preformatted(text.splitlines())
     # The picture already shows every value of such a grid, so the table leaves it out.
     hidden = solution.board.names if drawn and not solution.board.by_row else ()
     names = [name for name in solution if name not in hidden]
-    values = "<br>".join(code(f"{name} = {shorten(str(solution[name]), 400)}") for name in names[:MAX_ROWS])
+    values = "<br>".join(code(f"{name} = {shorten(str(spelled(solution[name])), 400)}") for name in names[:MAX_ROWS])
     return drawn + (f"<p>{values}</p>" if values else "") + rest(len(names), "declaration")
 
 
@@ -102,7 +105,8 @@ def _solve_result(result: SolveResult) -> str:
     )
     proof = "" if result.complete else ", not proved best"
     objective = "" if result.objective is None else f"objective {result.objective}{proof}; "
-    head = paragraph(f"{objective}{result.solver}, {duration(result.seconds)}", f"{status}:")
+    bound = "" if result.complete or result.bound is None else f"bound {result.bound}; "
+    head = paragraph(f"{objective}{bound}{result.solver}, {duration(result.seconds)}", f"{status}:")
     return head + ("" if result.solution is None else _solution(result.solution))
 
 
@@ -174,7 +178,7 @@ def _domains(domains: Domains) -> str:
     verdict = left if domains.consistent else f"there is no solution: inference fails at {domains.conflict}."
     drawn = image(picture(domains), "Open squares in green, and removed squares crossed out")
     listed = [x for x in variables if not drawn or board.by_row or x.declaration.name not in board.names]
-    values = "<br>".join(code(f"{x} in {Brevity(1).values(domains[x])}") for x in listed[:MAX_ROWS])
+    values = "<br>".join(code(f"{x} in {values_text(x, domains.numbers(x), Brevity(1))}") for x in listed[:MAX_ROWS])
     body = table((), [(drawn, values)]) if drawn and values else drawn or f"<p>{values}</p>"
     return paragraph(verdict, f"inference={domains.inference}:") + body + rest(len(listed), "variable")
 
@@ -192,9 +196,7 @@ def _translations(found: translation.Translations) -> str:
 def _replay(replay: Replay) -> str:
     summaries = "".join(paragraph(each.summary(), f"{each.title}:") for each in replay.narrators)
     if replay.model.board is None:
-        lines = str(replay).splitlines()
-        steps = "\n".join(map(svg.text, lines[: 4 * MAX_ROWS]))
-        return f"<pre>{steps}</pre>{rest(len(lines), 'line', 4 * MAX_ROWS)}{summaries}"
+        return preformatted(str(replay).splitlines()) + summaries
     # Some viewers remove frames or styles. There the still picture stays visible.
     return (
         "<style>iframe.cp-queens-replay + div { display: none }</style>"

@@ -1,15 +1,47 @@
-"""A progress bar on standard error. It shows only on a terminal, and only after the first second."""
+"""Progress on standard error. It shows only on a terminal, and only after the first second."""
 
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from cp_queens.views.terminal import console
+from cp_queens.views.terminal import console, printable
 
 DELAY_SECONDS = 1.0
+REFRESH_SECONDS = 0.25
 ESTIMATE_SECONDS = 3600.0
 """The time left is estimated from this much of the past, because one cube can take minutes."""
+
+
+def status(text: str) -> None:
+    """Replace the line of progress. An empty text clears it."""
+    if sys.stderr.isatty():
+        width = console(sys.stderr).width - 1
+        print(f"\r{printable(text):{width}.{width}}", end="\r", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def status_line(describe: Callable[[], str]) -> Iterator[None]:
+    """While the block runs, show its seconds and what `describe` says."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    done, start = threading.Event(), time.monotonic()
+
+    def refresh() -> None:
+        if not done.wait(DELAY_SECONDS):
+            while not done.is_set():
+                status(f"{time.monotonic() - start:.0f} s: {describe()}")
+                done.wait(REFRESH_SECONDS)
+            status("")
+
+    (thread := threading.Thread(target=refresh, daemon=True)).start()
+    try:
+        yield
+    finally:
+        done.set()
+        thread.join()
 
 
 @contextmanager

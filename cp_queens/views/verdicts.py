@@ -36,7 +36,7 @@ def show(result: CheckResult) -> None:
 
 def _draw(shown: Position | Solution, marked: frozenset[Square]) -> None:
     if isinstance(shown, Solution) and shown.board is None:
-        terminal.say(formats.variables(shown))
+        terminal.say(formats.solution_text(shown))
         return
     position = shown.board.position(shown) if isinstance(shown, Solution) else shown
     if max(position.rows, position.columns) <= formats.MAX_DRAWN:
@@ -67,5 +67,5 @@ def as_json(result: CheckResult) -> dict[str, Any]:
         "boards": [{"line": each.line, "faults": each.faults, "repeats": each.repeats} for each in result.boards],
         "missing": list(map(missing.name, missing.squares))
         if isinstance(missing, Position)
-        else missing and dict(missing),
+        else missing and missing.as_json(),
     }

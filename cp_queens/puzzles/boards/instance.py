@@ -10,7 +10,7 @@ from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.puzzles.boards.symbols import ANY_PIECE, kind_of
-from cp_queens.puzzles.gallery import builder, load_model, parameters
+from cp_queens.puzzles.gallery import Definition
 
 MAX_SIDE = 1_000_000
 MAX_CLUES = 1_000_000
@@ -62,14 +62,14 @@ class Instance:
 
     def _rules(self, name: str | PathLike[str], params: Mapping[str, Any]) -> Model:
         """The model in this board's shape, without its clues."""
-        taken = {parameter.name for parameter in parameters(builder(name))}
+        taken = (definition := Definition.load(name)).keys
         if self.regions and "regions" not in taken:
             raise ModelError(f"the board shows regions, which the model {str(name)!r} has not: add --model regions")
         if self.regions:
             params = {**params, "regions": self.regions}
         if self.columns != self.n and "columns" in taken:
             params = {"columns": self.columns, **params}
-        return load_model(name, self.n, **params)
+        return definition.model(self.n if definition.size_parameter(params) else None, params)
 
     def _first_diagonals(self, count: object) -> tuple[tuple[int, int], ...]:
         if count is None:

@@ -17,7 +17,7 @@ _COMMENT = re.compile(
     r"\s*(#+\s*(?!(?:DIV/0|REF|VALUE|NUM)!|NAME\?)[^\W\d]{2}|#\s*[nN]\s*=|//|/\*|%|\$|```|--\s+[^\W\d]{2})"
 )
 _STATISTIC = re.compile(
-    r"""\s*(?:optimization|objective|costs?|bounds|progression|(?:cpu\ )?time|total|count|nodes|choices|conflicts)
+    r"""\s*(?:optimization|objective|costs?|bounds?|progression|(?:cpu\ )?time|total|count|nodes|choices|conflicts)
         \s*:(?:[-+\d\s.,;\[\]s]|inf)*+(?:\([^\W\d].*)?""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -84,7 +84,7 @@ def may_be_a_board(name: str, value: Value) -> bool:
     """False for a solver's statistics, a title and a list of tags."""
     if isinstance(value, Atom):
         return name.lower() in ("board", "fen") and value.quoted
-    return name.lower() not in ("stats", "meta", "metadata", "tags")
+    return name.lower() not in ("stats", "meta", "metadata", "tags", "history")
 
 
 def _as_line(value: Value) -> Line | None:

@@ -16,6 +16,7 @@ from cp_queens.questions.bench.grid import Grid
 from cp_queens.questions.bench.journal import open_journal
 from cp_queens.questions.bench.measure import Question
 from cp_queens.questions.bench.schedule import Benchmark, Schedule
+from cp_queens.questions.over import Over, names_in
 from cp_queens.questions.results import Interrupted
 
 SOLVERS = {"count": ("cpsat", "sat", "backtrack", "compiled"), "solve": ("cpsat", "sat", "compiled")}
@@ -31,6 +32,7 @@ def bench(
     task: Literal["count", "solve"] = "count",
     solvers: Any = None,
     models: Any = "queens",
+    data: Any = (),
     boards: Any = (),
     generate: str | None = None,
     instances: int | None = None,
@@ -39,7 +41,7 @@ def bench(
     place: Iterable[str] = (),
     block: Iterable[str] = (),
     where: Iterable[str] = (),
-    over: Iterable[str] | None = None,
+    over: Over = None,
     optimal: bool | None = None,
     repeats: int | None = None,
     time_limit: float = TIME_LIMIT,
@@ -50,10 +52,10 @@ def bench(
 ) -> Benchmark:
     """Time each solver on each instance, every run in a process of its own. Returns one dict for each run.
 
-    `models` are gallery names, files, or functions of n. `generate` is a kind of random board, of which there
-    are `instances`, with seeds from `seed` up. A parameter whose value is a range or a list is swept.
-    `memory_limit` is in MB. The folder `output` keeps the runs, so that the same call resumes, and gets the
-    report. `progress(record, disagreement)` is called after each run.
+    `models` are gallery names, files, or functions. `data` are JSON files of their arguments. `generate` is a kind
+    of random board, of which there are `instances`, with seeds from `seed` up. A parameter whose value is a range or a
+    list is swept. `memory_limit` is in MB. The folder `output` keeps the runs, so that the same call resumes, and
+    gets the report. `progress(record, disagreement)` is called after each run.
     """
     if not hasattr(os, "fork"):
         raise InputError("bench forks a process for each run, so it needs Linux or macOS; on Windows, use WSL")
@@ -65,10 +67,11 @@ def bench(
         raise InputError("over and optimal say what to count, so they do not go with the task solve")
     first = 0 if seed is None else as_int(seed, "the seed")
     amount = _whole("instances", (10 if generate else 1) if instances is None else instances, MAX_BOARDS)
-    names = None if over is None else tuple(_listed(over))
+    names = None if over is None else names_in(over)
     grid = Grid(
         sizes=_sizes(sizes),
         models=list(dict.fromkeys(_listed(models))) or ["queens"],
+        data=[] if data is None else [data] if isinstance(data, Mapping) else _listed(data),
         boards=_listed(boards),
         kind=generate,
         seeds=range(first, first + amount),

@@ -13,7 +13,8 @@ from typing import Any
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.puzzles.clues import add_clues
-from cp_queens.puzzles.gallery import builder, load_model, parameters
+from cp_queens.puzzles.data import read_data
+from cp_queens.puzzles.gallery import Data, Definition
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.puzzles.where import add_where
 from cp_queens.questions.bench.records import INSTANCE, Record
@@ -24,7 +25,7 @@ from cp_queens.questions.session import require_model
 MAX_INSTANCES = 100_000
 
 Source = str | PathLike[str] | Callable[..., Model]
-"""A gallery model, a model file, or a function of n."""
+"""A gallery model, a model file, or a function like its `build`."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,20 +54,23 @@ class Instance:
 
 @dataclass(frozen=True)
 class Setting:
-    """A size, and perhaps a board."""
+    """A size, a board and data; each of them perhaps."""
 
-    n: int
+    n: int | None
     name: str | None = None
     board: Any = None
     """A `Recipe` that holds a board file, or what `read_board` and `generate` return."""
     seed: int | None = None
     """Of a random board, which is made anew for each point of a sweep."""
+    data: Data = None
+    data_name: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Grid:
     sizes: Sequence[int]
     models: Sequence[Source]
+    data: Sequence[Any]
     boards: Sequence[Any]
     kind: Any
     """The kind of random board, if any."""
@@ -79,24 +83,34 @@ class Grid:
     """The options that say which solutions count."""
 
     def instances(self) -> list[Instance]:
-        swept, points = sweep(self.params)
-        if max(len(self.sizes) * len(self.seeds), len(self.boards)) * len(points) > MAX_INSTANCES:
-            raise LimitError(f"that is more than the limit of {MAX_INSTANCES:,} instances for each model")
         models = list(zip(self.models, _names(self.models)))
+        definitions = list(map(_definition, self.models))
+        swept, points = sweep(self.params, {key for each in definitions for key in each.text_keys})
+        amount = max(len(self.sizes) * len(self.seeds), len(self.boards), 1) * len(points) * max(len(self.data), 1)
+        if amount > MAX_INSTANCES:
+            raise LimitError(f"that is more than the limit of {MAX_INSTANCES:,} instances for each model")
+        taken = {key for each in definitions for key in each.keys}
         found = (
             Instance(
                 model=name,
-                n=setting.n,
-                board=setting.name,
-                params=self._describe(point),
+                n=setting.n or definition.size(None, {**(setting.data or {}), **point}) or 0,
+                board=setting.name or setting.data_name,
+                params=self._describe({**point, "data": setting.data_name} if setting.name and self.data else point),
                 seed=setting.seed,
                 parameter=swept,
                 value=None if swept is None else point[swept],
-                build=partial(self._build, source, setting, point),
+                build=partial(self._build, source, setting, point, taken),
             )
-            for setting, point, (source, name) in product(self._settings(points[0]), points, models)
+            for setting, point, ((source, name), definition) in product(
+                self._with_data(list(self._settings(points[0]))), points, list(zip(models, definitions))
+            )
         )
         return list(dict.fromkeys(found))
+
+    def _with_data(self, settings: list[Setting]) -> list[Setting]:
+        names = [f"data {i}" if isinstance(each, Mapping) else str(each) for i, each in enumerate(self.data, 1)]
+        files = list(zip(names, map(read_data, self.data)))
+        return [replace(each, data=data, data_name=name) for each in settings for name, data in files] or settings
 
     def _describe(self, point: Mapping[str, Any]) -> str | None:
         """Everything that makes an instance differ from its plain model, for the record."""
@@ -110,7 +124,9 @@ class Grid:
         if (self.boards or self.kind) and any(map(callable, self.models)):
             raise InputError("a board goes with a gallery model or a model file, not with a function")
         if not self.boards and not self.sizes:
-            raise InputError("give sizes, such as 6..12 or 8,16,32, or a file with --board")
+            if self.kind or (self.models == ["queens"] and not self.data):
+                raise InputError("give sizes, such as 6..12 or 8,16,32, or a file with --board")
+            yield Setting(None)
         for place, given in enumerate(self.boards, 1):
             if not hasattr(given, "model"):
                 recipe = Recipe(str(self.models[0]), params, board=given)
@@ -123,31 +139,30 @@ class Grid:
         for n in () if self.boards else sorted(self.sizes):
             yield from (Setting(n, self.kind, seed=seed) for seed in self.seeds) if self.kind else [Setting(n)]
 
-    def _build(self, source: Source, setting: Setting, point: Mapping[str, Any]) -> Model:
+    def _build(self, source: Source, setting: Setting, point: Mapping[str, Any], taken: set[str]) -> Model:
         """A parameter goes to each model that takes it. The others go to the random board, or else are refused."""
-        taken = {key for each in self.models for key in _parameters(each)} if point else set()
-        other_params = {key: value for key, value in point.items() if key not in taken}
-        params = {key: value for key, value in point.items() if key in taken and key in _parameters(source)}
+        definition, n = _definition(source), setting.n
+        others = {key: value for key, value in point.items() if key not in taken}
+        params = {key: value for key, value in point.items() if key in definition.keys}
+        data = setting.data and {k: v for k, v in setting.data.items() if k in definition.keys or k not in taken}
         if callable(source):
-            if unknown := sorted(other_params):
-                raise InputError(f"no model has a parameter {unknown[0]!r}")
-            model = require_model(source(setting.n, **params)).copy()
-        elif self.kind:
-            model = generate(setting.n, kind=self.kind, seed=setting.seed, **other_params).model(source, **params)
+            model = require_model(definition.bind(n, params | others, data)()).copy()
+        elif self.kind and n:
+            model = generate(n, kind=self.kind, seed=setting.seed, **others).model(source, **{**(data or {}), **params})
         elif isinstance(setting.board, Recipe):
-            model = replace(setting.board, model=str(source), params=params | other_params).build(setting.n)
+            model = replace(setting.board, model=str(source), params=params | others, data=data).build(n)
         elif setting.board:
-            model = setting.board.model(source, **params, **other_params)
+            model = setting.board.model(source, **{**(data or {}), **params, **others})
         else:
-            model = load_model(source, setting.n, **params, **other_params)
+            model = definition.model(n, params | others, data)
         add_clues(model, self.place, self.block)
         for text in self.where:
-            add_where(model, text, setting.n)
+            add_where(model, text, definition.size(n, {**(data or {}), **params}))
         return model
 
 
-def _parameters(source: Source) -> list[str]:
-    return [each.name for each in parameters(source if callable(source) else builder(source))]
+def _definition(source: Source) -> Definition:
+    return Definition(next(_names([source])), source) if callable(source) else Definition.load(source)
 
 
 def _names(sources: Sequence[Source]) -> Iterator[str]:

@@ -22,8 +22,9 @@ class Fields:
     task: str
     model: str
     n: int
+    """0 if the model has no N."""
     board: str | None = None
-    """A board file, or the kind of random board."""
+    """A board file, the kind of random board, or else a data file."""
     params: str | None = None
     parameter: str | None = None
     """The parameter that is swept."""
@@ -72,6 +73,10 @@ def grouped(records: Iterable[Record], *keys: str) -> dict[tuple[Any, ...], list
     return dict(groups)
 
 
+def size_name(n: int) -> str:
+    return f"N = {n}" if n else ""
+
+
 def instance_name(record: Record) -> str:
     seed = None if record["seed"] is None else f"seed {record['seed']}"
-    return ", ".join(filter(None, (record["model"], f"N = {record['n']}", record["board"], record["params"], seed)))
+    return ", ".join(filter(None, (record["model"], size_name(record["n"]), record["board"], record["params"], seed)))

@@ -20,7 +20,8 @@ from cp_queens.questions.bench.measure import Question
 from cp_queens.questions.bench.pool import RunWorkers, module_folders
 from cp_queens.questions.bench.records import INSTANCE, Record, grouped, new_record
 from cp_queens.questions.bench.worker import Job, pack
-from cp_queens.questions.session import projection, require_choice
+from cp_queens.questions.over import projection
+from cp_queens.questions.session import require_choice
 
 Progress = Callable[[Record, str | None], object]
 """Told of each record, and of the disagreement that it reveals, if any."""
@@ -57,7 +58,7 @@ def prepare(instance: Instance, question: Question) -> Prepared:
     model = instance.build()
     if question.task == "count":
         require_choice(model, question.optimal)
-    over = projection(model, question.over)
+    _, over = projection(model, question.over)
     fingerprint = digest([model_fingerprint(model), over, question.optimal])
     return Prepared(pack(model, instance.model), fingerprint, published_count(model) if over is None else None)
 
@@ -108,7 +109,7 @@ class Schedule:
                 self._keep(record | outcome)
         records = [record for instance in instances for record in self._runs[instance.key]]
         for (model, solver), runs in grouped(records, "model", "solver").items():
-            if all(run["status"] == "timeout" and run["parameter"] is None for run in runs):
+            if all(run["status"] == "timeout" and run["parameter"] is None and run["n"] for run in runs):
                 self._too_slow.add((model, solver))
         for instance in instances:
             self._prepared.pop(instance, None)

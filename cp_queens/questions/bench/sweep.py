@@ -1,22 +1,22 @@
 """Parameters that take several values: `380..450:10`, `knight|bishop`, or from Python a range or a list."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
 import numpy as np
 
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.notation import parse_value
+from cp_queens.puzzles.data import parse_param
 
 MAX_POINTS = 1000
 NUMBER = r"\s*(-?[0-9]{1,18}(?:\.[0-9]{1,18})?)\s*"
 
 
-def sweep(params: Mapping[str, Any]) -> tuple[str | None, list[dict[str, Any]]]:
-    """The parameter that is swept, if one is, and all the parameters at each point."""
-    values = {key: _values(key, given) for key, given in params.items()}
+def sweep(params: Mapping[str, Any], as_text: Collection[str] = ()) -> tuple[str | None, list[dict[str, Any]]]:
+    """The parameter that is swept, if one is, and all the parameters at each point. Those in `as_text` stay text."""
+    values = {key: _values(key, given, key in as_text) for key, given in params.items()}
     swept = [key for key, each in values.items() if len(each) > 1]
     if len(swept) > 1:
         raise InputError(f"sweep one parameter at a time, not {' and '.join(swept)}")
@@ -24,12 +24,12 @@ def sweep(params: Mapping[str, Any]) -> tuple[str | None, list[dict[str, Any]]]:
     return (swept[0], [first | {swept[0]: value} for value in values[swept[0]]]) if swept else (None, [first])
 
 
-def _values(key: str, given: Any) -> list[Any]:
+def _values(key: str, given: Any, as_text: bool) -> list[Any]:
     values: Sequence[Any] = [given]
-    if isinstance(given, str) and re.match(NUMBER + r"\.\.", given):
+    if isinstance(given, str) and not as_text and re.match(NUMBER + r"\.\.", given):
         values = _span(key, given)
     elif isinstance(given, str) and "|" in given:
-        values = [parse_value(part.strip()) for part in given.split("|")]
+        values = [part.strip() if as_text else parse_param(part.strip()) for part in given.split("|")]
     elif isinstance(given, range | list | np.ndarray):
         values = given.tolist() if isinstance(given, np.ndarray) else given
     if not values:

@@ -1,6 +1,5 @@
 """`certify`: evidence that a count is exact, and its check."""
 
-from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,8 @@ from cp_queens.questions.certify.certificate import Certificate
 from cp_queens.questions.certify.checking import check_certificate
 from cp_queens.questions.certify.claim import Claim
 from cp_queens.questions.certify.proving import write_certificate
-from cp_queens.questions.session import projection, require_choice, require_model
+from cp_queens.questions.over import Over, projection
+from cp_queens.questions.session import require_choice, require_model
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.sat import Sat
 
@@ -23,7 +23,7 @@ def certify(
     check: str | PathLike[str] | None = None,
     solver: Any = "sat",
     time_limit: float | None = None,
-    over: Iterable[str] | None = None,
+    over: Over = None,
     optimal: bool | None = None,
 ) -> Certificate:
     """Write a certificate of the model's count to the folder `output`, or check the one in the folder `check`.
@@ -34,7 +34,7 @@ def certify(
     require_choice(require_model(model), optimal)
     if not isinstance(sat := as_solver(solver), Sat):
         raise InputError(f"only sat writes proofs, not {sat.name}; try sat, or sat:engine=glucose4,amo=ladder")
-    claim = Claim(model, projection(model, over), model.objective is not None and bool(optimal))
+    claim = Claim(*projection(model, over), model.objective is not None and bool(optimal))
     if output is not None and check is None:
         return write_certificate(claim, Path(output), sat, time_limit)
     if check is not None and output is None:

@@ -53,7 +53,7 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
             written_by=f"cp-queens {__version__} with {sat.engine}",
         )
         texts = {
-            SOLUTIONS: "".join(json.dumps(dict(solution)) + "\n" for solution in found),
+            SOLUTIONS: "".join(json.dumps(solution.as_json()) + "\n" for solution in found),
             FORMULA: "".join(dimacs.formula(encoding.cnf.variables, clauses)),
             PROOF: "\n".join(proof) + "\n",
             MANIFEST: manifest.text(),

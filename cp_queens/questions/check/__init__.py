@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
+from enum import Enum
 from functools import cache
 from itertools import islice
 from os import PathLike
@@ -20,11 +21,12 @@ from cp_queens.puzzles.boards.instance import BoardError, Instance
 from cp_queens.puzzles.boards.lists import Reading
 from cp_queens.puzzles.boards.params import is_instance_file
 from cp_queens.puzzles.boards.reader import NO_BOARD, BoardFile, read_drafts
-from cp_queens.puzzles.boards.values import Values, read_values, unwrapped
-from cp_queens.puzzles.gallery import load_model
+from cp_queens.puzzles.boards.values import Values, read_values, unwrapped, with_labels_in_brackets
+from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions.check.judge import Judge, Verdict
+from cp_queens.questions.over import projection
 from cp_queens.questions.results import Measured
-from cp_queens.questions.session import Session, projection, require_choice
+from cp_queens.questions.session import Session, require_choice
 from cp_queens.solvers.registry import as_solver
 
 MAX_MISSING = 1000
@@ -77,17 +79,11 @@ def check(
 
     A model given by name is built in the size of the boards. With `all`, no solution may be missing.
     """
-    if isinstance(model, Model):
-        n = model.board.rows if n is None and model.board else n
-    elif not isinstance(model, str | PathLike):
+    if not isinstance(model, Model | str | PathLike):
         raise InputError(f"expected a Model, or the name of one, but got {model!r:.60}")
     file = BoardFile.open(boards) if isinstance(boards, str | PathLike) else BoardFile("the boards", _as_json(boards))
-    return check_file(
-        file,
-        lambda size: model if isinstance(model, Model) else load_model(model, size),
-        Session(as_solver(solver), time_limit),
-        CheckOptions(n, base, all, optimal),
-    )
+    source = model if isinstance(model, Model) else Recipe(str(model))
+    return check_file(file, source, Session(as_solver(solver), time_limit), CheckOptions(n, base, all, optimal))
 
 
 def _as_json(boards: Any) -> str:
@@ -95,7 +91,9 @@ def _as_json(boards: Any) -> str:
         if isinstance(value, Instance):
             return {"n": value.n, "board": value.rows()}
         if isinstance(value, Solution):
-            return {"solution": dict(value)}
+            return {"solution": value.as_json()}
+        if isinstance(value, Enum):
+            return value.name
         if isinstance(value, np.ndarray | np.generic):
             return value.tolist()
         if isinstance(value, Iterable) and not isinstance(value, bytes):
@@ -114,9 +112,11 @@ class CheckOptions:
     optimal: bool | None
 
 
-def check_file(file: BoardFile, build: Callable[[int], Model], session: Session, options: CheckOptions) -> CheckResult:
+def check_file(file: BoardFile, source: Model | Recipe, session: Session, options: CheckOptions) -> CheckResult:
     """One model is built for each size, however many boards there are."""
-    model_of, verdicts, found = cache(build), list[Verdict](), dict[str, Any]()
+    verdicts, found = list[Verdict](), dict[str, Any]()
+    model_of, size, usual = _models(source, options.n)
+    options = replace(options, n=size)
 
     @cache
     def judge_of(n: int) -> Judge:
@@ -126,7 +126,7 @@ def check_file(file: BoardFile, build: Callable[[int], Model], session: Session,
 
     with session.running(), file.naming_errors():
         sizes: dict[int, list[Instance]] = {}
-        if (listed := _as_values(file, options.n, model_of)) is not None:
+        if (listed := _as_values(file, options.n, usual, model_of)) is not None:
             n, values = listed
             _collect(verdicts, map(judge_of(n).of_values, values), session)
             sizes[n] = []
@@ -145,14 +145,46 @@ def check_file(file: BoardFile, build: Callable[[int], Model], session: Session,
     return session.deliver(CheckResult(boards=tuple(verdicts), **found, **session.measured()))
 
 
-def _as_values(file: BoardFile, n: int | None, model_of: Callable[[int], Model]) -> tuple[int, list[Values]] | None:
+def _models(source: Model | Recipe, n: int | None) -> tuple[Callable[[int], Model], int | None, int | None]:
+    """The model of each size; the size, unless the file must say it; and the model's default size."""
+    if isinstance(source, Recipe):
+        if n is not None:
+            return cache(source.build), n, None
+        parameter = source.definition().size_parameter(source.given)
+        if parameter is not None and parameter.name not in source.given:
+            return cache(source.build), None, parameter.default if type(parameter.default) is int else None
+    model = source.build(None) if isinstance(source, Recipe) else source
+    # There is only this one model. Without a board, any size stands for it.
+    return lambda _: model, n or (model.board.rows if model.board else 1), None
+
+
+def _size_of_values(file: BoardFile, usual: int | None, model_of: Callable[[int], Model]) -> int | None:
+    """The default size, if the file's first values fit it; or else the length of the first list."""
+    records = [part for part, _ in unwrapped(file.parts) if isinstance(part, Record) and not is_instance_file(part)]
+    lists = [(name, value) for record in records for name, value in record.fields.items() if isinstance(value, Items)]
+    if usual and (model := model_of(usual)).board is None:
+        shapes = {name: each.shape for name, each in model.declarations.items()}
+        if next((shapes[name][:1] == (len(value.items),) for name, value in lists if name in shapes), True):
+            return usual
+    if size := next((len(value.items) for _, value in lists if _holds_numbers(value)), None):
+        return size
+    for name, value in lists[:1]:  # words are the rows of a board, or labels
+        with suppress(InputError):
+            return len(value.items) if name in model_of(len(value.items)) else None
+    return None
+
+
+def _as_values(
+    file: BoardFile, n: int | None, usual: int | None, model_of: Callable[[int], Model]
+) -> tuple[int, list[Values]] | None:
     """The size and the solutions, if the file gives the model's variables rather than its board."""
+    if not (n := n or _size_of_values(file, usual, model_of)):
+        return None
+    names = (model := model_of(n)).declarations
+    if (text := with_labels_in_brackets(file.text, names)) != file.text:
+        file = replace(file, text=text)
     parts = list(unwrapped(file.parts))
     records = [(part, labelled) for part, labelled in parts if isinstance(part, Record) and not is_instance_file(part)]
-    lists = (value for record, _ in records for value in record.fields.values() if isinstance(value, Items))
-    if not records or not (n := n or next((len(each.items) for each in lists if _holds_numbers(each)), None)):
-        return None
-    names = (model := model_of(n)).declarations.keys()
     if not (named := [(record, labelled) for record, labelled in records if record.fields.keys() & names]):
         return None
     # A bare `q = [2, 4, 1, 3]` is read as a board, because it may count from 1.
@@ -170,6 +202,12 @@ def _holds_numbers(values: Items) -> bool:
 
 def _readings(file: BoardFile, options: CheckOptions, model_of: Callable[[int], Model]) -> list[Reading]:
     board = model_of(options.n).board if options.n else None
+    if options.n and board is None:
+        with suppress(BoardError):
+            if options.every:
+                file.require_no_solution()
+                return [Reading([])]
+        raise _no_board(model_of(options.n))
     readings = file.readings(options.n, options.base, board and board.columns)
     if not readings[0].boards:
         if file.puzzle():
@@ -178,9 +216,16 @@ def _readings(file: BoardFile, options: CheckOptions, model_of: Callable[[int], 
             raise BoardError(NO_BOARD + " (to check that there is no solution, give N and --all)" * options.every)
         file.require_no_solution()
     if readings[0].boards and (model := model_of(readings[0].boards[0].n)).board is None:
-        example = f"{next(iter(model.declarations), 'x')} = [...]"
-        raise ModelError(f"the model {model.name!r} has no board, so write each solution as its variables: {example}")
+        raise _no_board(model)
     return readings
+
+
+def _no_board(model: Model) -> ModelError:
+    example = next((f"{name} = {'[...]' if d.shape else '...'}" for name, d in model.declarations.items()), "x = ...")
+    return ModelError(
+        f"the model {model.name!r} has no board, so write each solution as its variables: {example}, "
+        "or as `solve --json` prints it"
+    )
 
 
 def _collect(verdicts: list[Verdict], stream: Iterable[Verdict], session: Session) -> None:
@@ -211,7 +256,7 @@ def _find_missing(
 
 def _solutions(session: Session, model: Model, as_boards: bool) -> Generator[Position | Solution, None, None]:
     as_boards = as_boards and model.board is not None
-    with closing(session.found(model, projection(model, model.board.names) if as_boards else None)) as solutions:
+    with closing(session.found(model, projection(model, model.board.names)[1] if as_boards else None)) as solutions:
         for solution in solutions:
             session.checked(model, solution)
             yield model.board.position(solution) if as_boards else solution

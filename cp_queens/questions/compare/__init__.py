@@ -12,8 +12,9 @@ from cp_queens.questions.compare.against import SharedView, differences
 from cp_queens.questions.compare.crosscheck import CrossCheck
 from cp_queens.questions.compare.ledger import Ledger
 from cp_queens.questions.compare.report import Disagreement, Report, SecondReport
+from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Interrupted
-from cp_queens.questions.session import projection, require_model
+from cp_queens.questions.session import require_model
 from cp_queens.solvers.registry import as_solver
 
 DEFAULT_SOLVERS = ("cpsat", "sat", "backtrack")
@@ -24,7 +25,7 @@ def compare(
     *,
     solvers: Iterable[Any] = DEFAULT_SOLVERS,
     time_limit: float | None = None,
-    over: Iterable[str] | None = None,
+    over: Over = None,
     against: Model | None = None,
     optimal: bool | None = None,
 ) -> Report:
@@ -36,12 +37,14 @@ def compare(
     chosen = [as_solver(solver) for solver in ([solvers] if isinstance(solvers, str) else solvers)]
     if not chosen:
         raise InputError("compare needs at least one solver")
-    names = projection(require_model(model), over)
+    model, names = projection(require_model(model), over)
     with closing(Ledger()) as ledger:
         checks = [CrossCheck(model, names, optimal, time_limit, ledger)]
         if against is not None:
-            shared = SharedView(model, require_model(against), names)
-            other_names = None if names is None else projection(against, shared.names)
+            require_model(against)
+            common = names and [name for name in names if name in against or name.partition("[")[0] in against]
+            against, other_names = projection(against, common)
+            shared = SharedView(model, against, names)
             checks.append(CrossCheck(against, other_names, optimal, time_limit, ledger, side=1))
             if len({(check.optimising, check.optimising and check.model.maximizing) for check in checks}) > 1:
                 raise ModelError("the models' objectives do not match: say optimal=False (--no-optimal) or True")

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import Constraint
+from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.compare.crosscheck import CrossCheck
@@ -32,16 +33,24 @@ class SharedView:
             shapes = model.declarations[name].shape, other.declarations[name].shape
             if shapes[0] != shapes[1]:
                 raise ModelError(f"{name!r} has the shape {shapes[0]} in one model and {shapes[1]} in the other")
+            if (model.declarations[name].labels is None) != (other.declarations[name].labels is None):
+                raise ModelError(f"{name!r} has labels in one model and numbers in the other")
 
     def view(self, solution: Solution) -> object:
-        return solution.board.position(solution).pieces if self.boards else solution.project(self.names).flat
+        return solution.board.position(solution).pieces if self.boards else solution.project(self.names).spelled_parts()
 
     def pins(self, solution: Solution, model: Model) -> list[Constraint]:
         """Constraints that make `model` show the same as a solution of the other model."""
         if self.boards:
             return list(model.board.showing(solution.board.position(solution)))
-        declarations = [model.declarations[name] for name in self.names]
-        return [d.variable(i) == value for d in declarations for i, value in enumerate(solution.part(d.name))]
+        pins = []
+        for name, values in solution.project(self.names).spelled_parts().items():
+            declaration = model.declarations[name]
+            if declaration.labels:  # a label that this model lacks becomes -1, which is outside the domain
+                numbers = {label: number for number, label in enumerate(spelled(declaration.labels))}
+                values = tuple(numbers.get(label, -1) for label in values)
+            pins += [declaration.variable(i) == value for i, value in enumerate(values)]
+        return pins
 
 
 def differences(first: CrossCheck, second: CrossCheck, shared: SharedView) -> Iterator[Disagreement]:

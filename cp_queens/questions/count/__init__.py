@@ -1,6 +1,6 @@
 """`count`."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from os import PathLike
 from typing import Any
 
@@ -9,8 +9,9 @@ from cp_queens.modelling.model import Model
 from cp_queens.questions.count.counters import Classes, Countable, Projections, fixed_points
 from cp_queens.questions.count.splitting import SplitCount
 from cp_queens.questions.count.tally import Progress
+from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import CountResult
-from cp_queens.questions.session import Session, TimeLimit, projection, require_choice, require_model
+from cp_queens.questions.session import Session, TimeLimit, require_choice, require_model
 from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.registry import as_solver
@@ -23,7 +24,7 @@ def count(
     *,
     solver: Any = "auto",
     time_limit: TimeLimit = None,
-    over: Iterable[str] | None = None,
+    over: Over = None,
     optimal: bool | None = None,
     unique: bool = False,
     workers: int = 1,
@@ -37,7 +38,7 @@ def count(
     `concurrent.futures`, or a Dask client) or a `progress(finished, total)` function, it is split into cubes.
     """
     require_choice(require_model(model), optimal)
-    names = projection(model, over)
+    model, names = projection(model, over)
     if unique and (model.board is None or (names is not None and not model.board.names <= set(names))):
         raise ModelError("counting unique boards needs a model with a board, and `over` must keep its variables")
     split, session = SplitCount(workers, checkpoint, executor, progress), Session(as_solver(solver), time_limit)

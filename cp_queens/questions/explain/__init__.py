@@ -9,12 +9,14 @@ from typing import Any
 
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Square
 from cp_queens.questions.explain.conflicts import Member, members, shrinking_conflicts
 from cp_queens.questions.explain.faults import Fault, faults
+from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Measured
-from cp_queens.questions.session import Session, projection, require_choice, require_model
+from cp_queens.questions.session import Session, require_choice, require_model
 from cp_queens.solvers.registry import as_solver
 
 MAX_SIDE = 1000
@@ -32,8 +34,8 @@ class Explanation(Measured):
     count: int = 0
     usage: Mapping[Square, int] = field(default_factory=dict, repr=False)
     """For each square of the board, how many solutions have a piece there."""
-    values: Mapping[str, Mapping[int, int]] = field(default_factory=dict, repr=False)
-    """Without a board: for each variable, how many solutions give it each value."""
+    values: Mapping[str, Mapping[Any, int]] = field(default_factory=dict, repr=False)
+    """Without a board: for each variable, how many solutions give it each value or label."""
 
     @property
     def forced(self) -> tuple[str, ...]:
@@ -61,12 +63,12 @@ def explain(
     *,
     solver: Any = "auto",
     time_limit: float | None = None,
-    over: Iterable[str] | None = None,
+    over: Over = None,
     optimal: bool | None = None,
 ) -> Explanation:
     """A minimal set of constraints that conflict; or, if there are solutions, how many use each square."""
     model, session = require_model(model).copy(), Session(as_solver(solver), time_limit)
-    names = projection(model, over)
+    counted, names = projection(model, over)
     if not session.solver.complete:
         raise LimitError(f"{session.solver.name} can neither count nor refute, so it cannot explain; try auto")
     if model.board is not None and max(model.board.rows, model.board.columns) > MAX_SIDE:
@@ -76,7 +78,7 @@ def explain(
         found["satisfiable"] = session.one_solution(model.without_objective()) is not None
         if found["satisfiable"]:
             require_choice(model, optimal)
-            _tally(session, session.satisfaction_model(model, optimal), names, found)
+            _tally(session, session.satisfaction_model(counted, optimal), names, found)
         else:
             _find_conflict(session, model, found)
     return session.deliver(Explanation(model=model, **found, **session.measured()))
@@ -116,9 +118,9 @@ def _attack(model: Model, suspects: Iterable[Member]) -> Fault | None:
 def _tally(session: Session, model: Model, names: list[str] | None, found: dict[str, Any]) -> None:
     """Keep the counts so far in `found`."""
     board = model.board if model.board and (names is None or model.board.names <= set(names)) else None
-    shown = [] if board else [x for x in model.variables if names is None or x.declaration.name in names]
+    listed = [] if board else [x for x in model.variables if names is None or x.declaration.name in names]
     usage = dict.fromkeys(product(range(board.rows), range(board.columns)) if board else (), 0)
-    values = {x.name: Counter[int]() for x in shown}
+    values = {x.name: Counter[Any]() for x in listed}
     found.update(count=0, usage=usage, values=values)
     with closing(session.found(model, names)) as solutions:
         for solution in solutions:
@@ -126,5 +128,5 @@ def _tally(session: Session, model: Model, names: list[str] | None, found: dict[
             found["count"] += 1
             for square in board.position(solution).squares if board else ():
                 usage[square] += 1
-            for x in shown:
-                values[x.name][solution[x]] += 1
+            for x in listed:
+                values[x.name][shown(solution[x], x.labels)] += 1

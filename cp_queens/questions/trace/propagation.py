@@ -4,7 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, Literal
 
-from cp_queens.modelling.expressions import Expression, Variable
+from cp_queens.modelling.expressions import Expression, Variable, as_number
+from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.solution import nest
@@ -19,7 +20,7 @@ from cp_queens.solvers.running.deadline import Deadline
 
 
 class Domains(Mapping[Any, Any]):
-    """Maps each declared name, or a variable, to the values left, as a tuple for each variable."""
+    """Maps each declared name, or a variable, to the values or labels left, as a tuple for each variable."""
 
     def __init__(self, model: Model, inference: str, left: Mapping[Variable, tuple[int, ...]], conflict: str | None):
         self.model, self.inference, self._left = model, inference, left
@@ -36,11 +37,16 @@ class Domains(Mapping[Any, Any]):
         states = SquareFinder(self.model.board).whole(self._left)
         return replace(self.model.position(), pieces=states.certain, blocked=states.closed)
 
+    def numbers(self, variable: Variable) -> tuple[int, ...]:
+        """The values left, as solvers number them."""
+        plain: Any = as_number(variable)
+        return self._left[plain]
+
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Variable):
-            return self._left[key]
+            return tuple(key.labels[value] for value in self.numbers(key)) if key.labels else self._left[key]
         declaration = self.model.declarations[key]
-        values = [self._left[declaration.variable(i)] for i in range(declaration.size)]
+        values = [self[declaration.variable(i)] for i in range(declaration.size)]
         return nest(values, declaration.shape) if declaration.shape else values[0]
 
     def __iter__(self) -> Iterator[str]:
@@ -50,7 +56,7 @@ class Domains(Mapping[Any, Any]):
         return len(self.model.declarations)
 
     def __repr__(self) -> str:
-        parts = [f"{name}={shorten(str(self[name]), 400)}" for name in self]
+        parts = [f"{name}={shorten(str(spelled(self[name])), 400)}" for name in self]
         return f"Domains({', '.join(parts if self.consistent else [*parts, f'conflict={self.conflict!r}'])})"
 
 

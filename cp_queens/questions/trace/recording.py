@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from cp_queens.modelling.domain import sentence
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.expressions import Expression, Variable
+from cp_queens.modelling.expressions import Expression, Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Piece, Square
 from cp_queens.questions.session import Session
@@ -46,7 +46,7 @@ class Reason:
 @dataclass(frozen=True)
 class Removal:
     variable: str
-    value: int
+    value: int | str
     squares: frozenset[Square]
     """The squares that this closes. A value that is not the last to reach a square closes none."""
     reason: Reason
@@ -61,7 +61,8 @@ class Step:
     """The step of the node at which this happened."""
     depth: int = 0
     variable: str | None = None
-    value: int | None = None
+    value: int | str | None = None
+    """The label, if the variable has labels."""
     half: tuple[int, int] | None = None
     """Where the choice is a split: the least and the greatest value that it keeps."""
     jumped: bool = False
@@ -122,7 +123,7 @@ class Recorder(Listener):
 
     def tried(self, variable: Variable, value: int) -> None:
         states = self.finder.of(variable, self.state.domains)
-        step = self._below(len(self.state.path), variable=variable.name, value=value)
+        step = self._below(len(self.state.path), variable=variable.name, value=shown(value, variable.labels))
         self._begin(variable, replace(step, placed=states.certain, ruled_out=states.closed))
 
     def split(self, variable: Variable, values: range) -> None:
@@ -135,7 +136,8 @@ class Recorder(Listener):
         with_value = ChainMap({variable: {value}}, domains)
         states = self.finder.of(variable, domains)
         squares = self.finder.of(variable, with_value).open - states.open
-        self.removals.append(Removal(variable.name, value, squares, self._reason(constraint, variable, value, cause)))
+        reason = self._reason(constraint, variable, value, cause)
+        self.removals.append(Removal(variable.name, shown(value, variable.labels), squares, reason))
         self.forced += states.certain
         if not domains[variable]:
             self.step = replace(self.step, emptied=variable.name, emptied_squares=states.closed)

@@ -6,6 +6,7 @@ from typing import Any
 
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import as_int
+from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted, shorten
 from cp_queens.modelling.variables import Declaration
@@ -140,7 +141,14 @@ def _subjects(model: Model) -> Iterator[tuple[Subject, str]]:
 def declared(declaration: Declaration) -> str:
     amount = " by ".join(f"{length:,}" for length in declaration.shape or (1,))
     noun = ("boolean" if declaration.boolean else "variable") + "s" * (declaration.size != 1)
-    domain = "" if declaration.boolean else f" in {Brevity(DEFAULT_LINES).values(declaration.domain)}"
+    brevity = Brevity(DEFAULT_LINES)
+    if declaration.domains is not None:
+        first = (f"{x} in {brevity.values(x.domain)}" for x in map(declaration.variable, range(2)))
+        domain = f", each with its own domain: {', '.join(first)}" + ", …" * (declaration.size > 2)
+    elif declaration.labels:
+        domain = f" in {{{brevity.join(spelled(declaration.labels))}}}"
+    else:
+        domain = "" if declaration.boolean else f" in {brevity.values(declaration.domain)}"
     return f"{declaration.name}: {amount} {noun}{domain}"
 
 

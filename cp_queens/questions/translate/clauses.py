@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from cp_queens.modelling.expressions import BoolVariable, Constraint
+from cp_queens.modelling.expressions import BoolVariable, Constraint, shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted
 from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, places, variables_in, why_nothing
@@ -21,7 +21,7 @@ def literal_names(encoding: Encoding) -> dict[int, str]:
         elif encoding.integers.direct(x) is None:
             names[literal] = f"({x} has +{amount})"
         else:
-            names[literal] = f"({x}={amount})"
+            names[literal] = f"({x}={shown(amount, x.labels)})"
     return names
 
 
@@ -36,8 +36,8 @@ def sat_parts(solver: Sat, model: Model, brevity: Brevity, deadline: Deadline) -
         return max(clause, default=0) > 0, min(clause, default=0) < 0
 
     def part(indices: Sequence[int], note: str) -> Part:
-        shown = brevity.pick([encoding.cnf.clauses[i] for i in indices], shape)
-        lines = (brevity.join(clause, " ∨ ", literal_text) or "false (the empty clause)" for clause in shown)
+        picked = brevity.pick([encoding.cnf.clauses[i] for i in indices], shape)
+        lines = (brevity.join(clause, " ∨ ", literal_text) or "false (the empty clause)" for clause in picked)
         return Part(solver.label, len(indices), "clause", tuple(lines), note)
 
     # The declared variables' own clauses come first. A boolean can appear again, as a constraint.

@@ -6,7 +6,7 @@ from typing import Any
 from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity
-from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, places, variables_in, why_nothing
+from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, numbering, places, variables_in, why_nothing
 from cp_queens.solvers.cpsat import CpSat
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -86,7 +86,7 @@ def cpsat_parts(solver: CpSat, model: Model, brevity: Brevity, deadline: Deadlin
     for declaration in model.declarations.values():
         shown = brevity.pick(variables_in(declaration), translation.flat.domains.get)
         lines = tuple(f"{x} {reader.within(proto.variables[x.index].domain)}" for x in shown)
-        yield declaration, Part(solver.label, declaration.size, "variable", lines)
+        yield declaration, Part(solver.label, declaration.size, "variable", lines, numbering(declaration, brevity))
     for subject, indices in places(model, translation.origins).items():
         if isinstance(subject, Constraint):
             yield subject, part(indices, "" if indices else why_nothing(subject, translation.flat, brevity))

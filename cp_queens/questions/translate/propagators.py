@@ -10,7 +10,7 @@ from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators import propagators_for
 from cp_queens.propagators.store import Store
 from cp_queens.propagators.terms import Terms
-from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, variables_in
+from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, values_text, variables_in
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -26,7 +26,7 @@ def backtrack_parts(
         return Part(solver.label, len(propagators), "propagator", lines)
 
     for declaration in model.declarations.values():
-        lines = tuple(f"{x} in {brevity.values(x.domain)}" for x in brevity.pick(variables_in(declaration)))
+        lines = tuple(f"{x} in {values_text(x, x.domain, brevity)}" for x in brevity.pick(variables_in(declaration)))
         yield declaration, Part(solver.label, declaration.size, "variable", lines, "each with a set of the values left")
     for constraint, times in Counter(model.constraints).items():
         yield constraint, part(constraint, times)

@@ -66,7 +66,7 @@ class Case:
         """A model file, which `--model` takes."""
         body = "".join(f"    {line}\n" for line in self._body)
         used = ", ".join(sorted({"Model", *NAMES.keys() & re.findall(r"\w+", body)}))
-        return f"from cp_queens import {used}\n\n\ndef build(n: int) -> Model:\n{body}    return model\n"
+        return f"from cp_queens import {used}\n\n\ndef build() -> Model:\n{body}    return model\n"
 
     def build(self) -> Model:
         names: dict[str, Any] = {**NAMES, "Model": Model}

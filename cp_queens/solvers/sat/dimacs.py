@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from cp_queens.modelling.expressions import BoolVariable
+from cp_queens.modelling.expressions import BoolVariable, shown
 from cp_queens.modelling.notation import shorten
 from cp_queens.solvers.sat.encoding import ENCODING_VERSION, Encoding
 
@@ -28,13 +28,17 @@ def dimacs(encoding: Encoding, remarks: Iterable[str] = (), over: Collection[str
         elif encoding.integers.direct(variable) is None:
             yield _comment(f"{literal} adds {amount} to {variable}, which starts at {bases[variable.index]}")
         else:
-            yield _comment(f"{literal} means {variable} = {amount}")
+            yield _comment(f"{literal} means {variable} = {shown(amount, variable.labels)}")
     encoded = {variable for _, (variable, _) in meanings}
-    yield from (_comment(f"fixed: {x} = {bases[x.index]}") for x in encoding.flat.domains if x not in encoded)
-    shown = [str(literal) for literal, (x, _) in meanings if over is None or x.declaration.name in over]
+    fixed = (x for x in encoding.flat.domains if x not in encoded)
+    yield from (_comment(f"fixed: {x} = {shown(bases[x.index], x.labels)}") for x in fixed)
+    by_bits = {x.declaration: None for x in encoding.flat.domains if x.labels and encoding.integers.direct(x) is None}
+    for each in by_bits:
+        yield from (_comment(f"in {each.name}, {i} is {shown(i, each.labels)}") for i in each.domain)
+    kept = [str(literal) for literal, (x, _) in meanings if over is None or x.declaration.name in over]
     lines = formula(encoding.cnf.variables, encoding.cnf.clauses)
     yield next(lines)
-    yield " ".join(["c p show", *shown, "0\n"])
+    yield " ".join(["c p show", *kept, "0\n"])
     yield from lines
 
 

@@ -24,6 +24,8 @@ Captioned = tuple[Figure, str] | None
 def time_against_size(records: Sequence[Record]) -> Captioned:
     if not _timed(records) or (not varies(records, "n") and (_has_several_boards(records) or records[0]["parameter"])):
         return None
+    if not records[0]["n"]:
+        return _time_of_each(records)
     figure, (axes,) = style.panels(1, 3.7)
     series = configurations(records)
     marks = plot_times(axes, [by(runs, "n") for runs in series.values()])
@@ -39,6 +41,16 @@ def time_against_size(records: Sequence[Record]) -> Captioned:
             "and are too low where fixed costs still dominate."
         )
     return figure, caption
+
+
+def _time_of_each(records: Sequence[Record]) -> Captioned:
+    """Without N, the configurations stand side by side."""
+    figure, (axes,) = style.panels(1, 3.4)
+    series = configurations(records)
+    marks = plot_times(axes, [{place: Cell(runs)} for place, runs in enumerate(series.values())])
+    axes.set(xticks=[], xlim=(-1, len(series)))
+    style.legend(figure, _legend_entries(list(series)) | marks)
+    return figure, "Median time of each configuration, on a log scale. Bars reach from the fastest run to the slowest."
 
 
 def sweep(records: Sequence[Record]) -> Captioned:
@@ -136,6 +148,8 @@ FIGURES: dict[str, Callable[[Sequence[Record]], Captioned]] = {
 def draw_figures(records: Sequence[Record]) -> dict[str, tuple[str, str]]:
     """Each figure's SVG and caption, by name."""
     figures = {}
+    if not all(record["n"] for record in records):  # a model without N has no place on an axis of sizes
+        records = [record | {"n": 0} for record in records]
     for name, draw in FIGURES.items():
         with matplotlib.style.context(["default", style.SETTINGS | {"svg.hashsalt": name}]), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph")  # text stays text, and the viewer's fonts draw it
@@ -166,7 +180,7 @@ def _plot_quantity(
             style.size_axis(axes, xs, most=10)
     else:
         axes.set(xticks=[], yticks=[], xlim=(-1, len(axes.patches)), ymargin=0.1)
-        axes.set_xlabel("" if varies(records, along) else f"N = {records[0]['n']:,}")
+        axes.set_xlabel("" if varies(records, along) or not records[0]["n"] else f"N = {records[0]['n']:,}")
     return key
 
 

@@ -97,11 +97,12 @@ def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
 def _title(records: Sequence[Record]) -> str:
     first, sizes = records[0], sorted({record["n"] for record in records})
     task = "Counting the solutions of" if first["task"] == "count" else "Solving"
-    span = f"N = {sizes[0]:,}" + (f" to {sizes[-1]:,}" if len(sizes) > 1 else "")
+    span = f", N = {sizes[0]:,}" + (f" to {sizes[-1]:,}" if len(sizes) > 1 else "") if sizes[0] else ""
     files = {record["board"] for record in records if record["board"] and record["seed"] is None}
-    boards = f" on {len(files)} boards" if len(files) > 1 else "".join(f" on {name}" for name in files)
+    noun = "data files" if all(name.lower().endswith(".json") for name in files) else "boards"
+    boards = f" on {len(files)} {noun}" if len(files) > 1 else "".join(f" on {name}" for name in files)
     boards += "" if first["seed"] is None else f" on random {first['board']} boards"
-    return f"{task} {_distinct(records, 'model', ', ')}{boards}, {span}"
+    return f"{task} {_distinct(records, 'model', ', ')}{boards}{span}"
 
 
 def _method(records: Sequence[Record]) -> dict[str, str]:

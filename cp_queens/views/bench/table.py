@@ -14,7 +14,7 @@ from cp_queens.views.durations import duration
 
 COUNTERS = ("variables", "clauses", "constraints", "nodes", "conflicts")
 SPREADS = {"time": "spread", "translation": "translation spread", "search": "search spread"}
-WORDS = ("model", "board", "solver", "shortcuts")
+WORDS = ("model", "board", "data", "solver", "shortcuts")
 """The columns that are not numbers."""
 
 
@@ -44,10 +44,11 @@ def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> l
     rows, boards = [], sorted({record["board"] or "" for record in records})
     folders = zip(*(board.split("/")[:-1] for board in boards))
     shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))  # folders that all boards share
+    kind = "data" if all(board.lower().endswith(".json") for board in boards) else "board"
     groups = grouped(records, "n", "board", "params", "model", "solver")
     for (n, board, _, model, solver), runs in sorted(groups.items(), key=lambda group: group[0][0]):
         cell, first = Cell(runs), runs[0]
-        row = {"N": str(n), "board": board.split("/", shared)[-1] if len(boards) > 1 else ""}
+        row = {"N": str(n or ""), kind: (board or "").split("/", shared)[-1] if len(boards) > 1 else ""}
         row |= {} if first["parameter"] is None else {f"{first['parameter']}=": str(first["value"])}
         row |= {"model": model if varies(records, "model") else "", "solver": solver, "answer": _outcome(cell)}
         row |= {"time": _time(cell, "seconds"), "spread": _spread(cell, "seconds")}
@@ -83,7 +84,8 @@ def problems(records: Sequence[Record]) -> list[str]:
     """Why runs crashed or were refused: once for each solver and message."""
     failed = [record for record in records if record["status"] in ("crashed", "refused")]
     groups = grouped(failed, "solver", "status", "error")
-    return [f"{solver} {status} at N = {runs[0]['n']}: {error}" for (solver, status, error), runs in groups.items()]
+    places = [f"at N = {run['n']}" if run["n"] else f"on {run['board'] or run['model']}" for run, *_ in groups.values()]
+    return [f"{solver} {status} {place}: {error}" for (solver, status, error), place in zip(groups, places)]
 
 
 def verdict(results: Benchmark) -> str:

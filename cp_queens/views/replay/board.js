@@ -90,7 +90,7 @@ class BoardView {
   describe(square) {
     const name = this.board.names[square];
     const { state = "open", why, step } = this.squares.get(square) ?? {};
-    const choice = step?.variable ? `${step.variable} = ${step.value}` : null;
+    const choice = step?.variable ? `${step.variable} = ${step.shown}` : null;
     const when = choice ? `at step ${step.number}` : "before any choice";
     return {
       open: `${name} is still open.`,

@@ -7,6 +7,7 @@ from importlib.resources import files
 from string import Template
 from typing import Any
 
+from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Piece, Position, Square
 from cp_queens.questions.trace.recording import Recording
@@ -62,12 +63,15 @@ def _run(narrator: Narrator, columns: int, texts: dict[str, int]) -> dict[str, A
     def pieces(found: Iterable[Piece]) -> list[list[int]]:
         return [[row * columns + column, kind] for (row, column), kind in found]
 
+    # The player orders steps by the numbers of their values. A label goes at the end of its step.
+    labelled = [x for x in narrator.model.variables if x.labels]
+    numbers: dict[Any, int] = {(x.name, shown(value, x.labels)): value for x in labelled for value in x.domain}
     steps = [
         [
             text(step.kind),
             step.parent,
             text(step.variable or ""),
-            step.value,
+            numbers.get((step.variable, step.value), step.value),
             text(narrator.label(step)),
             text(narrator.sentence(step)),
             [step.nodes, step.dead_ends, step.backtracks, step.checks, step.solutions],
@@ -81,6 +85,7 @@ def _run(narrator: Narrator, columns: int, texts: dict[str, int]) -> dict[str, A
             ],
             numbered(step.emptied_squares),
             numbered(at for at, _ in step.conflict.pieces) if step.conflict and not step.emptied else [],
+            *([step.value] if isinstance(step.value, str) else []),
         ]
         for step in narrator.run.steps
     ]

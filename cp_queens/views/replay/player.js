@@ -5,10 +5,10 @@ const control = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 
 function readStep(row, index, steps) {
-  const [kind, parent, variable, value, label, sentence, counters, placed, forced, ruledOut, removed, emptied, attackers] = row;
+  const [kind, parent, variable, value, label, sentence, counters, placed, forced, ruledOut, removed, emptied, attackers, shown = value] = row;
   const text = (i) => data.texts[i];
   return {
-    number: index, parent: steps[parent], value, counters, placed, forced, ruledOut, emptied, attackers,
+    number: index, parent: steps[parent], value, shown, counters, placed, forced, ruledOut, emptied, attackers,
     kind: text(kind), style: text(kind).replace(" ", "-"), variable: text(variable), label: text(label), sentence: text(sentence),
     removed: removed.map(([square, why, culprits]) => ({ square, why: text(why), culprits })),
   };

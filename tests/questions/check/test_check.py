@@ -116,7 +116,7 @@ def test_no_solution_is_a_whole_answer(cli):
 
 def test_one_model_is_built_for_each_size(monkeypatch):
     built = []
-    monkeypatch.setattr(harness, "load_model", lambda name, n: built.append(n) or queens(n))
+    monkeypatch.setattr(harness.Recipe, "build", lambda recipe, n: built.append(n) or queens(n))
     result = check([solution["q"] for n in (4, 5, 6) for solution in solutions(queens(n))], all=True)
     assert (built, result.ok, result.total) == ([4, 5, 6], True, 16)
 

@@ -1,0 +1,63 @@
+"""`over`: the variables that tell solutions apart."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from cp_queens.modelling.containers import flatten
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.expressions import Expression, Variable, as_number
+from cp_queens.modelling.model import Model
+from cp_queens.puzzles.where import elements
+
+Over = Iterable[Any] | Expression | None
+"""Names, variables and arrays; also parts of arrays, such as `q[:2]` or "q[:2]"."""
+
+
+def projection(model: Model, over: Over) -> tuple[Model, list[str] | None]:
+    """The model to ask, and the names in `over`, in the model's order; None if that is all of them.
+
+    Solvers project on whole declarations. So for a part of an array, a copy of the model declares one more variable
+    for each element, with the element's name and value.
+    """
+    if over is None:
+        return model, None
+    whole, parts = set[str](), dict[str, set[Variable]]()
+    for item in _items(over):
+        if isinstance(item, str) and (item in model or "[" not in item):
+            model[item]
+            whole.add(item)
+            continue
+        for variable in map(_variable, flatten([elements(model, item) if isinstance(item, str) else item])):
+            model.require_own([variable])
+            parts.setdefault(variable.declaration.name, set()).add(variable)
+    whole |= {name for name, chosen in parts.items() if len(chosen) == model.declarations[name].size}
+    if single := [x for name in parts.keys() - whole for x in parts[name]]:
+        model = model.copy()
+        for x in sorted(single, key=lambda x: x.index):
+            model.add(as_number(_declare_like(model, x)) == x)
+            whole.add(x.name)
+    kept = [name for name in model.declarations if name in whole]
+    return model, kept if len(kept) < len(model.declarations) else None
+
+
+def names_in(over: Over) -> tuple[str, ...]:
+    """`over` as text, which fits any model that has variables with these names."""
+    return tuple(item if isinstance(item, str) else _variable(item).name for item in flatten(_items(over)))
+
+
+def _items(over: Over) -> list[Any]:
+    return list(over) if isinstance(over, Iterable) and not isinstance(over, str | Expression) else [over]
+
+
+def _variable(item: object) -> Variable:
+    if not isinstance(item, Variable):
+        raise ModelError(f'over takes variables or their names, as in over=["q"], and {item!r:.40} is not one')
+    return item.declaration.variable(item.index - item.declaration.start)  # type: ignore[no-any-return]
+
+
+def _declare_like(model: Model, x: Variable) -> Any:
+    if x.labels:
+        return model.enum_var(x.name, x.labels)
+    if x.declaration.boolean:
+        return model.bool_var(x.name)
+    return model.int_var(x.name, x.domain if isinstance(x.domain, range) else list(x.domain))
