@@ -29,7 +29,9 @@ class Show:
                 return text.rstrip("\n")
             raise ModelError(f"it must return a str, but returned {text!r:.40}")
         except (Exception, SystemExit) as error:
-            if whole or not isinstance(error, _Dropped | KeyError):
+            expected = not whole and isinstance(error, _Dropped | KeyError)
+            # The gallery's functions fail only on an assignment that is no solution, which `check` reports itself.
+            if not expected and self._source.lower().endswith(".py"):
                 cause = describe_error(error) if user_line(error) else f"{self._source}: {describe_error(error)}"
                 warnings.warn(f"show() failed, so the solution is shown without it: {cause}", stacklevel=2)
             return None

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from cp_queens.modelling.board import PIECE_NAMES
+from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import counted
+from cp_queens.modelling.notation import Brevity, counted
 from cp_queens.modelling.squares import Square
 from cp_queens.questions.trace.recording import MAX_REMOVALS, Reason, Recording, Step
 
@@ -32,6 +33,7 @@ def _is_gap(step: Step) -> bool:
 class Narrator:
     def __init__(self, model: Model, run: Recording) -> None:
         self.model, self.board, self.run = model, model.board, run
+        self._labels = {x.name: x.labels for x in model.variables if x.labels}
         self._because = cache(self._blamed)  # a long run repeats a few reasons many times
 
     @property
@@ -91,10 +93,14 @@ class Narrator:
         if step.parent is None:
             return "start"
         if step.half:
-            return "{}..{}".format(*step.half)
+            return self._half(step.variable, *step.half)
         if step.placed:
             return str(self.board.name(step.placed[0][0]))
         return f"no {self.board.name(*step.ruled_out)}" if _is_gap(step) else f"={step.value}"
+
+    def _half(self, variable: str | None, low: int, high: int) -> str:
+        labels = self._labels.get(variable or "")
+        return f"{{{Brevity(1).join(spelled(labels[low : high + 1]))}}}" if labels else f"{low}..{high}"
 
     def _best(self) -> int | None:
         return next((step.objective for step in reversed(self.run.steps) if step.kind == "solution"), None)
@@ -125,7 +131,7 @@ class Narrator:
 
     def _choice(self, step: Step) -> str:
         if step.half:
-            return "{} in {}..{}".format(step.variable, *step.half)
+            return f"{step.variable} in {self._half(step.variable, *step.half)}"
         assignment = f"{step.variable} = {step.value}"
         if not step.placed:
             return f"gap on {self.board.name(*step.ruled_out)} ({assignment})" if _is_gap(step) else assignment

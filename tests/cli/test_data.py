@@ -62,7 +62,10 @@ def test_typed_values_win_over_the_file(cli, bag):
     ("text", "cause"),
     [
         ('{"weights": [1]}', "needs a value for 'capacity'"),
-        ('{"weights": [1], "capacity": 1, "colour": 1}', "no parameter 'colour'; its parameters are: weights, capacity, title"),
+        (
+            '{"weights": [1], "capacity": 1, "colour": 1}',
+            "no parameter 'colour'; its parameters are: weights, capacity",
+        ),
         ('{"capacity": 1, "capacity": 2}', "'capacity' is given twice"),
         ('{\n"capacity": }', "bag.json, line 2"),
         ('{"capacity": NaN}', "NaN"),

@@ -65,5 +65,9 @@ def test_models_are_compared_by_label():
         compare(first, against=numbers)
 
 
+def test_a_split_names_its_labels(cli):
+    assert "WA in {red, green}" in cli("trace", *MAP, "--solver", "backtrack:values=split").out
+
+
 def test_each_elements_own_domain_is_shown():
     assert "x[0, 0] in {5}" in translate(load_model("sudoku"), solvers="backtrack").rows[0].subject
