@@ -61,7 +61,7 @@ def test_the_planted_assignment_is_a_solution(kind, amount):
 def test_the_source_is_a_model_file(tmp_path):
     for case in drawn(random_model, 30):
         (tmp_path / "case.py").write_text(case.source)
-        assert list(brute_force(load_model(tmp_path / "case.py", 1))) == list(brute_force(case.build()))
+        assert list(brute_force(load_model(tmp_path / "case.py"))) == list(brute_force(case.build()))
 
 
 class Ring(Constraint):

@@ -117,8 +117,8 @@ def test_a_fault_in_an_encoding_is_shrunk_to_a_model_file(verify_in_process, mon
         failure = verify(solvers=["sat"]).failure
         (tmp_path / "failure.py").write_text(failure.source)
         assert failure.source.count("model.add") <= 1
-        assert compare(load_model(tmp_path / "failure.py", 1), optimal=False).agree is False
-    assert compare(load_model(tmp_path / "failure.py", 1), optimal=False).agree
+        assert compare(load_model(tmp_path / "failure.py"), optimal=False).agree is False
+    assert compare(load_model(tmp_path / "failure.py"), optimal=False).agree
 
 
 def test_local_search_is_tried_where_it_applies(verify_in_process, monkeypatch):
