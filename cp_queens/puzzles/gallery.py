@@ -108,7 +108,8 @@ class Definition:
         """`build` with its arguments. N and `params` win over `data`."""
         given, keys = {**(data or {}), **params}, self.keys
         size, n, first = self.size_parameter(given), self.size(n, given), list[Any]()
-        takes = f"its parameters are: {', '.join(keys) or 'none'}"
+        others = ", ".join(key for key in keys if key != "n") or "none"
+        takes = "besides n, " * ("n" in keys) + f"its parameters are: {others}"
         if n is not None:
             if size is None:
                 raise InputError(f"{self.source} has no size N, so leave out the {n}; {takes}")
