@@ -19,6 +19,7 @@ def build(*, dislike: Sequence[Sequence[Sequence[int]]] = DISLIKE) -> Model:
         model.add(GlobalCardinality(week, {"off": range(2, 4), "night": range(3)}), name="workload")
         model.add((~Table(days, [("night", "day"), ("night", "late")]) for days in pairwise(week)), name="rest")
     model.minimize(Sum(Element(costs, s) for row, week in zip(dislike, shift) for costs, s in zip(row, week)))
+    model.branch(shift.T)  # day by day
     return model
 
 

@@ -1,6 +1,6 @@
 """`export`: a model in another tool's language."""
 
-from typing import Any, Literal, get_args
+from typing import Any, Literal, cast, get_args
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
@@ -31,7 +31,7 @@ def export(
     """
     if to not in get_args(Language):
         raise InputError(f"cannot export to {to!r:.40}; choose from {', '.join(get_args(Language))}")
-    if not isinstance(sat := as_solver(solver), Sat):
+    if (sat := cast(Sat, as_solver(solver))).translation != "clauses":
         raise InputError(f"export takes the sat solver's options, such as sat:amo=ladder, and not {sat.label}")
     session, (model, names) = Session(Auto(), time_limit), projection(require_model(model), over)
     remarks = [f"The model {model.name}, exported by cp-queens {__version__}"]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import Field, fields, is_dataclass
 from itertools import islice
 from numbers import Integral
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
@@ -40,6 +40,8 @@ class Solver:
     """Whether threads are enough to run its cubes in parallel."""
     needs_tables: bool = False
     """Whether it must make a table of a constraint that has no decomposition."""
+    translation: Literal["native", "clauses", "propagators"] | None = None
+    """What it turns a model into, if it can show that. Exports and proofs need clauses, and traces need propagators."""
     delegates: bool = False
     """Whether it hands each run to one of the other solvers."""
 

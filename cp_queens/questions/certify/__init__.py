@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
@@ -32,7 +32,7 @@ def certify(
     if `amo` was a function.
     """
     require_choice(require_model(model), optimal)
-    if not isinstance(sat := as_solver(solver), Sat):
+    if (sat := cast(Sat, as_solver(solver))).translation != "clauses":
         raise InputError(f"only sat writes proofs, not {sat.name}; try sat, or sat:engine=glucose4,amo=ladder")
     claim = Claim(*projection(model, over), model.objective is not None and bool(optimal))
     if output is not None and check is None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from cp_queens.modelling.domain import sentence
 from cp_queens.modelling.errors import InputError, LimitError
@@ -18,7 +18,7 @@ from cp_queens.questions.trace.open_squares import SquareFinder
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.backtrack.inference import Inference
 from cp_queens.solvers.backtrack.state import Listener, State
-from cp_queens.solvers.contract import GaveUp, as_solution
+from cp_queens.solvers.contract import GaveUp, Solver, as_solution
 from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.registry import as_solver
 
@@ -199,8 +199,8 @@ class Recorder(Listener):
 
 
 def as_backtracker(solver: Any) -> Backtrack:
-    chosen = solver if isinstance(solver, Backtrack) else as_solver(solver)
-    if not isinstance(chosen, Backtrack):
+    chosen = cast(Backtrack, solver if isinstance(solver, Solver) else as_solver(solver))
+    if chosen.translation != "propagators":
         raise InputError(
             f"only the reference backtracker can be traced, not {chosen.label}: "
             "choose backtrack, with options such as backtrack:inference=arc"

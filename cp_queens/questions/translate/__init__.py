@@ -17,17 +17,14 @@ from cp_queens.questions.translate.clauses import sat_parts
 from cp_queens.questions.translate.native import cpsat_parts
 from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject
 from cp_queens.questions.translate.propagators import backtrack_parts
-from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.contract import Solver
-from cp_queens.solvers.cpsat import CpSat
 from cp_queens.solvers.registry import as_solver
-from cp_queens.solvers.sat import Sat
 
 DEFAULT_LINES = 3
-READERS: dict[type, Callable[..., Iterator[tuple[Subject, Part]]]] = {
-    CpSat: cpsat_parts,
-    Sat: sat_parts,
-    Backtrack: backtrack_parts,
+READERS: dict[str | None, Callable[..., Iterator[tuple[Subject, Part]]]] = {
+    "native": cpsat_parts,
+    "clauses": sat_parts,
+    "propagators": backtrack_parts,
 }
 
 
@@ -111,14 +108,14 @@ def translate(
 
 def _readable(given: Any) -> Solver:
     solver = as_solver(given)
-    if type(solver) not in READERS:
+    if solver.translation not in READERS:
         raise InputError(f"translate shows the work of cpsat, sat and backtrack, not of {solver.label}")
     return solver
 
 
 def _column(session: Session, model: Model, brevity: Brevity) -> dict[Subject, Part]:
     solver = session.solver
-    return dict(session.ask(model, lambda: READERS[type(solver)](solver, model, brevity, session.deadline)))
+    return dict(session.ask(model, lambda: READERS[solver.translation](solver, model, brevity, session.deadline)))
 
 
 def _total(parts: Iterable[Part], stats: Mapping[str, Any]) -> str:

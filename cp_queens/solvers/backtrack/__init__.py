@@ -43,6 +43,7 @@ class Backtrack(Solver):
     """The reference: backtracking in plain Python. By default, solutions come in lexicographic order."""
 
     name = "backtrack"
+    translation = "propagators"
     inference: Inference = field(default="forward", metadata={"help": "what is done after each assignment"})
     order: Order | OrderFunction = field(
         default="model", metadata={"help": "the next variable; model follows model.branch, and is otherwise input"}

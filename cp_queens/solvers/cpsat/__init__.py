@@ -66,6 +66,7 @@ class CpSat(Solver):
 
     name = "cpsat"
     needs_tables = True
+    translation = "native"
     parameters: Mapping[str, Any] = field(default_factory=dict, repr=False)
 
     def __init__(self, parameters: Mapping[str, Any] | None = None, **more: Any) -> None:

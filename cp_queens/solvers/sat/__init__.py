@@ -32,6 +32,7 @@ class Sat(Solver):
 
     name = "sat"
     needs_tables = True
+    translation = "clauses"
     engine: EngineName = field(default="cadical195", metadata={"help": "the SAT solver"})
     amo: AmoName | AmoFunction = field(
         default="auto", metadata={"help": "at-most-one encoding; auto is pairwise up to 50, then sequential"}

@@ -25,6 +25,7 @@ from cp_queens.modelling.linear import linear_constraint
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.sat.cnf import FALSE, TRUE, AmoFunction, AmoName, Cnf
 from cp_queens.solvers.sat.integers import Direct, Integers
+from cp_queens.solvers.sat.sums import Ladder, at_least
 from cp_queens.solvers.sat.version1 import Version1
 
 LOWERINGS = {1: Version1, 2: Lowering}
@@ -39,7 +40,7 @@ class Encoding:
         self, model: Model, amo: AmoName | AmoFunction, implied: bool, check: Callable[[], None], version: int
     ) -> None:
         flat = FlatModel(model, is_all_different, check, LOWERINGS[version])
-        self.flat, self.implied = flat, implied
+        self.flat, self.implied, self.version = flat, implied, version
         self.cnf = Cnf(amo, check)
         self.integers = Integers(self.cnf, flat.bounds, self.encode)
         self.origins: list[tuple[Expression, range]] = []
@@ -184,6 +185,12 @@ class Encoding:
             return sign * (self.cnf.any(within) if len(within) <= len(outside) else -self.cnf.any(outside))
         if len(views) == len(narrow) == 2 and low == high:
             return sign * self._same(views[0], {int(low) - v: lit for v, lit in views[1].items()}, wanted)
+        if len(views) == len(narrow) == 2 and self.version > 1:
+            (x, a), (y, b) = weights.items()
+            flip, limit = (1, high) if low == -math.inf else (-1, -low)
+            return self._at_most(
+                self.integers.ladder(x, flip * a), self.integers.ladder(y, -flip * b), int(limit), output
+            )
         return sign * self._sum_within(weights, low, high, wanted)
 
     def _same(self, left: Direct, right: Direct, output: int | None) -> int:
@@ -193,6 +200,15 @@ class Encoding:
             self.cnf.add(-a, -b, output)
             self.cnf.add(-output, -a, b)
             self.cnf.add(-output, a, -b)
+        return output
+
+    def _at_most(self, left: Ladder, right: Ladder, limit: int, output: int | None) -> int:
+        """`left - right <= limit`, with one clause for each value: a large `left` needs a large `right`."""
+        output = self.cnf.new() if output is None else output
+        for value, reached in left:
+            self.cnf.add(-output, -reached, at_least(right, value - limit))
+        for value, reached in right:
+            self.cnf.add(output, -reached, at_least(left, value + limit + 1))
         return output
 
     def _sum_within(self, weights: dict[Expression, int], low: float, high: float, output: int | None) -> int:

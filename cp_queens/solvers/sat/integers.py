@@ -22,7 +22,7 @@ from cp_queens.modelling.expressions import (
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.linear import linear
 from cp_queens.solvers.sat.cnf import FALSE, TRUE, Cnf
-from cp_queens.solvers.sat.sums import Part, Sums
+from cp_queens.solvers.sat.sums import Ladder, Part, Sums, at_least
 
 MAX_NARROW = 2048
 """A variable with more values than this, and no holes, is written in binary."""
@@ -54,6 +54,7 @@ class Integers:
         self.cnf, self.bounds, self.encode, self.sums = cnf, bounds, encode, Sums(cnf)
         self._direct: dict[Expression, Direct | None] = {}
         self._binary: dict[Expression, Switched] = {}
+        self._ladders: dict[Expression, Ladder] = {}
 
     def declare(self, variable: Variable, domain: Sequence[int]) -> None:
         """Give a variable its literals. `restrict` must follow."""
@@ -135,6 +136,19 @@ class Integers:
             for p, fitting in partners.items():
                 self.cnf.add(-literal, -p, *fitting)
         return result
+
+    def ladder(self, node: Expression, weight: int) -> Ladder:
+        """A narrow node times a weight, in the order encoding. All weights share the node's own literals."""
+        if node not in self._ladders:
+            values, above = sorted((self.direct(node) or {}).items()), FALSE
+            rungs = [(value, above := self.cnf.any([above, literal])) for value, literal in reversed(values[1:])]
+            self._ladders[node] = [(values[0][0], TRUE), *reversed(rungs)]
+            for (_, literal), (_, higher) in zip(values, self._ladders[node][1:]):
+                self.cnf.add(-literal, -higher)  # this is implied, and lets a bound rule values out
+        ladder = self._ladders[node]
+        if weight > 0:
+            return [(weight * value, reached) for value, reached in ladder]
+        return [(weight * value, -at_least(ladder, value + 1)) for value, _ in reversed(ladder)]
 
     def weighted(self, weights: dict[Expression, int]) -> tuple[tuple[Part, ...], int]:
         """A weighted sum as parts that add positive amounts, and its least value."""

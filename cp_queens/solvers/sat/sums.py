@@ -12,7 +12,7 @@ Part = tuple[tuple[int, int], ...]
 """One summand: pairs of a positive amount and a literal, of which at most one holds. With none, it is 0."""
 
 Ladder = list[tuple[int, int]]
-"""A number in the order encoding: each value it can take, rising from 0, with the literal `number >= value`."""
+"""A number in the order encoding: each value it can take, in rising order, with the literal `number >= value`."""
 
 
 class Sums:
@@ -33,7 +33,7 @@ class Sums:
         if (parts, cap) not in self._ladders:
             self._ladders[parts, cap] = self._totalizer(parts, cap) if _is_small(parts, cap) else None
         if ladder := self._ladders[parts, cap]:
-            return ladder[bisect_left(ladder, (bound, FALSE))][1]
+            return at_least(ladder, bound)
         reached = TRUE
         for place, digit in enumerate(self.digits(parts)):
             reached = (self.cnf.all if bound >> place & 1 else self.cnf.any)([digit, reached])
@@ -77,6 +77,11 @@ class Sums:
                     columns[place + 1].append(carry)
                 digits.append(column[0] if column else FALSE)
         return self._digits[parts]
+
+
+def at_least(ladder: Ladder, value: int) -> int:
+    """The literal `number >= value`."""
+    return _next(ladder, bisect_left(ladder, (value, FALSE)) - 1)
 
 
 def _next(ladder: Ladder, rung: int) -> int:

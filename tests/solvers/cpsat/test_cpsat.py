@@ -4,7 +4,7 @@ import warnings
 
 import pytest
 
-from cp_queens import CpSat, Element, InputError, Model, compare, count, queens, solve
+from cp_queens import Count, CpSat, Element, InputError, Model, compare, count, queens, solve
 
 
 def test_an_optimum_that_presolve_misses():
@@ -41,3 +41,12 @@ def test_presolve_warns_once_and_is_declared():
 
 def test_options_are_keywords_too():
     assert CpSat(num_workers=1) == CpSat({"num_workers": 1}) != CpSat()
+
+
+def test_counts_and_costs_share_one_literal_for_each_value():
+    model = Model()
+    x = model.int_vars("x", 3, range(4))
+    model.add(Count(x, 1) == 1, Count(x, 1) + Count(x, 2) <= 2, (x[0] == 1) | (x[1] != 2))
+    model.minimize(Element([5, 3, 4, 9], x[0]))
+    result = solve(model, solver="cpsat")
+    assert (result.objective, result.stats["variables"]) == (3, 3 + 3 * 4)

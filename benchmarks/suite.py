@@ -1,0 +1,40 @@
+"""Thirteen problems that are not queens. Their data is in `suite.json`, in the folder that CP_QUEENS_DATA names."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cp_queens import Model, load_model
+
+MODELS = {
+    **dict.fromkeys(["ft06", "la01"], "jobshop"),
+    "knapsack50": "knapsack",
+    **dict.fromkeys(["tsp12", "tsp30"], "tsp"),
+    **dict.fromkeys(["rcpsp12", "rcpsp30"], "rcpsp"),
+    "roster": "roster",
+    **dict.fromkeys(["myciel4", "queen5_5"], "colouring"),
+    "sudoku": "sudoku",
+    "nonogram": "nonogram",
+    "knight6": "knight",
+}
+
+
+class Problem(NamedTuple):
+    name: str
+    data: dict[str, Any]
+    optimum: int | None
+
+    def model(self) -> Model:
+        return load_model(MODELS[self.name], **self.data)
+
+
+def data_folder() -> Path:
+    if not (folder := os.environ.get("CP_QUEENS_DATA")):
+        raise SystemExit("set CP_QUEENS_DATA to the folder that holds suite.json")
+    return Path(folder)
+
+
+def problems() -> list[Problem]:
+    suite = json.loads((data_folder() / "suite.json").read_text(encoding="utf-8"))
+    return [Problem(name, suite[name]["data"], suite[name].get("optimum")) for name in MODELS]
