@@ -11,12 +11,21 @@ from pysat.solvers import Solver
 from cp_queens import AllDifferent, LimitError, Model, count, export, load_model, queens, solve
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.puzzles.gallery import gallery
+from cp_queens.puzzles.gallery import builder, gallery, size_parameter
 from cp_queens.questions.verify.random_models import random_model
 
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="MiniZinc is not installed")
 needs_cadical = pytest.mark.skipif(not shutil.which("cadical"), reason="CaDiCaL is not installed")
-SIZES = {"domination": 3, "golomb": 3, "langford": 4, "magic_square": 3, "peaceable": 3, "pieces": 4, "superqueens": 10}
+SIZES = {
+    "knight": 6,
+    "domination": 3,
+    "golomb": 3,
+    "langford": 4,
+    "magic_square": 3,
+    "peaceable": 3,
+    "pieces": 4,
+    "superqueens": 10,
+}
 
 
 def gecode(text, *flags):
@@ -44,8 +53,14 @@ def projected_models(text):
 @needs_minizinc
 @pytest.mark.parametrize("name", gallery())
 def test_gecode_counts_the_same_for_the_gallery(name):
-    model = load_model(name, SIZES.get(name, 5 if name in ("toroidal", "symmetric") else 4))
-    assert len(gecode(export(model, to="minizinc", optimal=False), "-a")) == count(model, optimal=False).count > 0
+    has_size = size_parameter(builder(name)) is not None
+    model = load_model(
+        name, SIZES.get(name, 5 if name in ("toroidal", "symmetric", "one_cycle") else 4) if has_size else None
+    )
+    if name == "knight":  # only the tours that share twelve moves with one of them
+        model.add(model["following"][:12] == solve(model, solver="cpsat").solution["following"][:12])
+    if has_size or model.objective is None:
+        assert len(gecode(export(model, to="minizinc", optimal=False), "-a")) == count(model, optimal=False).count > 0
     if model.objective is not None:
         best = model.solution(gecode(export(model, to="minizinc"))[-1])
         assert best[model.objective] == solve(model).objective
@@ -79,6 +94,16 @@ def awkward():
 @needs_minizinc
 def test_users_names_stay_text_in_minizinc():
     assert len(gecode(export(awkward(), to="minizinc"), "-a")) == 10
+
+
+@needs_minizinc
+def test_names_that_minizinc_or_gecode_reserve():
+    model = Model()
+    names = "show show_cond output solve i term1 int_search input_order first_fail smallest seq_search table circuit"
+    model.add(AllDifferent(variables := [model.int_var(name, [k]) for k, name in enumerate(names.split())]))
+    model.add(model.int_var("free", range(2)) <= sum(variables))
+    model.branch(model["free"], order="smallest")
+    assert len(gecode(export(model, to="minizinc"), "-a")) == 2
 
 
 def test_users_names_stay_text_in_dimacs():

@@ -9,6 +9,7 @@ import pytest
 from cp_queens import (
     AllDifferent,
     Constraint,
+    LexLessEq,
     LimitError,
     Max,
     Model,
@@ -187,3 +188,21 @@ def test_seeds(solver):
     boards = [solve(queens(8), solver=solver, seed=seed).solution for seed in range(50)]
     assert len(set(boards)) >= 20
     assert solve(queens(8), solver=solver, seed=7).solution == boards[7]
+
+
+@pytest.mark.parametrize("solver", ["cpsat", "sat"])
+def test_a_table_that_is_too_large_names_decompose(solver):
+    model = Model()
+    model.add(Predicate(lambda *values: sum(values) == 3, model.int_vars("x", 8, range(8))))
+    with pytest.raises(LimitError, match=r"decompose\(\)") as caught:
+        solve(model, solver=solver)
+    assert "sat" not in str(caught.value).partition("Try")[2]
+
+
+@pytest.mark.parametrize("solver", COMPLETE)
+def test_lexicographic_order_of_long_lists(solver):
+    model = Model()
+    a, b = model.bool_vars("a", 600), model.bool_vars("b", 600)
+    model.add(LexLessEq(a, b), a[0], ~b[-1])
+    found = solve(model, solver=solver)
+    assert found.solution["a"] <= found.solution["b"] and found.stats.get("clauses", 0) < 20 * 600
