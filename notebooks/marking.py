@@ -1,4 +1,4 @@
-"""Marks the lessons' exercises. Each expected answer is worked out by the harness when the check runs."""
+"""Marks the lessons' exercises. Each expected answer is worked out by the solvers when the check runs."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -79,7 +79,7 @@ def _as_json(narrator: Narrator) -> dict[str, Any]:
     run = narrator.run
     steps = [
         {
-            **{key: getattr(step, key) for key in ("kind", "parent", "variable", "value")},
+            **{key: getattr(step, key) for key in ("kind", "parent", "variable", "value", "half", "jumped")},
             "text": narrator.sentence(step),
             "removed": [
                 {"variable": removal.variable, "value": removal.value, "why": narrator.why(removal.reason)}

@@ -1,6 +1,6 @@
 """A model: variables, constraints, and perhaps an objective and a board."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Self
 
@@ -42,6 +42,8 @@ class Model:
         """How to search, from `branch`."""
         self.hint: Mapping[Variable, int] = {}
         """Values for a solver to try first. `solve` sets this on its own copy."""
+        self.show: Callable[[Solution], str | None] | None = None
+        """From the model file, if it defines `show`. Each solution carries it."""
         self.rule_count = 0
         """How many of the first constraints are the puzzle's rules, which `explain` takes as given."""
         self._constraints: list[Constraint] = []
@@ -259,7 +261,9 @@ class Model:
     def solution(self, values: Sequence[int]) -> Solution:
         """Values in the order of `variables`, as a `Solution`. They are not checked."""
         self._shared = True
-        return Solution(self.declarations, values, self.board)
+        solution = Solution(self.declarations, values, self.board)
+        solution.show = self.show
+        return solution
 
     def position(self, solution: Solution | None = None) -> Position:
         """A solution on the board, or else the placed pieces; either way with the blocked squares."""

@@ -16,7 +16,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.puzzles.data import read_data, require_type
 from cp_queens.puzzles.files import describe_error, file_guard, run_file
 from cp_queens.puzzles.queens import queens, require_size
-from cp_queens.puzzles.show import ShownModel
+from cp_queens.puzzles.show import Show
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the gallery inside the package; a checkout has it at the top level.
@@ -143,7 +143,10 @@ class Definition:
         if model.name in ("model", "queens"):
             model.name = Path(source).stem
         model.rule_count = len(model.constraints)
-        return model if self.show is None else ShownModel.of(model, self.show, source)
+        if self.show is not None:
+            model = model.copy()  # the file may return the same model again
+            model.show = Show(self.show, source, tuple(model.declarations))
+        return model
 
 
 def _takes_one(function: Any) -> bool:

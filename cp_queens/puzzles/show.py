@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.files import describe_error, file_guard, user_line
 
@@ -73,23 +72,3 @@ class _Partial(Solution):
 
     def __iter__(self) -> Iterator[str]:
         raise _Dropped
-
-
-class ShownModel(Model):
-    """A model whose solutions carry a `Show`."""
-
-    show: Show
-
-    @staticmethod
-    def of(model: Model, function: Callable[[Solution], Any], source: str) -> Model:
-        twin: Any = model.copy()
-        if not isinstance(model, ShownModel):
-            kind = type(model)
-            twin.__class__ = ShownModel if kind is Model else type(kind.__name__, (ShownModel, kind), {})
-        twin.show = Show(function, source, tuple(model.declarations))
-        return twin  # type: ignore[no-any-return]
-
-    def solution(self, values: Sequence[int]) -> Solution:
-        solution = super().solution(values)
-        solution.show = self.show
-        return solution

@@ -155,6 +155,8 @@ def _in_order(model: Model, found: Mapping[Any, Any]) -> list[Any]:
     if any(isinstance(key, str) for key in found):
         known = {*model.declarations, *model.variables, *(x.name for x in model.variables)}
         found = dict(named_values(model, {key: value for key, value in found.items() if key in known}))
+        by_name = {x.name: value for x, value in found.items()}  # `over=q[0]` adds a second variable of that name
+        return [found[x] if x in found else by_name[x.name] for x in model.variables]
     return [found[x] for x in model.variables]
 
 

@@ -32,3 +32,15 @@ def test_every_question_takes_parts(tmp_path, cli):
 def test_what_is_no_variable_of_the_model_is_refused(over):
     with pytest.raises(ModelError):
         count(queens(4), over=over)
+
+
+def test_a_solver_that_answers_by_name_can_count_a_part():
+    class ByName:
+        name = "by_name"
+
+        def solutions(self, model, deadline):
+            for solution in brute_force(model):
+                yield {x.name: solution[x] for x in model.variables}
+
+    model = queens(4)
+    assert count(model, over=model["q"][0], solver=ByName()).count == 2

@@ -7,6 +7,7 @@ from cp_queens.modelling.expressions import (
     Assignment,
     Constraint,
     Expression,
+    Extent,
     alike,
     gathered,
     kind_of,
@@ -33,6 +34,8 @@ class AllDifferent(Constraint):
             given = gathered(terms, more)
             labels, terms = labels_in(given), alike(given)
         self.terms = compact(terms)
+        if isinstance(self.terms, Views):
+            self._extent = Extent(2, 1)  # to measure it would make an object for each term
         if except_ is not None:
             self.except_, self._labels = number_of(except_, labels, "except_"), labels
 

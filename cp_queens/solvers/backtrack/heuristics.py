@@ -124,21 +124,21 @@ class _Domains(Mapping[Variable, Domain]):
 
 
 def _users_variable(function: OrderFunction, candidates: Scope, state: State) -> Variable:
-    chosen = _call(function, candidates, state)
+    chosen = call_heuristic(function, candidates, state)
     if not isinstance(chosen, Variable) or as_number(chosen) not in candidates:
         raise InputError(f"order must return one of the unassigned variables, but it returned {chosen!r:.60}")
     return as_number(chosen)  # type: ignore[return-value]
 
 
 def _users_values(function: ValueFunction, variable: Variable, state: State) -> list[int]:
-    domain, given = state.domains[variable], _call(function, variable, state)
+    domain, given = state.domains[variable], call_heuristic(function, variable, state)
     values = list(islice(given, len(domain) + 1)) if is_container(given) else [given]
     if not is_container(given) or len(values) != len(domain) or not all(value in values for value in domain):
         raise InputError(f"values must give each of {sorted(domain)} once for {variable}, but it gave {values!r:.80}")
     return [int(value) for value in values]
 
 
-def _call(function: Callable[..., Any], subject: object, state: State) -> Any:
+def call_heuristic(function: Callable[..., Any], subject: object, state: State) -> Any:
     try:
         return function(subject, _Domains(state.domains))
     except Exception as error:

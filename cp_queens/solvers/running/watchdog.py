@@ -13,7 +13,8 @@ from dataclasses import dataclass, field
 from cp_queens.solvers.running.deadline import Deadline
 
 POLL_SECONDS = 0.25
-CONSTRAINT_METHODS = ("holds", "decompose")
+USERS_FUNCTIONS = ("holds", "decompose", "propagate", "call_heuristic")
+"""The functions that are, or that call, a user's code."""
 WAKE_SIGNAL = getattr(signal, "SIGURG", None)
 """Ignored by default. Where it has a handler, it wakes a main thread that sleeps or waits."""
 
@@ -42,7 +43,7 @@ def raise_in(thread: int, error: type[BaseException]) -> None:
 
 
 @contextmanager
-def enforced(deadline: Deadline, within: Collection[str] | None = CONSTRAINT_METHODS) -> Iterator[None]:
+def enforced(deadline: Deadline, within: Collection[str] | None = USERS_FUNCTIONS) -> Iterator[None]:
     """Raise `TimeoutError` if this block is still inside one of the named functions after the deadline.
 
     Other code is left alone, because it may be saving results or stopping workers. With None, any code is stopped.

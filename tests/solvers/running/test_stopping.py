@@ -8,7 +8,7 @@ import threading
 
 import pytest
 
-from cp_queens import Model, Predicate, count, load_model, queens, solutions, solve
+from cp_queens import Backtrack, Constraint, Model, Predicate, count, load_model, queens, solutions, solve
 
 SOLVERS = ["cpsat", "sat", "backtrack", "compiled", "auto"]
 
@@ -29,7 +29,7 @@ def test_the_best_solution_so_far_is_kept(solver):
     assert (best.status, best.complete) == ("solved", False)
 
 
-def endless(value):
+def endless(*arguments):
     while True:
         pass
 
@@ -42,6 +42,20 @@ def test_an_endless_predicate_meets_the_time_limit(solver):
     assert not count(model, solver=solver, time_limit=0.1, workers=2).complete
     with pytest.raises(TimeoutError):
         next(solutions(model, solver=solver, time_limit=0.1))
+
+
+def test_an_endless_hook_meets_the_time_limit():
+    class Stuck(Constraint):
+        def holds(self, values):
+            return True
+
+        def propagate(self, domains):
+            endless()
+
+    model = queens(4)
+    assert solve(model.given(Stuck(model["q"])), solver="backtrack", time_limit=0.1).status == "unknown"
+    assert solve(model, solver=Backtrack(order=endless), time_limit=0.1).status == "unknown"
+    assert solve(model, solver=Backtrack(values=endless), time_limit=0.1).status == "unknown"
 
 
 @pytest.mark.parametrize("solver", SOLVERS)
@@ -68,7 +82,7 @@ def test_dropping_the_iterator_stops_the_solver(solver):
 def test_ctrl_c_twice_on_each_solver_leaves_the_process_healthy():
     script = f"""
 import os, signal, threading
-from cp_queens import count, queens, solutions
+from cp_queens import Backtrack, Constraint, count, queens, solutions
 from cp_queens.solvers.running.deadline import Deadline
 signal.signal(signal.SIGINT, signal.default_int_handler)
 class Pressing(Deadline):
@@ -105,7 +119,7 @@ def test_ctrl_c_that_an_import_wraps_in_another_error_is_not_lost():
 def test_a_ctrl_c_that_lands_in_a_finaliser_is_not_lost():
     script = """
 import signal
-from cp_queens import count, queens
+from cp_queens import Backtrack, Constraint, count, queens
 signal.signal(signal.SIGINT, signal.default_int_handler)
 class Garbage:
     def __del__(self):
