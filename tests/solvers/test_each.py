@@ -1,6 +1,5 @@
 """What is particular to each solver."""
 
-import itertools
 import random
 
 import pytest
@@ -16,13 +15,11 @@ from cp_queens import (
     Sum,
     Table,
     count,
-    load_model,
     queens,
     solutions,
     solve,
 )
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.solvers import auto
 
 
 def blocked(n, squares):
@@ -46,28 +43,6 @@ def test_the_ladder():
 def test_lexicographic_order(solver):
     boards = [solution["q"] for solution in solutions(queens(10), solver=solver)]
     assert boards == sorted(set(boards)) and len(boards) == 724
-
-
-def test_auto_hands_a_listing_over_without_a_seam(monkeypatch):
-    monkeypatch.setattr(auto, "REFERENCE_SECONDS", 0.02)
-    stream = solutions(queens(11))
-    assert list(stream) == list(solutions(queens(11), solver="compiled:order=input"))
-    assert stream.solver == "compiled:order=input"
-
-
-def test_auto_picks():
-    assert count(queens(13)).solver == "compiled"
-    assert solve(queens(2000)).solver == "local"
-    assert solve(load_model("golomb", 9)).solver == "cpsat"
-    squares = random.Random(0).sample(list(itertools.product(range(28), repeat=2)), 590)
-    assert count(blocked(28, squares)).solver == solve(blocked(28, squares)).solver == "sat"
-
-
-def test_auto_refutes_what_local_search_cannot():
-    model = queens(110)
-    model.add(model.board.at("a1"), model.board.at("c3"))
-    assert solve(model, solver="local:steps=1000").status == "unknown"
-    assert solve(model).status == "unsatisfiable"
 
 
 def test_sat_has_one_variable_for_each_open_square():

@@ -24,6 +24,7 @@ class Relay:
         self.closed = False
         self._items: deque[Any] = deque()
         self._ready, self._resume = threading.Event(), threading.Semaphore(0)
+        self._awaited = threading.Event()
 
     def emit(self, item: object) -> None:
         """Hand over a result. After a full batch, wait: the search gets no free time while it is read."""
@@ -33,6 +34,9 @@ class Relay:
             self._resume.acquire()
 
     def check(self) -> None:
+        """Pause while the reader does something else, such as giving another solver its turn."""
+        if not (self._awaited.is_set() or self.closed):
+            self._awaited.wait()
         if self.closed:
             raise Closed
 
@@ -56,6 +60,7 @@ class Relay:
 
         def close() -> None:
             self.closed = True
+            self._awaited.set()
             self._resume.release()
             for _ in range(12):  # a stop that is sent before the search has begun is lost
                 if thread.is_alive() and not outcome:
@@ -67,7 +72,9 @@ class Relay:
         try:
             thread.start()
             while True:
+                self._awaited.set()
                 waiting = self._ready.wait(min(POLL_SECONDS, deadline.remaining))
+                self._awaited.clear()
                 if waiting:
                     self._ready.clear()
                 finished = bool(outcome)

@@ -1,0 +1,172 @@
+"""Solvers take turns on one question, until one of them finishes."""
+
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.auto.turns import Turns
+from cp_queens.solvers.contract import GaveUp, Solver
+from cp_queens.solvers.running.deadline import Deadline, Trial
+from cp_queens.solvers.running.statistics import Statistics
+
+TURN_SECONDS = 0.15
+FIRST_ATTEMPT_SECONDS = 0.4
+"""The first turn of a solver that cannot pause. Each of its turns is three times as long as the one before."""
+PLENTY = 200
+"""When a solver has found this many solutions, its speed is known."""
+SLOWER_SHARE = 0.03
+"""From then on, a solver that finds solutions more slowly gets only this share."""
+
+Ask = Callable[[Solver, Deadline], Iterable[tuple[int, Any]]]
+"""A solver's answers, each after its score: the number of solutions so far, or minus the cost."""
+
+
+@dataclass(eq=False)
+class Entrant:
+    solver: Solver
+    share: float = 1.0
+    """How much time it gets, compared with the others."""
+    can_pause: bool = True
+    """If its search cannot pause, that is stopped at the end of a turn, and begins again in the next."""
+    limit: float | None = None
+    """The seconds after which it leaves the race. Only an entrant that runs alone has a limit."""
+    score: int = field(default=0, init=False)
+    seconds: float = field(default=0.0, init=False)
+    turns: Turns | None = field(default=None, init=False)
+    statistics: Statistics = field(default_factory=Statistics, init=False)
+
+
+class Race:
+    """With `is_counting`, the scores are numbers of solutions."""
+
+    def __init__(self, model: Model, ask: Ask, deadline: Deadline, is_counting: bool = False) -> None:
+        self._model, self._ask, self._deadline, self._is_counting = model, ask, deadline, is_counting
+        self._record: int | None = None
+        self._leader: Entrant | None = None
+        """The entrant that finished, or else the one that holds the record."""
+        self._is_over = False
+        self._running: list[Entrant] = []
+        self._failures: dict[str, Exception] = {}
+        deadline.statistics = Statistics()
+
+    def answers(self, rounds: Iterable[Sequence[Entrant]]) -> Generator[Any, None, None]:
+        """Each answer that scores more than all before it. A round begins when all in the round before have left."""
+        for entrants in map(self._admitted, rounds):
+            yield from self._round(entrants)
+            if self._is_over:
+                return
+        raise self._failure()
+
+    def choice(self, rounds: Iterable[Sequence[Entrant]]) -> Solver:
+        """The best solver to count with. The race goes on only until that is known, or the time is up."""
+        for entrants in map(self._admitted, rounds):
+            if len(entrants) == 1 and entrants[0].limit is None:
+                return entrants[0].solver
+            with suppress(TimeoutError), closing(self._round(entrants)) as answers:
+                for _ in answers:
+                    if (fastest := self._fastest()) and all(each.seconds for each in self._running):
+                        return fastest.solver
+            if self._is_over and self._leader:
+                return self._leader.solver
+            if left := [each for each in entrants if each.solver.name not in self._failures and each.limit is None]:
+                return max(left, key=lambda each: each.score).solver
+        raise self._failure()
+
+    def _round(self, entrants: Sequence[Entrant]) -> Generator[Any, None, None]:
+        return self._alone(entrants[0]) if len(entrants) == 1 else self._in_turns(entrants)
+
+    def _alone(self, entrant: Entrant) -> Generator[Any, None, None]:
+        """With no rival, a solver needs no thread."""
+        run = self._deadline
+        deadline = run if entrant.limit is None else Trial(entrant.limit, run)
+        deadline.stopwatch = run.stopwatch
+        deadline.statistics = entrant.statistics
+        entrant.statistics.solver = entrant.solver.label
+        try:
+            with self._may_leave(entrant):
+                for answer in self._records(entrant, self._ask(entrant.solver, deadline)):
+                    with nullcontext() if deadline is run else deadline.paused():  # the reader's time is not its own
+                        yield answer
+                self._leader, self._is_over = entrant, True
+        except TimeoutError:
+            if deadline is run or not deadline.expired:
+                raise
+            run.check()
+        finally:
+            self._report(entrant)
+
+    def _in_turns(self, entrants: Sequence[Entrant]) -> Generator[Any, None, None]:
+        self._running = list(entrants)
+        try:
+            while self._running and not self._is_over:
+                with self._may_leave(entrant := min(self._running, key=self._charge)):
+                    yield from self._turn(entrant)
+        finally:
+            for entrant in entrants:
+                self._stop(entrant)
+
+    def _turn(self, entrant: Entrant) -> Iterator[Any]:
+        turns = entrant.turns = entrant.turns or Turns(partial(self._ask, entrant.solver), self._deadline)
+        turns.statistics = entrant.statistics
+        end = entrant.seconds + (TURN_SECONDS if entrant.can_pause else FIRST_ATTEMPT_SECONDS + 2 * entrant.seconds)
+        while entrant.seconds < end and not turns.finished:
+            self._deadline.check()
+            entrant.seconds += turns.advance(end - entrant.seconds)
+            yield from self._records(entrant, turns.answers())
+        if turns.finished:
+            self._leader, self._is_over = entrant, True
+        elif not (entrant.can_pause or turns.is_translating):
+            self._stop(entrant)
+
+    def _stop(self, entrant: Entrant) -> None:
+        if entrant.turns is not None:
+            entrant.turns.close()
+            entrant.turns = None
+            self._report(entrant)
+
+    def _charge(self, entrant: Entrant) -> float:
+        """The entrant's seconds, weighted by its share. The next turn goes to the entrant with the least."""
+        return entrant.seconds / (entrant.share if self._fastest() in (None, entrant) else SLOWER_SHARE)
+
+    def _fastest(self) -> Entrant | None:
+        known = [each for each in self._running if self._is_counting and each.score >= PLENTY]
+        return max(known, key=lambda each: each.score / each.seconds, default=None)
+
+    def _records(self, entrant: Entrant, scored: Iterable[tuple[int, Any]]) -> Iterator[Any]:
+        for entrant.score, answer in scored:
+            if self._record is None or entrant.score > self._record:
+                if entrant is not self._leader:
+                    self._leader = entrant
+                    self._report(entrant)
+                self._record = entrant.score
+                yield answer
+
+    def _report(self, entrant: Entrant) -> None:
+        """The run gets the statistics of the leader, and the best bound of all."""
+        shown, bounds = self._leader or entrant, (self._deadline.statistics.bound, entrant.statistics.bound)
+        bound = max((each for each in bounds if each is not None), default=None)
+        self._deadline.statistics = replace(shown.statistics, solver=shown.solver.label, bound=bound)
+
+    def _admitted(self, entrants: Sequence[Entrant]) -> list[Entrant]:
+        for entrant in entrants:
+            with self._may_leave(entrant):
+                entrant.solver.admit(self._model)
+        return [each for each in entrants if each.solver.name not in self._failures]
+
+    @contextmanager
+    def _may_leave(self, entrant: Entrant) -> Iterator[None]:
+        """A solver that refuses the model or gives up leaves the race."""
+        try:
+            yield
+        except (LimitError, GaveUp) as error:
+            self._failures[entrant.solver.name] = error.with_traceback(None)  # its frames hold its translation
+            self._running = [each for each in self._running if each is not entrant]
+
+    def _failure(self) -> Exception:
+        reasons = "; ".join(f"{name}: {error}" for name, error in self._failures.items())
+        gave_up = any(isinstance(error, GaveUp) for error in self._failures.values())
+        return GaveUp(reasons) if gave_up else LimitError(f"the solvers refuse it ({reasons})")

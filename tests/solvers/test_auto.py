@@ -1,0 +1,184 @@
+"""`auto`, and the race in which solvers take turns."""
+
+import itertools
+import threading
+from itertools import islice, pairwise
+
+import pytest
+
+from cp_queens import LimitError, Model, Predicate, count, load_model, queens, solutions, solve
+from cp_queens.modelling.oracle import brute_force
+from cp_queens.questions.verify.random_models import random_models
+from cp_queens.solvers import auto
+from cp_queens.solvers.auto import race
+from cp_queens.solvers.auto.race import Entrant, Race
+from cp_queens.solvers.contract import GaveUp, Solver
+from cp_queens.solvers.running.deadline import Deadline
+
+
+@pytest.fixture
+def short_turns(monkeypatch):
+    """Even a small question passes through several solvers."""
+    monkeypatch.setattr(auto, "REFERENCE_SECONDS", 0.0005)
+    monkeypatch.setattr(race, "TURN_SECONDS", 0.001)
+    monkeypatch.setattr(race, "FIRST_ATTEMPT_SECONDS", 0.001)
+
+
+def entrant(name, search, **settings):
+    return Entrant(type(name, (Solver,), {"name": name, "search": staticmethod(search)})(), **settings)
+
+
+def answers(*rounds, deadline=None, is_counting=False):
+    def ask(solver, turns):
+        return ((score, (solver.name, score)) for score in solver.search(turns))
+
+    return Race(Model(), ask, deadline or Deadline(), is_counting).answers(rounds)
+
+
+def endless(deadline):
+    while True:
+        deadline.check()
+
+
+def test_a_solver_that_never_ends_is_begun_once_and_stopped(short_turns):
+    events, threads = [], set(threading.enumerate())
+
+    def slow(deadline):
+        events.append("begun")
+        try:
+            while True:
+                events.append("working")
+                deadline.check()
+        finally:
+            events.append("stopped")
+
+    def patient(deadline):
+        for _ in range(3):  # each round of this loop needs another turn of the slow solver
+            events.append("waiting")
+            while events[-1] == "waiting":
+                deadline.check()
+        yield 1
+
+    deadline = Deadline()
+    assert list(answers([entrant("slow", slow), entrant("patient", patient)], deadline=deadline)) == [("patient", 1)]
+    assert (events.count("begun"), events[-1], deadline.statistics.solver) == (1, "stopped", "patient")
+    assert set(threading.enumerate()) <= threads
+
+
+def test_a_solver_that_cannot_pause_begins_again(short_turns):
+    attempts = []
+
+    def third_time(deadline):
+        attempts.append(deadline)
+        return [1] if len(attempts) >= 3 else endless(deadline)
+
+    assert list(answers([entrant("a", third_time, can_pause=False), entrant("b", endless)])) == [("a", 1)]
+
+
+def test_a_race_that_is_cut_short_keeps_the_best_answer_and_the_best_bound(short_turns):
+    deadline, done = Deadline(), []
+
+    def finding(scores, bound):
+        def search(turns):
+            turns.statistics.bound = bound
+            yield from scores
+            done.append(bound)
+            if len(done) == 2:
+                deadline.stop()
+            endless(turns)
+
+        return search
+
+    found = []
+    with pytest.raises(TimeoutError):
+        rivals = [entrant("a", finding([-9, -5], 1)), entrant("b", finding([-9, -7, -5], 3))]
+        found.extend(score for _, score in answers(rivals, deadline=deadline))
+    assert found == sorted(set(found)) and found[-1] == -5 and deadline.statistics.bound == 3
+
+
+def test_solvers_that_refuse_or_give_up_leave_and_other_errors_are_raised():
+    def raising(error):
+        def search(deadline):
+            raise error
+
+        return search
+
+    def first_round():
+        return [entrant("a", raising(LimitError("too large"))), entrant("b", raising(GaveUp("no luck")))]
+
+    assert list(answers(first_round(), [entrant("c", lambda deadline: [1])])) == [("c", 1)]
+    with pytest.raises(GaveUp, match="a: too large; b: no luck"):
+        list(answers(first_round()))
+    with pytest.raises(ZeroDivisionError):
+        list(answers([entrant("a", raising(ZeroDivisionError())), entrant("b", endless)]))
+
+
+def test_a_count_goes_to_the_solver_that_finds_solutions(short_turns):
+    rivals = [entrant("none", endless), entrant("many", lambda deadline: itertools.count(1))]
+    chosen = Race(Model(), lambda solver, turns: enumerate(solver.search(turns)), Deadline(), True).choice([rivals])
+    assert chosen.name == "many"
+
+
+def test_answers_agree_with_brute_force_whoever_gives_them(short_turns):
+    for model in [case.build() for case in islice(random_models(1), 30) if case.small]:
+        known = [each.flat for each in brute_force(model)]
+        assert [each.flat for each in solutions(model, optimal=False)] == known
+        assert count(model, optimal=False).count == len(known)
+        result = solve(model)
+        assert result.complete and bool(result) == bool(known)
+        if known and model.objective is not None:
+            assert result.solution[model.cost] == min(model.solution(each)[model.cost] for each in known)
+
+
+def test_improvements_from_several_solvers_are_strict(short_turns):
+    result = solve(load_model("golomb", 7))
+    assert (result.status, result.objective, result.bound) == ("optimal", 25, 25)
+    assert all(a > b for (_, a), (_, b) in pairwise(result.history))
+    assert result.translation_seconds > 0 and result.search_seconds > 0
+
+
+def test_a_listing_is_handed_over_in_order(monkeypatch):
+    monkeypatch.setattr(auto, "REFERENCE_SECONDS", 0.02)
+    stream = solutions(queens(10))
+    assert list(stream) == list(solutions(queens(10), solver="compiled:order=input"))
+    assert stream.solver == "compiled:order=input"
+
+
+def test_dropping_a_listing_stops_its_solvers(short_turns):
+    threads = set(threading.enumerate())
+    stream = solutions(load_model("queens_pairwise", 14))
+    list(islice(stream, 20))
+    started = set(threading.enumerate()) - threads
+    del stream
+    for thread in started:
+        thread.join(30)
+    assert started and not any(thread.is_alive() for thread in started)
+
+
+def test_an_endless_predicate_in_a_turn_meets_the_time_limit(monkeypatch):
+    def never(value):
+        while True:
+            pass
+
+    monkeypatch.setattr(auto, "SMALL", 0)
+    model = queens(4)
+    model.add(Predicate(never, [model["q"][0]]))
+    assert solve(model, time_limit=0.1).status == "unknown"
+
+
+def test_the_clock_does_not_change_the_solution_of_a_seed(request):
+    usual = solve(queens(12), seed=4)
+    request.getfixturevalue("short_turns")
+    assert solve(queens(12), seed=4).solution == usual.solution
+
+
+def test_large_permutations_go_to_their_own_engines():
+    assert count(queens(13)).solver == count(queens(13), workers=2).solver == "compiled"
+    assert solve(queens(3000)).solver == solve(queens(2000), seed=1).solver == "local"
+
+
+def test_it_refutes_what_local_search_cannot():
+    model = queens(110)
+    model.add(model.board.at("a1"), model.board.at("c3"))
+    assert solve(model, solver="local:steps=1000").status == "unknown"
+    assert solve(model).status == "unsatisfiable"
