@@ -51,6 +51,9 @@ def beside_cpmpy() -> None:
         while len(rounds) < ROUNDS and sum(map(sum, rounds)) < 10:
             rounds.append((ours(problem), cpmpy(problem)))
         mine, theirs = map(statistics.median, zip(*rounds))
+        if theirs >= TIME_LIMIT:  # left out of the mean
+            print(f"| {problem.name} | {mine:.3f} s | over {TIME_LIMIT} s | |", flush=True)
+            continue
         ratios.append(mine / theirs)
         print(f"| {problem.name} | {mine:.3f} s | {theirs:.3f} s | {ratios[-1]:.2f} |", flush=True)
     print(f"| geometric mean | | | {statistics.geometric_mean(ratios):.2f} |\n")

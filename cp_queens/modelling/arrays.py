@@ -328,7 +328,7 @@ def _integers(value: object) -> Ints | None:
 
 
 def _packed(items: Iterable[Any], shape: tuple[int, ...]) -> NDArray[Any]:
-    return np.fromiter(items, dtype=object, count=int(np.prod(shape))).reshape(shape)
+    return np.fromiter(items, dtype=object, count=math.prod(shape)).reshape(shape)
 
 
 def as_objects(value: Any) -> NDArray[Any]:
@@ -339,7 +339,10 @@ def as_objects(value: Any) -> NDArray[Any]:
         return value.astype(object)
     if not is_container(value):
         return _packed([value], ())
-    rows = [as_objects(item) for item in items_of(value, ordered=True)]
+    items = list(items_of(value, ordered=True))
+    if all(isinstance(item, int | Expression) for item in items):
+        return _packed(items, (len(items),))
+    rows = list(map(as_objects, items))
     if len({row.shape for row in rows}) > 1:
         raise ModelError("the rows of an array must all have the same length")
-    return np.stack(rows) if rows else _packed([], (0,))
+    return np.stack(rows)

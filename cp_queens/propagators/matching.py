@@ -41,7 +41,7 @@ def _match(start: Domain, owner: dict[int, Domain]) -> None:
                 owner[free] = wanted_by[free]
                 free = gives_up[owner[free]]
             return
-    raise Failure(("{} have only the values {}", queue, set(wanted_by)))
+    raise Failure(("{} can take only values in {}", queue, set(wanted_by)))
 
 
 def _hall_set(start: Domain, owner: dict[int, Domain]) -> tuple[list[Domain], set[int]] | None:

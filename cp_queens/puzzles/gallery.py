@@ -26,11 +26,15 @@ Data = Mapping[str, Any] | None
 """What a data file holds; None without a file."""
 
 
+def _gallery_files() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(GALLERY.glob("[!_]*.py"))}
+
+
 def gallery() -> dict[str, str]:
     """Each gallery model's name, with the first line of its description."""
     about = {"queens": inspect.getdoc(queens)}
-    for path in sorted(GALLERY.glob("[!_]*.py")):
-        about[path.stem] = ast.get_docstring(ast.parse(path.read_text(encoding="utf-8")))
+    for name, path in _gallery_files().items():
+        about[name] = ast.get_docstring(ast.parse(path.read_text(encoding="utf-8")))
     return {name: (text or "").partition("\n")[0] for name, text in about.items()}
 
 
@@ -57,9 +61,10 @@ class Definition:
             return Definition("queens", queens)
         path = Path(source)
         if not _is_file(source):
-            if source not in (names := gallery()):
-                raise InputError(f"unknown model {str(source)!r}; give a .py file, or one of {', '.join(names)}")
-            path = GALLERY / f"{source}.py"
+            if source not in (files := _gallery_files()):
+                names = ", ".join(["queens", *files])
+                raise InputError(f"unknown model {str(source)!r}; give a .py file, or one of {names}")
+            path = files[str(source)]
         with _guarded(source):
             module = run_file(path)
         if not callable(build := getattr(module, "build", None)):
