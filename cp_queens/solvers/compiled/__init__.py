@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from cp_queens.flat import FlatModel
 from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import Comparison, kind_of
 from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.compiled import limits
 from cp_queens.solvers.compiled.permutation import MAX_SIZE, Permutation, as_permutation
+from cp_queens.solvers.compiled.strategy import Strategy
 from cp_queens.solvers.contract import Solver, Values, parts
 from cp_queens.solvers.cubes import Cube, variables_of
 from cp_queens.solvers.limits import value_count
@@ -62,7 +64,7 @@ class Compiled(Solver):
     ) -> "General | None":
         """The general engine; or None for a model that does not fit it, which then goes to the reference."""
         with deadline.timing("loading"):
-            from cp_queens.solvers.compiled.general import General, Strategy
+            from cp_queens.solvers.compiled.general import General
         shown = model.variables if names is None else variables_of(model, names)
         try:
             engine = General(model, shown, Strategy(self.order, self.values, self.restarts, self.pairs, seed), deadline)
@@ -97,7 +99,8 @@ class Compiled(Solver):
     def permutation(self, model: Model, deadline: Deadline) -> Permutation | None:
         """The model as the shift engine takes it, if it does."""
         found = None
-        if self.engine != "general" and len(model.variables) <= MAX_SIZE:
+        only_comparisons = all(kind_of(c) is Comparison for c in model.constraints)
+        if self.engine != "general" and len(model.variables) <= MAX_SIZE and not only_comparisons:
             with deadline.timing("translation"), suppress(LimitError):
                 found = as_permutation(FlatModel(model, is_all_different, deadline.check))
         if found is None and self.engine == "shift":

@@ -1,16 +1,16 @@
-"""The general engine: it plans the search for a model, and turns what that finds back into values."""
+"""The general engine: it chooses the searches for a question, and gives them turns."""
 
-import random
 from collections.abc import Collection, Iterator, Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from contextlib import suppress
+from typing import Any
 
 from cp_queens.flat import FlatModel
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
-from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.compiled import pairs
-from cp_queens.solvers.compiled.engine.run import Phase, Plan, Run
+from cp_queens.solvers.compiled.run import Run
+from cp_queens.solvers.compiled.strategy import Strategy
 from cp_queens.solvers.compiled.translation import Translation, is_native
 from cp_queens.solvers.contract import Values
 from cp_queens.solvers.cubes import Cube
@@ -18,17 +18,7 @@ from cp_queens.solvers.running.deadline import Deadline
 
 BATCH = 256
 TURNS = 3
-"""How many slices the main search gets for each slice of the search with restarts."""
-
-
-class Strategy(NamedTuple):
-    """The solver's options, where "auto" leaves the choice to the model's phases."""
-
-    order: str
-    values: str
-    restarts: bool
-    pairs: bool
-    seed: int | None = None
+"""How many slices the main search gets for each slice of its rival, the search with restarts."""
 
 
 class General:
@@ -38,28 +28,9 @@ class General:
         self.model, self.shown, self.strategy, self.deadline = model, set(shown), strategy, deadline
         with deadline.timing("translation"):
             self.flat = FlatModel(model, is_native, deadline.check)
-            self.has_pairs = strategy.pairs and self._plain_order() is not None and pairs.fits(self.flat)
-            if not self.has_pairs:
-                self.translation  # noqa: B018
-
-    def _plain_order(self) -> str | None:
-        """The order, if the search is one phase over all variables, in `pairs.ORDERS`, with rising values."""
-        variables, order, values = self._phases()[0]
-        order = order if self.strategy.order == "auto" else self.strategy.order
-        values = values if self.strategy.values == "auto" else self.strategy.values
-        is_whole = [x.index for x in variables] == list(range(len(self.flat.domains)))
-        return order if is_whole and order in pairs.ORDERS and values in ("auto", "input") else None
-
-    def _phases(self) -> list[tuple[Sequence[Variable], str, str]]:
-        """`order=input` promises lexicographic order, so it leaves out the model's phases."""
-        return [
-            *(() if self.strategy.order == "input" else self.model.phases),
-            (self.model.variables, "smallest", "auto"),
-        ]
-
-    @cached_property
-    def translation(self) -> Translation:
-        return Translation(self.flat, self.deadline)
+            self.has_pairs = strategy.pairs and pairs.fits(self.flat) and strategy.plain_order(model) in pairs.ORDERS
+            self.translation = None if self.has_pairs else Translation(self.flat, deadline)
+        deadline.stats["pairs"] = self.has_pairs
 
     def counts(self, cubes: Sequence[Cube]) -> Iterator[int | None]:
         """Each cube's count in parts, and then None."""
@@ -73,72 +44,54 @@ class General:
             yield from (row[: len(self.flat.domains)] for row in rows)
 
     def improving(self) -> Iterator[Values]:
-        """Ever better solutions; or the first, if there is no objective."""
-        best: list[int] = []
-        for run, slices in self._turns():
-            if best:
-                run.beat(best)
-            if (rows := next(slices, None)) is None and not run.pins:
-                return
-            if self.flat.cost is not None and not run.pins:
-                bound, earlier = min([run.root_bound, *best[-1:]]), self.deadline.statistics.bound
-                self.deadline.statistics.bound = bound if earlier is None else max(bound, earlier)
-            for best in rows or ():
-                yield best[: len(self.flat.domains)]
+        """Ever better solutions; or the first, if there is no objective. A row ends with the solution's cost."""
+        main = self._main_run(1, restarts=self.strategy.restarts and self.strategy.order == "dom_wdeg")
+        if best := self._follow_hint(main):
+            yield best[: len(self.flat.domains)]
+        for run, slices in self._turns(main):
+            if best is not None:
                 if self.flat.cost is None:
                     return
+                run.beat(best)
+            if (rows := next(slices, None)) is None:
+                return
+            if self.flat.cost is not None:
+                self._report(run.root_bound if best is None else min(run.root_bound, best[-1]))
+            for best in rows:
+                yield best[: len(self.flat.domains)]
 
-    def _turns(self) -> Iterator[tuple[Any, Iterator[Any]]]:
-        """Which search goes on next. The hint gets one slice. Any later search that ends has looked everywhere."""
-        order, restarts = self.strategy.order, self.strategy.restarts
-        main = self._restarting_run() if restarts and order == "dom_wdeg" else self._main_run(1)
-        if self.model.hint:
-            yield main, main.start([(x.index, value) for x, value in self.model.hint.items()])
-        slices = main.start()
-        while main.slices_done < TURNS or not (restarts and order == "auto"):
+    def _report(self, bound: int) -> None:
+        statistics = self.deadline.statistics
+        statistics.bound = bound if statistics.bound is None else max(bound, statistics.bound)
+
+    def _follow_hint(self, run: Any) -> list[int] | None:
+        """A solution with the hinted values, if a short search finds one."""
+        pins = [(x.index, value) for x, value in self.model.hint.items()]
+        for rows in run.start(pins) if pins else ():
+            if rows or run.slices_done >= TURNS:
+                return rows[0] if rows else None
+        return None
+
+    def _turns(self, main: Any) -> Iterator[tuple[Any, Iterator[Any]]]:
+        """Which search goes on next. The first that ends has looked everywhere."""
+        slices, rival = main.start(), None
+        while main.slices_done < TURNS:
             yield main, slices
-        rival = self._restarting_run()
-        rival_slices = rival.start()
+        if self.strategy.restarts and self.strategy.order == "auto":
+            with suppress(LimitError):  # pairs take numbers that are too large for the propagators
+                rival = self._run(self.strategy._replace(order="dom_wdeg"), 1, restarts=True)
+        rival_slices = rival.start() if rival else iter(())
         while True:
-            yield (rival, rival_slices) if rival.slices_done < main.slices_done // TURNS else (main, slices)
+            yield (rival, rival_slices) if rival and rival.slices_done < main.slices_done // TURNS else (main, slices)
 
-    def _main_run(self, batch: int) -> Any:
-        order, seed = self.strategy.order, self.strategy.seed
+    def _main_run(self, batch: int, restarts: bool = False) -> Run | pairs.PairsRun:
+        if not self.has_pairs:
+            return self._run(self.strategy, batch, restarts)
         with self.deadline.timing("translation"):
-            self.deadline.stats["pairs"] = self.has_pairs
-            if self.has_pairs:
-                return pairs.PairsRun(
-                    self.flat, self.shown, self._plain_order() == "smallest", seed, batch, self.deadline
-                )
-            return self._run(self._phases(), order, False, batch)
+            supports = pairs.Supports(self.flat, self.strategy.seed, self.deadline)
+            return pairs.PairsRun(supports, self.shown, self.strategy.plain_order(self.model) == "smallest", batch)
 
-    def _restarting_run(self) -> Run:
+    def _run(self, strategy: Strategy, batch: int, restarts: bool) -> Run:
         with self.deadline.timing("translation"):
-            phases = self.model.phases if self.strategy.order == "dom_wdeg" else ()
-            return self._run([*phases, (self.model.variables, "dom_wdeg", "auto")], "dom_wdeg", True, 1)
-
-    def _run(
-        self, phases: Sequence[tuple[Sequence[Variable], str, str]], order: str, restarts: bool, batch: int
-    ) -> Run:
-        translation, seed = self.translation, self.strategy.seed
-        forced = "random" if seed is not None else self.strategy.values
-        weights = {} if self.flat.cost is None else linear(self.flat.cost).weights
-        shown: list[Phase] = []
-        hidden: list[Phase] = []
-        for variables, own_order, own_values in phases:
-            values = own_values if forced == "auto" else forced
-            for tier, is_shown in (shown, True), (hidden, False):
-                part = [x for x in variables if (x in self.shown) == is_shown]
-                # Left to itself, the search tries the promising end of each domain first.
-                ends = [
-                    values if values != "auto" else "descending" if weights.get(x, 0) < 0 else "input" for x in part
-                ]
-                places = [translation.declared[x.index] for x in part]
-                tier.append(Phase(places, own_order if order == "auto" else order, ends))
-        return Run(
-            translation.layout,
-            translation.declared,
-            translation.cost,
-            Plan(shown, hidden, restarts, random.Random(seed).getrandbits(62)),
-            batch,
-        )
+            translation = self.translation or Translation(self.flat, self.deadline)
+            return Run(translation, strategy.phases(self.model, self.shown), batch, restarts, strategy.seed or 0)

@@ -5,6 +5,7 @@ It prunes less than the queue of propagators does, but a node costs only a few v
 
 import random
 from collections.abc import Collection, Iterator, Sequence
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -33,48 +34,67 @@ def fits(flat: FlatModel) -> bool:
     return is_small and flat.cost is None and all(is_binary(posted.constraint) for posted in flat.constraints)
 
 
-class PairsRun:
-    """It has the methods of `engine.run.Run` that need no objective."""
+class Supports:
+    """What each assignment leaves of every domain. With a seed, the values of each domain stand in a random order."""
 
-    def __init__(
-        self,
-        flat: FlatModel,
-        shown: Collection[Variable],
-        smallest: bool,
-        seed: int | None,
-        batch: int,
-        deadline: Deadline,
-    ) -> None:
-        self.deadline, self.batch, self.slices_done = deadline, batch, 0
-        self.pins: Sequence[tuple[int, int]] = ()
-        chance = random.Random(seed)
-        domains = {
-            x: values if seed is None else chance.sample(values, len(values)) for x, values in flat.domains.items()
-        }
-        self.values = [list(values) for values in domains.values()]
-        self.width = 16 if max(len(domains), *map(len, self.values)) <= 16 else MAX_SIZE
-        allowed = np.ones((self.width,) * 4, dtype=bool)
-        self.root = np.zeros(self.width, dtype=f"u{self.width // 8}")
-        self.root[: len(domains)] = [(1 << len(values)) - 1 for values in self.values]
-        for _, _, constraint in flat.constraints:
+    def __init__(self, flat: FlatModel, seed: int | None, deadline: Deadline) -> None:
+        self.flat, self.deadline = flat, deadline
+        self.domains = {x: list(values) for x, values in flat.domains.items()}
+        if seed is not None:
+            chance = random.Random(seed)
+            for values in self.domains.values():
+                chance.shuffle(values)
+        sizes = [len(values) for values in self.domains.values()]
+        self.width = width = 16 if max(len(sizes), *sizes) <= 16 else MAX_SIZE
+        self._allowed = allowed = np.ones((width,) * 4, dtype=bool)
+        """`allowed[x, i, y, j]` says whether the i-th value of x goes with the j-th value of y."""
+        for posted in flat.constraints:
             deadline.check()
-            _forbid(allowed, constraint, flat, domains)
+            self._forbid(posted.constraint)
         allowed &= allowed.transpose(2, 3, 0, 1)
-        each = np.arange(self.width)
-        self.root &= np.packbits(allowed[each[:, None], each, each[:, None], each], 1, "little").view(self.root.dtype)[
-            :, 0
-        ]
-        allowed[each, :, each, :] = np.eye(self.width, dtype=bool)
-        self.supports = np.packbits(allowed, None, "little").view(self.root.dtype)
-        self.ranks = np.full(self.width, kernel.ASSIGNED, dtype=self.root.dtype)
-        self.ranks[: len(domains)] = [x.index + (0 if x in shown else kernel.HIDDEN) for x in domains]
-        self.size_weight = kernel.SIZE_WEIGHT * smallest
+        each = np.arange(width)
+        with_itself = allowed[each[:, None], each, each[:, None], each]  # two terms may share a variable
+        self.root = self._words(with_itself & (each < np.pad(sizes, (0, width - len(sizes)))[:, None]))
+        allowed[each, :, each, :] = np.eye(width, dtype=bool)
+        self.vectors = self._words(allowed)
+
+    def _words(self, bits: Any) -> Any:
+        return np.packbits(bits, bitorder="little").view(f"u{self.width // 8}")
+
+    def _table(self, node: Expression) -> Any:
+        return tabulate(node, {x: self.domains[x] for x in self.flat.scopes[node]}, self.flat.bounds)
+
+    def _forbid(self, constraint: Expression) -> None:
+        scopes = self.flat.scopes
+        if len(scopes[constraint]) == 2:
+            (x, y), table = scopes[constraint], self._table(constraint)
+            self._allowed[x.index, : table.shape[0], y.index, : table.shape[1]] &= table != 0
+            return
+        terms = [(scopes[term][0].index, self._table(term)) for term in constraint.operands]
+        for (i, a), (j, b) in combinations(terms, 2):
+            self.deadline.check()
+            self._allowed[i, : len(a), j, : len(b)] &= a[:, None] != b
+
+
+class PairsRun:
+    """It has the methods of `Run` that need no objective."""
+
+    def __init__(self, supports: Supports, shown: Collection[Variable], smallest: bool, batch: int) -> None:
+        self.supports, self.batch, self.size_weight, self.slices_done = (
+            supports,
+            batch,
+            kernel.SIZE_WEIGHT * smallest,
+            0,
+        )
+        self.values = list(supports.domains.values())
+        self.ranks = np.full_like(supports.root, kernel.ASSIGNED)
+        self.ranks[: len(self.values)] = [x.index + (0 if x in shown else kernel.HIDDEN) for x in supports.domains]
 
     def start(self, pins: Sequence[tuple[int, int]] = ()) -> Iterator[Any]:
         """After each slice, yield the number of solutions that it found; or with a batch, their values."""
-        count, self.pins = len(self.values), pins
-        levels = np.zeros((count + 1, 2, self.width), dtype=self.root.dtype)
-        levels[0] = self.root, self.ranks
+        supports, deadline, count = self.supports, self.supports.deadline, len(self.values)
+        levels = np.zeros((count + 1, 2, supports.width), dtype=supports.root.dtype)
+        levels[0] = supports.root, self.ranks
         for x, value in pins:
             levels[0, 0, x] &= 1 << self.values[x].index(value) if value in self.values[x] else 0
         sizes = np.bitwise_count(levels[0, 0, :count]).astype(np.int64)
@@ -83,33 +103,17 @@ class PairsRun:
         choices[0] = 0, first, levels[0, 0, first]
         found = np.zeros((self.batch, count), dtype=np.int64)
         state = levels.ravel(), choices, np.zeros(count, dtype=np.int64), counters
-        self.deadline.tally(nodes=1)
-        arguments = self.supports, (0,) * self.width, self.size_weight, state, found, STEPS_PER_SLICE
-        jit.load(kernel.advance, self.deadline, *arguments)
+        arguments = supports.vectors, (0,) * supports.width, self.size_weight, state, found, STEPS_PER_SLICE
+        jit.load(kernel.advance, deadline, *arguments)
+        deadline.tally(nodes=1)
+        self.slices_done = 0
+        return self._slices(arguments, counters, found)
+
+    def _slices(self, arguments: Sequence[Any], counters: Any, found: Any) -> Iterator[Any]:
         while counters[kernel.TOP] >= 0:
-            self.deadline.check()
-            nodes = kernel.advance(*arguments)
-            self.deadline.tally(nodes=nodes)
+            self.supports.deadline.check()
+            self.supports.deadline.tally(nodes=kernel.advance(*arguments))
             self.slices_done += 1
-            rows = found[: counters[kernel.FOUND]].tolist()
-            yield (
-                [[*map(list.__getitem__, self.values, row)] for row in rows]
-                if self.batch
-                else int(counters[kernel.FOUND])
-            )
-
-
-def _forbid(allowed: Any, constraint: Expression, flat: FlatModel, domains: dict[Variable, Sequence[int]]) -> None:
-    """Clear `allowed[x, i, y, j]` where the constraint rules out the i-th value of x with the j-th value of y."""
-
-    def table(node: Expression) -> Any:
-        return tabulate(node, {x: domains[x] for x in flat.scopes[node]}, flat.bounds)
-
-    if len(flat.scopes[constraint]) == 2:
-        x, y = flat.scopes[constraint]
-        allowed[x.index, : len(domains[x]), y.index, : len(domains[y])] &= table(constraint) != 0
-        return
-    terms = [(flat.scopes[term][0].index, table(term)) for term in constraint.operands]
-    for place, (i, a) in enumerate(terms):
-        for j, b in terms[:place]:
-            allowed[i, : len(a), j, : len(b)] &= a[:, None] != b
+            number = int(counters[kernel.FOUND])
+            rows = [[values[place] for values, place in zip(self.values, row)] for row in found[:number].tolist()]
+            yield rows if self.batch else number

@@ -1,5 +1,6 @@
 """Turns a flat model into the variables and propagators of a store."""
 
+from collections import Counter
 from typing import Any
 
 from cp_queens.flat import FlatModel
@@ -109,12 +110,21 @@ class Translation:
             inverse.post(self.layout, b, a)
 
     def _cardinality(self, node: GlobalCardinality) -> None:
+        """The counts add up to at most the number of terms. If few values are free, they are counted too."""
         layout, variables = self.layout, self.terms.variables(node.counted)
-        for value, wanted in node.counts:
+        spans, counts = [layout.bounds(x) for x in variables], node.counts
+        low, high = min([low for low, _ in spans], default=0), max([high for _, high in spans], default=0)
+        if counts_all := high - low < 2 * len(counts) + 2:
+            free = set(range(low, high + 1)).difference(value for value, _ in counts)
+            counts += [(value, range(len(variables) + 1)) for value in sorted(free)]
+        totals = {}
+        for value, wanted in counts:
             layout.deadline.check()
             if isinstance(wanted, range):
-                total = layout.variable(min(wanted[0], wanted[-1]), max(wanted[0], wanted[-1]))
+                totals[value] = layout.variable(min(wanted[0], wanted[-1]), max(wanted[0], wanted[-1]))
             else:
-                total = self.terms.variable(wanted)
-            possible = [x for x in variables if layout.bounds(x)[0] <= value <= layout.bounds(x)[1]]
-            count.post(layout, [(x, EQUAL, value) for x in possible], total)
+                totals[value] = self.terms.variable(wanted)
+            possible = [x for x, (least, most) in zip(variables, spans) if least <= value <= most]
+            count.post(layout, [(x, EQUAL, value) for x in possible], totals[value])
+        excess = Total(Counter(totals.values()), -len(variables))
+        sums.require(layout, excess, "==" if counts_all else "<=", layout.true)

@@ -11,6 +11,7 @@ from cp_queens import (
     Circuit,
     Compiled,
     Element,
+    Min,
     Model,
     NoOverlap,
     Sum,
@@ -21,8 +22,7 @@ from cp_queens import (
     solve,
 )
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.solvers.compiled import pairs
-from cp_queens.solvers.compiled.engine import run
+from cp_queens.solvers.compiled import pairs, run
 
 OPTIONS = [
     "compiled",
@@ -38,7 +38,7 @@ OPTIONS = [
 @pytest.fixture
 def short_slices(monkeypatch):
     monkeypatch.setattr(run, "WORK_PER_SLICE", 50)
-    monkeypatch.setattr(run, "FIRST_RUN", 1)
+    monkeypatch.setattr(run, "SHORTEST_RUN", 1)
     monkeypatch.setattr(pairs, "STEPS_PER_SLICE", 2)
 
 
@@ -129,6 +129,15 @@ def test_wide_domains():
         (10**9 - 3000, 3007, 10**9),
         (10**9, 7, 10**9),
     ]
+
+
+def test_a_wide_objective_is_not_improved_one_step_at_a_time():
+    model = Model()
+    x, y = model.int_vars("x", 2, range(10**12))
+    model.add(x + 2 * y <= 3 * 10**11 + 2)
+    model.maximize(Min(x, y))
+    result = solve(model, solver="compiled")
+    assert (result.status, result.objective) == ("optimal", 10**11)
 
 
 def test_a_propagation_that_takes_long_can_be_stopped():

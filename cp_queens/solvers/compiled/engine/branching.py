@@ -29,8 +29,9 @@ from cp_queens.solvers.compiled.engine.store import (
 )
 from cp_queens.solvers.running.jit import inlined
 
-FIRST_OPEN, CANDIDATES_END, RANDOM_STATE, IS_GUIDED = range(PROPAGATIONS + 1, PROPAGATIONS + 5)
-"""In the header. A guided search first tries the value that a variable had in the last solution."""
+FIRST_OPEN, CANDIDATES_END, RANDOM_STATE, DRAWS_LEFT, IS_GUIDED = range(PROPAGATIONS + 1, PROPAGATIONS + 6)
+"""In the header. A guided search first tries the value that a variable had in the best solution. While it has draws
+left, it takes variables at random. That keeps a random part of the solution, and the search then changes the rest."""
 
 VARIABLE, ORDER, VALUES, PHASE_END, CANDIDATE_SIZE = range(5)
 ORDERS = ("input", "smallest", "lowest", "dom_wdeg")
@@ -50,6 +51,11 @@ def next_candidate(store: Store) -> Any:
     if first != store[FIRST_OPEN]:
         save(store, FIRST_OPEN, first)
     order, best, candidate, end = store[first + ORDER], first, first, store[first + PHASE_END]
+    while store[DRAWS_LEFT] > 0:
+        store[DRAWS_LEFT] -= 1
+        drawn = first + CANDIDATE_SIZE * (random_bits(store) % ((end - first) // CANDIDATE_SIZE))
+        if not is_fixed(store, store[drawn]) and contains(store, store[drawn], store[store[drawn] + GUIDE]):
+            return drawn
     least, best_weight = 1 << 62, 1
     while order != INPUT and candidate < end:
         x = store[candidate]
@@ -87,22 +93,21 @@ def decision(store: Store, candidate: int) -> tuple[int, int]:
         if high - low < 64 and not store[x + IS_WIDE]:
             return EQUAL, guide
         return (AT_MOST, guide) if guide < high else (ABOVE, guide - 1)
+    if values == SPLIT or store[x + IS_WIDE]:  # halving meets the values in the same order, and refutes many at once
+        is_upper = values == DESCENDING or (values == RANDOM and random_bits(store) & 1 == 1)
+        return ABOVE if is_upper else AT_MOST, (low + high) >> 1
     if values == ASCENDING:
         return AT_MOST, low
     if values == DESCENDING:
         return ABOVE, high - 1
-    if values == SPLIT:
-        return AT_MOST, (low + high) >> 1
-    if store[x + IS_WIDE]:
-        return AT_MOST + (_random(store) & 1), (low + high) >> 1
     while True:
-        value = low + _random(store) % (high - low + 1)
+        value = low + random_bits(store) % (high - low + 1)
         if contains(store, x, value):
             return EQUAL, value
 
 
 @inlined
-def _random(store: Store) -> Any:
+def random_bits(store: Store) -> Any:
     """31 random bits from a linear congruential generator, with Knuth's constants."""
     store[RANDOM_STATE] = store[RANDOM_STATE] * 6364136223846793005 + 1442695040888963407
     return shift_down(store[RANDOM_STATE], 33)

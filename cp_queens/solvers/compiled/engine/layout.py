@@ -88,7 +88,7 @@ class Layout:
         A propagator that states the `effort` of one run is costly, and waits for the others.
         """
         self.require_room(len(cells) + scratch)
-        self.cells.extend((jit.address(kernel, self.deadline), BUSY, effort > 0, 4 + (effort or len(watches)), 0))
+        self.cells.extend((jit.address(kernel, self.deadline), BUSY, effort > 0, 4 + (effort or len(cells) // 2), 0))
         own = len(self.cells)
         self.cells.extend(cells)
         if scratch:

@@ -1,6 +1,8 @@
 """`result = abs(x)`. It reasons on bounds, and on every value below 64.
 
-X RESULT
+Its cells are:
+
+    X RESULT
 """
 
 from cp_queens.solvers.compiled.engine.layout import Layout

@@ -1,6 +1,8 @@
 """`result = items[index]`, where the items are variables.
 
-INDEX RESULT COUNT | item item ...
+Its cells are:
+
+    INDEX RESULT COUNT | item item ...
 """
 
 from collections.abc import Sequence

@@ -1,6 +1,8 @@
 """`result` is the largest of some variables, or with a sign of -1 the smallest. It reasons on bounds.
 
-RESULT SIGN COUNT | variable variable ...
+Its cells are:
+
+    RESULT SIGN COUNT | variable variable ...
 """
 
 from collections.abc import Sequence

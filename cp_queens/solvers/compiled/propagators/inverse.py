@@ -1,6 +1,8 @@
 """`a[i] == j` only if `b[j] == i`, for two lists of one length. `Inverse` is this in both directions.
 
-COUNT | a[0] a[1] ... | b[0] b[1] ...
+Its cells are:
+
+    COUNT | a[0] a[1] ... | b[0] b[1] ...
 """
 
 from collections.abc import Sequence

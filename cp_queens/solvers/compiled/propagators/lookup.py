@@ -1,6 +1,8 @@
 """`result = numbers[index]`: an `Element` whose items are constants.
 
-INDEX RESULT COUNT | number number ...
+Its cells are:
+
+    INDEX RESULT COUNT | number number ...
 """
 
 from collections.abc import Sequence

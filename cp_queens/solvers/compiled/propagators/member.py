@@ -1,6 +1,8 @@
 """The bounds of a wide variable are among some values, which stand in rising order.
 
-VARIABLE COUNT | value value ...
+Its cells are:
+
+    VARIABLE COUNT | value value ...
 """
 
 from collections.abc import Sequence

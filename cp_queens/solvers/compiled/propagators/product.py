@@ -1,6 +1,8 @@
 """`result = a * b`. It reasons on bounds. Division is stated with it: `x = quotient * divisor + remainder`.
 
-A B RESULT
+Its cells are:
+
+    A B RESULT
 """
 
 from typing import Any

@@ -1,6 +1,8 @@
 """If a literal is true, a weighted sum of distinct variables is not a certain number.
 
-CONDITION (three cells) NUMBER COUNT | variable weight | variable weight | ...
+Its cells are:
+
+    CONDITION (three cells) NUMBER COUNT | variable weight | variable weight | ...
 """
 
 from collections.abc import Sequence

@@ -1,73 +1,68 @@
 """Sets up a search on a store, and runs it in slices, so that time limits and Ctrl-C work."""
 
 import ctypes
+import random
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from cp_queens.solvers.compiled.engine import branching, queue, search
-from cp_queens.solvers.compiled.engine.layout import Layout
 from cp_queens.solvers.compiled.engine.store import BASE, BITS, GUIDE, HUGE, IS_WIDE, MAX, MIN, TRAIL_TOP
+from cp_queens.solvers.compiled.strategy import Phase
+from cp_queens.solvers.compiled.translation import Translation
 from cp_queens.solvers.running import jit
 
 WORK_PER_SLICE = 2_000_000
-FIRST_RUN = 30
-"""The dead ends before the first restart."""
+WORK_PER_RETURN = 20_000
+"""About what it costs to hand a solution over to Python."""
+SHORTEST_RUN = 30
+"""The fewest dead ends between two restarts."""
 
 _Kernel = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # a call through ctypes releases the GIL
-
-
-class Phase(NamedTuple):
-    variables: Sequence[int]
-    order: str
-    values: Sequence[str]
-    """For each variable, the order of its values."""
-
-
-class Plan(NamedTuple):
-    shown: Sequence[Phase]
-    hidden: Sequence[Phase]
-    """Solutions that differ only in these phases are one."""
-    restarts: bool = False
-    seed: int = 0
 
 
 class Run:
     """A search that can be started many times. It hands over `batch` solutions at most at once; with 0, it counts."""
 
-    def __init__(self, layout: Layout, declared: Sequence[int], cost: int, plan: Plan, batch: int) -> None:
+    def __init__(
+        self, translation: Translation, phases: Sequence[Phase], batch: int, restarts: bool, seed: int
+    ) -> None:
+        layout, declared, cost = translation.layout, translation.declared, translation.cost
         self.deadline, self.margin, self.width = layout.deadline, layout.trail_margin, len(declared) + 1
+        self.declared, self.restarts, self.slices_done = declared, restarts, 0
         self.advance = _Kernel(jit.address(search.advance, self.deadline))
         propagators = layout.finished()
         first = len(propagators) + len(declared)
-        shown = _candidates(plan.shown, first)
+        candidates: list[int] = []
+        for indices, order, values, _ in phases:
+            candidates += _candidates([declared[i] for i in indices], order, values, first + len(candidates))
         # The declared variables determine the others, but propagation alone need not fix them.
         others = sorted(set(layout.variables).difference(declared, [cost]))
-        hidden = [*plan.hidden, Phase(others, "input", ["split"] * len(others))]
-        candidates = shown + _candidates(hidden, first + len(shown))
-        self.root = np.concatenate([propagators, np.array([*declared, *candidates], dtype=np.int64)])
+        candidates += _candidates(others, "input", ["split"] * len(others), first + len(candidates))
+        self.store = self.root = np.concatenate([propagators, np.array([*declared, *candidates], dtype=np.int64)])
+        shown = sum(len(phase.indices) for phase in phases if phase.is_shown)
         header = {
-            search.DECLARED: len(propagators),
-            search.DECLARED_COUNT: len(declared),
-            branching.FIRST_OPEN: first,
-            search.HIDDEN: first + len(shown),
-            branching.CANDIDATES_END: len(self.root),
-            search.SOLUTIONS: len(self.root),
-            search.BATCH: batch,
             TRAIL_TOP: len(self.root) + batch * self.width,
             queue.WORK_LEFT: WORK_PER_SLICE,
+            branching.FIRST_OPEN: first,
+            branching.CANDIDATES_END: len(self.root),
+            branching.RANDOM_STATE: random.Random(seed).getrandbits(62),
+            search.DECLARED: len(propagators),
+            search.DECLARED_COUNT: len(declared),
+            search.HIDDEN: first + branching.CANDIDATE_SIZE * shown,
+            search.SOLUTIONS: len(self.root),
+            search.BATCH: batch,
             search.COST: cost,
             search.CEILING: HUGE,
+            search.AIM: HUGE,
             search.ROOT_BOUND: self.root[cost + MIN],
-            search.RUN_LENGTH: FIRST_RUN,
-            search.RESTART_AT: FIRST_RUN if plan.restarts else HUGE,
-            branching.RANDOM_STATE: plan.seed,
+            search.RUN_UNIT: SHORTEST_RUN,
+            search.RUN_LENGTH: 1,
+            search.RUN_ROUND: 1,
+            search.RESTART_AT: SHORTEST_RUN if restarts else HUGE,
         }
         self.root[list(header)] = list(header.values())
-        self.store, self.declared, self.restarts = self.root, declared, plan.restarts
-        self.pins: Sequence[tuple[int, int]] = ()
-        self.slices_done = 0
 
     @property
     def root_bound(self) -> int:
@@ -82,8 +77,11 @@ class Run:
                 self.store[np.add(self.declared, GUIDE)], self.store[branching.IS_GUIDED] = solution[:-1], True
 
     def start(self, pins: Sequence[tuple[int, int]] = ()) -> Iterator[Any]:
-        """After each slice, yield the number of solutions that it found; or with a batch, their values and costs."""
-        self.store, self.pins = self.root, pins
+        """After each slice, yield the number of solutions that it found; or with a batch, their values and costs.
+
+        A pin is the index of a declared variable, and its value.
+        """
+        self.store, self.slices_done = self.root, 0
         self._grow()
         return self._slices() if all(self._pin(self.declared[index], value) for index, value in pins) else iter(())
 
@@ -97,6 +95,7 @@ class Run:
         return True
 
     def _grow(self) -> None:
+        """Copy the store into one with more room for the trail."""
         used = min(int(self.store[TRAIL_TOP]), len(self.store))
         limit = 2 * int(self.store[TRAIL_TOP])
         larger = np.empty(limit + self.margin, dtype=np.int64)
@@ -113,6 +112,7 @@ class Run:
             store = self.store
             store[search.FOUND] = store[search.NODES] = store[queue.PROPAGATIONS] = store[search.RESTARTS] = 0
             goes_on = self.advance(self._address)
+            store[queue.WORK_LEFT] -= WORK_PER_RETURN
             if store[queue.WORK_LEFT] <= 0:
                 store[queue.WORK_LEFT], self.slices_done = WORK_PER_SLICE, self.slices_done + 1
             self.deadline.tally(
@@ -124,10 +124,7 @@ class Run:
             yield store[start : start + found * self.width].reshape(found, self.width).tolist() if batch else found
 
 
-def _candidates(phases: Sequence[Phase], start: int) -> list[int]:
-    cells: list[int] = []
-    for variables, order, values in phases:
-        rule, end = branching.ORDERS.index(order), start + len(cells) + branching.CANDIDATE_SIZE * len(variables)
-        for x, value_order in zip(variables, values):
-            cells += x, rule, branching.VALUE_ORDERS.index(value_order), end
-    return cells
+def _candidates(variables: Sequence[int], order: str, values: Sequence[str], start: int) -> list[int]:
+    """The cells of one phase, which begin at `start`."""
+    rule, end = branching.ORDERS.index(order), start + branching.CANDIDATE_SIZE * len(variables)
+    return [cell for x, each in zip(variables, values) for cell in (x, rule, branching.VALUE_ORDERS.index(each), end)]
