@@ -14,7 +14,7 @@ from cp_queens.solvers.running.deadline import Deadline, Trial
 from cp_queens.solvers.running.statistics import Statistics
 
 TURN_SECONDS = 0.15
-FIRST_ATTEMPT_SECONDS = 0.4
+FIRST_ATTEMPT_SECONDS = 0.5
 """The first turn of a solver that cannot pause. Each of its turns is three times as long as the one before."""
 PLENTY = 200
 """When a solver has found this many solutions, its speed is known."""
