@@ -6,18 +6,14 @@ The folder holds `suite.json` and `hard-diagonals.param`. The times are each res
 imports and compilation. The exit code is 1 if a target is missed. A wrong answer stops the run.
 """
 
-import json
-import os
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from cp_queens import LimitError, Model, count, load_model, solve
+from benchmarks import suite
+from cp_queens import LimitError, Model, count, solve
 from cp_queens.puzzles.recipe import Recipe
 
-MODELS = {"ft06": "jobshop", "la01": "jobshop", "myciel4": "colouring", "queen5_5": "colouring"}
-"""Any other problem is named after its model, with a size."""
 DIAGONALS = {17: True, 18: True, 19: False, 20: False, 21: False}
 """Whether the board with this many diagonals has a solution."""
 SINGLE_SOLVERS = ("compiled", "cpsat", "sat", "backtrack", "local")
@@ -49,13 +45,10 @@ class Problem(NamedTuple):
         return result
 
 
-def problems(folder: Path) -> Iterator[Problem]:
-    for name, entry in json.loads((folder / "suite.json").read_text(encoding="utf-8")).items():
-        model = load_model(MODELS.get(name, name.rstrip("0123456789")), **entry.get("data", {}))
-        question = next(key for key in ("optimum", "count", "satisfiable") if key in entry)
-        yield Problem(name, model, question, entry[question])
+def problems() -> Iterator[Problem]:
+    yield from (Problem(each.name, each.model(), each.question, each.answer) for each in suite.problems())
     for diagonals, answer in DIAGONALS.items():
-        recipe = Recipe(board=str(folder / "hard-diagonals.param"), params={"diagonals": diagonals})
+        recipe = Recipe(board=str(suite.data_folder() / "hard-diagonals.param"), params={"diagonals": diagonals})
         yield Problem(f"diagonals={diagonals}", recipe.build(None), "satisfiable", answer)
 
 
@@ -112,13 +105,11 @@ def table(heading: list[str], rows: Iterator[tuple[bool, list[str]]]) -> bool:
 
 
 def main() -> int:
-    if not (folder := os.environ.get("CP_QUEENS_DATA")):
-        sys.exit("set CP_QUEENS_DATA to the folder that holds suite.json and hard-diagonals.param")
-    suite = list(problems(Path(folder)))
+    every = list(problems())
     heading = ["problem", "best solver", "its s", "`auto` answers with", "its s", "ratio", "over 4 × best + 1 s"]
-    auto_met = table(heading, map(auto_row, suite))
+    auto_met = table(heading, map(auto_row, every))
     heading = ["problem", "optimum", f"`local` in {LOCAL_SECONDS} s", "gap", "found after s"]
-    local_met = table(heading, (local_row(problem) for problem in suite if problem.name in LOCAL_GAPS))
+    local_met = table(heading, (local_row(problem) for problem in every if problem.name in LOCAL_GAPS))
     return 0 if auto_met and local_met else 1
 
 

@@ -23,7 +23,13 @@ MODELS = {
 class Problem(NamedTuple):
     name: str
     data: dict[str, Any]
-    optimum: int | None
+    question: str
+    """The key of the answer in the file: optimum, count or satisfiable."""
+    answer: int
+
+    @property
+    def optimum(self) -> int | None:
+        return self.answer if self.question == "optimum" else None
 
     def model(self) -> Model:
         return load_model(MODELS[self.name], **self.data)
@@ -37,4 +43,10 @@ def data_folder() -> Path:
 
 def problems() -> list[Problem]:
     suite = json.loads((data_folder() / "suite.json").read_text(encoding="utf-8"))
-    return [Problem(name, suite[name]["data"], suite[name].get("optimum")) for name in MODELS]
+    questions = ("optimum", "count", "satisfiable")
+    return [
+        Problem(name, entry["data"], key, entry[key])
+        for name, entry in suite.items()
+        for key in questions
+        if key in entry
+    ]

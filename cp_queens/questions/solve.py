@@ -36,6 +36,8 @@ def solve(
     session = Session(as_solver(solver), time_limit)
     objective, best, history = require_model(model).objective, None, []
     seed = None if seed is None else as_int(seed, "the seed")
+    if seed is not None and objective is not None:
+        session.solver = session.solver.with_seed(seed)
     if on_solution is not None and not callable(on_solution):
         raise InputError(f"on_solution must be a function that takes a solution, not {on_solution!r:.40}")
     hinted = model if hint is None else with_hint(model, hint)

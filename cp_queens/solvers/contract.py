@@ -97,6 +97,10 @@ class Solver:
         """This solver with one thread and no symmetry shortcuts, as a fair comparison needs."""
         return self
 
+    def with_seed(self, seed: int) -> "Solver":
+        """This solver with a seed for the random choices of `improve`, if it makes any."""
+        return self
+
     def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> "Solver":
         """The one solver that counts all the pieces of this model."""
         return self

@@ -66,7 +66,7 @@ def ask(solver: Solver, case: Case, every_question: bool, time_limit: float | No
             best = [] if solved.solution is None else [solved.solution.flat]
             answers.found.update(best)
             answers.solved = best if solved.complete else None
-            answers.cut_short |= not solved.complete
+            answers.cut_short |= not (solved.complete if solver.complete else best)
     except LimitError:
         answers.refused = True
     except TimeoutError:

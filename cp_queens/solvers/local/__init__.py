@@ -2,7 +2,7 @@
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NoReturn
 
 import numpy as np
@@ -33,6 +33,9 @@ class Local(Solver):
 
     def __post_init__(self) -> None:
         validate(self)
+
+    def with_seed(self, seed: int) -> Solver:
+        return replace(self, seed=seed % 2**64)
 
     def admit(self, model: Model) -> None:
         if len(model.variables) > MAX_VARIABLES and not fits(model):

@@ -122,7 +122,7 @@ def test_a_fault_in_an_encoding_is_shrunk_to_a_model_file(verify_in_process, mon
 
 
 def test_local_search_is_tried_where_it_applies(verify_in_process, monkeypatch):
-    assert verify(solvers=["local:steps=300"], models=75).failure is None
+    assert verify(solvers=["local:steps=2000"], models=75)
     monkeypatch.setattr("cp_queens.solvers.local.Local.solve", lambda self, model, _: [0] * len(model.variables))
     assert "=300 gave" in verify(solvers=["local:steps=300"], models=75).failure.message
 

@@ -131,6 +131,11 @@ def test_seeds_hints_and_limits():
     assert solve(load_model("golomb", 12), solver="local", time_limit=0.05).complete is False
 
 
+def test_a_seed_steers_a_search_with_an_objective():
+    found = [solve(load_model("tsp"), solver="local:steps=50", seed=seed).solution for seed in [*range(8), 0]]
+    assert len(set(found)) > 1 and found[0] == found[-1]
+
+
 def test_a_users_constraint_needs_no_table():
     class Falling(Constraint):
         def holds(self, values):
