@@ -43,10 +43,5 @@ def data_folder() -> Path:
 
 def problems() -> list[Problem]:
     suite = json.loads((data_folder() / "suite.json").read_text(encoding="utf-8"))
-    questions = ("optimum", "count", "satisfiable")
-    return [
-        Problem(name, entry["data"], key, entry[key])
-        for name, entry in suite.items()
-        for key in questions
-        if key in entry
-    ]
+    keys = {"optimum", "count", "satisfiable"}
+    return [Problem(name, each["data"], key, each[key]) for name, each in suite.items() for key in keys & each.keys()]
