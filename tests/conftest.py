@@ -48,4 +48,8 @@ def published_data():
 @pytest.fixture
 def verify_in_process(monkeypatch):
     """`verify` starts no child process, so a test's patches reach the solvers, and no library is loaded again."""
-    monkeypatch.setattr(child.Child, "ask", lambda self, i, *question: child.ask(self.solvers[i], *question, None))
+
+    def ask(self, i, case, every_question, options):
+        return child.ask(child.with_options(self.solvers[i], options), case, every_question, None)
+
+    monkeypatch.setattr(child.Child, "ask", ask)

@@ -18,11 +18,14 @@ def verify(
     solver: options.SolverNames = None,
     time_limit: options.TimeLimit = None,
     as_json: options.Json = False,
+    vary_options: Annotated[bool, Option("--vary-options", help="Give each model random solver options.")] = False,
 ) -> int:
     """Test solvers against brute force and each other on random models, and shrink a failure."""
     solvers = [options.parse_solver(name) for name in solver or question.COMPLETE_SOLVERS]
     result, interrupted = even_if_interrupted(
-        lambda: question.verify(seed=seed, models=models, solvers=solvers, time_limit=time_limit)
+        lambda: question.verify(
+            seed=seed, models=models, solvers=solvers, time_limit=time_limit, vary_options=vary_options
+        )
     )
     if as_json:
         print_json(asdict(result))
@@ -34,7 +37,8 @@ def verify(
         comments = f"{heading}\nSave this as failure.py, and run: {command}".splitlines()
         terminal.say("".join(f"# {line}\n" for line in comments) + failure.source.rstrip())
     else:
-        terminal.say(f"No difference from brute force on {result.models} models: {', '.join(result.solvers)}.")
+        tested = ", ".join(result.solvers) + (", with random options" if vary_options else "")
+        terminal.say(f"No difference from brute force on {result.models} models: {tested}.")
         if not result.complete:
             terminal.say(f"Incomplete: {'interrupted' if interrupted else f'{result.unanswered} runs gave no answer'}.")
     return Exit.WRONG if result.failure else exit_code(result.complete, interrupted)

@@ -79,9 +79,15 @@ def test_queens(solver):
         assert sorted(solution["q"] for solution in solutions(queens(n), solver=solver)) == expected
 
 
-@pytest.mark.parametrize("solver", COMPLETE + VARIANTS)
+@pytest.mark.parametrize("solver", [*COMPLETE, "auto"])
 def test_random_models(solver, verify_in_process):
     result = verify(seed=1, models=80 if solver in COMPLETE else 25, solvers=[solver])
+    assert (result.failure, result.complete) == (None, True)
+
+
+@pytest.mark.parametrize("solver", ["sat", "backtrack", "compiled"])
+def test_random_models_with_random_options(solver, verify_in_process):
+    result = verify(seed=4, models=120, solvers=[solver], vary_options=True)
     assert (result.failure, result.complete) == (None, True)
 
 

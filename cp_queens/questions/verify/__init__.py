@@ -1,5 +1,6 @@
 """`verify`: solvers against brute force and against each other, on random models."""
 
+import random
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -36,19 +37,29 @@ class Verification:
 
 
 def verify(
-    *, seed: int = 0, models: int = 200, solvers: Iterable[Any] = COMPLETE_SOLVERS, time_limit: float | None = None
+    *,
+    seed: int = 0,
+    models: int = 200,
+    solvers: Iterable[Any] = COMPLETE_SOLVERS,
+    time_limit: float | None = None,
+    vary_options: bool = False,
 ) -> Verification:
-    """Test each solver on random models, and shrink the first model on which one is wrong, aborts or hangs."""
+    """Test each solver on random models, and shrink the first model on which one is wrong, aborts or hangs.
+
+    With `vary_options`, each model gets random values for the options that are at their defaults.
+    """
     chosen = [as_solver(solver) for solver in ([solvers] if isinstance(solvers, str) else solvers)]
     if as_int(models, "the number of models") < 1 or not chosen:
         raise InputError("verify needs at least one model and one solver")
     Deadline(time_limit)  # a bad limit is the caller's error, and must not be blamed on a solver
     labels, cases = tuple(solver.label for solver in chosen), islice(random_models(as_int(seed, "the seed")), models)
-    tried, failure = 0, None
+    tried, failure, chance = 0, None, random.Random(as_int(seed, "the seed"))
     with closing(Trials(chosen, time_limit)) as trials:
         try:
             with ctrl_c_kept():
                 for case in cases:
+                    if vary_options:
+                        trials.vary_options(chance)
                     failure = trials.run(case, every_question=tried < THOROUGH_MODELS or tried % 23 == 0)
                     tried += 1
                     if failure:

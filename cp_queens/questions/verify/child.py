@@ -20,6 +20,7 @@ from cp_queens.puzzles.files import describe_error
 from cp_queens.questions.bench.pool import module_folders
 from cp_queens.questions.verify.answers import QUESTIONS, Answers, ask
 from cp_queens.questions.verify.cases import Case
+from cp_queens.questions.verify.options import with_options
 from cp_queens.solvers.contract import Solver
 
 PATIENCE_SECONDS = 120.0
@@ -40,14 +41,14 @@ class Child:
         except (pickle.PicklingError, TypeError) as error:
             warnings.warn(f"a solver cannot be sent to another process, so all run in this one: {error}", stacklevel=4)
 
-    def ask(self, solver: int, case: Case, every_question: bool) -> Answers:
+    def ask(self, solver: int, case: Case, every_question: bool, options: dict[str, Any]) -> Answers:
         if self._packed is None:
-            return ask(self.solvers[solver], case, every_question, self.time_limit)
+            return ask(with_options(self.solvers[solver], options), case, every_question, self.time_limit)
         if self._process is None:
             self._start()
         seconds = min(self.patience + QUESTIONS * (self.time_limit or 0), threading.TIMEOUT_MAX / 2)
         try:
-            answers: Answers | None = self._exchange((solver, case, every_question, self.time_limit), seconds)
+            answers: Answers | None = self._exchange((solver, options, case, every_question, self.time_limit), seconds)
             return answers or Answers(error=f"it aborts the process ({self._cause_of_death()})")
         except Empty:
             self.close()
@@ -111,8 +112,8 @@ def serve() -> NoReturn:
     else:
         _send(replies, True)
         with suppress(BrokenPipeError):  # the parent has gone
-            for solver, *question in iter(waiting.get, None):
-                _send(replies, ask(solvers[solver], *question))
+            for solver, options, *question in iter(waiting.get, None):
+                _send(replies, ask(with_options(solvers[solver], options), *question))
     os._exit(0)
 
 

@@ -1,13 +1,16 @@
 """Tries solvers on one model at a time, and makes a model on which one fails as small as it can."""
 
+import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import brute_force, fault
 from cp_queens.questions.verify.answers import Answers, Row, difference
 from cp_queens.questions.verify.cases import Case
 from cp_queens.questions.verify.child import Child
+from cp_queens.questions.verify.options import random_options, with_options
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import as_solver
 
@@ -33,6 +36,11 @@ class Trials:
         self._child = Child(self._solvers, time_limit)
         self._unanswered, self._untested = 0, set(range(len(chosen)))
         self._culprit = 0
+        self._options: list[dict[str, Any]] = [{} for _ in self._solvers]
+
+    def vary_options(self, chance: random.Random) -> None:
+        """Give the chosen solvers other options, until the next call."""
+        self._options[: self._chosen] = [random_options(solver, chance) for solver in self._solvers[: self._chosen]]
 
     @property
     def unanswered(self) -> int:
@@ -50,7 +58,7 @@ class Trials:
             self._culprit = i
             if answers[i].hung:
                 self._child.patience = min(self._child.patience, SHRINKING_PATIENCE_SECONDS)
-            return Failure(self._solvers[i].label, message, case.source)
+            return Failure(self._label(i), message, case.source)
         return None
 
     def shrink(self, case: Case) -> Iterator[Failure]:
@@ -59,11 +67,21 @@ class Trials:
         while (smaller := next(candidates, None)) is not None:
             asked = [self._culprit] if smaller.small else range(len(self._solvers))
             if message := self._judged(smaller, asked, every_question=True)[0].get(self._culprit):
-                yield Failure(self._solvers[self._culprit].label, message, smaller.source)
+                yield Failure(self._label(self._culprit), message, smaller.source)
                 candidates = smaller.simpler()
 
     def close(self) -> None:
         self._child.close()
+
+    def _label(self, i: int) -> str:
+        return with_options(self._solvers[i], self._options[i]).label
+
+    def _ask(self, i: int, case: Case, every_question: bool) -> Answers:
+        answers = self._child.ask(i, case, every_question, self._options[i])
+        if answers.refused and self._options[i]:  # some options suit only some models
+            self._options[i] = {}
+            return self._ask(i, case, every_question)
+        return answers
 
     def _judged(
         self, case: Case, asked: Iterable[int], every_question: bool
@@ -72,7 +90,7 @@ class Trials:
         model = case.build()
         known = _known_solutions(case, model)
         # An incomplete solver would search a model without solutions until it gives up.
-        answers = {i: self._child.ask(i, case, every_question) for i in asked if known or self._solvers[i].complete}
+        answers = {i: self._ask(i, case, every_question) for i in asked if known or self._solvers[i].complete}
         known.update(*(each.found for each in answers.values()))
         return {i: message for i, each in answers.items() if (message := difference(model, each, known))}, answers
 

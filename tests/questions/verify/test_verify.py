@@ -202,3 +202,10 @@ def test_no_process_is_left_when_verify_is_stopped(stop, code, tmp_path):
         process.send_signal(getattr(signal, stop))
         assert process.stderr.read() == ""  # it ends only when the child, which shares it, has ended
     assert process.returncode == code
+
+
+def test_varied_options_reach_a_fault_that_the_defaults_do_not(verify_in_process, monkeypatch):
+    monkeypatch.setattr("cp_queens.solvers.backtrack.backjumping.BackjumpingState._blame_of", lambda *_: 0)
+    assert verify(solvers=["backtrack"], models=40)
+    failure = verify(solvers=["backtrack:inference=arc"], models=200, vary_options=True).failure
+    assert failure.solver.startswith("backtrack:inference=arc,") and "backjump=true" in failure.solver
