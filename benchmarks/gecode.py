@@ -24,6 +24,7 @@ from cp_queens.modelling.linear import linear
 
 TIME_LIMIT = 10
 SAME_SEARCH = "compiled:engine=general,restarts=false"
+GOAL = re.compile(r"(?:minimize|maximize) (\w+);")
 SUITE_MODELS = {
     **dict.fromkeys(["ft06", "la01"], "jobshop"),
     **dict.fromkeys(["tsp12", "tsp30"], "tsp"),
@@ -36,6 +37,7 @@ SUITE_MODELS = {
     "nonogram": "nonogram",
 }
 GALLERY = [
+    ("golomb", 9, 44),
     ("golomb", 10, 55),
     ("langford", 11, 17792),
     ("magic_square", 4, 880),
@@ -101,7 +103,7 @@ def gecode(problem: Problem, flat: Path) -> float | None:
     if ("----------" if problem.wants_one else "==========") not in output:
         return None
     figures = dict(re.findall(r"mzn-stat: (\w+)=(\S+)", output))
-    goal = re.search(r"(?:minimize|maximize) (\w+);", flat.read_text(encoding="utf-8"))
+    goal = GOAL.search(flat.read_text(encoding="utf-8"))
     answer = re.findall(rf"^{goal[1]} = (-?\d+);", output, re.MULTILINE)[-1] if goal else figures["solutions"]
     check(problem, "Gecode", int(answer))
     return float(figures["solveTime"])
@@ -110,8 +112,11 @@ def gecode(problem: Problem, flat: Path) -> float | None:
 def flatten(model: Model, folder: Path) -> Path:
     source, flat = folder / "model.mzn", folder / "model.fzn"
     source.write_text(export(model, to="minizinc"), encoding="utf-8")
-    command = ["minizinc", "-c", "--solver", "gecode", "--output-objective", "--output-mode", "dzn", "--no-output-ozn"]
-    subprocess.run([*command, "--fzn", flat, source], check=True, capture_output=True)
+    command = ["minizinc", "-c", "--solver", "gecode", "--no-output-ozn", "--fzn", str(flat), str(source)]
+    subprocess.run(command, check=True, capture_output=True)
+    text = flat.read_text(encoding="utf-8")
+    if goal := GOAL.search(text):  # Gecode prints the objective only if it is marked for output
+        flat.write_text(re.sub(rf": {goal[1]}\b", r"\g<0> :: output_var", text, count=1), encoding="utf-8")
     return flat
 
 
@@ -140,14 +145,20 @@ def main(names: list[str]) -> None:
         searched = problem._replace(model=with_search(problem.model))
         with tempfile.TemporaryDirectory() as folder:
             theirs = median(partial(gecode, searched, flatten(searched.model, Path(folder))))
-        same = median(partial(ours, searched, SAME_SEARCH))
+        same = median(partial(ours, searched, SAME_SEARCH)) if theirs else None  # without a ratio, save the time
         default = median(partial(ours, problem, "compiled", 60 if problem.name == "la01" else TIME_LIMIT))
         ratio = same / theirs if same and theirs else None
         if ratio and theirs:
             ratios.append(ratio)
             long_ratios += [ratio] * (theirs >= 0.1)
         missed += [problem.name] * (theirs is not None and same is None)
-        cells = problem.name, spell(theirs), spell(same), f"{ratio:.3g}" if ratio else "", spell(default)
+        cells = (
+            problem.name,
+            spell(theirs),
+            spell(same) if theirs else "",
+            f"{ratio:.3g}" if ratio else "",
+            spell(default),
+        )
         print(f"| {' | '.join(cells)} |", flush=True)
     print(f"\nProblems that only Gecode finishes in {TIME_LIMIT} s: {', '.join(missed) or 'none'}.")
     for which, each in ("that both finish", ratios), ("on which Gecode needs 0.1 s or more", long_ratios):
