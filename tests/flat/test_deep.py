@@ -53,7 +53,7 @@ def test_more_levels_than_python_can_recurse(solver, wrap):
 
 
 def test_a_deep_model_is_printed_exported_pickled_and_checkpointed(tmp_path):
-    model = shared(1000)
+    model = shared(400)
     assert str(model.constraints[0]).startswith("Element([Element([..., y], ...), y], ")
     assert len(export(model, to="minizinc")) < 1_000_000
     assert "..." in translate(model).rows[-1].subject

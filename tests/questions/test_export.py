@@ -11,7 +11,7 @@ from pysat.solvers import Solver
 from cp_queens import AllDifferent, LimitError, Model, count, export, load_model, queens, solve
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.puzzles.gallery import builder, gallery, size_parameter
+from cp_queens.puzzles.gallery import Definition, gallery
 from cp_queens.questions.verify.random_models import random_model
 
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="MiniZinc is not installed")
@@ -25,6 +25,7 @@ SIZES = {
     "peaceable": 3,
     "pieces": 4,
     "superqueens": 10,
+    "one_cycle": 10,
 }
 
 
@@ -53,10 +54,8 @@ def projected_models(text):
 @needs_minizinc
 @pytest.mark.parametrize("name", gallery())
 def test_gecode_counts_the_same_for_the_gallery(name):
-    has_size = size_parameter(builder(name)) is not None
-    model = load_model(
-        name, SIZES.get(name, 5 if name in ("toroidal", "symmetric", "one_cycle") else 4) if has_size else None
-    )
+    has_size = Definition.load(name).size_parameter() is not None
+    model = load_model(name, SIZES.get(name, 5 if name in ("toroidal", "symmetric") else 4) if has_size else None)
     if name == "knight":  # only the tours that share twelve moves with one of them
         model.add(model["following"][:12] == solve(model, solver="cpsat").solution["following"][:12])
     if has_size or model.objective is None:

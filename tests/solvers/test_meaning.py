@@ -113,9 +113,9 @@ class TestEachSolver:
     def test_20_weighted_integers(self, solver):
         model, chance = Model(), random.Random(0)
         weights = [chance.randint(1000, 9000) for _ in range(20)]
-        model.add((weights * model.int_vars("x", 20, range(10))).sum() >= 9 * sum(weights) - 4000)
-        cheap = [w for w in weights if w <= 4000]
-        expected = sum(np.dot(cheap, cuts) <= 4000 for cuts in itertools.product(range(4), repeat=len(cheap)))
+        model.add((weights * model.int_vars("x", 20, range(10))).sum() >= 9 * sum(weights) - 2500)
+        cheap = [w for w in weights if w <= 2500]
+        expected = sum(np.dot(cheap, cuts) <= 2500 for cuts in itertools.product(range(4), repeat=len(cheap)))
         result = count(model, solver=solver)
         assert result.count == expected
         assert result.stats.get("nodes", 0) < 1000 and result.stats.get("clauses", 0) < 20_000

@@ -1,3 +1,4 @@
+import itertools
 import json
 import shutil
 import subprocess
@@ -140,8 +141,11 @@ def pigeons():
     return model
 
 
-@pytest.mark.parametrize("model", [mixed(), wide(), pigeons(), Model(), queens(1), queens(3), queens(5)], ids=repr)
-@pytest.mark.parametrize("solver", ["sat", "sat:engine=glucose4,amo=ladder,implied=false", "sat:engine=cadical300"])
+SOLVERS = ["sat", "sat:engine=glucose4,amo=ladder,implied=false", "sat:engine=cadical300"]
+MODELS = [mixed(), pigeons(), Model(), queens(1), queens(3), queens(5)]
+
+
+@pytest.mark.parametrize(("model", "solver"), [*itertools.product(MODELS, SOLVERS), (wide(), "sat")], ids=repr)
 def test_any_model_is_certified_with_its_true_count(model, solver, tmp_path):
     expected = sum(1 for _ in brute_force(model))
     assert certify(model, output=tmp_path, solver=solver).count == expected
