@@ -5,7 +5,6 @@ posting of its constraints. The folder in CP_QUEENS_DATA must hold `suite.json`,
 """
 
 import gc
-import json
 import os
 import re
 import shutil
@@ -18,24 +17,13 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks import contenders
+from benchmarks import contenders, suite
 from cp_queens import Model, count, export, load_model, solve
 from cp_queens.modelling.linear import linear
 
 TIME_LIMIT = 10
 SAME_SEARCH = "compiled:engine=general,restarts=false"
 GOAL = re.compile(r"(?:minimize|maximize) (\w+);")
-SUITE_MODELS = {
-    **dict.fromkeys(["ft06", "la01"], "jobshop"),
-    **dict.fromkeys(["tsp12", "tsp30"], "tsp"),
-    **dict.fromkeys(["rcpsp12", "rcpsp30"], "rcpsp"),
-    **dict.fromkeys(["myciel4", "queen5_5"], "colouring"),
-    "knapsack50": "knapsack",
-    "knight6": "knight",
-    "roster": "roster",
-    "sudoku": "sudoku",
-    "nonogram": "nonogram",
-}
 GALLERY = [
     ("golomb", 9, 44),
     ("golomb", 10, 55),
@@ -55,12 +43,11 @@ class Problem(NamedTuple):
 
 
 def problems() -> Iterator[Problem]:
-    if (folder := os.environ.get("CP_QUEENS_DATA")) and (path := Path(folder, "suite.json")).exists():
-        for name, entry in json.loads(path.read_text(encoding="utf-8")).items():
-            model = load_model(SUITE_MODELS[name], **entry["data"])
-            yield Problem(name, model, entry.get("optimum", entry.get("count", 1)), "satisfiable" in entry)
+    if os.environ.get("CP_QUEENS_DATA"):
+        for each in suite.problems():
+            yield Problem(each.name, each.model(), each.answer, each.question == "satisfiable")
     else:
-        print("The suite is left out: CP_QUEENS_DATA names no folder with suite.json.", file=sys.stderr)
+        print("The suite is left out: CP_QUEENS_DATA is not set.", file=sys.stderr)
     for name, n, answer in GALLERY:
         yield Problem(f"{name} {n}", load_model(name, n), answer)
 

@@ -54,6 +54,7 @@ class Compiled(Solver):
     def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
         # The reference is no shortcut, but without this note its time would be taken for this solver's.
         used = {"shift": ["shift engine"], "reference": ["fell back to backtrack"]}.get(stats.get("engine", ""), [])
+        used += ["pairs engine"] if stats.get("pairs") else []
         return [*used, f"symmetry ×{stats['symmetry']}"] if stats.get("symmetry", 1) > 1 else used
 
     def admit(self, model: Model) -> None:

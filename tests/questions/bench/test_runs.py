@@ -169,10 +169,11 @@ def test_a_changed_model_or_encoding_is_run_again(tmp_path):
 
 
 def test_shortcuts_are_those_that_were_really_used():
-    solvers = ["compiled:symmetry=true|false", "compiled:engine=general"]
+    solvers = ["compiled:symmetry=true|false", "compiled:engine=general,pairs=true|false"]
     assert column(bench(6, solvers=solvers, repeats=1), "shortcuts") == [
         "shift engine, symmetry ×8",
         "shift engine",
+        "pairs engine",
         "none",
     ]
     assert column(bench(6, solvers="compiled", repeats=1, block=["a2"]), "shortcuts") == ["shift engine"]
