@@ -6,11 +6,13 @@ import pytest
 
 from cp_queens import (
     AllDifferent,
+    Cumulative,
     Element,
     InputError,
     LexLessEq,
     LimitError,
     Model,
+    NoOverlap,
     Sat,
     Sum,
     Table,
@@ -119,4 +121,13 @@ def test_cpsat_does_not_step_through_a_wide_helper():
     y, z, w = model.int_var("y", [-2, 0, 4, 5]), model.int_var("z", [-2, 2, 4, 5]), model.int_var("w", [-3, 1, 4, 5])
     wide = (b + 7 * w + 100003 * x - 13 * z + 100003 * y) // y
     model.add((100003 * x + 2 * b - 13 * y) // w > -133338, ~AllDifferent([Element([x, b, y, z, w], y), wide, x]))
+    assert set(solutions(model, solver="cpsat")) == set(brute_force(model))
+
+
+@pytest.mark.parametrize("relation", [lambda x, b: x > b, lambda x, b: x < b, lambda x, b: x > 2 * b])
+def test_cpsat_takes_a_duration_that_only_our_bounds_show_not_to_be_negative(relation):
+    model = Model()
+    x, b, start = model.int_var("x", [2, 3]), model.bool_var("b"), model.int_vars("start", 2, range(3))
+    amount = relation(x, b) - 1
+    model.add(NoOverlap(start, [2, amount]), Cumulative(start, [1, amount + 1], [amount, 1], amount + 1))
     assert set(solutions(model, solver="cpsat")) == set(brute_force(model))

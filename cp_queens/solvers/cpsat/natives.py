@@ -5,7 +5,6 @@ from typing import Any
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Constraint, Expression, kind_of
-from cp_queens.modelling.functions import Max
 from cp_queens.modelling.globals.all_different import AllDifferent, is_all_different
 from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.cumulative import Cumulative
@@ -81,11 +80,13 @@ def _task(to: Any, start: Expression, duration: Expression) -> Any:
 
 
 def _not_negative(to: Any, term: Expression) -> Any:
-    """CP-SAT refuses a duration or a demand that could be negative."""
-    if to.flat.bounds[term][0] >= 0:
-        return to.affine(term)
-    to.require(term >= 0)
-    return to.affine(Max(term, 0))
+    """CP-SAT refuses a duration or a demand unless the domains of its own variables keep it from being negative."""
+    low, high = to.flat.bounds[term]
+    if low == high >= 0:
+        return low
+    amount = to.model.new_int_var(max(low, 0), max(high, 0), "")
+    to.model.add(amount == to.number(term))
+    return amount
 
 
 POSTERS: dict[type | None, Callable[[Any, Any], None]] = {

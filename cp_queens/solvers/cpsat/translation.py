@@ -32,6 +32,7 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.phases import Phase
+from cp_queens.solvers.contract import SolverError
 from cp_queens.solvers.cpsat.natives import POSTERS
 from cp_queens.solvers.running.deadline import Deadline
 
@@ -79,8 +80,10 @@ class Translation:
             self._require_small(flat.cost)
             self._define(flat.cost_definitions)
             self.model.minimize(self.number(flat.cost))
-        if problem := self.model.validate():
-            raise LimitError(f"its numbers are past CP-SAT's 64-bit limit ({shorten(' '.join(problem.split()))})")
+        if problem := " ".join(self.model.validate().split()):
+            if not any(word in problem.lower() for word in ("overflow", "int64", "too large")):
+                raise SolverError(f"CP-SAT finds the translation invalid: {shorten(problem)}")
+            raise LimitError(f"its numbers are past CP-SAT's 64-bit limit ({shorten(problem)})")
 
     @property
     def has_wide_helpers(self) -> bool:
