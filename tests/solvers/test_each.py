@@ -107,6 +107,7 @@ def tables_and_clauses(seed):
 
 
 @pytest.mark.parametrize("seed", [60, 105, 177, 444, 877, 929])
+@pytest.mark.filterwarnings("ignore:with cp_model_presolve")
 def test_cpsat_keeps_the_solutions_that_its_presolve_would_lose(seed):
     model = tables_and_clauses(seed)
     assert set(solutions(model, solver="cpsat:cp_model_presolve=true")) == set(brute_force(model))

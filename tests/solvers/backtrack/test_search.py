@@ -111,6 +111,7 @@ def test_the_heuristics_shorten_the_way_to_one_solution():
 
 
 @pytest.mark.parametrize(("inference", "order"), list(product(INFERENCES, ["input", "smallest"])))
+@pytest.mark.filterwarnings("ignore:order=smallest does nothing")
 def test_the_heuristics_keep_the_solutions(inference, order):
     solver = Backtrack(inference=inference, order=order, ties="degree", values="least_constraining")
     for seed in range(25):
