@@ -41,8 +41,9 @@ def test_examples_and_links(page, tmp_path, monkeypatch, cli):
 
 
 def test_every_solver_option_is_documented():
+    everything = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     for solver in map(describe, SOLVERS.values()):
-        section = text("solvers.md").split(f"## `{solver['name']}`")[1].split("\n## ")[0]
+        section = everything.split(f"\n## `{solver['name']}`\n")[1].split("\n## ")[0]
         for option in solver["options"]:
             assert all(f"`{word}`" in section for word in [option["name"], option["default"], *option["choices"]])
 

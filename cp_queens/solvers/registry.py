@@ -1,20 +1,54 @@
 """Solvers by name. A new solver takes one module, and one entry here."""
 
+from collections.abc import Iterator, Mapping
+from importlib import import_module
 from typing import Any
 
 from cp_queens.modelling.errors import InputError, LimitError, TableLimitError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import parse_value
-from cp_queens.solvers.auto import Auto
-from cp_queens.solvers.backtrack import Backtrack
-from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver
-from cp_queens.solvers.cpsat import CpSat
-from cp_queens.solvers.local import Local
 from cp_queens.solvers.running.user_solver import UserSolver
-from cp_queens.solvers.sat import Sat
 
-SOLVERS: dict[str, type[Solver]] = {kind.name: kind for kind in (CpSat, Sat, Backtrack, Compiled, Local, Auto)}
+
+class Registry(Mapping[str, type[Solver]]):
+    """The class of each solver. It is imported from the folder of the solver's name when it is first asked for."""
+
+    def __init__(self, **classes: str) -> None:
+        self._classes = classes
+
+    def __getitem__(self, name: str) -> type[Solver]:
+        kind = self._classes[name]
+        return getattr(import_module(f"cp_queens.solvers.{name}"), kind)  # type: ignore[no-any-return]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._classes)
+
+    def __len__(self) -> int:
+        return len(self._classes)
+
+
+SOLVERS = Registry(
+    cpsat="CpSat",
+    sat="Sat",
+    backtrack="Backtrack",
+    compiled="Compiled",
+    local="Local",
+    auto="Auto",
+    mip="Mip",
+    asp="Asp",
+    smt="Smt",
+    minizinc="MiniZinc",
+    dimacs="Dimacs",
+    cdcl="Cdcl",
+)
+GENERAL = ("cpsat", "sat", "backtrack", "compiled", "local")
+"""The solvers that we recommend and verify by default. The others are for comparing paradigms, or for teaching."""
+
+
+def is_built_in(solver: object) -> bool:
+    name = getattr(solver, "name", None)
+    return isinstance(name, str) and type(solver) is SOLVERS.get(name)
 
 
 def as_solver(solver: Any) -> Solver:
@@ -23,7 +57,7 @@ def as_solver(solver: Any) -> Solver:
         return _parse(solver)
     if isinstance(solver, type):
         solver = solver()
-    return solver if type(solver) in (*SOLVERS.values(), UserSolver) else UserSolver(solver)
+    return solver if type(solver) is UserSolver or is_built_in(solver) else UserSolver(solver)
 
 
 def _parse(text: str) -> Solver:
@@ -45,7 +79,7 @@ def refusal(solver: Solver, model: Model, reason: LimitError) -> LimitError:
     """A solver's reason for refusing a model, with the solvers whose limits the model is within."""
     able = [
         rival
-        for rival in (kind() for kind in SOLVERS.values() if not kind.delegates and kind.name != solver.name)
+        for rival in (SOLVERS[name]() for name in GENERAL if name != solver.name)
         if not (solver.delegates and rival.complete)  # those have been tried
         and not (isinstance(reason, TableLimitError) and rival.needs_tables)
         and _admits(rival, model)

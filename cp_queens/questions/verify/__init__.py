@@ -12,11 +12,11 @@ from cp_queens.modelling.expressions import as_int
 from cp_queens.questions.results import Interrupted
 from cp_queens.questions.verify.random_models import random_models
 from cp_queens.questions.verify.trials import Failure, Trials
-from cp_queens.solvers.registry import SOLVERS, as_solver
+from cp_queens.solvers.registry import GENERAL, SOLVERS, as_solver
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.interrupts import ctrl_c_kept
 
-COMPLETE_SOLVERS = tuple(name for name, kind in SOLVERS.items() if kind.complete and name != "auto")
+COMPLETE_SOLVERS = tuple(name for name in GENERAL if SOLVERS[name].complete)
 THOROUGH_MODELS = 200
 """This many models get every question. After them, most small models get only their main question."""
 

@@ -39,6 +39,9 @@ class Sat(Solver):
     )
     implied: bool = field(default=True, metadata={"help": 'add "each value is taken" to a permutation'})
     order: Literal["any", "lex"] = field(default="any", metadata={"help": "the order of enumeration"})
+    encoding: Literal["auto", "direct", "order", "log"] = field(
+        default="auto", metadata={"help": "how integers become literals; auto chooses for each variable"}
+    )
 
     def __post_init__(self) -> None:
         validate(self)

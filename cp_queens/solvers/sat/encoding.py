@@ -95,6 +95,14 @@ class Encoding:
             for x in self.flat.domains
         ]
 
+    def decode(self, assignment: Iterable[int]) -> tuple[int, ...]:
+        """The values of the model's variables, from the literals that a SAT solver made true."""
+        values, meanings = self.bases(), self.meanings()
+        for literal in assignment:
+            if literal in meanings:
+                values[meanings[literal][0].index] += meanings[literal][1]
+        return tuple(values)
+
     # Constraints
 
     def define(self, definitions: Iterable[Expression]) -> None:
