@@ -38,6 +38,8 @@ from cp_queens.questions.count import count
 from cp_queens.questions.explain import explain
 from cp_queens.questions.export import export
 from cp_queens.questions.generate import generate
+from cp_queens.questions.lessons import lessons
+from cp_queens.questions.mark import mark
 from cp_queens.questions.results import Interrupted
 from cp_queens.questions.solve import solutions, solve
 from cp_queens.questions.trace import trace as record_trace
@@ -103,7 +105,9 @@ __all__ = [
     "explain",
     "export",
     "generate",
+    "lessons",
     "load_model",
+    "mark",
     "propagate",
     "queens",
     "read_board",

@@ -16,7 +16,9 @@ from cp_queens.cli import (
     explain,
     export,
     generate,
+    lessons,
     lists,
+    mark,
     solve,
     trace,
     translate,
@@ -35,7 +37,7 @@ app = typer.Typer(add_completion=False, rich_markup_mode="markdown", pretty_exce
 for command in (
     *(compare.compare, solve.solve, count.count),
     *(check.check, explain.explain, generate.generate, export.export),
-    *(trace.trace, translate.translate),
+    *(trace.trace, translate.translate, mark.mark, lessons.lessons),
     *(bench.bench, certify.certify, verify.verify),
     *(lists.models, lists.solvers),
 ):

@@ -1,0 +1,6 @@
+"""The `lessons` command."""
+
+
+def lessons() -> int:
+    """Copy the lesson notebooks into a folder."""
+    raise NotImplementedError
