@@ -19,3 +19,7 @@ class LimitError(InputError):
 
 class TableLimitError(LimitError):
     """A constraint has no decomposition, and a table of it would be too large."""
+
+
+class NotInstalledError(InputError):
+    """A solver needs a library or a program that is missing. The message says how to install it."""
