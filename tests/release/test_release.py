@@ -11,10 +11,11 @@ import pytest
 import typer
 
 import cp_queens
-from cp_queens import Sat, bench, certify, count, load_model, solve
+from cp_queens import bench, certify, count, load_model, solve
 from cp_queens.cli.main import app
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import dimacs
+from cp_queens.solvers.sat.version1.encoding import Encoding1
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -91,6 +92,6 @@ def test_encoding_1_gives_the_same_clauses():
     for line in (SAMPLES / "encodings.jsonl").read_text(encoding="utf-8").splitlines():
         sample, names = json.loads(line), {}
         exec(sample["source"], names)
-        cnf = Sat().encode(names["build"](1).without_objective(), Deadline(), version=1).cnf
+        cnf = Encoding1(names["build"](1).without_objective(), "auto", True, Deadline().check).cnf
         text = "".join(dimacs.formula(cnf.variables, cnf.clauses)).rstrip()
         assert hashlib.sha256(text.encode()).hexdigest()[:16] == sample["sha256"], sample["source"]

@@ -24,7 +24,7 @@ from cp_queens import (
     verify,
 )
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.solvers.sat import integers, sums
+from cp_queens.solvers.sat import choice, sums, terms
 
 COMPLETE = ["cpsat", "sat", "backtrack", "compiled"]
 VARIANTS = [
@@ -92,8 +92,9 @@ def test_random_models_with_random_options(solver, verify_in_process):
 
 
 def test_the_binary_encodings_on_random_models(monkeypatch, verify_in_process):
-    monkeypatch.setattr(integers, "MAX_NARROW", 2)
-    monkeypatch.setattr(integers, "MAX_PAIRS", 4)
+    for limit in ("MAX_DIRECT", "MAX_ORDER", "PAIRWISE_UP_TO"):
+        monkeypatch.setattr(choice, limit, 3)
+    monkeypatch.setattr(terms, "MAX_PAIRS", 4)
     monkeypatch.setattr(sums, "MAX_TOTALIZER_CLAUSES", -1000)
     assert verify(seed=2, models=120, solvers=["sat"]).failure is None
 

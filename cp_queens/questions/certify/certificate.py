@@ -49,6 +49,8 @@ class Manifest:
     model_clauses: int
     """How many clauses of the CNF state the model. One blocking clause for each solution follows."""
     written_by: str
+    encoding: str = "auto"
+    """How integers became literals. Encoding version 1 had no choice, and its certificates lack this key."""
 
     def text(self) -> str:
         return json.dumps({"format": FORMAT, "version": VERSION, **asdict(self)}, indent=2) + "\n"
@@ -64,6 +66,8 @@ class Manifest:
             raise InputError(f"{path} is not a {FORMAT}")
         if stored.get("version") != VERSION:
             raise InputError(f"{path} has format version {stored.get('version')!r}; this release reads {VERSION}")
+        if stored.get("encoding_version") == 1:
+            stored.setdefault("encoding", cls.encoding)
         for name, kind in get_type_hints(cls).items():
             if name not in stored or not isinstance(stored[name], kind):
                 raise InputError(f"{path}: the key {name!r} is missing, or has a value of the wrong type")

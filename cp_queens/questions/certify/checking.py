@@ -4,9 +4,10 @@ import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.files import read_utf8
@@ -25,7 +26,9 @@ from cp_queens.solvers.contract import SolverError, as_solution
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.cnf import AmoName
-from cp_queens.solvers.sat.encoding import ENCODING_VERSION, LOWERINGS
+from cp_queens.solvers.sat.encoding import ENCODING_VERSION, Encoding
+from cp_queens.solvers.sat.integers import EncodingName
+from cp_queens.solvers.sat.version1.encoding import Encoding1
 
 
 class Rejected(Exception):
@@ -58,11 +61,13 @@ class Check:
         self.manifest = manifest = Manifest.read(folder)
         self.encoder: Sat | None = None
         self.not_rederived: str | None = None
-        if manifest.encoding_version not in LOWERINGS:
+        if manifest.encoding_version not in (1, ENCODING_VERSION):
             why = f"it was made by encoding version {manifest.encoding_version}, and this is version {ENCODING_VERSION}"
+        elif manifest.encoding not in get_args(EncodingName):
+            why = f"its integers are in the encoding {manifest.encoding!r:.40}, which this release does not have"
         elif manifest.amo in get_args(AmoName) or callable(sat.amo):
             amo: Any = manifest.amo if manifest.amo in get_args(AmoName) else sat.amo
-            self.encoder = Sat(amo=amo, implied=manifest.implied)
+            self.encoder = Sat(amo=amo, implied=manifest.implied, encoding=cast(EncodingName, manifest.encoding))
             return
         else:
             why = f"its at-most-one encoding is {manifest.amo}; from Python, pass solver=Sat(amo=that function)"
@@ -130,7 +135,12 @@ class Check:
         return formula
 
     def _rederive(self, formula: Any, solutions: list[Solution], encoder: Sat) -> None:
-        encoding, blocking = self.claim.formula(solutions, encoder, self.deadline, self.manifest.encoding_version)
+        def encode(model: Model) -> Encoding | Encoding1:
+            if self.manifest.encoding_version == 1:
+                return Encoding1(model, encoder.amo, encoder.implied, self.deadline.check)
+            return encoder.encode(model, self.deadline)
+
+        encoding, blocking = self.claim.formula(solutions, encode)
         expected = self.dratify.CNF()
         for clause in encoding.cnf.clauses + blocking:
             self.deadline.check()

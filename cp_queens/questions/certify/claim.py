@@ -1,14 +1,16 @@
 """What a certificate claims, and the formula that is unsatisfiable when the claim is true."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.solvers.cubes import variables_of
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.encoding import Encoding
+from cp_queens.solvers.sat.version1.encoding import Encoding1
+
+E = TypeVar("E", bound=Encoding | Encoding1)
 
 
 @dataclass(frozen=True)
@@ -24,14 +26,12 @@ class Claim:
         """What tells this solution from the others."""
         return (solution if self.over is None else solution.project(self.over)).flat
 
-    def formula(
-        self, solutions: Sequence[Solution], sat: Sat, deadline: Deadline, version: int
-    ) -> tuple[Encoding, list[list[int]]]:
+    def formula(self, solutions: Sequence[Solution], encode: Callable[[Model], E]) -> tuple[E, list[list[int]]]:
         """The model's encoding, and for each solution the clause that blocks it."""
         model = self.model.without_objective()
         if self.only_best and solutions and (cost := self.model.cost) is not None:
             # Better solutions stay in the formula, so refuting it also proves that this cost is the least.
             model = model.given(cost <= solutions[0][cost])
-        encoding = sat.encode(model, deadline, version)
+        encoding = encode(model)
         shown = variables_of(model, list(model.declarations) if self.over is None else self.over)
         return encoding, [[-literal for x in shown for literal in encoding.literals(x, s[x])] for s in solutions]

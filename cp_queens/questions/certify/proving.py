@@ -38,7 +38,7 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
         for solution in _solutions(claim, session):
             found.append(solution)
         found.sort(key=lambda solution: solution.flat)
-        encoding, blocking = claim.formula(found, sat, session.deadline, ENCODING_VERSION)
+        encoding, blocking = claim.formula(found, lambda model: sat.encode(model, session.deadline))
         clauses = encoding.cnf.clauses + blocking
         proof = _refute(clauses, encoding, sat, session.deadline)
         manifest = Manifest(
@@ -49,6 +49,7 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
             encoding_version=ENCODING_VERSION,
             amo=f"function {spell(sat.amo)}" if callable(sat.amo) else sat.amo,
             implied=sat.implied,
+            encoding=sat.encoding,
             model_clauses=len(encoding.cnf.clauses),
             written_by=f"cp-queens {__version__} with {sat.engine}",
         )

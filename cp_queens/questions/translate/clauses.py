@@ -3,51 +3,35 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from cp_queens.modelling.expressions import BoolVariable, Constraint, shown
+from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted
 from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject, places, variables_in, why_nothing
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import Sat
-from cp_queens.solvers.sat.encoding import Encoding
-
-
-def literal_names(encoding: Encoding) -> dict[int, str]:
-    """The names of the declared SAT variables. The others are helpers, and go by their numbers."""
-    names = {}
-    for literal, (x, amount) in encoding.meanings().items():
-        if isinstance(x, BoolVariable):
-            names[literal] = x.name
-        elif encoding.integers.direct(x) is None:
-            names[literal] = f"({x} has +{amount})"
-        else:
-            names[literal] = f"({x}={shown(amount, x.labels)})"
-    return names
 
 
 def sat_parts(solver: Sat, model: Model, brevity: Brevity, deadline: Deadline) -> Iterator[tuple[Subject, Part]]:
     encoding = solver.encode(model, deadline)
-    names = literal_names(encoding)
-
-    def literal_text(literal: int) -> str:
-        return "¬" * (literal < 0) + names.get(abs(literal), f"aux{abs(literal)}")
 
     def shape(clause: Sequence[int]) -> tuple[bool, bool]:
         return max(clause, default=0) > 0, min(clause, default=0) < 0
 
     def part(indices: Sequence[int], note: str) -> Part:
         picked = brevity.pick([encoding.cnf.clauses[i] for i in indices], shape)
-        lines = (brevity.join(clause, " ∨ ", literal_text) or "false (the empty clause)" for clause in picked)
+        lines = (brevity.join(clause, " ∨ ", encoding.names.logical) or "false (the empty clause)" for clause in picked)
         return Part(solver.label, len(indices), "clause", tuple(lines), note)
 
     # The declared variables' own clauses come first. A boolean can appear again, as a constraint.
     own, of_constraints = encoding.origins[: len(model.variables)], encoding.origins[len(model.variables) :]
-    literals = Counter(x.declaration for x, _ in encoding.meanings().values())
+    literals = Counter(x.declaration for x, _ in encoding.meanings.values())
     for declaration in model.declarations.values():
         indices = [i for x in variables_in(declaration) for i in own[x.index][1]]
-        yield declaration, part(indices, f"over {counted(literals[declaration], 'SAT variable')}")
+        kinds = sorted({encoding.integers[x].kind for x in variables_in(declaration) if not declaration.boolean})
+        how = f", in the {' or the '.join(kinds)} encoding" if kinds else ""
+        yield declaration, part(indices, f"over {counted(literals[declaration], 'SAT variable')}{how}")
     for subject, indices in places(model, of_constraints).items():
         if isinstance(subject, Constraint):
             yield subject, part(indices, "" if indices else why_nothing(subject, encoding.flat, brevity))
         else:
-            yield OBJECTIVE, part(indices, "after each solution, more clauses ask for a better one")
+            yield OBJECTIVE, part(indices, "each step of the bisection assumes a bound on it")

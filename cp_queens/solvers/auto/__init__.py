@@ -19,7 +19,7 @@ from cp_queens.solvers.local.problem import fits
 from cp_queens.solvers.running.deadline import Deadline, Trial
 from cp_queens.solvers.running.statistics import Statistics
 from cp_queens.solvers.sat import Sat
-from cp_queens.solvers.sat.integers import MAX_NARROW
+from cp_queens.solvers.sat.choice import MAX_DIRECT
 
 SMALL = 10_000
 """With more domain values than this in all, the reference gets no turn."""
@@ -35,7 +35,7 @@ Rounds = Iterator[list[Entrant]]
 
 def _is_arithmetic(model: Model) -> bool:
     """Whether it has wide domains or long sums of integers, which CP-SAT handles better than clauses do."""
-    if len(model.variables) > MAX_VARIABLES or any(len(d.domain) > MAX_NARROW for d in model.declarations.values()):
+    if len(model.variables) > MAX_VARIABLES or any(len(d.domain) > MAX_DIRECT for d in model.declarations.values()):
         return True
     sums = (node for constraint in model.constraints for node in constraint.nodes() if isinstance(node, Sum))
     return any(

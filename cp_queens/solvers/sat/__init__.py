@@ -4,10 +4,9 @@ import functools
 import math
 import random
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
-from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
@@ -15,12 +14,11 @@ from cp_queens.solvers.limits import require_short_all_different
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Relay
-from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
-from cp_queens.solvers.sat.encoding import ENCODING_VERSION, Encoding
+from cp_queens.solvers.sat.cnf import PAIRWISE_UP_TO, AmoFunction, AmoName
+from cp_queens.solvers.sat.encoding import MAX_LITERALS, Encoding, require_few_literals
 from cp_queens.solvers.sat.engine import Engine, EngineName
-from cp_queens.solvers.sat.integers import is_narrow
-
-MAX_LITERALS = 250_000
+from cp_queens.solvers.sat.integers import EncodingName
+from cp_queens.solvers.sat.optimising import bisect_cost
 
 Start = Callable[[], Engine]
 T = TypeVar("T")
@@ -39,9 +37,10 @@ class Sat(Solver):
     )
     implied: bool = field(default=True, metadata={"help": 'add "each value is taken" to a permutation'})
     order: Literal["any", "lex"] = field(default="any", metadata={"help": "the order of enumeration"})
-    encoding: Literal["auto", "direct", "order", "log"] = field(
+    encoding: EncodingName = field(
         default="auto", metadata={"help": "how integers become literals; auto chooses for each variable"}
     )
+    seed: int = field(default=0, metadata={"help": "shuffles the clauses, which changes the search; 0 does not"})
 
     def __post_init__(self) -> None:
         validate(self)
@@ -49,29 +48,36 @@ class Sat(Solver):
     def for_conflicts(self) -> "Sat":
         return self
 
+    def with_seed(self, seed: int) -> "Sat":
+        return replace(self, seed=abs(seed))
+
     def admit(self, model: Model) -> None:
         size = sum(
-            sum(map(_literal_count, d.domains))
+            sum(map(self._fewest_literals, d.domains))
             if d.domains
-            else d.size * (1 if d.boolean else _literal_count(d.domain))
+            else d.size * (1 if d.boolean else self._fewest_literals(d.domain))
             for d in model.declarations.values()
         )
-        if size > MAX_LITERALS:
-            raise LimitError(f"its variables need {size:,} literals, and the limit is {MAX_LITERALS:,}")
+        require_few_literals(size)
         require_short_all_different(model, math.isqrt(MAX_LITERALS))
 
-    def encode(self, model: Model, deadline: Deadline, version: int = ENCODING_VERSION) -> Encoding:
+    def _fewest_literals(self, domain: Sequence[int]) -> int:
+        may_be_log = self.encoding == "log" or (self.encoding == "auto" and len(domain) > PAIRWISE_UP_TO)
+        return len(domain).bit_length() if may_be_log else len(domain)
+
+    def encode(self, model: Model, deadline: Deadline) -> Encoding:
         """The model's clauses, without solving them."""
         self.admit(model)
-        (encoding,) = self.run(model, deadline, lambda encoding, start: [encoding], version)
+        return self._encode(model, deadline, deadline.check)
+
+    def _encode(self, model: Model, deadline: Deadline, check: Callable[[], None]) -> Encoding:
+        with deadline.timing("translation"):
+            encoding = Encoding(model, self.amo, self.implied, self.encoding, check)
+        deadline.stats.update(variables=encoding.cnf.variables, clauses=len(encoding.cnf.clauses))
         return encoding
 
     def run(
-        self,
-        model: Model,
-        deadline: Deadline,
-        search: Callable[[Encoding, Start], Iterable[T]],
-        version: int = ENCODING_VERSION,
+        self, model: Model, deadline: Deadline, search: Callable[[Encoding, Start], Iterable[T]]
     ) -> Generator[T, None, None]:
         """Encode the model, and yield from a search that can `start()` engines loaded with it."""
         with deadline.timing("loading"):
@@ -80,13 +86,11 @@ class Sat(Solver):
         relay = Relay()
 
         def work() -> None:
-            with deadline.timing("translation"):
-                encoding = Encoding(model, self.amo, self.implied, relay.check, version)
-            deadline.stats.update(variables=encoding.cnf.variables, clauses=len(encoding.cnf.clauses))
+            encoding = self._encode(model, deadline, relay.check)
 
             def start() -> Engine:
                 engine = Engine(self.engine, encoding, deadline, relay.check)
-                engine.add(encoding.cnf.clauses)
+                engine.add_new_clauses(self.seed)
                 return engine
 
             for result in search(encoding, start):
@@ -148,22 +152,8 @@ class Sat(Solver):
         return row
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        """Tighten the bound on one engine, which keeps what it has learnt."""
-
         def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple]:
-            cost = encoding.flat.cost
-            assert cost is not None
-            encoding.define(encoding.flat.cost_definitions)
-            deadline.statistics.bound = encoding.flat.bounds[cost][0]
             with start() as engine:
-                row = engine.follow(model.hint) or engine.solve()
-                while row is not None:
-                    yield row
-                    engine.add(encoding.require(cost < model.solution(row)[model.cost]))
-                    row = engine.solve()
+                yield from bisect_cost(model, engine, deadline.statistics)
 
         return self.run(model, deadline, search)
-
-
-def _literal_count(domain: Sequence[int]) -> int:
-    return len(domain) if is_narrow(domain) else len(domain).bit_length()

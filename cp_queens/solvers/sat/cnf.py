@@ -43,6 +43,14 @@ class Cnf:
             if len(self.clauses) % 1024 == 0:
                 self.reserve(0)
 
+    def extend(self, clauses: list[list[int]]) -> None:
+        self.reserve(len(clauses))
+        self.clauses += [
+            [literal for literal in clause if literal != FALSE] if FALSE in clause else clause
+            for clause in clauses
+            if TRUE not in clause
+        ]
+
     def any(self, literals: Iterable[int], output: int | None = None) -> int:
         """A literal that holds when one of these does. Pass TRUE or FALSE as `output` to require that."""
         inputs = [literal for literal in dict.fromkeys(literals) if literal != FALSE]
@@ -80,6 +88,14 @@ class Cnf:
     def amo_size(self, size: int) -> int:
         """Roughly how many clauses `at_most_one` adds for a group of this size."""
         return size * (size - 1) // 2 if self.is_pairwise(size) else 3 * size
+
+    def at_most_one_of_any(self, group: Sequence[int]) -> None:
+        """Cardinality encodings assume distinct variables, which repeated terms need not give."""
+        if len(set(map(abs, group))) == len(group):
+            self.at_most_one(group)
+        else:
+            for a, b in combinations(group, 2):
+                self.add(-a, -b)
 
     def at_most_one(self, group: Sequence[int]) -> None:
         literals = [literal for literal in group if literal != FALSE]

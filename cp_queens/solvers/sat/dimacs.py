@@ -20,20 +20,21 @@ def dimacs(encoding: Encoding, remarks: Iterable[str] = (), over: Collection[str
     Helper variables can multiply the formula's models. Projected on the shown ones, its models are the solutions.
     """
     yield from map(_comment, [*remarks, f"encoding version {ENCODING_VERSION}"])
-    meanings = sorted(encoding.meanings().items(), key=lambda meaning: meaning[0])
-    bases = encoding.bases()
+    meanings, bases, integers = sorted(encoding.meanings.items()), encoding.bases, encoding.integers
     for literal, (variable, amount) in meanings:
         if isinstance(variable, BoolVariable):
             yield _comment(f"{literal} means {variable}")
-        elif encoding.integers.direct(variable) is None:
-            yield _comment(f"{literal} adds {amount} to {variable}, which starts at {bases[variable.index]}")
-        else:
+        elif integers[variable].kind == "direct":
             yield _comment(f"{literal} means {variable} = {shown(amount, variable.labels)}")
+        else:
+            yield _comment(f"{literal} adds {amount} to {variable}, which starts at {bases[variable.index]}")
+            if integers[variable].kind == "order":
+                yield _comment(f"{literal} holds when {variable} >= {encoding.names.stretches[literal][1]}")
     encoded = {variable for _, (variable, _) in meanings}
     fixed = (x for x in encoding.flat.domains if x not in encoded)
     yield from (_comment(f"fixed: {x} = {shown(bases[x.index], x.labels)}") for x in fixed)
-    by_bits = {x.declaration: None for x in encoding.flat.domains if x.labels and encoding.integers.direct(x) is None}
-    for each in by_bits:
+    numbered = {x.declaration: None for x in encoding.flat.domains if x.labels and integers[x].kind != "direct"}
+    for each in numbered:
         yield from (_comment(f"in {each.name}, {i} is {shown(i, each.labels)}") for i in each.domain)
     kept = [str(literal) for literal, (x, _) in meanings if over is None or x.declaration.name in over]
     lines = formula(encoding.cnf.variables, encoding.cnf.clauses)

@@ -1,12 +1,12 @@
 """Translates a model's constraints into clauses."""
 
-import math
+import functools
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
 from cp_queens.flat import FlatModel
-from cp_queens.flat.lowering import Lowering
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     AllOf,
     AnyOf,
@@ -23,93 +23,122 @@ from cp_queens.modelling.globals.all_different import AllDifferent, is_all_diffe
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear_constraint
 from cp_queens.modelling.model import Model
+from cp_queens.solvers.sat.choice import choose
 from cp_queens.solvers.sat.cnf import FALSE, TRUE, AmoFunction, AmoName, Cnf
-from cp_queens.solvers.sat.integers import Direct, Integers
-from cp_queens.solvers.sat.sums import Ladder, at_least
-from cp_queens.solvers.sat.version1 import Version1
+from cp_queens.solvers.sat.integers import NEW, EncodingName, Integer, Kind
+from cp_queens.solvers.sat.names import Names
+from cp_queens.solvers.sat.relations import Relation, Relations
+from cp_queens.solvers.sat.terms import Terms
 
-LOWERINGS = {1: Version1, 2: Lowering}
-ENCODING_VERSION = max(LOWERINGS)
-"""Add a version whenever any model gets other clauses. Certificates record theirs, so the older ones stay."""
+ENCODING_VERSION = 2
+"""Certificates record this. Before any model gets other clauses, keep the present code as `version1/` is kept."""
+MAX_LITERALS = 250_000
+
+
+def require_few_literals(size: int) -> None:
+    if size > MAX_LITERALS:
+        raise LimitError(f"its variables need {size:,} literals, and the limit is {MAX_LITERALS:,}")
 
 
 class Encoding:
     """The declared variables get the first SAT variables, `1..declared`; helpers come after."""
 
     def __init__(
-        self, model: Model, amo: AmoName | AmoFunction, implied: bool, check: Callable[[], None], version: int
+        self, model: Model, amo: AmoName | AmoFunction, implied: bool, encoding: EncodingName, check: Callable[[], None]
     ) -> None:
-        flat = FlatModel(model, is_all_different, check, LOWERINGS[version])
-        self.flat, self.implied, self.version = flat, implied, version
-        self.cnf = Cnf(amo, check)
-        self.integers = Integers(self.cnf, flat.bounds, self.encode)
+        self.flat = flat = FlatModel(model, is_all_different, check)
+        self.implied, self.cnf = implied, Cnf(amo, check)
+        self.relations = Relations(self.cnf, encoding)
+        self.integers = Terms(self.relations, flat.bounds, self.encode)
         self.origins: list[tuple[Expression, range]] = []
         """Each variable and constraint of the model, with the places of the clauses that it gave."""
         self._literals: dict[Expression, int] = {}
-        for variable, domain in flat.domains.items():
-            check()
-            self.integers.declare(variable, domain)
+        self._linear_form = functools.cache(linear_constraint)
+        self._numbers: dict[Integer, int] = {}
+        kinds = choose(flat, self._linear_form) if encoding == "auto" else dict.fromkeys(flat.domains, encoding)
+        self._declare(kinds)
         self.declared = self.cnf.variables
-        narrow = [self.integers.direct(variable) or () for variable in flat.domains]
-        self.cnf.reserve(sum(self.cnf.amo_size(len(values)) for values in narrow))
-        for variable, domain in flat.domains.items():
+        for variable in flat.domains:
             start = len(self.cnf.clauses)
-            self.integers.restrict(variable, domain)
+            self.integers[variable].restrict()
             self.origins.append((variable, range(start, len(self.cnf.clauses))))
         for origin, definitions, constraint in flat.constraints:
             start = len(self.cnf.clauses)
-            self.define(definitions if version > 1 else ())  # version 1 encoded each node when it first met it
+            self.define(definitions)
             self.encode(constraint, TRUE)
             self.origins.append((origin, range(start, len(self.cnf.clauses))))
+        if flat.cost is not None:
+            start = len(self.cnf.clauses)
+            self.define(flat.cost_definitions)
+            self.origins.append((flat.cost, range(start, len(self.cnf.clauses))))
+
+    def _declare(self, kinds: dict[Variable, Kind]) -> None:
+        sizes = {x: len(domain) for x, domain in self.flat.domains.items() if not isinstance(x, BoolVariable)}
+        require_few_literals(sum(size for x, size in sizes.items() if kinds[x] != "log"))
+        self.cnf.reserve(sum(self.cnf.amo_size(size) for x, size in sizes.items() if kinds[x] == "direct"))
+        for x, domain in self.flat.domains.items():
+            self.cnf.check()
+            self.integers[x] = NEW["order" if isinstance(x, BoolVariable) else kinds[x]](self.cnf, domain)
 
     # Between values and literals
 
     def literals(self, variable: Variable, value: int) -> list[int]:
         """The literals that together say `variable == value`, for a value of its narrowed domain."""
-        if (values := self.integers.direct(variable)) is not None:
-            return [] if values[value] == TRUE else [values[value]]
-        amounts, base = self.integers.binary(variable)
-        rank = (value - base) // amounts[0][0]
-        return [literal if rank >> place & 1 else -literal for place, (_, literal) in enumerate(amounts)]
+        return [-literal for literal in self.integers[variable].outside(value, value)[0] if literal != FALSE]
 
     def between(self, variable: Variable, values: Sequence[int]) -> list[int]:
         """Literals that keep a variable to a stretch of its domain. This may add gates to the formula."""
         if len(values) == 1:
             return self.literals(variable, values[0])
-        limits = self.encode(variable >= values[0]), self.encode(variable <= values[-1])
-        return [literal for literal in limits if literal != TRUE]
+        return [] if (literal := self.integers[variable].within(values[0], values[-1])) == TRUE else [literal]
 
+    def equals(self, term: Expression, value: int) -> int:
+        return self.integers[term].within(value, value)
+
+    @functools.cached_property
     def meanings(self) -> dict[int, tuple[Variable, int]]:
-        """For each declared SAT variable: the model's variable, and what it adds to `bases()` when true."""
-        meanings = {}
-        for variable in self.flat.domains:
-            values = self.integers.direct(variable)
-            amounts = self.integers.binary(variable)[0] if values is None else values.items()
-            meanings.update({literal: (variable, amount) for amount, literal in amounts if 0 < literal < TRUE})
-        return meanings
+        """For each declared SAT variable: the model's variable, and what it adds to its base when true."""
+        return {lit: (x, amount) for x in self.flat.domains for amount, lit in self.integers[x].own().amounts}
 
+    @functools.cached_property
     def bases(self) -> list[int]:
         """Each variable's value when all its literals are false."""
-        return [
-            self.integers.binary(x)[1] if (values := self.integers.direct(x)) is None else int(values.get(1) == TRUE)
-            for x in self.flat.domains
-        ]
+        return [self.integers[x].own().base for x in self.flat.domains]
 
     def decode(self, assignment: Iterable[int]) -> tuple[int, ...]:
         """The values of the model's variables, from the literals that a SAT solver made true."""
-        values, meanings = self.bases(), self.meanings()
-        for literal in assignment:
-            if literal in meanings:
-                values[meanings[literal][0].index] += meanings[literal][1]
+        values, meanings = self.bases.copy(), self.meanings
+        for literal in meanings.keys() & assignment:
+            variable, amount = meanings[literal]
+            values[variable.index] += amount
         return tuple(values)
+
+    @functools.cached_property
+    def names(self) -> Names:
+        return Names({x: self.integers[x] for x in self.flat.domains}, self._literals)
+
+    def name(self, literal: int) -> str:
+        """A literal in the model's own terms, such as `q[2]=3`."""
+        return self.names.plain(literal)
+
+    def direct_literals(self) -> dict[int, tuple[Variable, int]]:
+        """Each literal that says that a variable has one value, with that variable and value."""
+        return {literal: (x, low) for literal, (x, low, high) in self.names.stretches.items() if low == high}
 
     # Constraints
 
     def define(self, definitions: Iterable[Expression]) -> None:
-        """Give each node its literals. Operands come first, so no call has to go deep."""
+        """Give each node its literals. Operands come first, so no call has to go deep.
+
+        Sums and comparisons wait until they are used, because their use decides which clauses they need.
+        """
         for node in definitions:
-            if not isinstance(node, Sum) and self.integers.direct(node) is None:
-                self.integers.binary(node)
+            if isinstance(node, Comparison):
+                self._relation(node)
+            elif not isinstance(node, Constraint | Sum):
+                self.integers[node]
+            elif not isinstance(node, Sum) and not (isinstance(node, Not) and isinstance(node.operands[0], Comparison)):
+                self.encode(node)
 
     def encode(self, constraint: Expression, output: int | None = None) -> int:
         """The literal of a core constraint. Pass TRUE or FALSE as `output` to require that instead."""
@@ -117,9 +146,32 @@ class Encoding:
             if (literal := self._encode(constraint, output)) != output:
                 self.cnf.add(literal if output == TRUE else -literal)
             return output
+        if isinstance(constraint, Comparison):
+            self.sufficient(constraint, False)
+            return self.sufficient(constraint, True)
         if constraint not in self._literals:
             self._literals[constraint] = self._encode(constraint, None)
         return self._literals[constraint]
+
+    def sufficient(self, constraint: Expression, truth: bool = True) -> int:
+        """A literal that can be true exactly where the constraint has this truth value, but does not have to be.
+
+        That is all that a clause needs, and for a comparison it takes half the clauses of `encode`.
+        """
+        if isinstance(constraint, Not) and isinstance(constraint.operands[0], Comparison):
+            constraint, truth = constraint.operands[0], not truth
+        if not isinstance(constraint, Comparison):
+            return self.encode(constraint) if truth else -self.encode(constraint)
+        relation, agrees = self._relation(constraint)
+        literal = self.relations.sufficient(relation, agrees == truth)
+        self._literals[constraint] = literal if truth else -literal
+        return literal
+
+    def require(self, constraint: Constraint) -> list[list[int]]:
+        """Add a core constraint later on. Returns the new clauses."""
+        start = len(self.cnf.clauses)
+        self.encode(constraint, TRUE)
+        return self.cnf.clauses[start:]
 
     def _encode(self, constraint: Expression, output: int | None) -> int:
         cnf, terms = self.cnf, constraint.operands
@@ -133,17 +185,22 @@ class Encoding:
                 for term in terms:
                     self.encode(term, output)
                 return output
+            case AllOf() | AnyOf() if output is not None:
+                cnf.add(*(self.sufficient(term, output == TRUE) for term in terms))
+                return output
             case AllOf():
-                return cnf.all(map(self.encode, terms), output)
+                return cnf.all(map(self.encode, terms))
             case AnyOf():
-                return cnf.any(map(self.encode, terms), output)
+                return cnf.any(map(self.encode, terms))
             case Xor():
                 odd, *others = map(self.encode, terms)
                 for literal in others:
                     odd = cnf.parity(odd, literal)
                 return odd
-            case Comparison():
-                return self._comparison(constraint, output)
+            case Comparison() if output is not None:
+                relation, agrees = self._relation(constraint)
+                self.relations.require(relation, agrees == (output == TRUE))
+                return output
             case Table():
                 return self._table(constraint, output)
             case AllDifferent() if output == TRUE:
@@ -151,107 +208,47 @@ class Encoding:
                 return TRUE
         raise AssertionError(f"{type(constraint).__name__} is not in the core language")
 
-    def equals(self, term: Expression, value: int) -> int:
-        values = self.integers.direct(term)
-        return self.encode(term == value) if values is None else values.get(value, FALSE)
+    def _relation(self, comparison: Comparison) -> tuple[Relation, bool]:
+        """The relation, and whether the comparison is that or its negation. `x < y` and `y <= x` get the same one."""
+        weights, low, high, agrees = self._linear_form(comparison)
+        pairs = [(self.integers[term], weight) for term, weight in weights.items()]
+        fixed = sum(integer.low * weight for integer, weight in pairs if integer.size == 1)
+        pairs = [pair for pair in pairs if pair[0].size > 1]
+        pairs.sort(key=lambda pair: self._numbers.setdefault(pair[0], len(self._numbers)))
+        if pairs and pairs[0][1] < 0:
+            pairs, low, high, fixed = [(integer, -weight) for integer, weight in pairs], -high, -low, -fixed
+        if isinstance(high, int):
+            return Relation(tuple(pairs), low == high, high - fixed), agrees
+        return Relation(tuple(pairs), False, int(low) - 1 - fixed), not agrees
 
     def _all_different(self, terms: Sequence[Expression]) -> None:
-        narrow = [values for term in terms if (values := self.integers.direct(term)) is not None]
-        if len(narrow) < len(terms):
+        integers = [self.integers[term] for term in terms]
+        if self.relations.encoding in ("order", "log") or any(integer.kind == "log" for integer in integers):
+            self.cnf.reserve(len(terms) * (len(terms) - 1) // 2 * min([64, *(each.size for each in integers)]) // 2)
             for a, b in combinations(terms, 2):
                 self.encode(a != b, TRUE)
             return
         takers: dict[int, list[int]] = defaultdict(list)
-        for values in narrow:
-            for value, literal in values.items():
+        for integer in integers:
+            for value, literal in integer.by_value.items():
                 takers[value].append(literal)
         self.cnf.reserve(sum(self.cnf.amo_size(len(group)) for group in takers.values()))
         for _, group in sorted(takers.items()):
-            self._at_most_one(group)
+            self.cnf.at_most_one_of_any(group)
             if self.implied and len(takers) == len(terms):
                 self.cnf.add(*group)
         if self.implied and len(takers) < len(terms):  # the pigeonhole principle, which resolution finds hard
             self.cnf.add()
 
-    def _at_most_one(self, group: Sequence[int]) -> None:
-        """Cardinality encodings assume distinct variables, which repeated terms need not give."""
-        if len(set(map(abs, group))) == len(group):
-            self.cnf.at_most_one(group)
-        else:
-            for a, b in combinations(group, 2):
-                self.cnf.add(-a, -b)
-
-    def _comparison(self, comparison: Comparison, output: int | None) -> int:
-        weights, low, high, inside = linear_constraint(comparison)
-        sign = 1 if inside else -1
-        wanted = None if output is None else sign * output
-        narrow = [self.integers.direct(term) for term in weights] if len(weights) <= 2 else [None]
-        views = [{w * v: lit for v, lit in values.items()} for w, values in zip(weights.values(), narrow) if values]
-        if len(views) == len(narrow) == 1:
-            within = [literal for value, literal in views[0].items() if low <= value <= high]
-            outside = [literal for value, literal in views[0].items() if not low <= value <= high]
-            return sign * (self.cnf.any(within) if len(within) <= len(outside) else -self.cnf.any(outside))
-        if len(views) == len(narrow) == 2 and low == high:
-            return sign * self._same(views[0], {int(low) - v: lit for v, lit in views[1].items()}, wanted)
-        if len(views) == len(narrow) == 2 and self.version > 1:
-            (x, a), (y, b) = weights.items()
-            flip, limit = (1, high) if low == -math.inf else (-1, -low)
-            return self._at_most(
-                self.integers.ladder(x, flip * a), self.integers.ladder(y, -flip * b), int(limit), output
-            )
-        return sign * self._sum_within(weights, low, high, wanted)
-
-    def _same(self, left: Direct, right: Direct, output: int | None) -> int:
-        output = self.cnf.new() if output is None else output
-        for value in sorted(left.keys() | right.keys()):
-            a, b = left.get(value, FALSE), right.get(value, FALSE)
-            self.cnf.add(-a, -b, output)
-            self.cnf.add(-output, -a, b)
-            self.cnf.add(-output, a, -b)
-        return output
-
-    def _at_most(self, left: Ladder, right: Ladder, limit: int, output: int | None) -> int:
-        """`left - right <= limit`, with one clause for each value: a large `left` needs a large `right`."""
-        output = self.cnf.new() if output is None else output
-        for value, reached in left:
-            self.cnf.add(-output, -reached, at_least(right, value - limit))
-        for value, reached in right:
-            self.cnf.add(output, -reached, at_least(left, value + limit + 1))
-        return output
-
-    def _sum_within(self, weights: dict[Expression, int], low: float, high: float, output: int | None) -> int:
-        parts, least = self.integers.weighted(weights)
-        bottom = 0 if low == -math.inf else int(low) - least
-        top = None if high == math.inf else int(high) - least
-        choices = [choice for part in parts for choice in part]
-        if output == TRUE and top == 1 and all(amount == 1 for amount, _ in choices):
-            self._at_most_one([literal for _, literal in choices])
-            top = None
-        if bottom == 1:
-            reached = self.cnf.any((literal for _, literal in choices), TRUE if output == TRUE else None)
-        else:
-            reached = self.integers.sums.at_least(parts, bottom)
-        exceeded = FALSE if top is None else self.integers.sums.at_least(parts, top + 1)
-        return self.cnf.all([reached, -exceeded], output)
-
     def _table(self, table: Table, output: int | None) -> int:
-        rows = sorted(table.rows)
-        columns = [
-            {v: self.equals(t, v) for v in sorted({row[i] for row in rows})} for i, t in enumerate(table.operands)
-        ]
-        cells = [[column[value] for column, value in zip(columns, row)] for row in rows]
+        rows, integers = sorted(table.rows), [self.integers[term] for term in table.operands]
+        cells = [[integer.within(value, value) for integer, value in zip(integers, row)] for row in rows]
         matches = [self.cnf.all(literals, FALSE if output == FALSE else None) for literals in cells]
         if output == TRUE:  # a value needs a row that supports it, which gives arc consistency
-            for i, term in enumerate(table.operands):
+            for i, integer in enumerate(integers):
                 supports = defaultdict(list)
                 for row, match in zip(rows, matches):
                     supports[row[i]].append(match)
-                for value, literal in (self.integers.direct(term) or {}).items():
+                for value, literal in () if integer.kind == "log" else integer.by_value.items():
                     self.cnf.add(-literal, *supports[value])
         return self.cnf.any(matches, output)
-
-    def require(self, constraint: Constraint) -> list[list[int]]:
-        """Add a core constraint later on. Returns the new clauses."""
-        start = len(self.cnf.clauses)
-        self.encode(constraint, TRUE)
-        return self.cnf.clauses[start:]

@@ -3,11 +3,14 @@
 Use it away from the main thread only: there PySAT takes over Ctrl-C, and leaves the signal blocked afterwards.
 """
 
+import math
+import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from cp_queens.modelling.expressions import Variable
 from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.sat.cnf import FALSE, TRUE
 from cp_queens.solvers.sat.encoding import Encoding
 
 # Left out: Kissat ignores assumptions and aborts when a clause is added, Lingeling's licence forbids commercial
@@ -18,6 +21,14 @@ SLICE_PROPAGATIONS = 1_000_000
 MAX_SLICE = 4000
 LARGE = 30_000
 """Past this many clauses, conflicts are slow, and the first slice is shorter."""
+
+
+def _first_slice(clauses: int) -> int:
+    return max(MAX_SLICE * LARGE**2 // max(clauses, LARGE) ** 2, 10)
+
+
+class OutOfBudget(Exception):
+    """The engine used up its conflicts without an answer."""
 
 
 class Engine:
@@ -33,10 +44,9 @@ class Engine:
 
         self.pysat, self.deadline, self.check = Solver(name=name, **settings), deadline, check
         self.encoding = encoding
-        self._meanings = {literal: (x.index, amount) for literal, (x, amount) in encoding.meanings().items()}
-        self._bases = encoding.bases()
+        self._loaded = 0
         size = len(encoding.cnf.clauses)
-        self._slice = max(MAX_SLICE * LARGE**2 // max(size, LARGE) ** 2, 10)
+        self._slice = _first_slice(size)
         if name == "cadical195":
             # Each call would try "lucky" assignments again, and go back to the focused mode. The short slices of a
             # large formula then never reach the stable mode, which is the one that finds solutions.
@@ -48,10 +58,27 @@ class Engine:
                 self.check()
             self.pysat.add_clause(clause)
 
-    def solve(self, assumptions: Sequence[int] = ()) -> tuple[int, ...] | None:
-        """The values of the model's variables, or None if the clauses cannot be satisfied."""
+    def add_new_clauses(self, seed: int = 0) -> None:
+        """Add the encoding's clauses that this engine does not have yet. A seed other than 0 shuffles them."""
+        clauses, self._loaded = self.encoding.cnf.clauses[self._loaded :], len(self.encoding.cnf.clauses)
+        if len(clauses) > LARGE:
+            self._slice = min(self._slice, _first_slice(self._loaded))
+        if seed:
+            random.Random(seed).shuffle(clauses)
+        self.add(clauses)
+
+    def solve(self, assumptions: Sequence[int] = (), budget: float = math.inf) -> tuple[int, ...] | None:
+        """The values of the model's variables, or None if the clauses cannot be satisfied.
+
+        It raises `OutOfBudget` after about `budget` conflicts.
+        """
+        if FALSE in assumptions:
+            return None
+        assumptions = [literal for literal in assumptions if literal != TRUE]
         satisfiable = self._run_slice(assumptions)
         while satisfiable is None:
+            if (budget := budget - self._slice) <= 0:
+                raise OutOfBudget
             before = self.pysat.accum_stats()["propagations"]
             satisfiable = self._run_slice(assumptions)
             # The budget adapts to the propagations that it cost, and not to the seconds, so a run repeats exactly.
@@ -69,12 +96,7 @@ class Engine:
         return self._values() if self._run_slice(wish) else None
 
     def _values(self) -> tuple[int, ...]:
-        values = self._bases.copy()
-        for literal in self.pysat.get_model()[: self.encoding.declared]:
-            if literal > 0:
-                index, amount = self._meanings[literal]
-                values[index] += amount
-        return tuple(values)
+        return self.encoding.decode(self.pysat.get_model()[: self.encoding.declared])
 
     def _run_slice(self, assumptions: Sequence[int]) -> bool | None:
         """The engines cannot be interrupted, so they get a budget of conflicts at a time."""

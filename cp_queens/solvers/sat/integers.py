@@ -1,203 +1,238 @@
-"""Integers in CNF. A narrow one has a literal for each value; a wide one is written in binary."""
+"""An integer as literals. For x in 0..3, the three encodings are:
 
-import operator
-from collections import defaultdict
+    x       direct              order               log
+            x=0 x=1 x=2 x=3     x>=1 x>=2 x>=3      +2 +1
+    0        1   0   0   0       0    0    0         0  0
+    1        0   1   0   0       1    0    0         0  1
+    2        0   0   1   0       1    1    0         1  0
+    3        0   0   0   1       1    1    1         1  1
+
+Each can also give the literals of the other two. It then defines them by gates, once; that is called channelling.
+"""
+
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import cached_property
+from itertools import pairwise
+from math import gcd
+from typing import Literal, NamedTuple
 
-from cp_queens.flat.auxiliary import helper_variable
-from cp_queens.flat.bounds import Bounds
-from cp_queens.modelling.expressions import (
-    Abs,
-    BoolVariable,
-    Constant,
-    Constraint,
-    Expression,
-    Product,
-    Quotient,
-    Remainder,
-    Sum,
-    Variable,
-)
-from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.modelling.linear import linear
+from cp_queens.solvers.sat.circuits import Ladder, at_least
 from cp_queens.solvers.sat.cnf import FALSE, TRUE, Cnf
-from cp_queens.solvers.sat.sums import Ladder, Part, Sums, at_least
 
-MAX_NARROW = 2048
-"""A variable with more values than this, and no holes, is written in binary."""
-MAX_PAIRS = 40_000
-"""An operation on more pairs of values than this is done in binary."""
-
-Direct = dict[int, int]
-"""Each value with its literal. Exactly one of them holds."""
-Switched = tuple[list[tuple[int, int]], int]
-"""Amounts that each count when their literal holds, and a constant to add."""
-
-_BINARY: dict[type, Callable[[int, int], int]] = {
-    Product: operator.mul,
-    Quotient: operator.floordiv,
-    Remainder: operator.mod,
-    Min: min,
-    Max: max,
-}
+Kind = Literal["direct", "order", "log"]
+EncodingName = Literal["auto", "direct", "order", "log"]
+Clause = list[int]
 
 
-def is_narrow(domain: Sequence[int]) -> bool:
-    return len(domain) <= MAX_NARROW or not isinstance(domain, range)
+class Amounts(NamedTuple):
+    """A number as `base`, plus each amount whose literal holds."""
+
+    base: int
+    amounts: list[tuple[int, int]]
 
 
-class Integers:
-    """`encode(constraint, output)` gives the literal of a constraint, or ties it to `output`."""
+class Integer:
+    """An encoding defines `outside` and `own`. The rest follows, though an encoding may have a shorter way."""
 
-    def __init__(self, cnf: Cnf, bounds: Bounds, encode: Callable[[Any, int | None], int]) -> None:
-        self.cnf, self.bounds, self.encode, self.sums = cnf, bounds, encode, Sums(cnf)
-        self._direct: dict[Expression, Direct | None] = {}
-        self._binary: dict[Expression, Switched] = {}
-        self._ladders: dict[Expression, Ladder] = {}
+    kind: Kind
 
-    def declare(self, variable: Variable, domain: Sequence[int]) -> None:
-        """Give a variable its literals. `restrict` must follow."""
-        if isinstance(variable, BoolVariable):
-            literal = self.cnf.new() if len(domain) == 2 else TRUE if domain[0] else FALSE
-            self._direct[variable] = _truth(literal)
-        elif is_narrow(domain):
-            self._direct[variable] = {value: self.cnf.new() for value in domain}
+    def __init__(self, cnf: Cnf, values: Sequence[int]) -> None:
+        self.cnf, self.values, self.low, self.high = cnf, values, values[0], values[-1]
+        self.size = (self.high - self.low) // values.step + 1 if isinstance(values, range) else len(values)
+        self.stretches: dict[tuple[int, int], int] = {}
+        """The literals that `within` has given."""
+        self._views: dict[tuple[int, int], Integer] = {}
+
+    def outside(self, low: int, high: int) -> list[Clause]:
+        """Clauses that all hold exactly when the value is not from `low` to `high`. One value gives one clause."""
+        raise NotImplementedError
+
+    def own(self) -> Amounts:
+        """The value, in the encoding's own literals."""
+        raise NotImplementedError
+
+    def restrict(self) -> None:
+        """Add the clauses by which new literals stand for exactly one of the values."""
+        raise NotImplementedError
+
+    def within(self, low: int, high: int) -> int:
+        """The literal `low <= value <= high`."""
+        low, high = max(low, self.low), min(high, self.high)
+        if (low, high) not in self.stretches:
+            self.stretches[low, high] = -self.cnf.all(map(self.cnf.any, self.outside(low, high)))
+        return self.stretches[low, high]
+
+    @cached_property
+    def by_value(self) -> dict[int, int]:
+        """The literal of each value."""
+        return {value: self.within(value, value) for value in self.values}
+
+    @cached_property
+    def ladder(self) -> Ladder:
+        """The literal of each lower bound."""
+        values, above = sorted(self.by_value.items()), FALSE
+        rungs = [(value, above := self.cnf.any([above, literal])) for value, literal in reversed(values[1:])]
+        ladder = [(self.low, TRUE), *reversed(rungs)]
+        for (_, literal), (_, higher) in zip(values, ladder[1:]):
+            self.cnf.add(-literal, -higher)  # this is implied, and lets a bound rule values out
+        self.stretches |= {(value, self.high): reached for value, reached in ladder}
+        return ladder
+
+    @cached_property
+    def binary(self) -> Amounts:
+        """The value as few positive amounts, for adders."""
+        return self._digits_of_values()
+
+    def _digits_of_values(self) -> Amounts:
+        values, places = self.by_value.items(), range((self.high - self.low).bit_length())
+        digits = [self.cnf.any(literal for v, literal in values if v - self.low >> place & 1) for place in places]
+        return Amounts(self.low, [(1 << place, digit) for place, digit in enumerate(digits) if digit != FALSE])
+
+    def times(self, weight: int, offset: int = 0) -> "Integer":
+        """`weight * value + offset`, for a weight that is not 0."""
+        if (weight, offset) == (1, 0):
+            return self
+        if (weight, offset) not in self._views:
+            self._views[weight, offset] = View(self, weight, offset)
+        return self._views[weight, offset]
+
+
+class Direct(Integer):
+    """One literal for each value. Exactly one of them holds."""
+
+    kind = "direct"
+
+    def __init__(self, cnf: Cnf, by_value: dict[int, int]) -> None:
+        super().__init__(cnf, sorted(by_value))
+        self.by_value = by_value
+
+    def outside(self, low: int, high: int) -> list[Clause]:
+        start, stop = bisect_left(self.values, low), bisect_right(self.values, high)
+        if stop - start > 1 and stop - start > self.size // 2:
+            return [[self.by_value[value] for value in (*self.values[:start], *self.values[stop:])]]
+        return [[-self.by_value[value]] for value in self.values[start:stop]]
+
+    def own(self) -> Amounts:
+        return Amounts(0, list(self.by_value.items()))
+
+    def restrict(self) -> None:
+        self.cnf.add(*self.by_value.values())
+        self.cnf.at_most_one(list(self.by_value.values()))
+
+
+class Order(Integer):
+    """One literal for each lower bound. Each implies the one before it."""
+
+    kind = "order"
+
+    def __init__(self, cnf: Cnf, ladder: Ladder) -> None:
+        super().__init__(cnf, [value for value, _ in ladder])
+        self.ladder = ladder
+
+    def outside(self, low: int, high: int) -> list[Clause]:
+        if bisect_left(self.values, low) >= bisect_right(self.values, high):
+            return []
+        return [[-at_least(self.ladder, low), at_least(self.ladder, high + 1)]]
+
+    def own(self) -> Amounts:
+        return Amounts(self.low, [(value - below, literal) for (below, _), (value, literal) in pairwise(self.ladder)])
+
+    def restrict(self) -> None:
+        self.cnf.extend([[lower, -higher] for (_, lower), (_, higher) in pairwise(self.ladder[1:])])
+
+
+class Log(Integer):
+    """The value is `base + step * rank`, with one literal for each binary digit of the rank, lowest first."""
+
+    kind = "log"
+
+    def __init__(self, cnf: Cnf, values: Sequence[int], digits: list[int], base: int, step: int = 1) -> None:
+        super().__init__(cnf, values)
+        self.digits, self.base, self.step = digits, base, step
+        self.binary = Amounts(base, [(step << place, digit) for place, digit in enumerate(digits)])
+
+    def outside(self, low: int, high: int) -> list[Clause]:
+        """Each clause forbids a block of ranks that have the same high digits."""
+        first = max(-((self.base - low) // self.step), 0)
+        last = min((high - self.base) // self.step, 2 ** len(self.digits) - 1)
+        clauses = []
+        while first <= last:
+            free = min((last - first + 1).bit_length(), (first & -first).bit_length() or len(self.digits) + 1) - 1
+            clauses.append([-d if first >> place & 1 else d for place, d in enumerate(self.digits) if place >= free])
+            first += 1 << free
+        return clauses
+
+    def own(self) -> Amounts:
+        return self.binary
+
+    def restrict(self) -> None:
+        beyond = self.base + (self.step << len(self.digits))
+        taken = self.values[-1:] if isinstance(self.values, range) else self.values
+        for below, above in pairwise([*taken, beyond]):
+            self.cnf.extend(self.outside(below + 1, above - 1))
+
+
+class View(Integer):
+    """`weight * source + offset`. It uses the literals of its source, and has none of its own."""
+
+    def __init__(self, source: Integer, weight: int, offset: int) -> None:
+        values = source.values if weight > 0 else source.values[::-1]
+        if isinstance(values, range):
+            values = range(weight * values.start + offset, weight * values.stop + offset, weight * values.step)
         else:
-            step, places = domain[1] - domain[0], range((len(domain) - 1).bit_length())
-            self._direct[variable] = None
-            self._binary[variable] = [(step << place, self.cnf.new()) for place in places], domain[0]
+            values = [weight * value + offset for value in values]
+        super().__init__(source.cnf, values)
+        self.source, self.weight, self.offset, self.kind = source, weight, offset, source.kind
 
-    def restrict(self, variable: Variable, domain: Sequence[int]) -> None:
-        """Say that the variable takes exactly one value of its domain."""
-        if (values := self._direct[variable]) is None:
-            self.encode(variable <= domain[-1], TRUE)
-        elif not isinstance(variable, BoolVariable):
-            self.cnf.add(*values.values())
-            self.cnf.at_most_one(list(values.values()))
+    def _stretch(self, low: int, high: int) -> tuple[int, int]:
+        """The source's values that give those from `low` to `high`."""
+        first, last = (low, high) if self.weight > 0 else (high, low)
+        return -((self.offset - first) // self.weight), (last - self.offset) // self.weight
 
-    def direct(self, node: Expression) -> Direct | None:
-        """The literal of each value, or None for a wide node."""
-        if node not in self._direct:
-            self._direct[node] = self._make_direct(node)
-        return self._direct[node]
+    def outside(self, low: int, high: int) -> list[Clause]:
+        return self.source.outside(*self._stretch(low, high))
 
-    def _make_direct(self, node: Expression) -> Direct | None:
-        if isinstance(node, Constant):
-            return {node.value: TRUE}
-        if isinstance(node, Constraint):
-            return _truth(self.encode(node, None))
-        weights, constant = linear(node)
-        operands = [self.direct(term) for term in (weights if isinstance(node, Sum) else node.operands)]
-        terms = [term for term in operands if term is not None]
-        if len(terms) < len(operands):
-            return None
-        if isinstance(node, Sum):  # for x + c, this is a view of x's literals
-            views = [{w * v: literal for v, literal in term.items()} for w, term in zip(weights.values(), terms)]
-            return self._fold(operator.add, [{constant: TRUE}, *views])
-        if isinstance(node, Abs):
-            return self._combine(lambda _, value: abs(value), {0: TRUE}, terms[0])
-        if isinstance(node, Element):
-            *items, index = terms
-            chosen = [(at, items[i]) for i, at in index.items() if 0 <= i < len(items)]
-            return self._outcomes([(v, at, literal) for at, item in chosen for v, literal in item.items()])
-        return self._fold(_BINARY[type(node)], terms)
+    def within(self, low: int, high: int) -> int:
+        return self.source.within(*self._stretch(low, high))
 
-    def _fold(self, operation: Callable[[int, int], int], terms: list[Direct]) -> Direct | None:
-        values, pairs = set(terms[0]), 0
-        for term in terms[1:]:
-            pairs += len(values) * len(term) if min(len(values), len(term)) > 1 else 0
-            if pairs > MAX_PAIRS:
-                return None
-            values = {operation(a, b) for a in values for b in _operands(operation, term)}
-        result = terms[0]
-        for term in terms[1:]:
-            result = self._combine(operation, result, term)
-        return result
+    @cached_property
+    def by_value(self) -> dict[int, int]:
+        return {self.weight * value + self.offset: literal for value, literal in self.source.by_value.items()}
 
-    def _combine(self, operation: Callable[[int, int], int], left: Direct, right: Direct) -> Direct:
-        divisors = _operands(operation, right)
-        return self._outcomes([(operation(a, b), p, right[b]) for a, p in left.items() for b in divisors])
+    @cached_property
+    def ladder(self) -> Ladder:
+        reached = [literal for _, literal in self.source.ladder]
+        return list(zip(self.values, reached if self.weight > 0 else [TRUE, *(-each for each in reached[:0:-1])]))
 
-    def _outcomes(self, cases: list[tuple[int, int, int]]) -> Direct:
-        """A new integer, from cases (value, p, q) of which exactly one has both p and q true."""
-        ways: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for value, p, q in cases:
-            ways[value].append((p, q))
-        if all(TRUE in (p, q) for _, p, q in cases):
-            return {value: self.cnf.any(q if p == TRUE else p for p, q in ways[value]) for value in sorted(ways)}
-        result = {value: self.cnf.new() for value in sorted(ways)}
-        for value, literal in result.items():
-            partners: dict[int, list[int]] = defaultdict(list)
-            for p, q in ways[value]:
-                self.cnf.add(-p, -q, literal)
-                partners[p].append(q)
-            self.cnf.add(-literal, *partners)
-            for p, fitting in partners.items():
-                self.cnf.add(-literal, -p, *fitting)
-        return result
-
-    def ladder(self, node: Expression, weight: int) -> Ladder:
-        """A narrow node times a weight, in the order encoding. All weights share the node's own literals."""
-        if node not in self._ladders:
-            values, above = sorted((self.direct(node) or {}).items()), FALSE
-            rungs = [(value, above := self.cnf.any([above, literal])) for value, literal in reversed(values[1:])]
-            self._ladders[node] = [(values[0][0], TRUE), *reversed(rungs)]
-            for (_, literal), (_, higher) in zip(values, self._ladders[node][1:]):
-                self.cnf.add(-literal, -higher)  # this is implied, and lets a bound rule values out
-        ladder = self._ladders[node]
-        if weight > 0:
-            return [(weight * value, reached) for value, reached in ladder]
-        return [(weight * value, -at_least(ladder, value + 1)) for value, _ in reversed(ladder)]
-
-    def weighted(self, weights: dict[Expression, int]) -> tuple[tuple[Part, ...], int]:
-        """A weighted sum as parts that add positive amounts, and its least value."""
-        parts: list[Part] = []
-        least = 0
-        for term, weight in weights.items():
-            summands, base = self._summands(term)
-            least += weight * base
-            for summand in summands:
-                choices = [(weight * amount, literal) for amount, literal in summand]
-                least += (lowest := min(choices)[0])
-                if part := tuple((amount - lowest, literal) for amount, literal in choices if amount > lowest):
-                    parts.append(part)
-        return tuple(parts), least
-
-    def _summands(self, node: Expression) -> tuple[list[Part], int]:
-        """Like `weighted` for one term, except that exactly one literal of each summand holds."""
-        if (values := self.direct(node)) is not None:
-            return [tuple(values.items())], 0
-        parts, base = self.binary(node)
-        return [((0, -literal), (amount, literal)) for amount, literal in parts], base
-
-    def binary(self, node: Expression) -> Switched:
-        """A wide node as a constant plus amounts that are each switched on by one literal."""
-        if node not in self._binary:
-            if isinstance(node, Product):
-                (xs, a), (ys, b) = map(self._bits, node.operands)
-                amounts = [(x * y, self.cnf.all([p, q])) for x, p in xs for y, q in ys]
-                amounts += [(b * x, p) for x, p in xs] + [(a * y, q) for y, q in ys]
-                self._binary[node] = amounts, a * b
-            else:
-                helper, equations = helper_variable(node, self.bounds)
-                self.declare(helper, helper.domain)
-                self.restrict(helper, helper.domain)
-                for constraint in equations:
-                    self.encode(constraint, TRUE)
-                self._binary[node] = self._bits(helper)
-        return self._binary[node]
-
-    def _bits(self, node: Expression) -> Switched:
-        weights, constant = linear(node)
-        parts, least = self.weighted(weights)
-        return [(1 << place, digit) for place, digit in enumerate(self.sums.digits(parts))], least + constant
+    @cached_property
+    def binary(self) -> Amounts:
+        if self.kind != "log":
+            return self._digits_of_values()
+        base, amounts = self.source.binary
+        return positive(self.weight * base + self.offset, [(self.weight * a, literal) for a, literal in amounts])
 
 
-def _truth(literal: int) -> Direct:
-    return {value: each for value, each in enumerate([-literal, literal]) if each != FALSE}
+def positive(base: int, amounts: list[tuple[int, int]]) -> Amounts:
+    """The same number with positive amounts only: -3 if p is the same as -3, and +3 if not p."""
+    base += sum(amount for amount, _ in amounts if amount < 0)
+    return Amounts(base, [(abs(amount), literal if amount > 0 else -literal) for amount, literal in amounts if amount])
 
 
-def _operands(operation: Callable[[int, int], int], right: Direct) -> list[int]:
-    """The right operand's values. A core divisor is never 0, though it may have a literal for it."""
-    return [b for b in right if b or operation not in (operator.floordiv, operator.mod)]
+def truth_value(cnf: Cnf, literal: int) -> Integer:
+    """1 where the literal holds, and 0 elsewhere."""
+    return Order(cnf, [(int(literal == TRUE), TRUE)] if abs(literal) == TRUE else [(0, TRUE), (1, literal)])
+
+
+def _new_log(cnf: Cnf, domain: Sequence[int]) -> Integer:
+    step = domain.step if isinstance(domain, range) else gcd(*(value - domain[0] for value in domain)) or 1
+    places = ((domain[-1] - domain[0]) // step).bit_length()
+    return Log(cnf, domain, [cnf.new() for _ in range(places)], domain[0], step)
+
+
+NEW: dict[Kind, Callable[[Cnf, Sequence[int]], Integer]] = {
+    "direct": lambda cnf, domain: Direct(cnf, {value: cnf.new() for value in domain}),
+    "order": lambda cnf, domain: Order(cnf, [(domain[0], TRUE), *((value, cnf.new()) for value in domain[1:])]),
+    "log": _new_log,
+}
+"""For each encoding, what gives a domain new literals. `restrict` must follow."""

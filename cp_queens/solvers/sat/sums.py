@@ -1,108 +1,116 @@
-"""Bounds on weighted sums: a totalizer where that is small, and binary adders otherwise."""
+"""Bounds on sums of integers: a totalizer where that is small, and binary adders otherwise."""
 
-from bisect import bisect_left
+from bisect import bisect_right
 from collections import defaultdict, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import TypeVar
 
-from cp_queens.solvers.sat.cnf import FALSE, TRUE, Cnf
+from cp_queens.solvers.sat.circuits import Ladder, add_columns, add_ladders, digits_at_least
+from cp_queens.solvers.sat.cnf import FALSE, Cnf
+from cp_queens.solvers.sat.integers import Amounts, Integer, Order
 
-MAX_TOTALIZER_CLAUSES = 60_000
+MAX_TOTALIZER_CLAUSES = 250_000
 
-Part = tuple[tuple[int, int], ...]
-"""One summand: pairs of a positive amount and a literal, of which at most one holds. With none, it is 0."""
-
-Ladder = list[tuple[int, int]]
-"""A number in the order encoding: each value it can take, in rising order, with the literal `number >= value`."""
+Summands = tuple[Integer, ...]
+T = TypeVar("T")
 
 
 class Sums:
-    """Remembers each circuit, so that tightening a bound costs a few clauses and no new circuit."""
+    """Remembers each circuit, so that another bound on the same sum needs no new circuit."""
 
-    def __init__(self, cnf: Cnf) -> None:
-        self.cnf = cnf
-        self._ladders: dict[tuple[tuple[Part, ...], int], Ladder | None] = {}
-        self._digits: dict[tuple[Part, ...], list[int]] = {}
+    def __init__(self, cnf: Cnf, only_adders: bool) -> None:
+        self.cnf, self.only_adders = cnf, only_adders
+        self._halves: dict[Summands, tuple[int, list[Ladder]]] = {}
+        self._digits: dict[Summands, tuple[int, list[int]]] = {}
 
-    def at_least(self, parts: tuple[Part, ...], bound: int) -> int:
-        """A literal that holds exactly when the parts add up to `bound` or more."""
-        if bound <= 0:
-            return TRUE
-        if bound > sum(max(part)[0] for part in parts):
-            return FALSE
-        cap = 1 << bound.bit_length()  # sums past the cap need not be told apart
-        if (parts, cap) not in self._ladders:
-            self._ladders[parts, cap] = self._totalizer(parts, cap) if _is_small(parts, cap) else None
-        if ladder := self._ladders[parts, cap]:
-            return at_least(ladder, bound)
-        reached = TRUE
-        for place, digit in enumerate(self.digits(parts)):
-            reached = (self.cnf.all if bound >> place & 1 else self.cnf.any)([digit, reached])
-        return reached
+    def at_most(self, terms: Summands, opposites: Summands, bound: int, when: int) -> None:
+        """Where the literal `when` holds, the terms add up to `bound` or less. `opposites` are their negatives."""
+        slack, excess = bound - sum(term.low for term in terms), sum(term.high for term in terms) - bound
+        if len(terms) == 2 and self._is_unary(terms):
+            self._pair_at_most(terms[0].ladder, terms[1].ladder, bound, when)
+        elif slack < excess and (halves := self._totalizer(terms, slack + 1, 2)):
+            self._pair_at_most(halves[0], halves[1], slack, when)
+        elif slack >= excess and (halves := self._totalizer(opposites, excess, 2)):  # count down from the top
+            left, right = (Order(self.cnf, half).times(-1).ladder for half in halves)
+            self._pair_at_most(left, right, -excess, when)
+        elif terms not in self._digits and opposites in self._digits:
+            base, digits = self._digits[opposites]
+            self.cnf.add(-when, self._reaches(digits, -bound - base))
+        else:
+            base, digits = self.digits(terms)
+            self.cnf.add(-when, -self._reaches(digits, bound + 1 - base))
 
-    def _totalizer(self, parts: Sequence[Part], cap: int) -> Ladder:
-        if len(parts) == 1:
-            ladder, above = [], FALSE
-            for amount in sorted({amount for amount, _ in parts[0]}, reverse=True):
-                above = self.cnf.any([above, *(literal for a, literal in parts[0] if a == amount)])
-                ladder.append((amount, above))
-            return [(0, TRUE), *reversed(ladder)]
-        left, right = (self._totalizer(half, cap) for half in _halves(parts))
-        totals = sorted({min(a + b, cap) for a, _ in left for b, _ in right})
-        ladder = [(total, self.cnf.new() if total else TRUE) for total in totals]
-        rung = {total: i for i, total in enumerate(totals)}
-        for i, (a, a_reached) in enumerate(left):
-            for j, (b, b_reached) in enumerate(right):
-                k = rung[min(a + b, cap)]
-                self.cnf.add(-a_reached, -b_reached, ladder[k][1])
-                self.cnf.add(_next(left, i), _next(right, j), -_next(ladder, k))
-        for k in range(len(ladder)):
-            self.cnf.add(ladder[k][1], -_next(ladder, k))
-        return ladder
+    def total(self, terms: Summands) -> Integer | None:
+        """The sum in the order encoding, if that is small."""
+        if (whole := self._totalizer(terms, sum(term.high - term.low for term in terms), 1)) is None:
+            return None
+        return Order(self.cnf, whole[0]).times(1, sum(term.low for term in terms))
 
-    def digits(self, parts: tuple[Part, ...]) -> list[int]:
-        """The sum in binary, lowest digit first: adders reduce each column to one literal, and carry."""
-        if parts not in self._digits:
-            columns: dict[int, deque[int]] = defaultdict(deque)
-            for part in parts:
-                for place in range(max(part)[0].bit_length()):
-                    if ones := [literal for amount, literal in part if amount >> place & 1]:
-                        columns[place].append(self.cnf.any(ones))
-            digits = self._digits[parts] = []
-            for place in range(sum(max(part)[0] for part in parts).bit_length()):
-                column = columns[place]
-                while len(column) > 1:
-                    inputs = [column.popleft() for _ in range(min(3, len(column)))]
-                    column.append(self.cnf.parity(*inputs))
-                    carry = self.cnf.majority(*inputs) if len(inputs) == 3 else self.cnf.all(inputs)
-                    columns[place + 1].append(carry)
-                digits.append(column[0] if column else FALSE)
-        return self._digits[parts]
+    def digits(self, terms: Summands) -> tuple[int, list[int]]:
+        """A constant, and the binary digits of what the sum has more than that."""
+        if terms not in self._digits:
+            self._digits[terms] = add_amounts(self.cnf, [term.binary for term in terms])
+        return self._digits[terms]
 
+    def _reaches(self, digits: list[int], bound: int) -> int:
+        bound = max(bound, 0)
+        return FALSE if bound.bit_length() > len(digits) else digits_at_least(self.cnf, digits, bound)
 
-def at_least(ladder: Ladder, value: int) -> int:
-    """The literal `number >= value`."""
-    return _next(ladder, bisect_left(ladder, (value, FALSE)) - 1)
+    def _is_unary(self, terms: Summands) -> bool:
+        return not self.only_adders and all(term.kind != "log" for term in terms)
 
+    def _pair_at_most(self, left: Ladder, right: Ladder, bound: int, when: int) -> None:
+        """One clause for each value `a` of the shorter ladder: if it reaches a, the other does not pass bound - a."""
+        left, right = sorted([left, right], key=len)
+        values, reached = zip(*right)
+        places = [bisect_right(values, bound - a) for a, _ in left]
+        needed = zip(left, places, [len(right), *places])
+        self.cnf.extend([[-when, -literal, -reached[at]] for (_, literal), at, before in needed if at < before])
 
-def _next(ladder: Ladder, rung: int) -> int:
-    return ladder[rung + 1][1] if rung + 1 < len(ladder) else FALSE
+    def _totalizer(self, terms: Summands, cap: int, pieces: int) -> list[Ladder] | None:
+        """Add the terms, each counted from its least value, until `pieces` partial sums are left; None if too large."""
+        known_cap, known = self._halves.get(terms, (0, []))
+        if known_cap >= cap and len(known) == pieces:
+            return known
+        if not self._is_unary(terms):
+            return None
+        in_order = sorted(terms, key=lambda term: term.size)
+        budget = MAX_TOTALIZER_CLAUSES + 20 * len(terms)
+        sizes = {chain: _size(in_order, cap, pieces, chain, budget) for chain in (False, True)}
+        if sizes[chain := sizes[True] < sizes[False]] > budget:
+            return None
+        ladders = (term.times(1, -term.low).ladder for term in in_order)
+        self._halves[terms] = cap, _reduce(ladders, lambda a, b: add_ladders(self.cnf, a, b, cap), pieces, chain)
+        return self._halves[terms][1]
 
 
-def _halves(parts: Sequence[Part]) -> tuple[Sequence[Part], Sequence[Part]]:
-    return parts[: len(parts) // 2], parts[len(parts) // 2 :]
+def add_amounts(cnf: Cnf, numbers: Sequence[Amounts]) -> tuple[int, list[int]]:
+    """The sum of numbers with positive amounts, as a constant and binary digits."""
+    amounts = [each for number in numbers for each in number.amounts]
+    columns: dict[int, deque[int]] = defaultdict(deque)
+    for amount, literal in amounts:
+        for place in range(amount.bit_length()):
+            if amount >> place & 1:
+                columns[place].append(literal)
+    return sum(number.base for number in numbers), add_columns(cnf, columns, sum(amount for amount, _ in amounts))
 
 
-def _is_small(parts: Sequence[Part], cap: int) -> bool:
-    """Whether a totalizer would stay within its budget, which grows with the length of the sum."""
-    budget = MAX_TOTALIZER_CLAUSES + 20 * len(parts)
+def _reduce(items: Iterable[T], add: Callable[[T, T], T], pieces: int, chain: bool) -> list[T]:
+    """A chain adds one item at a time to a running total, which suits unequal weights. Otherwise it is a tree."""
+    queue = deque(items)
+    while len(queue) > pieces:
+        (queue.appendleft if chain else queue.append)(add(queue.popleft(), queue.popleft()))
+    return list(queue)
 
-    def totals(parts: Sequence[Part]) -> set[int]:
-        nonlocal budget
-        if len(parts) == 1:
-            return {0, *(amount for amount, _ in parts[0])}
-        left, right = map(totals, _halves(parts))
-        budget -= 2 * len(left) * len(right)
-        return {min(a + b, cap) for a in left for b in right} if budget >= 0 else {0}
 
-    totals(parts)
-    return budget >= 0
+def _size(terms: Sequence[Integer], cap: int, pieces: int, chain: bool, budget: int) -> int:
+    """How many clauses a totalizer would have. The count stops once it is past the budget."""
+    clauses = 0
+
+    def add(left: set[int], right: set[int]) -> set[int]:
+        nonlocal clauses
+        clauses += 2 * len(left) * len(right)
+        return {min(a + b, cap) for a in left for b in right} if clauses <= budget else {0}
+
+    _reduce(({value - term.low for value in term.values} for term in terms), add, pieces, chain)
+    return clauses

@@ -129,5 +129,5 @@ def test_permutations_reach_local_search():
 
 def test_wide_models_reach_the_binary_integers_of_sat():
     models = [case.build() for case in drawn(wide_model, 3)]
-    binary = [[Sat().encode(model, Deadline()).integers.direct(x) is None for x in model.variables] for model in models]
+    binary = [[each.kind == "log" for each in Sat().encode(model, Deadline()).integers.values()] for model in models]
     assert sum(map(any, binary)) >= 2

@@ -108,12 +108,12 @@ def test_a_fault_on_mid_sized_models_is_found(others, verify_in_process, monkeyp
 
 
 def test_a_fault_in_an_encoding_is_shrunk_to_a_model_file(verify_in_process, monkeypatch, tmp_path):
-    at_least = Sums.at_least
+    at_most = Sums.at_most
     # With this fault, an optimisation can go on for ever.
     cases = (case for case in random_models(0) if case.small and not case.objective)
     monkeypatch.setattr("cp_queens.questions.verify.random_models", lambda seed: cases)
     with monkeypatch.context() as patch:
-        patch.setattr(Sums, "at_least", lambda self, parts, bound: at_least(self, parts, bound + (bound == 3)))
+        patch.setattr(Sums, "at_most", lambda self, a, b, bound, when: at_most(self, a, b, bound + (bound == 3), when))
         failure = verify(solvers=["sat"]).failure
         (tmp_path / "failure.py").write_text(failure.source)
         assert failure.source.count("model.add") <= 1

@@ -1,4 +1,4 @@
-"""How encoding 1 lowered a model. Certificates name their encoding, so this must give the same clauses for good."""
+"""How encoding 1 lowers a model."""
 
 from collections.abc import Iterable, Iterator
 
