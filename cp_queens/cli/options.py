@@ -30,9 +30,11 @@ def _model_option(name: str, metavar: str, text: str) -> Any:
     return Option(name, metavar=metavar, help=text, rich_help_panel="The model")
 
 
-ModelName = Annotated[str | None, _model_option("--model", "NAME|FILE.py", "A gallery model, or your own file.")]
+ModelName = Annotated[
+    str | None, _model_option("--model", "NAME|FILE", "A gallery model, or a .py, .mzn, .fzn file.")
+]
 Params = Annotated[list[str] | None, _model_option("--param", "KEY=VALUE", "Passed to the model. Repeatable.")]
-DataFile = Annotated[str | None, _model_option("--data", "FILE.json", "Its keys are passed to the model.")]
+DataFile = Annotated[str | None, _model_option("--data", "FILE", "A .json or .dzn file of the model's parameters.")]
 Place = Annotated[list[str] | None, _model_option("--place", "SQUARES", "Must hold a queen, as in b4.")]
 Block = Annotated[list[str] | None, _model_option("--block", "SQUARES", "Must stay empty, as in a1,c3.")]
 Where = Annotated[list[str] | None, _model_option("--where", "TEXT", 'A constraint, as in "q[0] < q[1]".')]

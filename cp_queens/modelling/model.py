@@ -44,6 +44,8 @@ class Model:
         """Values for a solver to try first. `solve` sets this on its own copy."""
         self.show: Callable[[Solution], str | None] | None = None
         """From the model file, if it defines `show`. Each solution carries it."""
+        self.hidden: frozenset[str] = frozenset()
+        """Declarations that do not tell solutions apart, such as those that a MiniZinc model does not output."""
         self.rule_count = 0
         """How many of the first constraints are the puzzle's rules, which `explain` takes as given."""
         self._constraints: list[Constraint] = []

@@ -1,4 +1,4 @@
-"""The data of a model: a JSON file, or values typed after `--param`."""
+"""The data of a model: a JSON or .dzn file, or values typed after `--param`."""
 
 import ast
 import json
@@ -11,17 +11,20 @@ from typing import Any, get_args
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.notation import parse_value
-from cp_queens.puzzles.files import decode, read_bytes
+from cp_queens.puzzles.files import decode, read_bytes, read_text
+from cp_queens.puzzles.minizinc.dzn import read_dzn
 
 MAX_BYTES = 20_000_000
 
 
 def read_data(source: Any) -> dict[str, Any]:
-    """The keys and values of a file that holds one JSON object. A dict is taken as it is."""
+    """The keys and values of a file that holds one JSON object, or of a .dzn file. A dict is taken as it is."""
     if isinstance(source, Mapping):
         return dict(source)
     if not isinstance(source, str | PathLike):
         raise InputError(f"data must be the path of a JSON file, or a dict, not {source!r:.60}")
+    if str(source).lower().endswith(".dzn"):
+        return read_dzn(read_text(source, MAX_BYTES), str(source))
     if (text := decode(read_bytes(source, MAX_BYTES))) is None:
         raise InputError(f"{source} is not text; save it as JSON")
     try:

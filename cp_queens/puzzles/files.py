@@ -45,6 +45,13 @@ def decode(data: bytes) -> str | None:
     return None if best is None else str(best)
 
 
+def read_text(path: str | PathLike[str], most: int) -> str:
+    """The text of a user's file of at most `most` bytes."""
+    if (text := decode(read_bytes(path, most))) is None:
+        raise InputError(f"{path} is not text; save it as UTF-8")
+    return text
+
+
 def read_utf8(path: str | PathLike[str], most: int) -> str:
     """The text of a file that this package wrote."""
     try:

@@ -15,6 +15,8 @@ from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.puzzles.data import read_data, require_type
 from cp_queens.puzzles.files import describe_error, file_guard, run_file
+from cp_queens.puzzles.minizinc import SUFFIXES, MiniZincFile
+from cp_queens.puzzles.minizinc.dzn import Assigned
 from cp_queens.puzzles.queens import queens, require_size
 from cp_queens.puzzles.show import Show
 
@@ -39,7 +41,7 @@ def gallery() -> dict[str, str]:
 
 
 def _is_file(source: str | PathLike[str]) -> bool:
-    return Path(source).suffix.lower() == ".py"
+    return Path(source).suffix.lower() in (".py", *SUFFIXES)
 
 
 def _guarded(source: str | PathLike[str]) -> AbstractContextManager[Any]:
@@ -60,10 +62,12 @@ class Definition:
         if source == "queens":
             return Definition("queens", queens)
         path = Path(source)
+        if path.suffix.lower() in SUFFIXES:
+            return _MiniZincDefinition(str(source), MiniZincFile(str(source)))
         if not _is_file(source):
             if source not in (files := _gallery_files()):
                 names = ", ".join(["queens", *files])
-                raise InputError(f"unknown model {str(source)!r}; give a .py file, or one of {names}")
+                raise InputError(f"unknown model {str(source)!r}; give a .py, .mzn or .fzn file, or one of {names}")
             path = files[str(source)]
         with _guarded(source):
             module = run_file(path)
@@ -112,6 +116,8 @@ class Definition:
     def bind(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Callable[[], Any]:
         """`build` with its arguments. N and `params` win over `data`."""
         given, keys = {**(data or {}), **params}, self.keys
+        if written := next((value for value in given.values() if isinstance(value, Assigned)), None):
+            raise InputError(f"{written.file} is data for a .mzn model; give {self.source} its data as JSON")
         size, n, first = self.size_parameter(given), self.size(n, given), list[Any]()
         others = ", ".join(key for key in keys if key != "n") or "none"
         takes = "besides n, " * ("n" in keys) + f"its parameters are: {others}"
@@ -154,6 +160,41 @@ class Definition:
         return model
 
 
+@dataclass(frozen=True)
+class _MiniZincDefinition(Definition):
+    """The keys are the parameters that the file leaves without a value. One named `n` or `N` takes N."""
+
+    build: MiniZincFile
+
+    @property
+    def _signature(self) -> Mapping[str, inspect.Parameter]:
+        with _guarded(self.source):
+            return self.build.parameters
+
+    def size_parameter(self, given: Mapping[str, Any] = {}) -> inspect.Parameter | None:
+        return next((p for name, p in self.keys.items() if name in ("n", "N") and p.annotation is int), None)
+
+    def size(self, n: int | None, given: Mapping[str, Any]) -> int | None:
+        if n is not None:
+            return require_size(n)
+        value = given.get(parameter.name) if (parameter := self.size_parameter()) else None
+        return value if type(value) is int and value > 0 else None
+
+    def bind(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Callable[[], Any]:
+        if n is not None:
+            if (size := self.size_parameter()) is None:
+                raise InputError(f"{self.source} has no parameter n, so leave out the {n}")
+            if params.get(size.name, n) != n:
+                raise InputError(f"N is given twice: as {n}, and as {size.name}={params[size.name]!r:.40}")
+            params = {**params, size.name: require_size(n)}
+        return partial(self.build, params, data or {})
+
+    def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:
+        build = self.bind(n, params, data)
+        with _guarded(self.source):
+            return build()  # type: ignore[no-any-return]
+
+
 def _takes_one(function: Any) -> bool:
     """Whether it can be called with a solution. A file may have another use for the name `show`."""
     try:
@@ -171,11 +212,12 @@ def _declared(parameter: inspect.Parameter) -> str:
 
 
 def load_model(source: str | PathLike[str], n: int | None = None, /, **params: Any) -> Model:
-    """Build a gallery model, or the model in a file that defines `build(...)`.
+    """Build a gallery model, the model in a Python file that defines `build(...)`, or a .mzn or .fzn file.
 
-    `data` names a JSON file whose keys are more arguments, unless `build` has its own parameter of that name.
+    `data` names a JSON or .dzn file whose keys are more arguments, unless `build` has its own parameter of that name.
     """
     definition, path = Definition.load(source), params.get("data")
     own = "data" in definition.keys or (definition.takes_any_key and not str(path).lower().endswith(".json"))
+    own = own and not (isinstance(definition, _MiniZincDefinition) and isinstance(path, str | PathLike))
     path = None if own else params.pop("data", None)
     return definition.model(n, params, None if path is None else read_data(path))

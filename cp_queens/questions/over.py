@@ -16,11 +16,13 @@ Over = Iterable[Any] | Expression | None
 def projection(model: Model, over: Over) -> tuple[Model, list[str] | None]:
     """The model to ask, and the names in `over`, in the model's order; None if that is all of them.
 
+    Without `over`, the names are those that the model does not hide.
+
     Solvers project on whole declarations. So for a part of an array, a copy of the model declares one more variable
     for each element, with the element's name and value.
     """
     if over is None:
-        return model, None
+        return model, [name for name in model.declarations if name not in model.hidden] if model.hidden else None
     whole, parts = set[str](), dict[str, set[Variable]]()
     for item in _items(over):
         if isinstance(item, str) and (item in model or "[" not in item):

@@ -256,7 +256,10 @@ def _find_missing(
 
 def _solutions(session: Session, model: Model, as_boards: bool) -> Generator[Position | Solution, None, None]:
     as_boards = as_boards and model.board is not None
-    with closing(session.found(model, projection(model, model.board.names)[1] if as_boards else None)) as solutions:
+    _, names = projection(model, model.board.names if as_boards else None)
+    with closing(session.found(model, names)) as solutions:
         for solution in solutions:
             session.checked(model, solution)
-            yield model.board.position(solution) if as_boards else solution
+            yield (
+                model.board.position(solution) if as_boards else solution if names is None else solution.project(names)
+            )

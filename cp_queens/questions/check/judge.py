@@ -15,6 +15,7 @@ from cp_queens.puzzles.boards.values import Values
 from cp_queens.questions.explain.conflicts import members, shrinking_conflicts
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.session import Session
+from cp_queens.solvers.cubes import variables_of
 
 MAX_FAULTS = 100
 
@@ -40,7 +41,9 @@ class Judge:
 
     def of_values(self, values: Values) -> Verdict:
         flat: list[int] = []
-        for name, declaration in self.model.declarations.items():
+        open_names = self.model.hidden - values.by_name.keys()
+        declarations = {name: each for name, each in self.model.declarations.items() if name not in open_names}
+        for name, declaration in declarations.items():
             if name not in values.by_name:
                 raise BoardError(f"this solution gives no value for {name!r}", values.line)
             flat += (given := list(flatten([values.by_name[name]])))
@@ -48,11 +51,24 @@ class Judge:
                 raise BoardError(
                     f"{name!r} has {len(given)} values, but the model's has {declaration.size}", values.line
                 )
+        if open_names:
+            return self._of_part(values.line, Solution(declarations, flat))
         solution = self.model.solution(flat)
         if (reason := fault(self.model, solution)) is None:
-            return Verdict(values.line, solution)
+            return Verdict(values.line, self._output(solution))
         found = list(islice(faults(self.model, self.model.position(solution).pieces), MAX_FAULTS)) if self.empty else []
         return _wrong(values.line, solution, found or [Fault(f"it {reason}")])
+
+    def _of_part(self, line: int, part: Solution) -> Verdict:
+        """A solver finds values for the hidden variables."""
+        pins = [x == part[x] for x in variables_of(self.model, list(part))]
+        if self.session.one_solution(self.model.given(pins)) is not None:
+            return Verdict(line, self._output(part))
+        return _wrong(line, part, [Fault(f"it breaks {self._conflict(pins)}")])
+
+    def _output(self, solution: Solution) -> Solution:
+        hidden = self.model.hidden
+        return solution.project(name for name in solution if name not in hidden) if hidden else solution
 
     def of_board(self, instance: Instance) -> Verdict:
         board = instance.fitting_board(self.model)
@@ -88,10 +104,13 @@ class Judge:
             return _wrong(line, position, found)
         if (solution := self.session.one_solution(self.model.given(conditions))) is not None:
             return Verdict(line, self.model.position(solution))
+        return _wrong(line, position, [Fault(f"the board breaks {self._conflict(conditions)}")])
+
+    def _conflict(self, conditions: list[Constraint]) -> str:
+        """The constraints that rule these conditions out."""
         background, units = self.model.keeping(conditions), members(self.model, self.model.constraints)
         (last,) = deque(shrinking_conflicts(self.session, background, [unit.constraints for unit in units]), maxlen=1)
-        broken = " together with ".join(units[i].text for i in last) or "the domains of the variables"
-        return _wrong(line, position, [Fault(f"the board breaks {broken}")])
+        return " together with ".join(units[i].text for i in last) or "the domains of the variables"
 
 
 def _wrong(line: int, shown: Position | Solution, found: list[Fault]) -> Verdict:

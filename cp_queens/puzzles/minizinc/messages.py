@@ -1,0 +1,31 @@
+"""Runs the `minizinc` program, and reads the messages of its `--json-stream` format."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from cp_queens.puzzles.outside import Program, Workspace
+
+Message = dict[str, Any]
+
+
+def run_minizinc(space: Workspace, arguments: Sequence[str | Path]) -> AbstractContextManager[Program]:
+    advice = "install MiniZinc 2.6 or later, and put it on the PATH"
+    return space.run(["minizinc", "--json-stream", *arguments], advice, cwd=space.folder)
+
+
+def messages(program: Program) -> Iterator[Message]:
+    """A line that is no message gets the type "text"."""
+    for line in program.lines():
+        try:
+            message = json.loads(line, strict=False)
+        except (ValueError, RecursionError):
+            message = None
+        yield message if isinstance(message, dict) and "type" in message else {"type": "text", "message": line}
+
+
+def words(message: Message) -> str:
+    """An error or a warning, in one line."""
+    return " ".join(": ".join(str(message[key]) for key in ("what", "message") if message.get(key)).split())
