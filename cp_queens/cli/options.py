@@ -30,9 +30,7 @@ def _model_option(name: str, metavar: str, text: str) -> Any:
     return Option(name, metavar=metavar, help=text, rich_help_panel="The model")
 
 
-ModelName = Annotated[
-    str | None, _model_option("--model", "NAME|FILE", "A gallery model, or a .py, .mzn, .fzn file.")
-]
+ModelName = Annotated[str | None, _model_option("--model", "NAME|FILE", "A gallery model, or a .py, .mzn, .fzn file.")]
 Params = Annotated[list[str] | None, _model_option("--param", "KEY=VALUE", "Passed to the model. Repeatable.")]
 DataFile = Annotated[str | None, _model_option("--data", "FILE", "A .json or .dzn file of the model's parameters.")]
 Place = Annotated[list[str] | None, _model_option("--place", "SQUARES", "Must hold a queen, as in b4.")]

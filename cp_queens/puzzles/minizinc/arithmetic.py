@@ -57,7 +57,7 @@ def member(term: Expression, values: range | frozenset[int]) -> Constraint:
     low, high = (values[0], values[-1]) if isinstance(values, range) else (min(values), max(values))
     if isinstance(values, range) or high - low < 2 * len(values):
         holes = () if isinstance(values, range) else (v for v in range(low, high) if v not in values)
-        return term == low if low == high else AllOf([term >= low, term <= high, *(term != v for v in holes)])  # type: ignore[no-any-return]
+        return term == low if low == high else AllOf([term >= low, term <= high, *(term != v for v in holes)])
     return term.isin(sorted(values))
 
 

@@ -58,7 +58,8 @@ class MznFile:
             if kind in ("int", "bool") and not variable.get("optional") and re.fullmatch(r"\w+", name, re.ASCII):
                 sets = ["index_set"] if axes == 1 else [f"index_set_{i + 1}of{axes}" for i in range(axes)]
                 shape = ", ".join(f"card({each}({name}))" for each in sets)
-                yield f'constraint cp_queens_{kind}s("{name}", [{shape}], {f"array1d({name})" if axes else f"[{name}]"});\n'
+                elements = f"array1d({name})" if axes else f"[{name}]"
+                yield f'constraint cp_queens_{kind}s("{name}", [{shape}], {elements});\n'
 
     def _run(self, space: Workspace, options: Sequence[str | Path], files: Mapping[Path, str]) -> list[Message]:
         """`files` are more input files, each with the name that the user knows it by."""
@@ -66,9 +67,8 @@ class MznFile:
         if path.suffix != ".mzn" or path.read_bytes() != text.encode():  # MiniZinc reads only UTF-8, with no BOM
             path, options = space.write("cp-queens-model.mzn", text), [*options, "-I", path.parent]
         with run_minizinc(space, ["--solver", CONFIGURATION, *options, path, *files]) as program:
-            found = [
-                each | {"located": self._located(each, {path: self.source, **files})} for each in messages(program)
-            ]
+            found = list(messages(program))
+        found = [each | {"located": self._located(each, {path: self.source, **files})} for each in found]
         for error in (message for message in found if message["type"] == "error"):
             raise ModelError(error["located"])
         if program.exit_code:

@@ -87,7 +87,7 @@ def parse(text: str) -> FlatZinc:
 
     reader = _Reader()
     try:
-        lark.Lark(GRAMMAR, parser="lalr", transformer=reader).parse(text)  # type: ignore[arg-type]
+        lark.Lark(GRAMMAR, parser="lalr", transformer=reader).parse(text)
     except lark.UnexpectedInput as error:
         token = getattr(error, "token", None)
         if token is not None and token.type == "$END":

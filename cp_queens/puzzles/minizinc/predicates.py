@@ -11,22 +11,20 @@ from typing import Any
 
 from cp_queens.modelling.expressions import AllOf, AnyOf, Constant, Constraint, Expression, Xor
 from cp_queens.modelling.functions import Element, Max, Min
-from cp_queens.modelling.globals import (
-    AllDifferent,
-    AllEqual,
-    Circuit,
-    Count,
-    Cumulative,
-    GlobalCardinality,
-    IfThenElse,
-    Increasing,
-    Inverse,
-    LexLessEq,
-    NoOverlap,
-    NValues,
-    Regular,
-    Table,
-)
+from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.all_equal import AllEqual
+from cp_queens.modelling.globals.circuit import Circuit
+from cp_queens.modelling.globals.count import Count
+from cp_queens.modelling.globals.cumulative import Cumulative
+from cp_queens.modelling.globals.cardinality import GlobalCardinality
+from cp_queens.modelling.globals.if_then_else import IfThenElse
+from cp_queens.modelling.globals.increasing import Increasing
+from cp_queens.modelling.globals.inverse import Inverse
+from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.no_overlap import NoOverlap
+from cp_queens.modelling.globals.n_values import NValues
+from cp_queens.modelling.globals.regular import Regular
+from cp_queens.modelling.globals.table import Table
 from cp_queens.puzzles.minizinc.arithmetic import div, linear, member, mod, power, shifted, weighted
 
 Terms = Sequence[Expression]
@@ -60,6 +58,11 @@ def _cardinality_between(terms: Terms, values: Sequence[int], lows: Sequence[int
     return _cardinality(terms, values, [range(low, high + 1) for low, high in zip(lows, highs, strict=True)])
 
 
+def _lex_less(a: Terms, b: Terms) -> Constraint:
+    """Lists of one length get one more pair of terms, which rules out that they are equal."""
+    return LexLessEq([*a, 1], [*b, 0]) if len(a) == len(b) else LexLessEq(a, b)
+
+
 def _regular(terms: Terms, states: int, symbols: int, table: Sequence[int], start: int, final: Any) -> Constraint:
     """States and symbols count from 1, and the state 0 rejects."""
     if len(table) != states * symbols:
@@ -88,10 +91,7 @@ RELATIONS: dict[str, Rule] = {
             "decreasing_*": ("N", lambda terms: Increasing(terms[::-1])),
             "strictly_increasing_*": ("N", partial(Increasing, strict=True)),
             "lex_lesseq_*": ("NN", LexLessEq),
-            "lex_less_*": (
-                "NN",
-                lambda a, b: LexLessEq([*a, Constant(1)], [*b, Constant(0)]) if len(a) == len(b) else LexLessEq(a, b),
-            ),
+            "lex_less_*": ("NN", _lex_less),
             "table_*": ("NK", _table),
         }
     ),

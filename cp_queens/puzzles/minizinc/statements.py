@@ -87,7 +87,7 @@ def _require_types(call: Call, signature: str) -> None:
 def _fits(kind: str, value: Any) -> bool:
     if isinstance(value, Var):
         return kind == "n" or (kind == "b" and value.boolean)
-    return isinstance(value, {"s": range | frozenset, "b": bool}.get(kind, int))  # type: ignore[arg-type]
+    return isinstance(value, {"s": range | frozenset, "b": bool}.get(kind, int))
 
 
 def _converted(letter: str, value: Any, terms: Mapping[Var, Expression]) -> Any:

@@ -35,7 +35,7 @@ class _Translation:
         kept = {x for each in named.values() for x in each.elements if isinstance(x, Var)}
         kept.update(x for phase in phases for x in phase.variables)
         definitions = find_definitions(statements, kept)
-        used = kept.union(*(chain(each.inputs, [each.result]) for each in statements), _variables([flat.objective]))  # type: ignore[arg-type]
+        used = {*kept, *_variables([flat.objective]), *(x for each in statements for x in (*each.inputs, each.result))}
         variables = [x for x in flat.variables if x in used]
         fill_in_domains(variables, definitions)
 

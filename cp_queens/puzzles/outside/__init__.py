@@ -11,7 +11,7 @@ from queue import Empty, Queue
 from signal import strsignal
 from typing import IO
 
-from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.errors import NotInstalledError
 from cp_queens.puzzles.outside import keeper
 
 POLL_SECONDS = 0.05
@@ -103,7 +103,8 @@ class Workspace:
                     start_new_session=True,
                 )
             except OSError as error:
-                raise InputError(f"cannot run the program {str(command[0])!r}: {error.strerror}; {advice}") from None
+                cause = f"cannot run the program {str(command[0])!r}: {error.strerror}"
+                raise NotInstalledError(f"{cause}; {advice}") from None
         self._to_keeper.write(b"%d\n" % process.pid)
         program = Program(process, errors, self._check)
         try:

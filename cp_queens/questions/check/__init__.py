@@ -260,6 +260,5 @@ def _solutions(session: Session, model: Model, as_boards: bool) -> Generator[Pos
     with closing(session.found(model, names)) as solutions:
         for solution in solutions:
             session.checked(model, solution)
-            yield (
-                model.board.position(solution) if as_boards else solution if names is None else solution.project(names)
-            )
+            kept = solution if names is None else solution.project(names)
+            yield model.board.position(solution) if as_boards else kept
