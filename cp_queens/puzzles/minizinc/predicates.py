@@ -9,20 +9,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from cp_queens.modelling.expressions import AllOf, AnyOf, Constant, Constraint, Expression, Xor
+from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Expression, Xor
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.all_equal import AllEqual
+from cp_queens.modelling.globals.cardinality import GlobalCardinality
 from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.count import Count
 from cp_queens.modelling.globals.cumulative import Cumulative
-from cp_queens.modelling.globals.cardinality import GlobalCardinality
 from cp_queens.modelling.globals.if_then_else import IfThenElse
 from cp_queens.modelling.globals.increasing import Increasing
 from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.lex import LexLessEq
-from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.n_values import NValues
+from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.table import Table
 from cp_queens.puzzles.minizinc.arithmetic import div, linear, member, mod, power, shifted, weighted

@@ -1,7 +1,6 @@
 """Builds a `Model` from FlatZinc. A defined variable becomes an expression, and any other a variable."""
 
 from collections.abc import Sequence
-from itertools import chain
 
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import AllOf, Constant, Constraint, Expression, Sum, Variable
