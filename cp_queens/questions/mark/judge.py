@@ -1,0 +1,148 @@
+"""The verdict on one submission, over all the sizes."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Literal
+
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import counted, shorten
+from cp_queens.puzzles.files import describe_error
+from cp_queens.puzzles.gallery import Definition
+from cp_queens.questions.mark import witness
+from cp_queens.questions.mark.asking import Asker
+from cp_queens.questions.mark.key import Key, Part
+from cp_queens.questions.mark.orders import reorderings
+from cp_queens.questions.mark.readings import readings
+from cp_queens.questions.mark.samples import SampleTrial
+from cp_queens.questions.mark.trial import Trial
+
+Verdict = Literal["correct", "over-constrained", "under-constrained", "both", "error", "timeout"]
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What the class was asked to model."""
+
+    keys: Sequence[Key]
+    given: Mapping[str, Any]
+    """The parameters and the data. A submission gets those that it takes."""
+    defaults: Mapping[str, Any]
+    """The reference's own values for the other parameters. A submission gets those for which it has none."""
+    solver: Any
+
+
+def judge(path: Path, assignment: Assignment, doing: Callable[[str], object]) -> tuple[Verdict, str]:
+    """`doing` is told of each stage, with the faults so far, in case the process is stopped there."""
+    found: dict[Verdict, str] = {}
+    notes, at = tuple[str, ...](), ""
+
+    def so_far() -> str:
+        return "".join(f" Before that: {text}" for text in found.values())
+
+    try:
+        doing("the file was loading.")
+        definition = Definition.load(path)
+        for key in assignment.keys:
+            at = "" if key.n is None else f"At N = {key.n}, "
+            size = "" if key.n is None else f" for N = {key.n}"
+            doing(f"build() was making the model{size}.{so_far()}")
+            model = _build(definition, key.n, assignment)
+            doing(f"the solver was working on the model{size}.{so_far()}")
+            trial = closest_trial(key, model, Asker(assignment.solver))
+            notes = trial.reading.notes
+            for verdict, describe in _faults(trial):
+                if verdict not in found:
+                    found[verdict] = _sentence(at, describe(trial))
+            if "over-constrained" in found and "under-constrained" in found:
+                break
+    except (Exception, SystemExit) as error:
+        cause = " ".join(describe_error(error).replace(str(path), path.name).split())
+        if isinstance(error.__cause__, EOFError):
+            cause += "; a submission cannot ask for input"
+        return "error", f"{at}{cause.rstrip('.')}.{so_far()}"
+    read = f" (Marking read {shorten('; '.join(notes), 400)}.)" if notes else ""
+    if not found:
+        return "correct", _agreement(assignment.keys) + read
+    wrong: list[Verdict] = [verdict for verdict in found if verdict != "error"]
+    return "both" if len(wrong) == 2 else wrong[0] if wrong else "error", " ".join(found.values()) + read
+
+
+def _sentence(start: str, text: str) -> str:
+    """The text may begin with the name of a variable, which keeps its case."""
+    return f"{start}{text}." if start or not text.startswith(("your ", "the ")) else f"{text[0].upper()}{text[1:]}."
+
+
+def _build(definition: Definition, n: int | None, assignment: Assignment) -> Model:
+    keys = definition.keys
+    needed = {name for name, parameter in keys.items() if parameter.default is parameter.empty}
+    arguments = {name: value for name, value in assignment.defaults.items() if name in needed}
+    arguments |= {name: value for name, value in assignment.given.items() if name in keys or definition.takes_any_key}
+    if n is not None and definition.size_parameter(arguments) is None:
+        if len(assignment.keys) > 1:
+            raise ModelError("build() must take the size as its first parameter, as in `def build(n):`")
+        n = None
+    return definition.model(n, arguments)
+
+
+def _faults(trial: Trial) -> Iterator[tuple[Verdict, Callable[[Trial], str]]]:
+    if trial.extra:
+        yield "under-constrained", witness.added
+    if trial.lost:
+        yield "over-constrained", witness.lost
+    if not trial.extra and trial.mispriced:
+        yield "error", witness.mispriced
+
+
+def closest_trial(key: Key, model: Model, asker: Asker) -> Trial:
+    """A reading in which the submission is right; or else the one in which it is least wrong."""
+    if key.optimising and model.objective is None:
+        raise ModelError(f"the model has no objective; call model.{'max' if key.model.maximizing else 'min'}imize(...)")
+    if not (found := readings(key, model)):
+        raise ModelError(
+            f"the answer is not among the variables. It needs {shorten('; '.join(map(_needs, key.parts)), 200)}, "
+            f"and the model has {shorten(', '.join(_declared(model)), 200) or 'no variables'}"
+        )
+    tried: list[Trial] = []
+    for reading in chain(found, reorderings(key, model, found[0], asker)):
+        trial = (SampleTrial if key.is_sample else Trial)(key, model, reading, asker)
+        if tried and not trial.may_be_exact:
+            continue
+        if trial.is_exact:
+            trial.require_proof()
+            _require_no_rival(trial, tried)
+            return trial
+        tried.append(trial)
+    return min(tried, key=lambda trial: trial.distance)
+
+
+def _require_no_rival(exact: Trial, earlier: Sequence[Trial]) -> None:
+    """Variables that were declared earlier, and look as much like the answer, must follow from the answer."""
+    rivals = (trial.reading for trial in earlier if trial.reading.misfits <= exact.reading.misfits)
+    names = sorted({name for rival in rivals for name in rival.names} - set(exact.reading.names))
+    if not names or not exact.kept:
+        return
+    if len(exact.asker.listed(exact.view.given(exact.pins(min(exact.kept))), names, 2)) > 1:
+        raise ModelError(
+            f"the answer may be in {shorten(', '.join(exact.reading.names))}, which is right, or in "
+            f"{shorten(', '.join(names))}, which is not. Name it {', '.join(part.name for part in exact.key.parts)}"
+        )
+
+
+def _needs(part: Part) -> str:
+    size = f"{counted(len(part.cells), 'variable')} " if part.shape else ""
+    return f"{size}for {part.name}, with the values {part.values[0]} to {part.values[-1]}".removeprefix("for ")
+
+
+def _declared(model: Model) -> Iterator[str]:
+    return (f"{name} ({counted(each.size, 'variable')})" for name, each in islice(model.declarations.items(), 20))
+
+
+def _agreement(keys: Sequence[Key]) -> str:
+    sizes = shorten(", ".join(str(key.n) for key in keys if key.n is not None))
+    at = f" at N = {sizes}" if sizes else ""
+    if any(key.optimising for key in keys):
+        return f"It has the right best solutions and objective{at}."
+    return f"It has exactly the right solutions{at}."
