@@ -1,7 +1,7 @@
 """The `export` command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, get_args
 
 from typer import Option
 
@@ -26,7 +26,7 @@ def export(
 ) -> int:
     """Write the model for other tools."""
     if to is None:
-        raise InputError("say which language to write: --to dimacs or --to minizinc")
+        raise InputError(f"say which language to write: --to {', '.join(get_args(question.Language))}")
     model = recipe.build(options.parse_size(n))
     try:
         text = question.export(

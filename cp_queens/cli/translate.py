@@ -20,7 +20,7 @@ def translate(
     recipe: Recipe,
     n: options.Size = None,
     solver: Annotated[
-        list[str] | None, Option("--solver", help="cpsat, sat or backtrack, with options. Repeatable.")
+        list[str] | None, Option("--solver", help="cpsat, sat, backtrack, mip, asp or smt, with options. Repeatable.")
     ] = None,
     lines: Annotated[
         int, Option(min=0, metavar="K", help="Show K lines of each translation.")

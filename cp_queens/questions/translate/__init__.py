@@ -17,6 +17,7 @@ from cp_queens.questions.translate.clauses import sat_parts
 from cp_queens.questions.translate.native import cpsat_parts
 from cp_queens.questions.translate.parts import OBJECTIVE, Part, Subject
 from cp_queens.questions.translate.propagators import backtrack_parts
+from cp_queens.questions.translate.statements import statement_parts
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import as_solver
 
@@ -25,6 +26,7 @@ READERS: dict[str | None, Callable[..., Iterator[tuple[Subject, Part]]]] = {
     "native": cpsat_parts,
     "clauses": sat_parts,
     "propagators": backtrack_parts,
+    "statements": statement_parts,
 }
 
 
@@ -76,7 +78,7 @@ def translate(
     lines: int | None = DEFAULT_LINES,
     time_limit: float | None = None,
 ) -> Translations:
-    """What cpsat, sat and backtrack really build, with at most `lines` lines of each part; with None, all of it."""
+    """What each solver really builds, with at most `lines` lines of each part; with None, all of it."""
     several = isinstance(solvers, Iterable) and not isinstance(solvers, str)
     chosen = {solver.label: solver for solver in map(_readable, solvers if several else [solvers])}
     if not chosen:
@@ -109,7 +111,7 @@ def translate(
 def _readable(given: Any) -> Solver:
     solver = as_solver(given)
     if solver.translation not in READERS:
-        raise InputError(f"translate shows the work of cpsat, sat and backtrack, not of {solver.label}")
+        raise InputError(f"translate shows the work of cpsat, sat, backtrack, mip, asp and smt, not of {solver.label}")
     return solver
 
 
@@ -120,11 +122,12 @@ def _column(session: Session, model: Model, brevity: Brevity) -> dict[Subject, P
 
 def _total(parts: Iterable[Part], stats: Mapping[str, Any]) -> str:
     """The solver's own count of variables has its helpers in it."""
-    counts = {"variable": 0}
+    counts = {"variable": 0} if "variables" in stats else {}
     for part in parts:
         counts[part.unit] = counts.get(part.unit, 0) + part.count
-    counts["variable"] = stats.get("variables", counts["variable"])
-    return ", ".join(counted(count, unit) for unit, count in counts.items())
+    if "variables" in stats:
+        counts["variable"] = stats["variables"]
+    return ", ".join(counted(count, unit) for unit, count in (counts or {"variable": 0}).items())
 
 
 def _subjects(model: Model) -> Iterator[tuple[Subject, str]]:

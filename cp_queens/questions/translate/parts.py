@@ -21,7 +21,7 @@ class Part:
     solver: str
     count: int
     unit: str
-    """What is counted: a variable, constraint, clause or propagator."""
+    """What is counted: a variable, constraint, clause, propagator, row, rule or command."""
     lines: tuple[str, ...] = ()
     """One for each thing counted; or fewer, where they are shortened."""
     note: str = ""

@@ -1,12 +1,18 @@
 """Mixed-integer programming, with OR-Tools' MathOpt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal
 
-from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.mip.translation import LinearProgram
+from cp_queens.solvers.paradigms.driver import Paradigm
 
 
 @dataclass(frozen=True)
-class Mip(Solver):
+class Mip(Paradigm):
     """Mixed-integer programming, with OR-Tools' MathOpt."""
 
     name = "mip"
+    library = "ortools"
+    writer = LinearProgram
+    batch = 6
+    engine: Literal["highs", "scip"] = field(default="highs", metadata={"help": "the MIP solver"})

@@ -1,0 +1,153 @@
+"""HiGHS and SCIP, through MathOpt's protocol buffers. This file is run in the library's process."""
+
+import math
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ortools.math_opt import (  # type: ignore[import-untyped]
+    callback_pb2,
+    model_parameters_pb2,
+    model_pb2,
+    parameters_pb2,
+    result_pb2,
+)
+from ortools.math_opt.core.python import solver  # type: ignore[import-untyped]
+
+TOLERANCE = 1e-7
+HIGHS_BOUND = re.compile(r" *[A-Za-z]? +[\d.km]+ +[\d.km]+ +[\d.km]+ +[\d.]+% +(-?\d[\d.e+-]*) ")
+"""A line of HiGHS's table of progress, as far as the column BestBound."""
+HIGHS_SOLUTION = re.compile(r"# Columns (\d+)\n((?:[^#O].*\n)*)")
+
+Row = tuple[dict[int, int], int | None, int | None]
+
+
+class Engine:
+    def __init__(self, send: Callable[[str, object], None], folder: str) -> None:
+        self.send, self.solutions_file = send, os.path.join(folder, "solutions")
+
+    def load(self, problem: Any, options: dict[str, Any]) -> None:
+        self.spans, self.rows, (self.cost, self.offset), self.answers = problem
+        self.is_highs, self.seed = options["engine"] == "highs", options["seed"]
+        self.base: Any = model_pb2.ModelProto()
+        columns = self.base.variables
+        columns.ids.extend(range(len(self.spans)))
+        columns.lower_bounds.extend(low for low, _ in self.spans)
+        columns.upper_bounds.extend(high for _, high in self.spans)
+        columns.integers.extend([True] * len(self.spans))
+        _add_rows(self.base, self.rows)
+        self.restrictions: list[Row] = []
+        self.last: list[int] = []
+
+    def first(self, restrictions: list[Row], keep: bool) -> dict[str, int]:
+        self.restrictions = self.restrictions * keep + restrictions
+        model = model_pb2.ModelProto()
+        model.CopyFrom(self.base)
+        _add_rows(model, self.restrictions)
+        return self._solve(model, self._parameters())
+
+    def minimise(self) -> dict[str, int]:
+        self.restrictions = []
+        terms = self.base.objective.linear_coefficients
+        terms.ids.extend(sorted(self.cost))
+        terms.values.extend(self.cost[atom] for atom in terms.ids)
+        parameters, start = self._parameters(), model_parameters_pb2.ModelSolveParametersProto()
+        if self.last:
+            hint = start.solution_hints.add().variable_values
+            hint.ids.extend(range(len(self.last)))
+            hint.values.extend(self.last)
+        if not self.is_highs:
+            return self._solve(self.base, parameters, start, on_solution=self._on_scip_solution)
+        # MathOpt has no callback for HiGHS. But HiGHS can write each solution to a file, and it logs its bound.
+        parameters.highs.bool_options["mip_improving_solution_save"] = True
+        parameters.highs.string_options["mip_improving_solution_file"] = self.solutions_file
+        parameters.highs.double_options["mip_min_logging_interval"] = 0.1
+        self._unread = ""
+        with open(self.solutions_file, "w+") as self._solutions:
+            return self._solve(self.base, parameters, start, on_log=self._on_highs_log)
+
+    def _parameters(self) -> Any:
+        parameters = parameters_pb2.SolveParametersProto(
+            relative_gap_tolerance=0, absolute_gap_tolerance=0, random_seed=self.seed
+        )
+        if self.is_highs:
+            parameters.highs.int_options["threads"] = 1
+            parameters.highs.double_options["mip_feasibility_tolerance"] = TOLERANCE
+        else:
+            parameters.gscip.real_params["numerics/feastol"] = TOLERANCE
+        return parameters
+
+    def _solve(
+        self, model: Any, parameters: Any, start: Any = None, on_log: Any = None, on_solution: Any = None
+    ) -> dict[str, int]:
+        result = solver.solve(
+            model,
+            parameters_pb2.SOLVER_TYPE_HIGHS if self.is_highs else parameters_pb2.SOLVER_TYPE_GSCIP,
+            parameters_pb2.SolverInitializerProto(),
+            parameters,
+            start or model_parameters_pb2.ModelSolveParametersProto(),
+            on_log,
+            callback_pb2.CallbackRegistrationProto(
+                request_registration=[callback_pb2.CALLBACK_EVENT_MIP_SOLUTION] if on_solution else []
+            ),
+            on_solution,
+            None,
+        )
+        match result.termination.reason:
+            case result_pb2.TERMINATION_REASON_OPTIMAL:
+                if not self._offer(result.solutions[0].primal_solution.variable_values.values):
+                    raise FloatingPointError("its numbers are past the limit of floating point: rounding broke a row")
+            case result_pb2.TERMINATION_REASON_INFEASIBLE | result_pb2.TERMINATION_REASON_INFEASIBLE_OR_UNBOUNDED:
+                pass
+            case _:
+                raise RuntimeError(" ".join(str(result.termination).split()))
+        return {"nodes": result.solve_stats.node_count, "simplex_iterations": result.solve_stats.simplex_iterations}
+
+    def _offer(self, columns: Sequence[float]) -> bool:
+        """Round a solution, and send it if it meets every row in exact arithmetic."""
+        values = [round(value) for value in columns]
+
+        def total(weights: dict[int, int]) -> int:
+            return sum([weight * values[atom] for atom, weight in weights.items()])
+
+        for weights, low, high in self.rows + self.restrictions:
+            activity = total(weights)
+            if (low is not None and activity < low) or (high is not None and activity > high):
+                return False
+        self.last = values
+        self.send("solution", tuple(total(weights) + constant for weights, constant in self.answers))
+        return True
+
+    def _report_bound(self, bound: float) -> None:
+        if abs(bound) < 1e15:
+            self.send("bound", math.ceil(bound - 1e-3 - 1e-8 * abs(bound)) + self.offset)
+
+    def _on_scip_solution(self, data: Any) -> Any:
+        self._offer(data.primal_solution_vector.values)
+        self._report_bound(data.mip_stats.dual_bound)
+        return callback_pb2.CallbackResultProto()
+
+    def _on_highs_log(self, lines: list[str]) -> None:
+        self._unread += self._solutions.read()
+        while found := HIGHS_SOLUTION.search(self._unread):
+            columns = found[2].splitlines()
+            if len(columns) < int(found[1]):
+                break
+            self._unread = self._unread[found.end() :]
+            self._offer([float(column.split()[-1]) for column in columns])
+        for line in lines:
+            if progress := HIGHS_BOUND.match(line):
+                self._report_bound(float(progress[1]))
+
+
+def _add_rows(model: Any, rows: Sequence[Row]) -> None:
+    constraints, matrix = model.linear_constraints, model.linear_constraint_matrix
+    for number, (weights, low, high) in enumerate(rows, len(constraints.ids)):
+        constraints.ids.append(number)
+        constraints.lower_bounds.append(-math.inf if low is None else low)
+        constraints.upper_bounds.append(math.inf if high is None else high)
+        atoms = sorted(weights)
+        matrix.row_ids.extend([number] * len(atoms))
+        matrix.column_ids.extend(atoms)
+        matrix.coefficients.extend([weights[atom] for atom in atoms])

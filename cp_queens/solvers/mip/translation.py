@@ -1,0 +1,127 @@
+"""A model as an integer linear program."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from cp_queens.modelling.expressions import Variable
+from cp_queens.modelling.globals.cumulative import Cumulative
+from cp_queens.modelling.globals.regular import Regular
+from cp_queens.modelling.globals.size import require_small
+from cp_queens.modelling.notation import Brevity, counted
+from cp_queens.solvers.mip.lp import lp_file, row_text, sum_text
+from cp_queens.solvers.mip.rows import MAX_NUMBER, Row, Rows, require_safe, row_of
+from cp_queens.solvers.paradigms.linear import FALSE, Linear, how_many, weighted
+from cp_queens.solvers.paradigms.translation import Arcs, Comments
+
+MAX_COST = 100 * MAX_NUMBER
+MAX_LISTED_VALUES = 16
+"""To forbid solutions, an integer column with more values than this gets binary digits, and not a column for each."""
+MAX_DURATION = 1000
+
+
+class LinearProgram(Rows):
+    def native_constraints(self) -> dict[type | None, Callable[[Any], None]]:
+        return super().native_constraints() | {Cumulative: self._time_indexed, Regular: self._path}
+
+    def _time_indexed(self, constraint: Cumulative) -> None:
+        """A column for each task and each time at which it may start, and a row for each moment."""
+        tasks, capacity = self.tasks(constraint)
+        if not all(self.has_few_values(start) and lasts <= MAX_DURATION for start, lasts, _ in tasks):
+            return self.decompose(constraint)
+        loads: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        for start, lasts, demand in tasks:
+            for time, literals in self.cases(start).items():
+                self.check()
+                for moment in range(time, time + lasts):
+                    loads[moment] += [(demand, literal) for literal in literals]
+        for moment in sorted(loads):
+            self.post(weighted(loads[moment]), None, capacity)
+
+    def _path(self, automaton: Regular) -> None:
+        """One unit flows from the start to an accepting state, through a copy of the states for each term."""
+        terms = automaton.operands
+        require_small(automaton, len(terms) * len(automaton.arcs))
+        if not terms or not all(map(self.has_few_values, terms)):
+            return self.decompose(automaton)
+        useful = [automaton.final]  # for each step from the last, the states from which the automaton can accept
+        for _ in terms[1:]:
+            useful.append({state for state, _, following in automaton.arcs if following in useful[-1]})
+        arriving = {0: Linear({}, 1)}
+        for term, targets in zip(terms, reversed(useful)):
+            values = self.cases(term)
+            leaving, entering, reading = defaultdict(list), defaultdict(list), defaultdict(list)
+            for state, value, following in automaton.arcs:
+                if state in arriving and value in values and following in targets:
+                    arc = self.boolean()
+                    leaving[state].append(arc)
+                    entering[following].append(arc)
+                    reading[value].append(arc)
+            for state, flow in arriving.items():
+                self.equate(flow, how_many(leaving[state]))
+            self.match_cases(term, reading)
+            arriving = {state: how_many(arcs) for state, arcs in entering.items()}
+
+    def forbid_subtours(self, nodes: int, arcs: Arcs) -> None:
+        """The rows of Miller, Tucker and Zemlin, as Desrochers and Laporte strengthened them with the step back."""
+        place = {node: self.new_number(1, nodes - 1) for node in range(1, nodes)}
+        for (tail, head), step in arcs.items():
+            if tail and head:
+                steps = weighted([(nodes - 1, step), (nodes - 3, arcs.get((head, tail), FALSE))])
+                self.post(place[tail] - place[head] + steps, None, nodes - 2)
+        for node in place:
+            first, last = arcs.get((0, node), FALSE), arcs.get((node, 0), FALSE)
+            self.post(place[node] + weighted([(1, first), (3 - nodes, last)]), 2, None)
+            self.post(place[node] + weighted([(nodes - 3, first), (-1, last)]), None, nodes - 2)
+
+    def write_objective(self) -> None:
+        require_safe("a coefficient of the objective", list(self.cost.weights.values()))
+        require_safe("the objective", self.span(Linear(self.cost.weights)), MAX_COST)
+
+    def distinguish(self, shown: Sequence[Variable]) -> None:
+        """Only a row over booleans can forbid one solution and no other."""
+        self._digits: dict[Variable, Linear] = {}
+        for x in shown:
+            domain = self.flat.domains[x]
+            if x in self.by_value or len(domain) <= MAX_LISTED_VALUES:
+                self.values(x)
+            else:
+                with self.part(x.declaration):
+                    self._digits[x] = self.bits(domain[0], domain[-1])
+                    self.equate(self.number(x), self._digits[x])
+
+    def unlike(self, shown: Sequence[Variable], row: Sequence[int]) -> tuple[Any, ...]:
+        same = [self.by_value[x][row[x.index]] for x in shown if x in self.by_value]
+        for x, digits in self._digits.items():
+            same += [atom if (row[x.index] - digits.constant) & w else -atom for atom, w in digits.weights.items()]
+        return tuple(row_of(how_many(same), None, len(same) - 1))
+
+    def between(self, x: Variable, low: int, high: int) -> list[Any]:
+        if x not in self.by_value:
+            return [tuple(row_of(self.numbers[x], low, high))]
+        inside = how_many(literal for value, literal in self.by_value[x].items() if low <= value <= high)
+        return [tuple(row_of(inside, 1, 1))]
+
+    def problem(self) -> object:
+        rows = [tuple(row) for rows in self.parts.values() for row in rows]
+        answers = [(each.weights, each.constant) for each in map(self.held, self.flat.domains)]
+        return self.spans, rows, (self.cost.weights, self.cost.constant), answers
+
+    def sizes(self) -> dict[str, int]:
+        return {"variables": len(self.names) - 2, **super().sizes()}
+
+    def text(self, statement: Row) -> str:
+        return row_text(statement, self.names)
+
+    def remark_on(self, variables: Sequence[Variable], brevity: Brevity) -> str:
+        binary = {abs(literal) for x in variables for literal in self.by_value.get(x, {}).values()}
+        general = [atom for x in variables for atom in self.numbers.get(x, Linear()).weights if atom in self.integers]
+        bounds = brevity.join(["{} in {}..{}".format(self.names[atom], *self.spans[atom]) for atom in general])
+        kinds = [counted(len(binary), "binary column"), f"{counted(len(general), 'integer column')}: {bounds}"]
+        return " and ".join(kind for kind, columns in zip(kinds, (binary, general)) if columns)
+
+    def remark_on_objective(self) -> str:
+        return f"minimize {sum_text(self.cost.weights, self.names)}"
+
+    def file(self, comments: Comments, remarks: Sequence[str], shown: Sequence[Variable]) -> Iterator[str]:
+        return lp_file(self, comments, remarks)
