@@ -11,7 +11,7 @@ from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import Brevity, counted
 from cp_queens.solvers.mip.lp import lp_file, row_text, sum_text
 from cp_queens.solvers.mip.rows import MAX_NUMBER, Row, Rows, require_safe, row_of
-from cp_queens.solvers.paradigms.linear import FALSE, Linear, how_many, weighted
+from cp_queens.solvers.paradigms.linear import Linear, combined, how_many, weighted
 from cp_queens.solvers.paradigms.translation import Arcs, Comments
 
 MAX_COST = 100 * MAX_NUMBER
@@ -63,16 +63,22 @@ class LinearProgram(Rows):
             arriving = {state: how_many(arcs) for state, arcs in entering.items()}
 
     def forbid_subtours(self, nodes: int, arcs: Arcs) -> None:
-        """The rows of Miller, Tucker and Zemlin, as Desrochers and Laporte strengthened them with the step back."""
-        place = {node: self.new_number(1, nodes - 1) for node in range(1, nodes)}
+        """Node 0 sends one unit to each other node, along the steps that are taken (Gavish and Graves)."""
+        kept: dict[int, list[tuple[int, Linear]]] = {node: [] for node in range(nodes)}
         for (tail, head), step in arcs.items():
-            if tail and head:
-                steps = weighted([(nodes - 1, step), (nodes - 3, arcs.get((head, tail), FALSE))])
-                self.post(place[tail] - place[head] + steps, None, nodes - 2)
-        for node in place:
-            first, last = arcs.get((0, node), FALSE), arcs.get((node, 0), FALSE)
-            self.post(place[node] + weighted([(1, first), (3 - nodes, last)]), 2, None)
-            self.post(place[node] + weighted([(nodes - 3, first), (-1, last)]), None, nodes - 2)
+            if head:
+                flow = self._flow(nodes - 2, step) if tail else weighted([(nodes - 1, step)])
+                kept[head].append((1, flow))
+                kept[tail].append((-1, flow))
+            if tail < head and (head, tail) in arcs:  # this is implied, and tightens the relaxation
+                self.at_most_one([step, arcs[head, tail]])
+        for node in range(1, nodes):
+            self.post(combined(kept[node]), 1, 1)
+
+    def _flow(self, most: int, step: int) -> Linear:
+        flow = self.new_number(0, most)
+        self.post(flow, None, 0, [-step])
+        return flow
 
     def write_objective(self) -> None:
         require_safe("a coefficient of the objective", list(self.cost.weights.values()))
