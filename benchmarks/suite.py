@@ -31,6 +31,21 @@ class Problem(NamedTuple):
     def optimum(self) -> int | None:
         return self.answer if self.question == "optimum" else None
 
+    @property
+    def task(self) -> str:
+        """What `bench` is asked."""
+        return "count" if self.question == "count" else "solve"
+
+    def accepts(self, run: dict[str, Any]) -> bool:
+        """Whether a finished run of `bench` gave the known answer."""
+        return bool(run["objective" if self.question == "optimum" else self.question] == self.answer)
+
+    def save(self, folder: Path) -> Path:
+        """Write its data as a file for `--data`."""
+        folder.mkdir(parents=True, exist_ok=True)
+        (path := folder / f"{self.name}.json").write_text(json.dumps(self.data), encoding="utf-8")
+        return path
+
     def model(self) -> Model:
         return load_model(MODELS[self.name], **self.data)
 

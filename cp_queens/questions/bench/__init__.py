@@ -1,29 +1,27 @@
-"""`bench`. A `schedule` runs a `grid` of instances on `configurations`, and keeps `records` in a `journal`."""
+"""`bench`. A `schedule` runs the `grid`s of a `study` on `configurations`, and keeps `records` in a `journal`."""
 
-import math
+import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
-from numbers import Real
+from contextlib import chdir
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
-from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.expressions import as_int
-from cp_queens.puzzles.queens import require_size
+from cp_queens.modelling.errors import InputError
+from cp_queens.questions.bench import archive
 from cp_queens.questions.bench.configurations import configurations
-from cp_queens.questions.bench.grid import Grid
+from cp_queens.questions.bench.copies import Copies
+from cp_queens.questions.bench.inputs import Input
 from cp_queens.questions.bench.journal import open_journal
-from cp_queens.questions.bench.measure import Question
-from cp_queens.questions.bench.schedule import Benchmark, Schedule
-from cp_queens.questions.over import Over, names_in
+from cp_queens.questions.bench.schedule import Benchmark, Progress, Schedule
+from cp_queens.questions.bench.study import Study
+from cp_queens.questions.over import Over
 from cp_queens.questions.results import Interrupted
 
-SOLVERS = {"count": ("cpsat", "sat", "backtrack", "compiled"), "solve": ("cpsat", "sat", "compiled")}
-"""The default for each task. Solving is timed on boards so large that the reference would mostly time out."""
 TIME_LIMIT = 60.0
 MEMORY_LIMIT = 4096.0
-MAX_SIZES, MAX_WORKERS, MAX_REPEATS, MAX_BOARDS = 1000, 256, 1000, 100_000
 
 
 def bench(
@@ -47,76 +45,59 @@ def bench(
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
     workers: int = 1,
+    parts: Iterable[Mapping[str, Any]] | None = None,
+    again: str | PathLike[str] | None = None,
     output: str | PathLike[str] | None = None,
     progress: Callable[[dict[str, Any], str | None], object] | None = None,
 ) -> Benchmark:
     """Time each solver on each instance, every run in a process of its own. Returns one dict for each run.
 
-    `models` are gallery names, files, or functions. `data` are JSON files of their arguments. `generate` is a kind
-    of random board, of which there are `instances`, with seeds from `seed` up. A parameter whose value is a range or a
-    list is swept. `memory_limit` is in MB. The folder `output` keeps the runs, so that the same call resumes, and
-    gets the report. `progress(record, disagreement)` is called after each run.
+    `models` are gallery names, files, or functions. `data` are files of their arguments. A folder or a pattern stands
+    for the models, data or boards in it. `generate` is a kind of random board, of which there are `instances`, with
+    seeds from `seed` up. A parameter whose value is a range or a list is swept. Each dict in `parts` is one grid of
+    a larger study, and holds the arguments in which it differs. `memory_limit` is in MB.
+
+    The folder `output` keeps the runs, so that the same call resumes, and gets the report and a copy of the inputs.
+    `again` repeats the study in such a folder, and runs the code in it. `progress(record, disagreement)` is called
+    after each run.
     """
+    arguments = {name: value for name, value in locals().items() if name not in ("again", "output", "progress")}
     if not hasattr(os, "fork"):
         raise InputError("bench forks a process for each run, so it needs Linux or macOS; on Windows, use WSL")
-    if task not in SOLVERS:
-        raise InputError(f"the task must be count or solve, not {task!r}")
-    if generate is None and (instances is not None or seed is not None):
-        raise InputError("instances and seed choose random boards, so they need a kind, as in --generate blocked")
-    if task == "solve" and (over is not None or optimal is not None):
-        raise InputError("over and optimal say what to count, so they do not go with the task solve")
-    first = 0 if seed is None else as_int(seed, "the seed")
-    amount = _whole("instances", (10 if generate else 1) if instances is None else instances, MAX_BOARDS)
-    names = None if over is None else names_in(over)
-    grid = Grid(
-        sizes=_sizes(sizes),
-        models=list(dict.fromkeys(_listed(models))) or ["queens"],
-        data=[] if data is None else [data] if isinstance(data, Mapping) else _listed(data),
-        boards=_listed(boards),
-        kind=generate,
-        seeds=range(first, first + amount),
-        params=params or {},
-        place=_listed(place),
-        block=_listed(block),
-        where=_listed(where),
-        counted={"over": names and "+".join(map(str, names)), "optimal": optimal},
-    )
-    question = Question(
-        task,
-        _positive("the time limit", time_limit, "seconds"),
-        _positive("the memory limit", memory_limit, "MB"),
-        names,
-        optimal,
-    )
-    repeats = _whole("repeats", (1 if generate else 3) if repeats is None else repeats, MAX_REPEATS)
-    workers = _whole("workers", workers, MAX_WORKERS)
-    chosen = configurations(SOLVERS[task] if solvers is None else _listed(solvers))
-    schedule = Schedule(grid.instances(), chosen, question, repeats, workers, progress)
-    with open_journal(None if output is None else Path(output)) as journal:
-        results = schedule.run(journal)
+    folder = None if output is None else Path(output)
+    if again is None:
+        results = _run(Study.of(**arguments), folder, progress)
+    else:
+        results = _run_again(Path(again), arguments, folder, progress)
     if not results.complete:
         raise Interrupted(results)
     return results
 
 
-def _listed(given: Any) -> list[Any]:
-    return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+def _run(study: Study, output: Path | None, progress: Progress | None) -> Benchmark:
+    copies = Copies(study.files, wanted=output is not None)
+    if output is not None:
+        archive.require_room(output)
+    with copies.watching():
+        chosen = configurations(each.source if isinstance(each, Input) else each for each in study.solvers)
+        grids = [[replace(each, build=copies.watching()(each.build)) for each in grid] for grid in study.instances()]
+    copies.add_programs(value for each in chosen for value in each.solver.options.values())
+    schedule = Schedule(grids, chosen, study.workers, progress)
+    with open_journal(output) as journal:
+        results = schedule.run(journal)
+        if output is not None and results.complete:
+            archive.save(output, study, copies, results)
+    return results
 
 
-def _sizes(given: Any) -> list[int]:
-    sizes = given if isinstance(given, range) else _listed(given)
-    if sizes[MAX_SIZES:]:
-        raise LimitError(f"that is more than the limit of {MAX_SIZES} sizes")
-    return sorted(set(map(require_size, sizes)))
-
-
-def _whole(name: str, value: object, most: int) -> int:
-    if not 1 <= (number := as_int(value, name)) <= most:
-        raise InputError(f"{name} must be from 1 to {most:,}, not {number}")
-    return number
-
-
-def _positive(name: str, value: object, unit: str) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < math.inf:
-        raise InputError(f"{name} must be a positive number of {unit}, not {value!r}")
-    return float(value)
+def _run_again(folder: Path, arguments: dict[str, Any], output: Path | None, progress: Progress | None) -> Benchmark:
+    defaults = {name: each.default for name, each in inspect.signature(bench).parameters.items()}
+    if changed := [name for name, value in arguments.items() if repr(value) != repr(defaults[name])]:
+        raise InputError(f"a study is repeated with the options in its folder, so leave out {changed[0]}")
+    if output is not None and output.resolve() == folder.resolve():
+        raise InputError(f"{folder} holds the first results; choose another folder for the new ones")
+    stored, output = archive.load(folder), output and output.absolute()
+    with chdir(stored.working_folder):  # a model may open a file by a relative path
+        results = _run(Study.of(**arguments | stored.arguments), output, progress)
+    results.first_runs = stored.runs_like(results)
+    return results

@@ -1,6 +1,7 @@
 """Solver configurations: `sat:amo=pairwise|ladder,engine=cadical195|glucose4` is four of them."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.questions.bench.fingerprint import solver_fingerprint
 from cp_queens.questions.bench.worker import pack
 from cp_queens.solvers.contract import Solver
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SOLVERS, as_solver
 from cp_queens.solvers.running.solver_files import load_solver
 
 MAX_CONFIGURATIONS = 200
@@ -21,10 +22,25 @@ MAX_CONFIGURATIONS = 200
 @dataclass(frozen=True)
 class Configuration:
     label: str
-    name: str
-    packed: bytes
-    """The solver as a pickle, for the process that runs it."""
+    solver: Solver
     fingerprint: str
+
+    @property
+    def _chosen_seed(self) -> int | None:
+        found = re.search(r"[:,]\w*seed=(\d+)(?![^, ])", self.label)
+        return int(found[1]) if found else None
+
+    @property
+    def is_reseeded(self) -> bool:
+        """Whether each repeat has another seed. A seed among the user's options holds for all repeats."""
+        return self.solver.defines("with_seed") and self._chosen_seed is None
+
+    def seed(self, repeat: int) -> int | None:
+        return repeat if self.is_reseeded else self._chosen_seed
+
+    def packed(self, repeat: int) -> bytes:
+        """The solver of this repeat as a pickle, for the process that runs it."""
+        return pack(self.solver.with_seed(repeat) if self.is_reseeded else self.solver, self.label)
 
 
 def configurations(solvers: Iterable[Any]) -> list[Configuration]:
@@ -37,16 +53,23 @@ def configurations(solvers: Iterable[Any]) -> list[Configuration]:
     if not distinct:
         raise InputError("bench needs at least one solver")
     seen, found = Counter[str](), []
-    for (label, packed), solver in distinct.items():
+    for (label, _), solver in distinct.items():
         seen[label] += 1
         numbered = label if seen[label] == 1 else f"{label} ({seen[label]})"
-        found.append(Configuration(numbered, solver.name, packed, solver_fingerprint(solver)))
+        found.append(Configuration(numbered, solver, solver_fingerprint(solver)))
     return found
+
+
+def is_solver_file(given: Any) -> bool:
+    """An option's value may end in .py too, as in `dimacs:command=./mine.py`."""
+    if isinstance(given, str):
+        return given.lower().endswith(".py") and given.partition(":")[0].strip() not in list(SOLVERS)
+    return isinstance(given, PathLike)
 
 
 def _expanded(given: Any) -> Iterator[tuple[str, Solver]]:
     """Options keep the spelling they were typed in, so that a default such as cadical195 shows in the label."""
-    if isinstance(given, PathLike) or (isinstance(given, str) and given.lower().endswith(".py")):
+    if is_solver_file(given):
         given = load_solver(given)
     if not isinstance(given, str):
         yield (solver := as_solver(given)).label, solver

@@ -15,7 +15,7 @@ from cp_queens.questions.bench.records import FORMAT, INSTANCE, Fields, Record, 
 
 RESULTS = "results.jsonl"
 MAX_BYTES = 1_000_000_000
-RUN = ("task", *INSTANCE, "solver", "repeat", "fingerprint")
+RUN = (*INSTANCE, "solver", "repeat", "fingerprint")
 """The keys that name a run."""
 
 _TYPES = get_type_hints(Fields)
@@ -37,8 +37,8 @@ class Journal:
                 and stored["seconds"] <= wanted["time_limit"]
                 and stored["peak_memory_mb"] <= wanted["memory_limit_mb"]
             )
-            if same_limits or within_limits:
-                return {**stored, "parameter": wanted["parameter"], "value": wanted["value"]}
+            if (same_limits or within_limits) and stored["status"] != "not installed":
+                return stored | {key: wanted[key] for key in ("parameter", "value", "maximizing")}
         return None
 
     def append(self, record: Record) -> None:
@@ -107,15 +107,25 @@ def _mended(path: Path) -> list[Record]:
 def _record(stored: Any) -> Record:
     if not isinstance(stored, dict) or "format" not in stored:
         raise ValueError("this is not a benchmark's record; choose another folder")
-    if stored["format"] != FORMAT:
-        raise ValueError(f"its format is version {stored['format']!r}, and this release reads version {FORMAT}")
+    if stored["format"] not in range(1, FORMAT + 1):
+        raise ValueError(f"its format is version {stored['format']!r}, and this release reads up to version {FORMAT}")
+    if stored["format"] == 1:
+        stored.update(best=stored.get("objective"), bound=stored.get("objective"))
     measured = ("seconds", "translation_seconds", "search_seconds", "peak_memory_mb", "satisfiable")
     for field in fields(Fields):
         needed = field.default is MISSING or (field.name in measured and stored.get("status") == "finished")
         value = stored.get(field.name)
-        if needed if value is None else not _fits(value, _TYPES[field.name]):
+        fits = _is_history(value) if field.name == "history" else _fits(value, _TYPES[field.name])
+        if needed if value is None else not fits:
             raise ValueError(f"{field.name!r} cannot be {json.dumps(value):.40}")
     return new_record(**{key: value for key, value in stored.items() if key in _TYPES}) | stored
+
+
+def _is_history(value: Any) -> bool:
+    return isinstance(value, list) and all(
+        isinstance(point, list) and len(point) == 2 and _fits(point[0], float) and _fits(point[1], int)
+        for point in value
+    )
 
 
 def _fits(value: Any, kind: Any) -> bool:

@@ -2,10 +2,16 @@
 
 import platform
 import re
+import shutil
+import subprocess
+from contextlib import suppress
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 
 from cp_queens.version import __version__
+
+EXTRAS = {"asp": ["clingo"], "smt": ["z3-solver"]}
 
 
 def hardware() -> str:
@@ -18,6 +24,15 @@ def hardware() -> str:
     return f"{processor}, {psutil.cpu_count()} logical cores, {memory:.0f} GB, {platform.system()} {platform.machine()}"
 
 
-def versions() -> str:
-    libraries = (f"{name} {metadata.version(name)}" for name in ("ortools", "python-sat", "numba", "numpy"))
-    return ", ".join([f"cp-queens {__version__}", f"Python {platform.python_version()}", *libraries])
+@cache
+def versions(solver: str) -> str:
+    """Those of the libraries that every installation has, and of what this solver needs besides."""
+    libraries = ["ortools", "python-sat", "numba", "numpy", *EXTRAS.get(solver, ())]
+    found = [f"cp-queens {__version__}", f"Python {platform.python_version()}"]
+    with suppress(metadata.PackageNotFoundError):  # the run itself reports a missing extra
+        for name in libraries:
+            found.append(f"{name} {metadata.version(name)}")
+    if solver == "minizinc" and shutil.which("minizinc"):
+        printed = subprocess.run(["minizinc", "--version"], capture_output=True, text=True, errors="replace").stdout
+        found += [f"MiniZinc {number}" for number in re.findall(r"version ([\d.]+)", printed)[:1]]
+    return ", ".join(found)

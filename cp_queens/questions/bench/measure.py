@@ -2,7 +2,7 @@
 
 import gc
 import random
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
@@ -10,15 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.errors import InputError, LimitError, NotInstalledError
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.files import describe_error, raised_by_constraint
 from cp_queens.puzzles.queens import queens
 from cp_queens.questions.bench.records import Record
 from cp_queens.questions.count import count
 from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.questions.session import TimeLimit
-from cp_queens.questions.solve import solve
+from cp_queens.questions.solve import objective_bound, solve
 from cp_queens.solvers.contract import Solver, SolverError
 from cp_queens.solvers.registry import SOLVERS, as_solver
 from cp_queens.solvers.running.deadline import Deadline
@@ -31,6 +32,8 @@ COUNTERS = {
     "conflicts": ("conflicts",),
 }
 """Each counter of a record, with the names that solvers give it."""
+WARM_UP_SECONDS = 1.0
+"""For each model of a warm-up. Imports and compilation do not count."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,11 @@ class Question:
     over: tuple[str, ...] | None = None
     optimal: bool | None = None
 
-    def put(self, model: Model, solver: Solver, time_limit: TimeLimit) -> CountResult | SolveResult:
+    def put(
+        self, model: Model, solver: Solver, time_limit: TimeLimit, on_solution: Callable[[Solution], None] | None = None
+    ) -> CountResult | SolveResult:
         if self.task == "solve":
-            return solve(model, solver=solver, time_limit=time_limit)
+            return solve(model, solver=solver, time_limit=time_limit, on_solution=on_solution)
         return count(model, solver=solver, time_limit=time_limit, over=self.over, optimal=self.optimal)
 
 
@@ -53,24 +58,51 @@ def load_libraries(name: str, task: str) -> None:
     """Import and compile what one of our solvers needs, for a plain model and for an irregular one."""
     plain = queens(8)
     for model in (plain, plain.given(plain["q"][0] + plain["q"][3] != 7)) if name in SOLVERS else ():
-        with suppress(LimitError):
-            Question(task, 60, 0).put(model, SOLVERS[name](), 60)
+        _rehearse(model, SOLVERS[name](), task)
 
 
-def warm_up(solver: Solver, question: Question) -> None:
-    """Run this very configuration on a tiny model. A solver that cannot take that model may still take the real one."""
+def warm_up(model: Model, solver: Solver, question: Question) -> None:
+    """Run this very configuration on a tiny model, which has an objective if the real model has one."""
+    tiny = queens(4)
+    if model.objective is not None:
+        tiny.minimize(tiny["q"][0])
+    _rehearse(tiny, solver, question.task)
+
+
+def _rehearse(model: Model, solver: Solver, task: str) -> None:
+    """An error is left for the real run to report. A solver that cannot take this model may still take that one."""
     with suppress(Exception, SystemExit):
-        Question(question.task, 5, 0).put(queens(4), solver, min(question.time_limit, 5))
+        Question(task, WARM_UP_SECONDS, 0, optimal=True).put(model, solver, WARM_UP_SECONDS)
 
 
-def measure(model: Model, solver: Solver, question: Question, deadline: Deadline) -> Record:
+@dataclass(frozen=True)
+class Improvement:
+    """A better solution. It is reported at once, so that it is known even if the run is killed later."""
+
+    seconds: float
+    objective: int
+    bound: int | None
+
+
+def measure(
+    model: Model, solver: Solver, question: Question, deadline: Deadline, report: Callable[[Improvement], object]
+) -> Record:
     """The fields of the run's record that depend on how it went. `bad_input` blames the model instead."""
+
+    def on_solution(solution: Solution) -> None:
+        seconds = deadline.stopwatch.spent["translation"] + deadline.stopwatch.spent["search"]
+        if model.objective is not None and seconds <= question.time_limit:
+            value = int(solution[model.objective])
+            report(Improvement(seconds, value, objective_bound(model, deadline, value)))
+
     random.seed(0)
     np.random.seed(0)
     with deadline.paused():
         gc.collect()
     try:
-        result = question.put(model, solver, deadline)
+        result = question.put(model, solver, deadline, on_solution)
+    except NotInstalledError as error:
+        return {"status": "not installed", "error": str(error)}
     except LimitError as error:
         return {"status": "refused", "error": str(error)}
     except SolverError as error:
@@ -87,13 +119,15 @@ def measure(model: Model, solver: Solver, question: Question, deadline: Deadline
         return {"status": "finished", **_answer(result), **times, **effort}
     found = int(result.count if isinstance(result, CountResult) else result.solution is not None)
     gave_up = result.stats.get("gave_up")
+    if isinstance(result, SolveResult) and not result.complete:  # else the bound is a proof that came too late
+        effort["bound"] = result.bound
     return {"status": "gave up" if gave_up else "timeout", "error": gave_up, "at_least": found, **effort}
 
 
 def _answer(result: CountResult | SolveResult) -> Record:
     if isinstance(result, CountResult):
         return {"count": int(result.count), "satisfiable": bool(result.count)}
-    return {"satisfiable": result.solution is not None, "objective": result.objective}
+    return {"satisfiable": result.solution is not None, "objective": result.objective, "bound": result.bound}
 
 
 def _counters(stats: Mapping[str, Any]) -> Record:

@@ -21,7 +21,7 @@ THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB
 
 class Worker:
     def __init__(self, solver: str, task: str) -> None:
-        self.solver = solver
+        self.solver, self.task = solver, task
         self.connection, theirs = Pipe()
         program = (
             f"import sys; sys.path[:] = {[str(folder) for folder in sys.path]!a}; "
@@ -57,7 +57,8 @@ class RunWorkers:
         """Each job comes with a tag and its solver's name. Yield the tag and the outcome as each ends."""
         busy: dict[Connection, tuple[T, Worker]] = {}
         for tag, solver, job in jobs:
-            idle = (each for each in self._workers if each.solver == solver and each.connection not in busy)
+            fitting = (each for each in self._workers if (each.solver, each.task) == (solver, job.question.task))
+            idle = (each for each in fitting if each.connection not in busy)
             if (worker := next(idle, None)) is None:
                 self._workers.append(worker := Worker(solver, job.question.task))
             with suppress(ConnectionError):  # a dead worker is found out when its answer is read

@@ -5,12 +5,14 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-FORMAT = 1
+FORMAT = 2
 
-Status = Literal["finished", "timeout", "out of memory", "gave up", "refused", "crashed", "wrong", "skipped"]
+Status = Literal[
+    "finished", "timeout", "out of memory", "gave up", "refused", "not installed", "crashed", "wrong", "skipped"
+]
 Record = dict[str, Any]
 
-INSTANCE = ("model", "n", "board", "params", "seed")
+INSTANCE = ("task", "model", "n", "board", "params", "seed")
 """The keys that name an instance."""
 
 
@@ -59,6 +61,18 @@ class Fields:
     versions: str
     fingerprint: str | None = None
     """Changes with the model's constraints, and with a user's own solver code."""
+
+    # Format 1 ends here.
+    solver_seed: int | None = None
+    """The seed of the solver's random choices, if it makes any."""
+    maximizing: bool | None = None
+    """None unless the run looks for an optimum."""
+    best: int | None = None
+    """The objective of the best solution found, whether or not the run finished."""
+    bound: int | None = None
+    """The solver proved that no solution has a better objective."""
+    history: list[list[float]] | None = None
+    """The seconds and the objective, for each improvement."""
 
 
 def new_record(**values: Any) -> Record:

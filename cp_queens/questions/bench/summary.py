@@ -1,14 +1,16 @@
-"""Medians and growth. A run without an answer counts as slower than any that has one."""
+"""Medians, scores and growth. A run without an answer counts as slower than any that has one."""
 
 import math
 import statistics
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from cp_queens.questions.bench.agreement import cost
 from cp_queens.questions.bench.records import INSTANCE, Record, grouped
 
 FITTED_SIZES = 4
+DOUBTED = ("wrong", "disputed")
 
 
 @dataclass(frozen=True)
@@ -27,15 +29,44 @@ class Cell:
 
     @property
     def failure(self) -> str | None:
-        """The commonest way in which its runs ended without an answer."""
+        """The commonest way in which its runs ended without an answer. A wrong answer comes before any other."""
         failures = Counter(run["status"] for run in self.runs if run["status"] != "finished")
-        return failures.most_common(1)[0][0] if failures else None
+        return max(failures, key=lambda status: (status in DOUBTED, failures[status]), default=None)
+
+    @property
+    def is_doubted(self) -> bool:
+        return self.failure in DOUBTED
+
+    @property
+    def seconds(self) -> float:
+        """The median time. It is infinite without an answer."""
+        return self.median() or 0.0
+
+    @property
+    def answered(self) -> int:
+        return sum(each.seconds < math.inf for each in self.instances)
+
+    @property
+    def par2(self) -> float:
+        """The mean time of its instances, where one without an answer costs twice the time limit."""
+        return statistics.fmean(each.seconds if each.seconds < math.inf else 2 * each.limit for each in self.instances)
+
+    @property
+    def limit(self) -> float:
+        """That of a run without an answer, if there is one. A finished run may be reused under another limit."""
+        return float(max(self.runs, key=lambda run: run["status"] != "finished")["time_limit"])
+
+    @property
+    def median_run(self) -> Record:
+        """Of two in the middle, the worse."""
+        return sorted(self.runs, key=_rank)[len(self.runs) // 2]
 
     def samples(self, key: str) -> list[float]:
         """One value for each instance, the median of its repeats; or, of a single instance, the repeats."""
         if len(instances := self.instances) > 1:
             return sorted(value for each in instances if (value := each.median(key)) is not None)
-        values = (run[key] if run["status"] == "finished" else math.inf for run in self.runs)
+        is_trusted = not self.is_doubted  # one wrong answer spoils the other repeats too
+        values = (run[key] if run["status"] == "finished" and is_trusted else math.inf for run in self.runs)
         return sorted(value for value in values if value is not None)
 
     def median(self, key: str = "seconds") -> float | None:
@@ -47,6 +78,30 @@ class Cell:
         """The median of a quantity that is known even of a run that was cut short, such as its clauses."""
         values = [run[key] for run in self.runs if run[key] is not None]
         return statistics.median_low(values) if values else None
+
+
+def _rank(run: Record) -> tuple[float, float]:
+    """Finished runs by their time, and then the others by their best objective."""
+    if run["status"] == "finished":
+        return run["seconds"], 0
+    return math.inf, math.inf if run["best"] is None or run["status"] in DOUBTED else cost(
+        run["best"], run["maximizing"]
+    )
+
+
+def fastest(cells: Mapping[str, Cell]) -> list[str]:
+    """The names of the cells with the least time. There are none if no cell has an answer."""
+    least = min(cell.seconds for cell in cells.values())
+    return [name for name, cell in cells.items() if cell.seconds == least < math.inf]
+
+
+def virtual_best(records: Sequence[Record]) -> Cell:
+    """The runs of the best solver on each instance."""
+    best: list[Record] = []
+    for runs in grouped(records, *INSTANCE).values():
+        cells = map(Cell, grouped(runs, "solver").values())
+        best += min(cells, key=lambda cell: (cell.seconds, cell.is_doubted, _rank(cell.median_run))).runs
+    return Cell(best)
 
 
 def needs_log_scale(sizes: Sequence[int]) -> bool:

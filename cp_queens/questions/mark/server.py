@@ -20,7 +20,8 @@ from time import monotonic
 from typing import Any, NoReturn
 
 from cp_queens.questions.bench.pool import THREADS, module_folders
-from cp_queens.questions.bench.worker import MEGABYTE, pack
+from cp_queens.questions.bench.supervisor import MEGABYTE
+from cp_queens.questions.bench.worker import pack
 from cp_queens.questions.mark.judge import Assignment, Verdict, judge
 from cp_queens.solvers.running.programs import stop_programs
 

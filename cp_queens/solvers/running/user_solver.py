@@ -39,6 +39,9 @@ class UserSolver(Solver):
     def plain(self) -> Solver:
         return UserSolver(self.solver.plain()) if self.defines("plain") else self
 
+    def with_seed(self, seed: int) -> Solver:
+        return UserSolver(self.solver.with_seed(seed)) if self.defines("with_seed") else self
+
     def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
         return self.solver.shortcuts(task, stats) if isinstance(self.solver, Solver) else []
 

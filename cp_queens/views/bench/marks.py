@@ -19,31 +19,44 @@ Legend = dict[str, dict[str, Any]]
 """Each label with the style of its line."""
 
 HOLLOW: dict[str, Any] = {"markerfacecolor": "white", "markersize": 6.5, "linestyle": "none"}
-CROSS: dict[str, Any] = {"marker": "x", "markersize": 6, "linestyle": "none"}
+FAILURES: dict[str, dict[str, Any]] = {
+    status: {"marker": marker, "markersize": 7, "markeredgewidth": width, "linestyle": "none"}
+    for status, marker, width in [
+        ("crashed", "x", 1.3),
+        ("out of memory", "+", 1.3),
+        ("gave up", "1", 1.3),
+        ("wrong", r"$\neq$", 0.4),
+        ("disputed", "$?$", 0.4),
+    ]
+}
 
 
 def plot_times(axes: Axes, series: Sequence[dict[Any, Cell]], key: str = "seconds", bars: bool = True) -> Legend:
-    """Median times. A point without one is never part of a line: it gets a mark of its own, at the time limit."""
+    """Median times. A point without one is never part of a line.
+
+    A time-out is marked at the time limit. Any other failure has no time, and is marked above the plot.
+    """
     marks: Legend = {}
     for place, cells in enumerate(series):
         medians = {x: cell.median(key) or 0 for x, cell in cells.items()}
         axes.plot(list(medians), [y if y < math.inf else math.nan for y in medians.values()], **line_style(place))
         colour, previous = line_style(place)["color"], None
         for x, cell in cells.items():
-            limit = max(run["time_limit"] for run in cell.runs)
-            also_failed = [i for i, each in enumerate(series) if x in each and _failed(each[x])]
-            shift = sum(i < place for i in also_failed) - (len(also_failed) - 1) / 2
+            beside = [i for i, each in enumerate(series) if x in each and _level(each[x]) == _level(cell)]
+            shift = beside.index(place) - (len(beside) - 1) / 2
             if medians[x] < math.inf and bars:
-                samples = cell.samples(key)
-                axes.plot([x, x], [samples[0], min(samples[-1], limit)], color=colour, linewidth=0.8)
-            elif _failed(cell) and cell.failure == "timeout":
-                _mark(axes, x, limit, shift, **line_style(place) | HOLLOW, gid=f"timeout-{len(axes.lines)}")
+                times = [time for time in cell.samples(key) if time < math.inf]
+                slowest = cell.limit if any(run["status"] == "timeout" for run in cell.runs) else times[-1]
+                axes.plot([x, x], [times[0], slowest], color=colour, linewidth=0.8)
+            elif _level(cell) == "limit":
+                _mark(axes, x, cell.limit, shift, **line_style(place) | HOLLOW, gid=f"timeout-{len(axes.lines)}")
                 if previous is not None:
-                    axes.plot([previous, x], [medians[previous], limit], color=colour, linestyle=":", linewidth=1)
+                    axes.plot([previous, x], [medians[previous], cell.limit], color=colour, linestyle=":", linewidth=1)
                 marks["timed out"] = {"color": GREY, "marker": "o", **HOLLOW}
-            elif _failed(cell):
-                _mark(axes, x, limit, shift, color=colour, **CROSS)
-                marks["failed"] = {"color": GREY, **CROSS}
+            elif _level(cell) == "above":
+                look = FAILURES[str(cell.failure)]
+                _mark(axes, x, None, shift, color=colour, **look)
+                marks[f"{cell.failure} (above the plot)"] = {"color": GREY, **look}
             previous = x if medians[x] < math.inf else None
     marks |= plot_limit(axes, [run for cells in series for cell in cells.values() for run in cell.runs])
     style.log_scale(axes.yaxis, seconds=True)
@@ -51,14 +64,20 @@ def plot_times(axes: Axes, series: Sequence[dict[Any, Cell]], key: str = "second
     return marks
 
 
-def _failed(cell: Cell) -> bool:
-    return cell.median() == math.inf and cell.failure not in ("skipped", "refused")
+def _level(cell: Cell) -> str | None:
+    """Where the mark of a cell without an answer goes, if it gets one."""
+    if cell.seconds < math.inf:
+        return None
+    return "limit" if cell.failure == "timeout" else "above" if cell.failure in FAILURES else None
 
 
-def _mark(axes: Axes, x: Any, y: float, shift: float, **marker: Any) -> None:
-    """Marks that share a point stand side by side: `shift` is in widths of a mark."""
-    (mark,) = axes.plot([x], [y], zorder=3, clip_on=False, **marker)
-    mark.set_transform(offset_copy(axes.transData, axes.get_figure(), x=6 * shift, units="points"))  # type: ignore[arg-type]
+def _mark(axes: Axes, x: Any, y: float | None, shift: float, **marker: Any) -> None:
+    """Marks that share a point stand side by side: `shift` is in widths of a mark. One without y moves no scale."""
+    frame = axes.transData if y else axes.get_xaxis_transform()
+    (mark,) = axes.plot([x], [y or 1], transform=frame, zorder=3, clip_on=False, **marker)
+    mark.set_transform(offset_copy(frame, axes.get_figure(), x=6 * shift, y=0 if y else 5, units="points"))  # type: ignore[arg-type]
+    if not y:
+        axes.set_title(axes.get_title() or " ", pad=12)  # this makes room for it
 
 
 def plot_limit(axes: Axes, records: Sequence[Record]) -> Legend:

@@ -1,4 +1,4 @@
-"""Writes a benchmark's CSV, its figures, and one HTML page that needs no other file."""
+"""Writes a benchmark's CSV, its LaTeX table, its figures, and one HTML page that needs no other file."""
 
 import csv
 from collections.abc import Iterable, Sequence
@@ -7,15 +7,16 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from cp_queens.modelling.notation import shorten
 from cp_queens.questions.bench.journal import writing
-from cp_queens.questions.bench.records import Fields, Record
+from cp_queens.questions.bench.records import Fields
 from cp_queens.questions.bench.schedule import Benchmark
-from cp_queens.questions.bench.summary import Cell
-from cp_queens.views.bench import table
+from cp_queens.questions.bench.summary import DOUBTED
+from cp_queens.views.bench import names, notes, table
+from cp_queens.views.bench.latex import latex_table
+from cp_queens.views.bench.overview import Entry, Overview, heading_lines
 from cp_queens.views.bench.table import COUNTERS, SPREADS
 
-REPORT, CSV = "report.html", "results.csv"
+REPORT, CSV, LATEX = "report.html", "results.csv", "table.tex"
 
 STYLE = """
 body { font: 16px/1.5 Georgia, serif; color: #1a1a1a; background: #fff; max-width: 62rem; margin: 2rem auto;
@@ -33,6 +34,8 @@ th, td { padding: .22rem .5rem; text-align: right; vertical-align: baseline; whi
 .word { text-align: left; }
 tr.first td { border-top: 1px solid #ccc; }
 small { display: block; color: #666; font-size: 10.5px; }
+.fastest { font-weight: bold; }
+.fastest small { font-weight: normal; }
 .wrong { color: #b00020; font-weight: bold; }
 dl { display: grid; grid-template-columns: max-content 1fr; gap: .25rem 1.2rem; }
 dt { font-weight: bold; }
@@ -45,7 +48,8 @@ def write_report(results: Benchmark, folder: Path) -> None:
 
     with writing(folder):
         _write_csv(results, folder / CSV)
-        figures = draw_figures(results)
+        (folder / LATEX).write_text(latex_table(results.judged), encoding="utf-8")
+        figures = draw_figures(results.judged)
         for name in FIGURES.keys() - figures.keys():  # an earlier benchmark drew these, and this one does not
             (folder / f"{name}.svg").unlink(missing_ok=True)
         for name, (svg, _) in figures.items():
@@ -53,97 +57,103 @@ def write_report(results: Benchmark, folder: Path) -> None:
         (folder / REPORT).write_text(_page(results, figures.values()), encoding="utf-8", errors="replace")
 
 
-def _write_csv(records: Sequence[Record], path: Path) -> None:
+def _write_csv(results: Benchmark, path: Path) -> None:
+    """The last column marks the runs that finished, and that the cross-check found wrong or disputed."""
+
     def cell(value: Any) -> Any:
         """A spreadsheet would run text that starts like a formula."""
         return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
 
     keys = [field.name for field in fields(Fields)]
+    checks = (run["status"] if run["status"] in DOUBTED else None for run in results.judged)
+    rows = ([*(cell(record[key]) for key in keys), check] for record, check in zip(results, checks))
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows([keys, *([cell(record[key]) for key in keys] for record in records)])
+        csv.writer(file).writerows([[*keys, "cross_check"], *rows])
 
 
 def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
-    title = escape(_title(results))
-    wrong, started = results.disagreements, [record for record in results if record["status"] != "skipped"]
+    records, wrong = results.judged, results.disagreements
+    title, overview = escape(names.title(records)), Overview.of(records)
+    started = [record for record in records if record["status"] not in ("skipped", "refused", "not installed")]
+    not_effort = ["answer", "best", "bound", "fastest", "memory", *SPREADS, *SPREADS.values()]
+    effort = table.result_rows(started, leave_out=not_effort) if started else []
     parts = [
         '<!doctype html>\n<html lang="en">\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title>\n<style>{STYLE}</style>\n<h1>{title}</h1>",
         f'<p class="{"wrong" if wrong else "verdict"}">{escape(table.verdict(results))}</p>',
         *(f'<p class="wrong">{escape(text)}</p>' for text in wrong),
-        _table(table.configuration_rows(results)),
-        *(f'<p class="note">{escape(text)}</p>' for text in table.problems(results)),
+        _table(table.configuration_rows(records)),
+        _terms(notes.glossary(records)),
+        *(f'<p class="note">{escape(text)}</p>' for text in table.problems(records)),
         *(
             f"<figure>{svg[svg.index('<svg') :]}<figcaption><b>Figure {number}.</b> {escape(caption)}</figcaption>"
             "</figure>"
             for number, (svg, caption) in enumerate(figures, 1)
         ),
+        f'<h2>Overview</h2>\n<p class="note">{escape(overview.caption)}</p>',
+        _overview_table(overview),
         "<h2>Time and memory</h2>",
         '<p class="note">Medians, with the fastest and slowest below them. A run without an answer counts as '
-        "slowest. Memory is the highest peak, and includes Python and the solver's libraries.</p>",
-        _table(table.result_rows(results, leave_out=COUNTERS)),
+        "slowest. Where no optimum was proved, “best” and “bound” are those of the median run: the optimum lies "
+        "between them. Memory is the highest peak, and includes Python and the solver's libraries.</p>",
+        _table(table.result_rows(records, leave_out=COUNTERS)),
         "<h2>Size and effort</h2>",
         '<p class="note">Medians. Each solver counts nodes in its own way, and a blank is a number that it does '
         "not report.</p>",
-        _table(table.result_rows(started, leave_out=["answer", "memory", *SPREADS, *SPREADS.values()])),
-        "<h2>Method</h2>\n<dl>",
-        *(f"<dt>{name}</dt><dd>{escape(text)}</dd>" for name, text in _method(results).items() if text),
-        "</dl>\n</html>\n",
+        _table(effort) if effort else "<p>No solver started.</p>",
+        "<h2>Method</h2>",
+        _terms(notes.method(records)),
+        "</html>\n",
     ]
     return "\n".join(parts)
 
 
-def _title(records: Sequence[Record]) -> str:
-    first, sizes = records[0], sorted({record["n"] for record in records})
-    task = "Counting the solutions of" if first["task"] == "count" else "Solving"
-    span = f", N = {sizes[0]:,}" + (f" to {sizes[-1]:,}" if len(sizes) > 1 else "") if sizes[0] else ""
-    files = {record["board"] for record in records if record["board"] and record["seed"] is None}
-    noun = "data files" if all(name.lower().endswith(".json") for name in files) else "boards"
-    boards = f" on {len(files)} {noun}" if len(files) > 1 else "".join(f" on {name}" for name in files)
-    boards += "" if first["seed"] is None else f" on random {first['board']} boards"
-    return f"{task} {_distinct(records, 'model', ', ')}{boards}{span}"
+def _terms(meanings: dict[str, str]) -> str:
+    lines = (f"<dt>{escape(term)}</dt><dd>{escape(text)}</dd>" for term, text in meanings.items() if text)
+    return "\n".join(["<dl>", *lines, "</dl>"])
 
 
-def _method(records: Sequence[Record]) -> dict[str, str]:
-    seeds = [record["seed"] for record in records if record["seed"] is not None]
-    workers, dates = max(record["workers"] for record in records), sorted(record["date"][:10] for record in records)
-    repeats = max(record["repeat"] for record in records) + 1
-    return {
-        "Runs": "Each in a process of its own, on one thread, with fixed seeds, after a warm-up. Time is "
-        "translation plus search, without imports, compilation and building the model.",
-        "Instances": f"{len(Cell(records).instances):,}, the same for every solver"
-        + (f"; random boards with seeds {min(seeds)} to {max(seeds)}" if seeds else ""),
-        "Parameters": shorten(_distinct(records, "params"), 600),
-        "Repeats": f"{repeats}, interleaved" if repeats > 1 else "1",
-        "Workers": f"{workers} workers: up to {workers} runs at once, which can slow one another"
-        if workers > 1
-        else "1: one run at a time",
-        "Limits": f"{_distinct(records, 'time_limit', ' or ')} s and "
-        f"{_distinct(records, 'memory_limit_mb', ' or ')} MB for each run",
-        "Hardware": _distinct(records, "hardware"),
-        "Versions": _distinct(records, "versions"),
-        "Date": " to ".join(dict.fromkeys([dates[0], dates[-1]])),
-    }
+def _cell(tag: str, text: str, below: str | None = None, **classes: bool) -> str:
+    chosen = " ".join(name for name, applies in classes.items() if applies)
+    attribute, small = f' class="{chosen}"' * bool(chosen), f"<small>{escape(below)}</small>" if below else ""
+    return f"<{tag}{attribute}>{escape(text)}{small}</{tag}>"
 
 
-def _distinct(records: Sequence[Record], key: str, between: str = "; ") -> str:
-    values = dict.fromkeys(record[key] for record in records if record[key] is not None)
-    return between.join(f"{value:g}" if isinstance(value, float) else str(value) for value in values)
+def _framed(headings: Iterable[str], rows: Iterable[tuple[bool, Iterable[str]]]) -> str:
+    """Each row says whether it starts a group."""
+    lines = (("<tr class=first>" if is_first else "<tr>") + "".join(cells) + "</tr>" for is_first, cells in rows)
+    return "\n".join(
+        [f'<div class="wide"><table>\n<thead><tr>{"".join(headings)}</tr></thead>', *lines, "</table></div>"]
+    )
+
+
+def _overview_table(overview: Overview) -> str:
+    def cells(name: str, entries: Sequence[Entry]) -> list[str]:
+        others = (_cell("td", each.text, each.below, fastest=each.is_fastest, wrong=each.is_wrong) for each in entries)
+        return [_cell("td", name, word=True), *others]
+
+    headings = (f"<th>{'<br>'.join(map(escape, heading_lines(each)))}</th>" for each in overview.headings)
+    rows = enumerate([*overview.rows, *overview.totals])
+    return _framed(
+        [_cell("th", "instance", word=True), *headings],
+        ((place == len(overview.rows), cells(*row)) for place, row in rows),
+    )
 
 
 def _table(rows: list[dict[str, str]]) -> str:
-    headings = [heading for heading in rows[0] if heading not in SPREADS.values()]
+    headings = [heading for heading in rows[0] if heading not in ("fastest", *SPREADS.values())]
     instance = headings[: headings.index("solver")]
 
-    def cell(tag: str, heading: str, text: str, below: str | None = None) -> str:
-        kind = ' class="word"' if heading in table.WORDS else ""
-        return f"<{tag}{kind}>{escape(text)}{f'<small>{escape(below)}</small>' if below else ''}</{tag}>"
+    def cell(heading: str, row: dict[str, str]) -> str:
+        is_fastest = heading in ("solver", "time") and bool(row.get("fastest"))
+        is_wrong = heading == "answer" and any(word in row[heading] for word in DOUBTED)
+        below = row.get(SPREADS.get(heading, ""))
+        return _cell("td", row[heading], below, word=heading in table.WORDS, fastest=is_fastest, wrong=is_wrong)
 
-    lines = ["<thead><tr>" + "".join(cell("th", each, each.removesuffix("=")) for each in headings) + "</tr></thead>"]
+    lines = []
     for previous, row in zip([{}, *rows], rows):
         same = all(previous.get(heading) == row[heading] for heading in instance)
         texts = row | dict.fromkeys(instance, "") if same else row
-        cells = (cell("td", heading, texts[heading], row.get(SPREADS.get(heading, ""))) for heading in headings)
-        lines.append(("<tr>" if same else '<tr class="first">') + "".join(cells) + "</tr>")
-    return '<div class="wide"><table>\n' + "\n".join(lines) + "\n</table></div>"
+        lines.append((not same, [cell(heading, texts) for heading in headings]))
+    return _framed((_cell("th", each.removesuffix("="), word=each in table.WORDS) for each in headings), lines)

@@ -16,11 +16,14 @@ from cp_queens.questions.bench.summary import needs_log_scale
 from cp_queens.views.durations import duration
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-MARKERS = "osDvP^X*"
+MARKERS = "osDvP^X*<>ph"
 DASHES = ("-", "--", "-.", ":")
 GREY = "#666666"
 WIDTH = 7.0
 """Inches: the text width of a two-column paper."""
+
+Captioned = tuple[Figure, str] | None
+"""A figure and its caption, or None if it does not apply to these runs."""
 
 SETTINGS: dict[Any, Any] = {
     "font.size": 9,
@@ -52,9 +55,17 @@ def panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
     return figure, [figure.add_subplot(1, count, place + 1) for place in range(count)]
 
 
+def panel_grid(count: int) -> tuple[Figure, list[Axes]]:
+    """Small plots, up to three in a row."""
+    columns = 2 if count == 4 else min(count, 3)
+    rows = math.ceil(count / columns)
+    figure = Figure(figsize=(WIDTH, rows * (3.4, 2.5, 1.95)[columns - 1]), layout="constrained")
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
 def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     """Below the plots, where it hides no line. The figure grows to make room for it."""
-    labels = [textwrap.fill(_printable(label), 95) for label in entries]
+    labels = [textwrap.fill(printable(label), 95) for label in entries]
     rows = math.ceil(len(labels) / max(1, 100 // (max(map(len, labels)) + 8)))
     columns = math.ceil(len(labels) / rows)
     lines = sum(label.count("\n") + 1 for label in labels)
@@ -63,13 +74,14 @@ def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
-def log_scale(axis: Axis, seconds: bool = False) -> None:
+def log_scale(axis: Axis, seconds: bool = False, ticks: int = 12) -> None:
     """Call this after plotting. Ticks are plain text, such as 10 ms and 100k."""
     axes: Any = axis.axes
     name = "x" if axis is axes.xaxis else "y"
     axes.set(**{f"{name}scale": "log"})
     low, high = sorted(axis.get_view_interval())
-    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,), numticks=12))
+    is_narrow = 3 * math.log10(high / low) < min(ticks, 6)
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_narrow else (1,), numticks=ticks))
     axis.set_major_formatter(FuncFormatter(lambda value, _: duration(value, exact=True) if seconds else amount(value)))
     axis.set_minor_formatter(NullFormatter())
 
@@ -99,7 +111,7 @@ def svg(figure: Figure) -> str:
     return text.getvalue()
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """XML cannot hold control characters, and older matplotlibs leave out a label that starts with _."""
     text = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
     return f" {text}" if text.startswith("_") else text

@@ -1,32 +1,23 @@
-"""A benchmark as rows of text, for the terminal and for the report."""
+"""A benchmark as rows of text, for the terminal and for the report. No wrong answer counts as an answer here."""
 
 import math
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import takewhile
 from typing import Any
 
-from cp_queens.questions.bench.agreement import answer
-from cp_queens.questions.bench.records import Record, grouped
+from cp_queens.questions.bench.agreement import answer, judged
+from cp_queens.questions.bench.records import INSTANCE, Record, grouped
 from cp_queens.questions.bench.schedule import Benchmark
-from cp_queens.questions.bench.summary import Cell, growth, needs_log_scale
+from cp_queens.questions.bench.summary import Cell, fastest, growth, needs_log_scale, virtual_best
+from cp_queens.views.bench import names
+from cp_queens.views.bench.names import varies
 from cp_queens.views.durations import duration
 
 COUNTERS = ("variables", "clauses", "constraints", "nodes", "conflicts")
 SPREADS = {"time": "spread", "translation": "translation spread", "search": "search spread"}
-WORDS = ("model", "board", "data", "solver", "shortcuts")
+WORDS = ("task", "model", "board", "data", "file", "options", "solver", "shortcuts")
 """The columns that are not numbers."""
-
-
-def varies(records: Sequence[Record], key: str) -> bool:
-    return len({record[key] for record in records}) > 1
-
-
-def configurations(records: Sequence[Record]) -> dict[str, list[Record]]:
-    """The runs of each solver on each model, under a label that names the model only if there are several."""
-    several = varies(records, "model")
-    groups = grouped(records, "model", "solver")
-    return {f"{model} / {solver}" if several else solver: runs for (model, solver), runs in groups.items()}
+VIRTUAL_BEST = "virtual best"
 
 
 def by(records: Sequence[Record], key: str) -> dict[Any, Cell]:
@@ -34,58 +25,85 @@ def by(records: Sequence[Record], key: str) -> dict[Any, Cell]:
 
 
 def growth_text(runs: Sequence[Record], everything: Sequence[Record]) -> str | None:
+    if names.is_mixed(everything) or not all(record["n"] for record in everything):
+        return None
     per_doubling = needs_log_scale([record["n"] for record in everything])
-    factor = growth({n: cell.median() or 0 for n, cell in by(runs, "n").items()}, per_doubling)
+    factor = growth({n: cell.seconds for n, cell in by(runs, "n").items()}, per_doubling)
     return None if factor is None else f"×{factor:#.3g}".rstrip(".") + f" per {'doubling' if per_doubling else 'N'}"
 
 
 def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> list[dict[str, str]]:
     """One row for each configuration at each size, board file and point. Random boards share a row."""
-    rows, boards = [], sorted({record["board"] or "" for record in records})
-    folders = zip(*(board.split("/")[:-1] for board in boards))
-    shared = len(list(takewhile(lambda names: len(set(names)) == 1, folders)))  # folders that all boards share
-    kind = "data" if all(board.lower().endswith(".json") for board in boards) else "board"
-    groups = grouped(records, "n", "board", "params", "model", "solver")
-    for (n, board, _, model, solver), runs in sorted(groups.items(), key=lambda group: group[0][0]):
-        cell, first = Cell(runs), runs[0]
-        row = {"N": str(n or ""), kind: (board or "").split("/", shared)[-1] if len(boards) > 1 else ""}
-        row |= {} if first["parameter"] is None else {f"{first['parameter']}=": str(first["value"])}
-        row |= {"model": model if varies(records, "model") else "", "solver": solver, "answer": _outcome(cell)}
-        row |= {"time": _time(cell, "seconds"), "spread": _spread(cell, "seconds")}
-        for part in ("translation", "search"):
-            row[part] = _time(cell, f"{part}_seconds") if cell.median() != math.inf else ""
-            row[f"{part} spread"] = row[part] and _spread(cell, f"{part}_seconds")
-        peak = max((run["peak_memory_mb"] or 0) for run in runs)
-        row["memory"] = f"{peak:,.0f} MB" if peak else ""
-        for counter in COUNTERS:
-            value = cell.median(counter) if counter in ("nodes", "conflicts") else cell.typical(counter)
-            row[counter] = "" if value is None or value == math.inf else f"{value:,.0f}"
-        rows.append({heading: text for heading, text in row.items() if heading not in leave_out})
+    rows, naming = [], names.RowNames(records)
+    for runs in names.rows(judged(records)):
+        cells = by(runs, "solver")
+        winners = fastest(cells) if varies(records, "solver") else ()
+        for solver, cell in cells.items():
+            row = naming.columns(runs[0]) | {"solver": solver, "answer": _outcome(cell)} | _measures(cell)
+            row["fastest"] = "*" * (solver in winners)
+            rows.append({heading: text for heading, text in row.items() if heading not in leave_out})
     return _without_empty_columns(rows)
 
 
+def _measures(cell: Cell) -> dict[str, str]:
+    is_open = cell.seconds == math.inf and len(cell.instances) == 1 and not cell.is_doubted
+    run = cell.median_run
+    row = {key: str(run[key]) if is_open and run[key] is not None else "" for key in ("best", "bound")}
+    row |= {"time": _time(cell, "seconds"), "fastest": "", "spread": _spread(cell, "seconds")}
+    for part in ("translation", "search"):
+        row[part] = _time(cell, f"{part}_seconds") if cell.seconds < math.inf else ""
+        row[f"{part} spread"] = row[part] and _spread(cell, f"{part}_seconds")
+    peak = max((run["peak_memory_mb"] or 0) for run in cell.runs)
+    row["memory"] = f"{peak:,.0f} MB" if peak else ""
+    for counter in COUNTERS:
+        amount = cell.median(counter) if counter in ("nodes", "conflicts") else cell.typical(counter)
+        row[counter] = "" if amount is None or amount == math.inf else f"{amount:,.0f}"
+    return row
+
+
+def scores(records: Sequence[Record]) -> dict[str, dict[str, str]]:
+    """The totals of each solver and, if there are several, of the virtual best."""
+    cells = by(records, "solver")
+    wins = Counter(name for runs in grouped(records, *INSTANCE).values() for name in fastest(by(runs, "solver")))
+    firsts = {name: str(wins[name]) for name in cells} if len(cells) > 1 else {}
+    cells |= {VIRTUAL_BEST: virtual_best(records)} if firsts else {}
+    return {
+        name: {
+            "answered": f"{cell.answered} of {len(cell.instances)}",
+            "fastest on": firsts.get(name, ""),
+            "PAR2": duration(cell.par2),
+        }
+        for name, cell in cells.items()
+    }
+
+
 def configuration_rows(records: Sequence[Record]) -> list[dict[str, str]]:
-    rows = []
-    for label, runs in configurations(records).items():
-        instances = Cell(runs).instances
-        used = dict.fromkeys(run["shortcuts"] for run in runs if run["shortcuts"])
-        rows.append(
-            {
-                "solver": label,
-                "answered": f"{sum(each.median() != math.inf for each in instances)} of {len(instances)}",
-                "growth": growth_text(runs, records) or "",
-                "shortcuts": "; ".join(used) or "not known",
-            }
-        )
+    records, rows = judged(records), []
+    apart = varies(records, "model") and not names.is_mixed(records)
+    for group in grouped(records, *["model"] * apart).values():
+        cells = by(group, "solver")
+        for solver, score in scores(group).items():
+            row = {"solver": f"{group[0]['model']} / {solver}" if apart else solver, **score}
+            runs = cells[solver].runs if solver in cells else []
+            used = "; ".join(dict.fromkeys(run["shortcuts"] for run in runs if run["shortcuts"]))
+            rows.append(
+                row | {"growth": growth_text(runs, records) or "", "shortcuts": used or "not known" * bool(runs)}
+            )
     return _without_empty_columns(rows)
 
 
 def problems(records: Sequence[Record]) -> list[str]:
     """Why runs crashed or were refused: once for each solver and message."""
-    failed = [record for record in records if record["status"] in ("crashed", "refused")]
-    groups = grouped(failed, "solver", "status", "error")
-    places = [f"at N = {run['n']}" if run["n"] else f"on {run['board'] or run['model']}" for run, *_ in groups.values()]
-    return [f"{solver} {status} {place}: {error}" for (solver, status, error), place in zip(groups, places)]
+    failed = [record for record in records if record["status"] in ("crashed", "refused", "not installed")]
+    if not failed:
+        return []
+    texts, naming = [], names.RowNames(records)
+    for (solver, status, error), runs in grouped(failed, "solver", "status", "error").items():
+        others = len(grouped(runs, *INSTANCE)) - 1
+        place = naming.text(runs[0]) + f" and {others} more" * bool(others)
+        event = {"crashed": f"crashed on {place}", "refused": f"refused {place}"}.get(status, "is not installed")
+        texts.append(f"{solver} {event}: {error}")
+    return texts
 
 
 def verdict(results: Benchmark) -> str:
@@ -94,25 +112,46 @@ def verdict(results: Benchmark) -> str:
     others = ", ".join(f"{len(runs)} {status}" for (status,), runs in grouped(results, "status").items())
     if not Cell(results).finished:
         return f"No run gave an answer{others and f' ({others})'}."
-    mixed = varies(results, "hardware") or varies(results, "versions")
+    mixed = varies(results, "hardware") or _has_two_versions(results)
     warning = " They were made on different hardware or versions, so their times may not compare." * mixed
-    return f"No disagreement among the answers. Runs: {others}.{warning}"
+    first = ", or with those of the first time" * bool(results.first_runs)
+    return f"No disagreement among the answers{first}. Runs: {others}.{warning}"
+
+
+def versions(records: Sequence[Record]) -> list[str]:
+    return list(dict.fromkeys(each for (text,) in grouped(records, "versions") for each in text.split(", ")))
+
+
+def _has_two_versions(records: Sequence[Record]) -> bool:
+    libraries = [each.rpartition(" ")[0] for each in versions(records)]
+    return len(set(libraries)) < len(libraries)
 
 
 def _outcome(cell: Cell) -> str:
     if len(instances := cell.instances) > 1:
-        decided = [each.finished[0]["satisfiable"] for each in instances if each.finished]
-        failures = Counter(str(each.failure) for each in instances if not each.finished)
-        parts = {"sat": sum(decided), "unsat": decided.count(False), **failures}
-        return ", ".join(f"{amount} {word}" for word, amount in parts.items() if amount)
-    return ", ".join([*dict.fromkeys(map(answer, cell.finished)), *filter(None, [cell.failure])])
+        decided = [each.finished[0]["satisfiable"] for each in instances if each.seconds < math.inf]
+        failures = Counter(str(each.failure) for each in instances if each.seconds == math.inf)
+        return _tally({"sat": sum(decided), "unsat": decided.count(False), **failures})
+    if cell.is_doubted:
+        claims = dict.fromkeys(answer(run) for run in cell.runs if run["satisfiable"] is not None)
+        return f"{cell.failure}: {' or '.join(claims)}" if claims else str(cell.failure)
+    failures = Counter(run["status"] for run in cell.runs if run["status"] != "finished")
+    if not cell.finished:
+        return _tally(failures) if len(failures) > 1 else str(cell.failure)
+    some = f" (in {len(cell.finished)} of {len(cell.runs)} runs; {_tally(failures)})" if failures else ""
+    return answer(cell.finished[0]) + some
+
+
+def _tally(amounts: dict[str, int]) -> str:
+    return ", ".join(f"{amount} {word}" for word, amount in amounts.items() if amount)
 
 
 def _time(cell: Cell, key: str) -> str:
     if (median := cell.median(key) or 0) < math.inf:
         return duration(median)
     limits = [run["time_limit"] for run in cell.runs if run["status"] == "timeout"]
-    return f"> {duration(min(limits), exact=True)}" if cell.failure == "timeout" and not cell.finished else "–"
+    is_most = cell.failure == "timeout" and 2 * len(limits) > len(cell.runs)
+    return f"> {duration(min(limits), exact=True)}" if is_most else "–"
 
 
 def _spread(cell: Cell, key: str) -> str:

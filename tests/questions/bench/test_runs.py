@@ -55,7 +55,7 @@ def test_a_grid_with_interleaved_repeats():
     frame = pandas.DataFrame(results)
     assert results.agree and len(frame) == 16
     assert frame.groupby(["model", "n"])["count"].mean().tolist() == [10, 4, 10, 0]
-    assert (frame.groupby(["model", "n", "solver"]).nodes.nunique() == 1).all()
+    assert (frame[frame.solver == "backtrack"].groupby(["model", "n"]).nodes.nunique() == 1).all()
     assert (frame[frame.solver == "sat"].clauses > 0).all() and (frame.peak_memory_mb > 0).all()
     assert frame.seconds.tolist() == (frame.translation_seconds + frame.search_seconds).tolist()
 

@@ -1,0 +1,92 @@
+"""table.tex: the overview as a LaTeX table. It needs no package."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+from cp_queens.questions.bench.records import Record
+from cp_queens.views.bench import names, notes
+from cp_queens.views.bench.overview import Entry, Overview, heading_lines
+
+LINES_ON_A_PAGE = 36
+SYMBOLS = {
+    **{symbol: rf"\{symbol}" for symbol in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\`{}",
+    "“": "``",
+    "”": "''",
+    "×": r"$\times$",
+}
+ACCENTS = "\u0300\u0301\u0302\u0303\u0307\u0308\u030a\u030b\u030c\u0327"
+"""Those that pdfLaTeX can put on a letter in its default font."""
+
+PREAMBLE = r"""% Made by cp-queens bench. Use it with \input{table.tex}.
+% If the document loads graphicx, a table that is too wide shrinks to the width of the text."""
+OPENING = r"""\begin{table*}[tp]
+\centering\footnotesize\setlength{\tabcolsep}{3pt}"""
+CLOSING = r"""\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi
+\makebox[\linewidth]{\usebox0}"""
+
+
+def latex_table(records: Sequence[Record]) -> str:
+    """A long table is split into one for each page, and the last has the totals and the notes."""
+    overview = Overview.of(records)
+    heading = " & ".join(["instance", *(_stack(list(map(escape, heading_lines(each)))) for each in overview.headings)])
+    terms = " ".join(f"\\emph{{{escape(term)}}}: {escape(text)}" for term, text in notes.glossary(records).items())
+    pages, lines = _pages([_row(*row) for row in overview.rows]), [PREAMBLE]
+    for number, rows in enumerate(pages, 1):
+        is_last, part = number == len(pages), f" (part {number} of {len(pages)})" * (len(pages) > 1)
+        lines += [r"\clearpage"] * (number > 1)
+        lines += [OPENING, rf"\caption{{{escape(f'{names.title(records)}{part}. {overview.caption}')}}}\smallskip"]
+        lines += [rf"\sbox0{{\begin{{tabular}}{{l{'r' * len(overview.headings)}}}", r"\hline", rf"{heading} \\"]
+        lines += [r"\hline", *rows, r"\hline"]
+        lines += [*(_row(*row) for row in overview.totals), r"\hline"] * is_last
+        lines += [r"\end{tabular}}", CLOSING]
+        lines += [rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize {terms}}}"] * is_last
+        lines += [r"\end{table*}"]
+    return "\n".join(lines) + "\n"
+
+
+def escape(text: str) -> str:
+    """Text that LaTeX prints as it is. A character that the default font lacks is written as its code point."""
+    return re.sub(r"-(?=-)", "-{}", "".join(map(_character, unicodedata.normalize("NFC", text))))
+
+
+def _character(character: str) -> str:
+    letter, *accents = list(unicodedata.normalize("NFD", character))
+    is_latin = letter.isascii() and letter.isprintable() and all(accent in ACCENTS for accent in accents)
+    is_known = (is_latin and ord(character) < 0x180) or character in "ßæÆøØœŒłŁ–—"
+    return SYMBOLS.get(character, character if is_known else f"(U+{ord(character):04X})")
+
+
+def _pages(rows: list[str]) -> list[list[str]]:
+    pages, used = [list[str]()], 0
+    for row in rows:
+        if used >= LINES_ON_A_PAGE:
+            pages, used = [*pages, []], 0
+        pages[-1].append(row)
+        used += 2 if r"\begin{tabular}" in row else 1
+    return pages
+
+
+def _row(name: str, entries: Sequence[Entry]) -> str:
+    """The braces keep a name that starts with [ or * from joining the line break before it."""
+    return " & ".join([f"{{{escape(name)}}}", *map(_cell, entries)]) + r" \\"
+
+
+def _cell(entry: Entry) -> str:
+    text = escape(entry.text)
+    if entry.below:
+        return _stack([text, escape(entry.below)])
+    return rf"\textbf{{{text}}}" if entry.is_fastest else text
+
+
+def _stack(lines: Sequence[str]) -> str:
+    stacked = r"\\".join(f"{{{line}}}" for line in lines)
+    return rf"\begin{{tabular}}[t]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}" if len(lines) > 1 else stacked

@@ -1,0 +1,73 @@
+"""Who wins where: one row for each instance and one column for each solver. The page, LaTeX and a figure show it."""
+
+import math
+import re
+import textwrap
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from cp_queens.questions.bench.records import Record
+from cp_queens.questions.bench.summary import Cell, fastest, virtual_best
+from cp_queens.views.bench import names
+from cp_queens.views.bench.table import VIRTUAL_BEST, by, scores
+from cp_queens.views.durations import duration
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    below: str = ""
+    """The best objective of a run that proved no optimum."""
+    slowdown: float | None = None
+    """Its time, divided by the fastest of its row. None without an answer."""
+    is_fastest: bool = False
+    is_wrong: bool = False
+
+
+@dataclass(frozen=True)
+class Overview:
+    headings: list[str]
+    rows: list[tuple[str, list[Entry]]]
+    totals: list[tuple[str, list[Entry]]]
+
+    @staticmethod
+    def of(records: Sequence[Record]) -> "Overview":
+        columns, naming = by(records, "solver"), names.RowNames(records)
+        rows = [(naming.text(runs[0]), _entries(runs, list(columns))) for runs in names.rows(records)]
+        totals = scores(records)
+        kinds = [kind for kind, text in next(iter(totals.values())).items() if text]
+        return Overview(list(totals), rows, [(kind, [Entry(each[kind]) for each in totals.values()]) for kind in kinds])
+
+    @property
+    def caption(self) -> str:
+        sentences = {
+            "The median time of each solver on each instance.": True,
+            "The fastest of each row is in bold.": VIRTUAL_BEST in self.headings,
+            "Where a solver proved no optimum, “best” is the objective of the best solution that it found.": any(
+                entry.below for _, entries in self.rows for entry in entries
+            ),
+        }
+        return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+
+def heading_lines(label: str, width: int = 10) -> list[str]:
+    """A solver's label for a narrow column: the name, and then each option."""
+    parts = re.split(r"[:,]|(?<==)", label)
+    return [line for part in parts for line in textwrap.wrap(part, width)] or [label]
+
+
+def _entries(runs: Sequence[Record], solvers: Sequence[str]) -> list[Entry]:
+    cells = by(runs, "solver")
+    winners, least = fastest(cells), min(cell.seconds for cell in cells.values())
+    entries = [_entry(cells[name], least, name in winners) if name in cells else Entry("") for name in solvers]
+    if len(solvers) > 1:
+        best = _entry(virtual_best(runs), least, False)
+        entries.append(Entry(best.text if best.slowdown else "none", best.below))
+    return entries
+
+
+def _entry(cell: Cell, least: float, is_fastest: bool) -> Entry:
+    if cell.seconds < math.inf:
+        return Entry(duration(cell.seconds), slowdown=cell.seconds / least if least else 1, is_fastest=is_fastest)
+    best = cell.median_run["best"] if len(cell.instances) == 1 and not cell.is_doubted else None
+    return Entry(str(cell.failure), "" if best is None else f"best {best}", is_wrong=cell.is_doubted)

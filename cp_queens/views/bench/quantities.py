@@ -1,0 +1,86 @@
+"""The figures that show where the time goes, and how large the translations are."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+
+from cp_queens.questions.bench.records import Record
+from cp_queens.questions.bench.summary import Cell
+from cp_queens.views.bench import style
+from cp_queens.views.bench.marks import Legend
+from cp_queens.views.bench.names import configurations, varies
+from cp_queens.views.bench.style import Captioned, line_style
+from cp_queens.views.bench.table import by
+from cp_queens.views.durations import duration
+
+
+def translation_against_search(records: Sequence[Record]) -> Captioned:
+    if not Cell(records).finished:
+        return None
+    figure, (translation, search) = style.panels(2, 2.9)
+    key = _plot_quantity(translation, records, lambda cell: cell.median("translation_seconds"), seconds=True)
+    key |= _plot_quantity(search, records, lambda cell: cell.median("search_seconds"), seconds=True)
+    if not key:
+        return None
+    bounds = [bound for axes in (translation, search) if axes.has_data() for bound in axes.get_ylim()]
+    for axes, title in ((translation, "translation"), (search, "search")):
+        axes.set(title=title, ylim=(min(bounds), max(bounds)))
+        if search.lines:
+            style.log_scale(axes.yaxis, seconds=True)
+    style.legend(figure, key)
+    return figure, "Translation against search, on the same scale: the medians, where most runs finished."
+
+
+def encoding_sizes(records: Sequence[Record]) -> Captioned:
+    if not any(record["variables"] for record in records):
+        return None
+    figure, (variables, clauses) = style.panels(2, 2.7)
+    key = _plot_quantity(variables, records, lambda cell: cell.typical("variables"))
+    key |= _plot_quantity(clauses, records, lambda cell: cell.typical("clauses") or cell.typical("constraints"))
+    variables.set_title("variables")
+    clauses.set_title("clauses or constraints" if any(record["constraints"] for record in records) else "clauses")
+    style.legend(figure, key)
+    return figure, (
+        "The size of what each solver is given: clauses for SAT, and constraints for the others, before any presolve. "
+        "Configurations that share an encoding coincide."
+    )
+
+
+def _plot_quantity(
+    axes: Axes, records: Sequence[Record], measure: Callable[[Cell], float | None], seconds: bool = False
+) -> Legend:
+    """One quantity of each configuration: a line along the grid, or a bar if the grid has a single point."""
+    key: Legend = {}
+    along, xs = _x_key(records), list[Any]()
+    for place, (label, runs) in enumerate(configurations(plottable(records)).items()):
+        points = {x: y for x, cell in by(runs, along).items() if 0 < (y := measure(cell) or 0) < math.inf}
+        if points and varies(records, along):
+            axes.plot(list(points), list(points.values()), **line_style(place))
+        elif points:
+            bar = axes.bar(len(axes.patches), list(points.values()), 0.7, color=line_style(place)["color"])
+            axes.bar_label(bar, fmt=duration if seconds else "{:,.0f}", size=7.5)
+        key |= {label: line_style(place)} if points else {}
+        xs += points
+    axes.set_xlabel(records[0]["parameter"])
+    if axes.lines:
+        style.log_scale(axes.yaxis, seconds)
+        if along == "n":
+            style.size_axis(axes, xs, most=10)
+    else:
+        axes.set(xticks=[], yticks=[], xlim=(-1, len(axes.patches)), ymargin=0.1)
+        axes.set_xlabel("" if varies(records, along) or not records[0]["n"] else f"N = {records[0]['n']:,}")
+    return key
+
+
+def _x_key(records: Sequence[Record]) -> str:
+    """The key that runs along the x axis: the size, unless there is only one and a parameter is swept."""
+    return "value" if records[0]["parameter"] and not varies(records, "n") else "n"
+
+
+def plottable(records: Sequence[Record]) -> Sequence[Record]:
+    """Swept values are sorted if they are all numbers. Otherwise they are shown as text."""
+    if all(type(record["value"]) in (int, float) for record in records):
+        return sorted(records, key=lambda record: (record["n"], record["value"]))
+    return [record | {"value": str(record["value"])} for record in records]
