@@ -28,6 +28,7 @@ class Circuit(Constraint):
         require_small(self, n * sum(min(n, len(getattr(each, "domain", successors))) for each in successors))
         yield AllDifferent(successors)  # this is implied, and helps solvers to prune
         yield from ((each >= 0) & (each < n) for each in successors)
+        yield from (each != i for i, each in enumerate(successors) if n > 1)  # this is implied too
         if successors:
             node = successors[0]
             for _ in range(n - 1):

@@ -75,6 +75,7 @@ class Engine:
         if FALSE in assumptions:
             return None
         assumptions = [literal for literal in assumptions if literal != TRUE]
+        self._slice = int(min(self._slice, budget))
         satisfiable = self._run_slice(assumptions)
         while satisfiable is None:
             if (budget := budget - self._slice) <= 0:

@@ -80,6 +80,11 @@ class Integer:
         return ladder
 
     @cached_property
+    def below(self) -> list[int]:
+        """For each value in order, the literal that says that the integer is less than it."""
+        return [-reached for _, reached in self.ladder]
+
+    @cached_property
     def binary(self) -> Amounts:
         """The value as few positive amounts, for adders."""
         return self._digits_of_values()
@@ -139,7 +144,7 @@ class Order(Integer):
         return Amounts(self.low, [(value - below, literal) for (below, _), (value, literal) in pairwise(self.ladder)])
 
     def restrict(self) -> None:
-        self.cnf.extend([[lower, -higher] for (_, lower), (_, higher) in pairwise(self.ladder[1:])])
+        self.cnf.extend([[reached, below] for (_, reached), below in zip(self.ladder[1:], self.below[2:])])
 
 
 class Log(Integer):
@@ -202,8 +207,9 @@ class View(Integer):
 
     @cached_property
     def ladder(self) -> Ladder:
-        reached = [literal for _, literal in self.source.ladder]
-        return list(zip(self.values, reached if self.weight > 0 else [TRUE, *(-each for each in reached[:0:-1])]))
+        if self.weight > 0:
+            return [(value, reached) for value, (_, reached) in zip(self.values, self.source.ladder)]
+        return list(zip(self.values, [TRUE, *self.source.below[:0:-1]]))
 
     @cached_property
     def binary(self) -> Amounts:

@@ -7,7 +7,7 @@ from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.running.statistics import Statistics
 from cp_queens.solvers.sat.engine import Engine, OutOfBudget
 
-FIRST_BUDGET = 2000
+FIRST_BUDGET = 1000
 """How many conflicts a question may take at first."""
 
 

@@ -5,11 +5,13 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from cp_queens.solvers.sat.circuits import Ladder, add_columns, add_ladders, digits_at_least
+from cp_queens.solvers.sat.circuits import add_columns, add_ladders, digits_at_least
 from cp_queens.solvers.sat.cnf import FALSE, Cnf
 from cp_queens.solvers.sat.integers import Amounts, Integer, Order
 
 MAX_TOTALIZER_CLAUSES = 250_000
+CROWDED = 1_000_000
+"""Once the formula has this many clauses, only much smaller totalizers are built."""
 
 Summands = tuple[Integer, ...]
 T = TypeVar("T")
@@ -20,19 +22,18 @@ class Sums:
 
     def __init__(self, cnf: Cnf, only_adders: bool) -> None:
         self.cnf, self.only_adders = cnf, only_adders
-        self._halves: dict[Summands, tuple[int, list[Ladder]]] = {}
+        self._halves: dict[Summands, tuple[int, list[Integer]]] = {}
         self._digits: dict[Summands, tuple[int, list[int]]] = {}
 
     def at_most(self, terms: Summands, opposites: Summands, bound: int, when: int) -> None:
         """Where the literal `when` holds, the terms add up to `bound` or less. `opposites` are their negatives."""
         slack, excess = bound - sum(term.low for term in terms), sum(term.high for term in terms) - bound
         if len(terms) == 2 and self._is_unary(terms):
-            self._pair_at_most(terms[0].ladder, terms[1].ladder, bound, when)
+            self._pair_at_most(terms[0], terms[1], bound, when)
         elif slack < excess and (halves := self._totalizer(terms, slack + 1, 2)):
             self._pair_at_most(halves[0], halves[1], slack, when)
         elif slack >= excess and (halves := self._totalizer(opposites, excess, 2)):  # count down from the top
-            left, right = (Order(self.cnf, half).times(-1).ladder for half in halves)
-            self._pair_at_most(left, right, -excess, when)
+            self._pair_at_most(halves[0].times(-1), halves[1].times(-1), -excess, when)
         elif terms not in self._digits and opposites in self._digits:
             base, digits = self._digits[opposites]
             self.cnf.add(-when, self._reaches(digits, -bound - base))
@@ -44,7 +45,7 @@ class Sums:
         """The sum in the order encoding, if that is small."""
         if (whole := self._totalizer(terms, sum(term.high - term.low for term in terms), 1)) is None:
             return None
-        return Order(self.cnf, whole[0]).times(1, sum(term.low for term in terms))
+        return whole[0].times(1, sum(term.low for term in terms))
 
     def digits(self, terms: Summands) -> tuple[int, list[int]]:
         """A constant, and the binary digits of what the sum has more than that."""
@@ -59,15 +60,15 @@ class Sums:
     def _is_unary(self, terms: Summands) -> bool:
         return not self.only_adders and all(term.kind != "log" for term in terms)
 
-    def _pair_at_most(self, left: Ladder, right: Ladder, bound: int, when: int) -> None:
-        """One clause for each value `a` of the shorter ladder: if it reaches a, the other does not pass bound - a."""
-        left, right = sorted([left, right], key=len)
-        values, reached = zip(*right)
-        places = [bisect_right(values, bound - a) for a, _ in left]
-        needed = zip(left, places, [len(right), *places])
-        self.cnf.extend([[-when, -literal, -reached[at]] for (_, literal), at, before in needed if at < before])
+    def _pair_at_most(self, left: Integer, right: Integer, bound: int, when: int) -> None:
+        """One clause for each value `a` of the smaller integer: if it reaches a, the other does not pass bound - a."""
+        left, right = sorted([left, right], key=lambda integer: integer.size)
+        unless, values, below = -when, list(right.values), right.below
+        places = [bisect_right(values, bound - a) for a in left.values]
+        needed = zip(left.below, places, [right.size, *places])
+        self.cnf.extend([[unless, literal, below[at]] for literal, at, before in needed if at < before])
 
-    def _totalizer(self, terms: Summands, cap: int, pieces: int) -> list[Ladder] | None:
+    def _totalizer(self, terms: Summands, cap: int, pieces: int) -> list[Integer] | None:
         """Add the terms, each counted from its least value, until `pieces` partial sums are left; None if too large."""
         known_cap, known = self._halves.get(terms, (0, []))
         if known_cap >= cap and len(known) == pieces:
@@ -75,12 +76,13 @@ class Sums:
         if not self._is_unary(terms):
             return None
         in_order = sorted(terms, key=lambda term: term.size)
-        budget = MAX_TOTALIZER_CLAUSES + 20 * len(terms)
+        budget = MAX_TOTALIZER_CLAUSES // (1 if len(self.cnf.clauses) < CROWDED else 100) + 20 * len(terms)
         sizes = {chain: _size(in_order, cap, pieces, chain, budget) for chain in (False, True)}
         if sizes[chain := sizes[True] < sizes[False]] > budget:
             return None
         ladders = (term.times(1, -term.low).ladder for term in in_order)
-        self._halves[terms] = cap, _reduce(ladders, lambda a, b: add_ladders(self.cnf, a, b, cap), pieces, chain)
+        totals = _reduce(ladders, lambda a, b: add_ladders(self.cnf, a, b, cap), pieces, chain)
+        self._halves[terms] = cap, [Order(self.cnf, ladder) for ladder in totals]
         return self._halves[terms][1]
 
 

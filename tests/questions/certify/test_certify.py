@@ -107,7 +107,7 @@ def test_another_model_or_a_missing_file_is_rejected(folder):
 
 
 def test_under_a_later_encoding_the_rest_is_still_checked(folder, monkeypatch):
-    monkeypatch.setattr(checking, "LOWERINGS", {})
+    monkeypatch.setattr(checking, "ENCODING_VERSION", 99)
     result = certify(queens(8), check=folder)
     assert (result.valid, result.count, result.complete, len(result.passed)) == (None, None, False, 2)
     assert "not re-derived" in result.problem
