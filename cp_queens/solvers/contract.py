@@ -40,7 +40,7 @@ class Solver:
     """Whether threads are enough to run its cubes in parallel."""
     needs_tables: bool = False
     """Whether it must make a table of a constraint that has no decomposition."""
-    translation: Literal["native", "clauses", "propagators"] | None = None
+    translation: Literal["native", "clauses", "propagators", "statements"] | None = None
     """What it turns a model into, if it can show that. Exports and proofs need clauses, and traces need propagators."""
     delegates: bool = False
     """Whether it hands each run to one of the other solvers."""

@@ -142,7 +142,7 @@ class Check:
 
         encoding, blocking = self.claim.formula(solutions, encode)
         expected = self.dratify.CNF()
-        for clause in encoding.cnf.clauses + blocking:
+        for clause in [*encoding.cnf.clauses, *blocking]:
             self.deadline.check()
             expected.add_dimacs(clause)
         stored, derived = (Counter(map(frozenset, each.clauses)) for each in (formula, expected))

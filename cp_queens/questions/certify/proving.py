@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
@@ -39,7 +39,7 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
             found.append(solution)
         found.sort(key=lambda solution: solution.flat)
         encoding, blocking = claim.formula(found, lambda model: sat.encode(model, session.deadline))
-        clauses = encoding.cnf.clauses + blocking
+        clauses = [*encoding.cnf.clauses, *blocking]
         proof = _refute(clauses, encoding, sat, session.deadline)
         manifest = Manifest(
             model=claim.model.name,
@@ -75,7 +75,7 @@ def _solutions(claim: Claim, session: Session) -> Iterator[Solution]:
             yield session.checked(model, solution)
 
 
-def _refute(clauses: list[list[int]], encoding: Encoding, sat: Sat, deadline: Deadline) -> list[str]:
+def _refute(clauses: Sequence[Sequence[int]], encoding: Encoding, sat: Sat, deadline: Deadline) -> list[str]:
     """The lines of a DRUP proof that the clauses cannot be satisfied."""
     relay = Relay()
 

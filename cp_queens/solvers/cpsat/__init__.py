@@ -5,6 +5,7 @@ import random
 import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
+from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -91,6 +92,11 @@ class CpSat(Solver):
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
         return cls(options)
+
+    def with_seed(self, seed: int) -> Self:
+        seeded = copy(self)  # a new one would repeat the warning about presolve
+        vars(seeded)["parameters"] = {**self.parameters, "random_seed": seed % 2**31}
+        return seeded
 
     @property
     def threads(self) -> int:

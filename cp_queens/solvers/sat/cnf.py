@@ -21,11 +21,16 @@ AmoFunction = Callable[[list[int], Callable[[], int]], Iterable[Iterable[int]]]
 """Given the literals and a function that makes a new variable, it returns the clauses."""
 
 
+def _without_false(clause: Sequence[int]) -> tuple[int, ...]:
+    return tuple([literal for literal in clause if literal != FALSE])
+
+
 class Cnf:
     def __init__(self, amo: AmoName | AmoFunction, check: Callable[[], None]) -> None:
         self.amo, self.check = amo, check
         self.variables = 0
-        self.clauses: list[list[int]] = []
+        self.clauses: list[tuple[int, ...]] = []
+        """Tuples, because the garbage collector would visit millions of lists again and again."""
 
     def new(self) -> int:
         self.variables += 1
@@ -39,17 +44,13 @@ class Cnf:
 
     def add(self, *literals: int) -> None:
         if TRUE not in literals:
-            self.clauses.append([literal for literal in literals if literal != FALSE])
+            self.clauses.append(_without_false(literals) if FALSE in literals else literals)
             if len(self.clauses) % 1024 == 0:
                 self.reserve(0)
 
-    def extend(self, clauses: list[list[int]]) -> None:
+    def extend(self, clauses: Sequence[Sequence[int]]) -> None:
         self.reserve(len(clauses))
-        self.clauses += [
-            [literal for literal in clause if literal != FALSE] if FALSE in clause else clause
-            for clause in clauses
-            if TRUE not in clause
-        ]
+        self.clauses += [_without_false(each) if FALSE in each else tuple(each) for each in clauses if TRUE not in each]
 
     def any(self, literals: Iterable[int], output: int | None = None) -> int:
         """A literal that holds when one of these does. Pass TRUE or FALSE as `output` to require that."""
@@ -104,7 +105,7 @@ class Cnf:
             literals.remove(TRUE)
             self.any(literals, FALSE)
         elif self.is_pairwise(len(literals)):
-            self.clauses += [[-a, -b] for a, b in combinations(literals, 2)]
+            self.clauses += combinations([-literal for literal in literals], 2)
         elif callable(self.amo):
             for clause in self.amo(literals, self.new):
                 self.add(*map(int, clause))
@@ -114,4 +115,4 @@ class Cnf:
             name = {"auto": "seqcounter", "sequential": "seqcounter"}.get(self.amo, self.amo)
             encoded = CardEnc.atmost(literals, 1, top_id=self.variables, encoding=getattr(EncType, name))
             self.variables = max(self.variables, encoded.nv)  # nv is 0 when no helper was needed
-            self.clauses += encoded.clauses
+            self.clauses += map(tuple, encoded.clauses)

@@ -167,7 +167,7 @@ class Encoding:
         self._literals[constraint] = literal if truth else -literal
         return literal
 
-    def require(self, constraint: Constraint) -> list[list[int]]:
+    def require(self, constraint: Constraint) -> Sequence[Sequence[int]]:
         """Add a core constraint later on. Returns the new clauses."""
         start = len(self.cnf.clauses)
         self.encode(constraint, TRUE)

@@ -144,7 +144,7 @@ class Order(Integer):
         return Amounts(self.low, [(value - below, literal) for (below, _), (value, literal) in pairwise(self.ladder)])
 
     def restrict(self) -> None:
-        self.cnf.extend([[reached, below] for (_, reached), below in zip(self.ladder[1:], self.below[2:])])
+        self.cnf.extend([(reached, below) for (_, reached), below in zip(self.ladder[1:], self.below[2:])])
 
 
 class Log(Integer):

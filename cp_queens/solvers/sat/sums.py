@@ -66,7 +66,7 @@ class Sums:
         unless, values, below = -when, list(right.values), right.below
         places = [bisect_right(values, bound - a) for a in left.values]
         needed = zip(left.below, places, [right.size, *places])
-        self.cnf.extend([[unless, literal, below[at]] for literal, at, before in needed if at < before])
+        self.cnf.extend([(unless, literal, below[at]) for literal, at, before in needed if at < before])
 
     def _totalizer(self, terms: Summands, cap: int, pieces: int) -> list[Integer] | None:
         """Add the terms, each counted from its least value, until `pieces` partial sums are left; None if too large."""
