@@ -5,7 +5,6 @@ import random
 import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from copy import copy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Self
 
@@ -94,7 +93,7 @@ class CpSat(Solver):
         return cls(options)
 
     def with_seed(self, seed: int) -> Self:
-        seeded = copy(self)  # a new one would repeat the warning about presolve
+        seeded = copy.copy(self)  # a new one would repeat the warning about presolve
         vars(seeded)["parameters"] = {**self.parameters, "random_seed": seed % 2**31}
         return seeded
 
