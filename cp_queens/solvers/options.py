@@ -8,7 +8,7 @@ from cp_queens.solvers.contract import Solver, spell
 
 
 def choices(annotation: Any) -> list[str]:
-    """The values that an option takes, as they are typed; empty if it takes a number."""
+    """The values that an option takes, as they are typed; empty if it takes a number or any text."""
     if get_origin(annotation) is Literal:
         return list(get_args(annotation))
     if annotation is bool:
@@ -28,6 +28,9 @@ def validate(solver: Solver) -> None:
         if annotation is int:
             if type(value) is not int or value < 0:
                 raise InputError(f"{solver.name}: {option} must be a whole number, not {value!r}")
+        elif annotation is str:
+            if not isinstance(value, str) or not value or "\0" in value:
+                raise InputError(f"{solver.name}: {option} must be a name or a path, not {value!r}")
         elif callable(value) and "Callable" in str(annotation):
             continue
         elif valid and (spell(value) not in valid or (annotation is bool) != isinstance(value, bool)):

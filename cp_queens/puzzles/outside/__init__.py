@@ -1,5 +1,6 @@
 """Runs an outside program, such as `minizinc`, with no shell. Nothing that it starts outlives its run."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -100,6 +101,7 @@ class Workspace:
                     stdout=subprocess.PIPE,
                     stderr=log,
                     cwd=cwd,
+                    env={**os.environ, "TMPDIR": str(self.folder)},  # a program that is killed leaves its files
                     start_new_session=True,
                 )
             except OSError as error:

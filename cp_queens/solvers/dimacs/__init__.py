@@ -1,8 +1,26 @@
-"""Any SAT solver program that reads DIMACS."""
+"""Any SAT solver program that reads DIMACS. The program runs once for each question about the formula."""
 
-from dataclasses import dataclass
+import os
+import shlex
+import shutil
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 
-from cp_queens.solvers.contract import Solver
+from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.solution import Solution
+from cp_queens.puzzles.outside import Workspace
+from cp_queens.solvers.contract import Solver, SolverError, Values
+from cp_queens.solvers.cubes import variables_of
+from cp_queens.solvers.dimacs.competition import read_answer
+from cp_queens.solvers.options import validate
+from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.outside import accepted, workspace_until
+from cp_queens.solvers.sat import Sat
+from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
+from cp_queens.solvers.sat.dimacs import formula
+from cp_queens.solvers.sat.encoding import Encoding
+from cp_queens.solvers.sat.integers import EncodingName
 
 
 @dataclass(frozen=True)
@@ -10,3 +28,107 @@ class Dimacs(Solver):
     """Any SAT solver program that reads DIMACS."""
 
     name = "dimacs"
+    needs_tables = True
+    command: str = field(default="cadical", metadata={"help": "the program and its arguments; a file name is added"})
+    encoding: EncodingName = field(default="auto", metadata={"help": "how integers become literals, as in sat"})
+    amo: AmoName | AmoFunction = field(default="auto", metadata={"help": "at-most-one encoding, as in sat"})
+    implied: bool = field(default=True, metadata={"help": 'add "each value is taken" to a permutation'})
+
+    def __post_init__(self) -> None:
+        validate(self)
+        split_command(self.command)
+
+    @property
+    def sat(self) -> Sat:
+        """The solver that makes the clauses."""
+        return Sat(encoding=self.encoding, amo=self.amo, implied=self.implied)
+
+    def admit(self, model: Model) -> None:
+        self.sat.admit(model)
+
+    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
+        return self.project(model, list(model.declarations), deadline)
+
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
+        """Solve, forbid what was found with a blocking clause on the named variables, and solve again."""
+        shown, seen = variables_of(model, names), set[Values]()
+        with workspace_until(deadline) as space:
+            file = _Formula(self, model, space, deadline)
+            while (solution := file.solve()) is not None:
+                if (key := solution.project(names).flat) in seen:
+                    raise SolverError(f"{self.label} gave {solution} again, although a clause forbids it")
+                seen.add(key)
+                yield solution.flat
+                file.add([[-literal for x in shown for literal in file.encoding.literals(x, solution[x])]])
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
+        """Ask for a cost that is lower by a step. The step doubles, but never goes past half way to the bound."""
+        with workspace_until(deadline) as space:
+            file = _Formula(self, model, space, deadline)
+            bound = deadline.statistics.bound = file.least_cost
+            if (solution := file.solve()) is None:
+                return
+            yield solution.flat
+            best, step, refuted = solution[model.cost], 1, False
+            while bound < best:
+                if refuted:  # a clause cannot be taken back
+                    file = _Formula(self, model, space, deadline)
+                file.limit_cost(target := max(best - step, (bound + best - 1) // 2))
+                refuted = (better := file.solve()) is None
+                if better is None:
+                    bound = deadline.statistics.bound = target + 1
+                elif better[model.cost] > target:
+                    raise SolverError(f"{self.label} gave {better}, although a clause forbids its objective")
+                else:
+                    yield better.flat
+                    best, step = better[model.cost], 2 * step
+
+
+class _Formula:
+    """The clauses of a model, as the text that the program reads."""
+
+    def __init__(self, solver: Dimacs, model: Model, space: Workspace, deadline: Deadline) -> None:
+        self._solver, self._model, self._space, self._deadline = solver, model, space, deadline
+        self.encoding: Encoding = solver.sat.encode(model, deadline)
+        self._lines: list[str] = []
+        with deadline.timing("translation"):
+            self.encoding.define(self.encoding.flat.cost_definitions)
+        self.add(self.encoding.cnf.clauses)
+
+    @property
+    def least_cost(self) -> int:
+        return self.encoding.flat.bounds[self.encoding.flat.cost][0]
+
+    def add(self, clauses: Sequence[Sequence[int]]) -> None:
+        with self._deadline.timing("translation"):
+            _, *lines = formula(0, clauses)
+            self._lines += lines
+
+    def limit_cost(self, most: int) -> None:
+        cost = self.encoding.flat.cost
+        assert cost is not None
+        with self._deadline.timing("translation"):
+            self.add(self.encoding.require(cost <= most))
+
+    def solve(self) -> Solution | None:
+        variables, label = self.encoding.cnf.variables, self._solver.label
+        with self._deadline.timing("translation"):
+            path = self._space.write("formula.cnf", f"p cnf {variables} {len(self._lines)}\n{''.join(self._lines)}")
+        self._deadline.tally(calls=1)
+        advice = "install it, or give its path, as in dimacs:command=PATH"
+        with self._space.run([*split_command(self._solver.command), path], advice) as program:
+            literals = read_answer(program, label, variables)
+        return None if literals is None else accepted(self._model, self.encoding.decode(literals), label)
+
+
+def split_command(command: str) -> list[str]:
+    """The path of a program may have spaces. With arguments, such a path needs quotes."""
+    if shutil.which(command):
+        return [command]
+    try:
+        words = shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+    except ValueError as error:
+        raise InputError(f"dimacs: cannot read the command {command!r}: {str(error).lower()}") from None
+    if not words:
+        raise InputError("dimacs: the command is empty")
+    return words

@@ -69,12 +69,15 @@ _PREAMBLE = {
 
 
 def minizinc(
-    model: Model, deadline: Deadline, remarks: Iterable[str] = (), over: Collection[str] | None = None
+    model: Model, deadline: Deadline, remarks: Iterable[str] = (), over: Collection[str] | None = None, bits: int = 64
 ) -> Iterator[str]:
-    """The text, line by line. With `over`, only those declarations are output, and so tell solutions apart."""
+    """The text, line by line. With `over`, only those declarations are output, and so tell solutions apart.
+
+    A number that needs more than `bits` binary digits, with its sign, is refused.
+    """
     if len(model.variables) > MAX_VARIABLES:
         raise LimitError(f"the model has more than the limit of {MAX_VARIABLES:,} variables for MiniZinc")
-    writer = _Writer(model)
+    writer = _Writer(model, bits)
     lowering = Lowering({x: x.domain for x in model.variables}, writer.bounds, writer.is_native, deadline.check)
     body, heading = [], None
     for constraint in model.without_objective().constraints:
@@ -101,8 +104,15 @@ def minizinc(
     return (line + "\n" for line in lines)
 
 
+def identifiers(model: Model) -> dict[str, str]:
+    """The name of each declaration in the text."""
+    return _Writer(model).names
+
+
 class _Writer:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, bits: int = 64) -> None:
+        self._too_large = 2 ** (bits - 1)
+        self._limit = "MiniZinc's limit of 64 bits" if bits == 64 else f"the limit of {bits} bits"
         self.model, self.bounds, self._texts = model, Bounds(), Fold(self._write)
         self.used: set[str] = set()
         self.definitions: list[str] = []
@@ -119,8 +129,8 @@ class _Writer:
 
     def declare(self, declaration: Declaration, shown: bool) -> str:
         name, domain = self.names[declaration.name], declaration.domain
-        if max(-domain[0], domain[-1]) >= 2**63:
-            raise LimitError(f"the values of {declaration.name!r} pass MiniZinc's limit of 64 bits")
+        if max(-domain[0], domain[-1]) >= self._too_large:
+            raise LimitError(f"the values of {declaration.name!r} pass {self._limit}")
         axes = ", ".join(f"0..{length - 1}" for length in declaration.shape)
         kind = f"{f'array[{axes}] of ' if axes else ''}var {'bool' if declaration.boolean else _set(domain)}"
         notes = [declaration.name] * (name != declaration.name)
@@ -166,8 +176,8 @@ class _Writer:
         return f"[{polynomial([(scale, f'{name}[i]'), *[(slope, 'i')] * bool(slope)], first)} | i in 0..{steps[-1]}]"
 
     def in_range(self, node: Expression) -> Expression:
-        if self.bounds.magnitude[node] >= 2**63:
-            raise LimitError(f"{one_line(str(node))} passes MiniZinc's limit of 64 bits")
+        if self.bounds.magnitude[node] >= self._too_large:
+            raise LimitError(f"{one_line(str(node))} passes {self._limit}")
         return node
 
     def text(self, node: Expression) -> str:

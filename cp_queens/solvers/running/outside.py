@@ -1,0 +1,29 @@
+"""What the solvers that run an outside program share. They trust nothing that the program prints."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.oracle import fault
+from cp_queens.modelling.solution import Solution
+from cp_queens.puzzles.outside import Workspace, workspace
+from cp_queens.solvers.contract import SolverError, Values
+from cp_queens.solvers.running.deadline import Deadline
+
+
+@contextmanager
+def workspace_until(deadline: Deadline) -> Iterator[Workspace]:
+    with ExitStack() as stack:
+        with deadline.timing("loading"):
+            import psutil  # noqa: F401
+
+            space = stack.enter_context(workspace(deadline.check))
+        yield space
+
+
+def accepted(model: Model, values: Values, program: str) -> Solution:
+    """The oracle judges every solution here, even one that is only counted."""
+    solution = model.solution(values)
+    if reason := fault(model, solution):
+        raise SolverError(f"{program} gave {solution}, which {reason}")
+    return solution
