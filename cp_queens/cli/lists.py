@@ -20,7 +20,7 @@ def solvers(as_json: options.Json = False) -> int:
     for solver in described:
         terminal.say(f"{solver['name']}: {solver['about']}", "bold")
         for option in solver["options"]:
-            values = "|".join(option["choices"]) or "NUMBER"
+            values = "|".join(option["choices"]) or ("NUMBER" if option["default"].isdigit() else "TEXT")
             terminal.say(f"  {option['name']}={values}\n      {option['about']} (default: {option['default']})")
     terminal.say('\nOptions follow the name: --solver "sat:engine=glucose4,amo=ladder"')
     return Exit.ANSWERED

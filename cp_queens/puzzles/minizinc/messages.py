@@ -13,7 +13,8 @@ Message = dict[str, Any]
 
 def run_minizinc(space: Workspace, arguments: Sequence[str | Path]) -> AbstractContextManager[Program]:
     advice = "install MiniZinc 2.6 or later, and put it on the PATH"
-    return space.run(["minizinc", "--json-stream", *arguments], advice, cwd=space.folder)
+    # With half reification, MiniZinc 2.6 gives some negated constraints another meaning.
+    return space.run(["minizinc", "--json-stream", "--no-half-reifications", *arguments], advice, cwd=space.folder)
 
 
 def messages(program: Program) -> Iterator[Message]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 
+from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver, Values
@@ -56,7 +57,7 @@ class MiniZinc(Solver):
                     raise
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        best = None
+        best, deadline.statistics.bound = None, Bounds()[model.cost][0]
         with closing(run(self.solver, model, deadline, every=True)) as found:
             for solution in found:
                 if best is None or solution[model.cost] < best:

@@ -53,11 +53,11 @@ class _Reading:
     def __init__(self, label: str, model: Model, deadline: Deadline) -> None:
         self.label, self.model, self.deadline = label, model, deadline
         self.names, self.found, self.status = identifiers(model), 0, "UNKNOWN"
-        self.error = ""
+        self.error = self.garbled = ""
 
     def take(self, message: Message) -> Solution | None:
         match message:
-            case {"type": "solution", "output": {"json": dict(values)}}:
+            case {"type": "solution", "output": {"json": dict(values)}} if not self.garbled:
                 self.deadline.stopwatch.switch("search")
                 self.found += 1
                 return accepted(self.model, self._in_order(values), self.label)
@@ -69,7 +69,7 @@ class _Reading:
             case {"type": "error"}:
                 self.error = self.error or words(message)
             case {"type": "text" | "solution" | "status"}:
-                raise SolverError(f"{self.label} printed something that cannot be read: {message!r:.200}")
+                self.garbled = self.garbled or f"{message.get('message', message)!r:.120}"
         return None
 
     def _in_order(self, values: Mapping[str, Any]) -> list[int]:
@@ -96,6 +96,8 @@ class _Reading:
             if _NO_SOLVER.search(cause):
                 raise NotInstalledError(f"{self.label} is not installed; `minizinc --solvers` lists the solvers")
             raise SolverError(f"{self.label} failed: {cause}")
+        if self.garbled:
+            raise SolverError(f"{self.label} printed {self.garbled}, which is not one of MiniZinc's messages")
         if self.status != "UNKNOWN" and bool(self.found) != (self.status in _COMPLETE):
             raise SolverError(f"{self.label} said {self.status} after {self.found} solutions")
         if self.status == "UNKNOWN" and (every or not self.found):

@@ -62,6 +62,7 @@ _RESERVED = re.compile(
 )
 _ORDERS = {"input": "input_order", "smallest": "first_fail", "lowest": "smallest", "dom_wdeg": "dom_w_deg"}
 _VALUES = {"input": "indomain_min", "descending": "indomain_max", "split": "indomain_split"}
+_OPPOSITES = {"==": "!=", "!=": "=", "<": ">=", "<=": ">", ">": "<=", ">=": "<"}
 _PREAMBLE = {
     "floor_mod": "function var int: floor_mod(var int: a, var int: b) = (a mod b + b) mod b;",
     "floor_div": "function var int: floor_div(var int: a, var int: b) = (a - floor_mod(a, b)) div b;",
@@ -217,6 +218,9 @@ class _Writer:
                 return f" {'=' if symbol == '==' else symbol} ".join(map(self.number, terms))
             case Table():
                 return self.text(some_row(node, self.bounds))
+            case Not(operands=[Comparison(symbol=symbol, operands=sides)]):
+                # MiniZinc 2.6 can flatten `not (sum > k)` wrongly, if the sum holds a condition.
+                return f" {_OPPOSITES[symbol]} ".join(map(self.number, sides))
             case Not():
                 return f"not {self._operand(terms[0])}"
             case Implication() if isinstance(terms[0], Not):
