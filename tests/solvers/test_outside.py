@@ -142,8 +142,8 @@ def test_a_sat_program_that_repeats_itself_or_gives_up(tmp_path):
 @pytest.mark.parametrize(
     ("code", "message"),
     [
-        ("print('x = 0;\\n----------', flush=True); os.kill(os.getpid(), 9)", "failed"),
-        ("print('x = ?\\n----------\\n==========')", "failed"),
+        ("print('x = 0;\\n----------', flush=True); os.kill(os.getpid(), 9)", "failed: .*exit code"),
+        ("print('x = ?\\n----------\\n==========')", "failed: .*syntax error"),
         ("print('x = 1;\\n----------\\n==========')", "breaks x != 1"),
         ("print('==========')", "after 0 solutions"),
     ],
@@ -156,7 +156,8 @@ def test_a_faulty_flatzinc_program_gives_no_answer(tmp_path, code, message):
 @posix
 @needs_minizinc
 def test_a_flatzinc_program_that_proves_nothing(tmp_path):
-    counted = count(one_digit(), solver=flatzinc_program(tmp_path, "print('x = 0;\\n----------')"))
+    code = "if not os.path.exists(mark := __file__ + '.ran'): os.mkdir(mark); print('x = 0;\\n----------')"
+    counted = count(one_digit(), solver=flatzinc_program(tmp_path, code))
     assert (counted.count, counted.complete) == (1, False)
 
 

@@ -41,7 +41,8 @@ class MznFile:
             files = _write_data(space, data) | {space.write("cp-queens-variables.mzn", listing): self.source}
             flat = space.folder / "flat.fzn"
             for message in self._run(space, ["--compile", "--no-output-ozn", "--fzn", flat], files):
-                if message["type"] == "warning":
+                # MiniZinc takes a model that is named like a global, such as knapsack.mzn, for a redefinition of it.
+                if message["type"] == "warning" and f'"{Path(self.source).name}" overrides' not in message["located"]:
                     warnings.warn(message["located"], stacklevel=2)
             if flat.stat().st_size > MAX_BYTES:
                 raise LimitError(f"{self.source}: its FlatZinc is larger than the limit of {MAX_BYTES:,} bytes")

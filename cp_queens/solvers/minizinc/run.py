@@ -35,7 +35,7 @@ def run(solver: str, model: Model, deadline: Deadline, every: bool) -> Generator
     with deadline.timing("translation"):
         text = "".join(minizinc(model, deadline, over=model.declarations, bits=BITS))
     reading = _Reading(f"minizinc:solver={solver}", model, deadline)
-    flags = ["--all-solutions" if model.objective is None else "--intermediate"] * every
+    flags = ["-a" if model.objective is None else "-i"] * every  # all solutions, or the intermediate ones
     chosen = Path(solver).absolute() if solver.endswith(".msc") else solver
     with workspace_until(deadline) as space:
         deadline.stopwatch.switch("translation")  # until MiniZinc has flattened the model

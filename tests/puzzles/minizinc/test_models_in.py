@@ -25,7 +25,7 @@ SIZES |= {"superqueens": 10, "one_cycle": 10}
 def rooks(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "my rooks.mzn").write_text(ROOKS)
-    (tmp_path / "3.dzn").write_text('% n = 9;\nn = 3; /* ; */ banned = {1}\n')
+    (tmp_path / "3.dzn").write_text("% n = 9;\nn = 3; /* ; */ banned = {1}\n")
     return "--model", "my rooks.mzn", "--data", "3.dzn"
 
 
