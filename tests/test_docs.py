@@ -49,7 +49,7 @@ def test_every_solver_option_is_documented():
 
 
 def test_every_command_model_and_public_name_is_documented():
-    assert all(f"`{command.callback.__name__}" in text("commands.md") for command in app.registered_commands)
+    assert all(f"`{command.name}" in text("commands.md") for command in app.registered_commands)
     assert all(f"`{name}`" in text("extending.md") for name in gallery() if name != "queens")
     everything = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [name for name in cp_queens.__all__ if name not in everything] == ["__version__"]

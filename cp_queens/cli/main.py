@@ -20,12 +20,12 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command inside this process, and return its exit code."""
-    from cp_queens.cli.app import run_command
+    from cp_queens.cli.app import application, run_command
 
-    return run_command(arguments)
+    return run_command(application(arguments), arguments)
 
 
 def __getattr__(name: str) -> Any:
     if name != "app":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module("cp_queens.cli.app").app
+    return import_module("cp_queens.cli.app").application()

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cp_queens.modelling.errors import InputError
-from cp_queens.questions.results import Interrupted
 from cp_queens.views import terminal
 
 T = TypeVar("T")
@@ -69,6 +68,8 @@ def print_json(document: Any) -> None:
 
 def even_if_interrupted(call: Callable[[], T]) -> tuple[T, bool]:
     """The result, or what there was of it at Ctrl-C; and whether that came."""
+    from cp_queens.questions.results import Interrupted  # it needs NumPy, and the main help does not
+
     try:
         return call(), False
     except Interrupted as stop:

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from typing import Any
 
-from cp_queens.cli.app import run_command
+from cp_queens.cli.app import application, run_command
 from cp_queens.cli.output import Exit, OutputStream
 from cp_queens.solvers.running.programs import own_programs
 from cp_queens.solvers.running.watchdog import WAKE_SIGNAL
@@ -20,10 +20,11 @@ def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
         signal.signal(WAKE_SIGNAL, lambda number, frame: None)
     if any(".py" in argument.lower() for argument in arguments):
         own_programs()
+    app = application(arguments)
     exit_at_once = signal.getsignal(signal.SIGINT)
     try:
         signal.signal(signal.SIGINT, ctrl_c_handler)
-        return run_command(arguments)
+        return run_command(app, arguments)
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
     finally:

@@ -1,19 +1,18 @@
-"""The terminal: colour where it is wanted, plain text elsewhere, and users' text always as text."""
+"""The terminal: colour where it is wanted, plain text elsewhere, and users' text always as text.
+
+Rich is imported where it is used, because a command that prints only a number does not need it.
+"""
 
 import os
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from contextvars import ContextVar
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
-from rich import box
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+if TYPE_CHECKING:
+    from rich.console import Console
 
-from cp_queens.modelling.squares import Position, Square, file_name
-from cp_queens.views import formats
-from cp_queens.views.svg import ALERT, DARK, LIGHT, region_fills
+    from cp_queens.modelling.squares import Position, Square
 
 result_stream: ContextVar[TextIO] = ContextVar("result_stream")
 """Standard output, while a command has pointed `sys.stdout` at standard error."""
@@ -36,7 +35,9 @@ def is_fancy(stream: TextIO | None = None) -> bool:
     return stream.isatty() and unicode and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def console(stream: TextIO | None = None) -> Console:
+def console(stream: TextIO | None = None) -> "Console":
+    from rich.console import Console
+
     stream = stream or results()
     width = None if stream.isatty() else 10_000  # lines are not wrapped in a pipe
     colours = "auto" if is_fancy(stream) else None
@@ -50,6 +51,8 @@ def printable(text: object) -> str:
 
 def say(text: object = "", style: str = "") -> None:
     """Print a result."""
+    from rich.text import Text
+
     console().print(Text(printable(text), style), soft_wrap=True)
 
 
@@ -60,6 +63,10 @@ def note(text: object) -> None:
 
 def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right: Collection[str] = ()) -> None:
     """`right` names the columns that hold numbers."""
+    from rich import box
+    from rich.table import Table
+    from rich.text import Text
+
     table = Table(box=box.SIMPLE_HEAD if is_fancy() else None, show_edge=False, pad_edge=False)
     for heading in headings:
         table.add_column(
@@ -76,8 +83,14 @@ def show_table(headings: Sequence[str], rows: Iterable[Sequence[object]], right:
     write("\n".join(line.rstrip() for line in captured.get().splitlines()))
 
 
-def show_board(position: Position, marked: Collection[Square] = ()) -> None:
+def show_board(position: "Position", marked: Collection["Square"] = ()) -> None:
     """A coloured board with coordinates on a terminal that is wide enough, else the plain one."""
+    from rich.text import Text
+
+    from cp_queens.modelling.squares import file_name
+    from cp_queens.views import formats
+    from cp_queens.views.svg import ALERT, DARK, LIGHT, region_fills
+
     margin = len(str(position.rows))
     if not is_fancy() or margin + 1 + 3 * position.columns > console().width:
         write(formats.board(position))

@@ -1,4 +1,7 @@
-"""The default solver: it lets our other solvers take turns. This file says which ones enter for each question."""
+"""The default solver: it lets our other solvers take turns. This file says which ones enter for each question.
+
+Most solvers are named, and not imported, because a small question ends before their turn.
+"""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -12,14 +15,10 @@ from cp_queens.solvers.auto.race import Ask, Entrant, Race
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.compiled import Compiled
 from cp_queens.solvers.contract import Solver, as_solution, parts
-from cp_queens.solvers.cpsat import MAX_VARIABLES, CpSat
 from cp_queens.solvers.limits import value_count
-from cp_queens.solvers.local import Local
-from cp_queens.solvers.local.problem import fits
+from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.running.deadline import Deadline, Trial
 from cp_queens.solvers.running.statistics import Statistics
-from cp_queens.solvers.sat import Sat
-from cp_queens.solvers.sat.choice import MAX_DIRECT
 
 SMALL = 10_000
 """With more domain values than this in all, the reference gets no turn."""
@@ -35,6 +34,9 @@ Rounds = Iterator[list[Entrant]]
 
 def _is_arithmetic(model: Model) -> bool:
     """Whether it has wide domains or long sums of integers, which CP-SAT handles better than clauses do."""
+    from cp_queens.solvers.cpsat import MAX_VARIABLES
+    from cp_queens.solvers.sat.choice import MAX_DIRECT
+
     if len(model.variables) > MAX_VARIABLES or any(len(d.domain) > MAX_DIRECT for d in model.declarations.values()):
         return True
     sums = (node for constraint in model.constraints for node in constraint.nodes() if isinstance(node, Sum))
@@ -45,12 +47,15 @@ def _is_arithmetic(model: Model) -> bool:
 
 
 def _suits_the_kernel(model: Model) -> bool:
+    from cp_queens.solvers.local.problem import fits
+
     return value_count(model) > max(LARGE, 10 * len(model.constraints)) and fits(model)
 
 
 def _sat_and_cpsat(model: Model) -> list[Solver]:
     """The more promising one first."""
-    return [CpSat(), Sat()] if value_count(model) > SMALL**2 or _is_arithmetic(model) else [Sat(), CpSat()]
+    names = ["cpsat", "sat"] if value_count(model) > SMALL**2 or _is_arithmetic(model) else ["sat", "cpsat"]
+    return list(map(as_solver, names))
 
 
 def _reference(model: Model) -> Rounds:
@@ -61,20 +66,21 @@ def _reference(model: Model) -> Rounds:
 def _for_solving(model: Model) -> Rounds:
     """For one solution, or the best. The first entrant is a guess, which may save loading the others."""
     yield from _reference(model)
-    cpsat, compiled = Entrant(CpSat(), can_pause=False), Entrant(Compiled())
+    cpsat, compiled = Entrant(as_solver("cpsat"), can_pause=False), Entrant(Compiled())
+    sat, local = Entrant(as_solver("sat")), Entrant(as_solver("local"))
     if _suits_the_kernel(model):
-        yield [Entrant(Local()), Entrant(Sat()), compiled, cpsat]
+        yield [local, sat, compiled, cpsat]
     elif model.objective is not None or _is_arithmetic(model):
-        yield [cpsat, compiled, Entrant(Sat(), share=0.5), Entrant(Local(), share=0.1)]
+        yield [cpsat, compiled, replace(sat, share=0.5), replace(local, share=0.1)]
     else:
-        yield [Entrant(Sat()), compiled, replace(cpsat, share=0.5), Entrant(Local(), share=0.1)]
+        yield [sat, compiled, replace(cpsat, share=0.5), replace(local, share=0.1)]
 
 
 def _for_sampling(model: Model) -> Rounds:
     """A seed must always reach the same solver, so each runs alone, and the clock decides nothing."""
     if _suits_the_kernel(model):
-        yield [Entrant(Local())]
-    yield from ([Entrant(solver)] for solver in (*_sat_and_cpsat(model), Backtrack(), Compiled(), Local()))
+        yield [Entrant(as_solver("local"))]
+    yield from ([Entrant(solver)] for solver in (*_sat_and_cpsat(model), Backtrack(), Compiled(), as_solver("local")))
 
 
 def _for_listing(model: Model, deadline: Deadline) -> Rounds:
@@ -83,8 +89,8 @@ def _for_listing(model: Model, deadline: Deadline) -> Rounds:
     compiled, permutation = Entrant(Compiled(order="input")), Compiled().permutation(model, deadline)
     if permutation is not None and len(permutation.allowed) <= 20:
         yield [compiled]
-    yield [compiled, Entrant(Sat(order="lex"))]
-    yield [Entrant(CpSat())]
+    yield [compiled, Entrant(as_solver("sat:order=lex"))]
+    yield [Entrant(as_solver("cpsat"))]
 
 
 def _for_counting(model: Model, deadline: Deadline) -> Rounds:
@@ -95,8 +101,9 @@ def _for_counting(model: Model, deadline: Deadline) -> Rounds:
     if permutation is not None and (len(permutation.allowed) <= 20 or permutation.allowed.mean() > 0.6):
         yield [Entrant(Compiled())]
     is_small = len(model.variables) <= 20 and value_count(model) <= 400
-    yield [Entrant(Compiled()), Entrant(Sat())] if is_small else [Entrant(Sat()), Entrant(Compiled())]
-    yield [Entrant(CpSat())]
+    compiled, sat = Entrant(Compiled()), Entrant(as_solver("sat"))
+    yield [compiled, sat] if is_small else [sat, compiled]
+    yield [Entrant(as_solver("cpsat"))]
 
 
 def _counting(model: Model, names: Sequence[str] | None) -> Ask:
@@ -165,5 +172,5 @@ class Auto(Solver):
         deadline.statistics = Statistics(solver=solver.label)
         return solver
 
-    def for_conflicts(self) -> Sat:
-        return Sat()
+    def for_conflicts(self) -> Solver:
+        return as_solver("sat")
