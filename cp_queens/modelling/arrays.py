@@ -271,12 +271,16 @@ class Views(Array):
             return Views(self.declaration, self.positions, scale, offset)
         return super()._combine(other, operation, swap)
 
-    def flat_values(self, assignment: Assignment) -> list[Any]:
-        domain = self.declaration.domain
+    def numbers(self, assignment: Assignment) -> Ints | None:
+        """The terms' values as one flat array, if the assignment is a whole solution and they fit."""
+        declaration, domain = self.declaration, self.declaration.domain
         if not isinstance(assignment, Solution) or max(-domain[0], domain[-1]) > 2**62:
-            return super().flat_values(assignment)
-        values = np.array(assignment.part(self.declaration.name), dtype=np.int64)
-        return (values[self.positions] * self.scale + self.offset).ravel().tolist()  # type: ignore[no-any-return]
+            return None
+        values = np.fromiter(assignment.part(declaration.name), np.int64, declaration.size)
+        return (values[self.positions] * self.scale + self.offset).ravel()
+
+    def flat_values(self, assignment: Assignment) -> list[Any]:
+        return super().flat_values(assignment) if (numbers := self.numbers(assignment)) is None else numbers.tolist()
 
     def values_in(self, solution: Solution) -> tuple[Any, ...]:
         return self.evaluate(solution)

@@ -17,6 +17,9 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.globals.size import require_small
 
+LONG = 10_000
+"""More values than this are sorted to find a repeat, because a set of them is slow."""
+
 
 class AllDifferent(Constraint):
     """No two of the terms are equal. The value `except_` may repeat."""
@@ -52,7 +55,12 @@ class AllDifferent(Constraint):
         return [] if self.except_ is None else [self.except_]
 
     def evaluate(self, assignment: Assignment) -> int | None:
-        return self.value_given(self.terms.flat_values(assignment))  # this makes no object for each term
+        terms = self.terms
+        is_long = isinstance(terms, Views) and len(terms) > LONG and is_all_different(self)
+        if is_long and (numbers := terms.numbers(assignment)) is not None:  # type: ignore[attr-defined]
+            numbers.sort()
+            return int((numbers[1:] != numbers[:-1]).all())
+        return self.value_given(terms.flat_values(assignment))  # this makes no object for each term
 
     def with_terms(self, terms: Sequence[Expression]) -> Expression:
         twin = super().with_terms(terms)

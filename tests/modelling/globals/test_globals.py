@@ -184,3 +184,13 @@ def test_a_decomposition_past_its_limit_is_refused():
     model.add(cp_queens.NoOverlap(model.int_vars("x", 2000, range(3)), [1] * 2000))
     with pytest.raises(cp_queens.LimitError, match="decomposition of NoOverlap"):
         count(model, solver="sat")
+
+
+@pytest.mark.parametrize("repeat", [None, (0, 1), (5, 20_000), (20_000, 19_999)])
+def test_a_long_all_different_is_judged_as_its_plain_meaning_says(repeat):
+    model, values = Model(), [7 * i % 20_001 for i in range(20_001)]
+    x = model.int_vars("x", len(values), range(len(values)))
+    if repeat:
+        values[repeat[0]] = values[repeat[1]]
+    assert AllDifferent(3 - x).evaluate(model.solution(values)) == (repeat is None)
+    assert AllDifferent(x, except_=values[(repeat or [0])[0]]).evaluate(model.solution(values)) == 1
