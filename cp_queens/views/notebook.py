@@ -17,7 +17,7 @@ from cp_queens.questions.check import CheckResult
 from cp_queens.questions.compare.report import Report
 from cp_queens.questions.explain import Explanation
 from cp_queens.questions.results import CountResult, SolveResult
-from cp_queens.questions.trace.propagation import Domains
+from cp_queens.questions.trace.propagation import Domains, Revisions
 from cp_queens.questions.translate.parts import Part, values_text
 from cp_queens.views import comparison, explanation, formats, svg
 from cp_queens.views.bench import table as bench_table
@@ -59,8 +59,8 @@ def picture(subject: object) -> str | None:
             return svg.board_svg(position, fills=dict.fromkeys(sorted(squares - position.blocked), OPEN))
         case Explanation() if _fits(subject.model.board):
             return explanation.picture(subject)
-        case Replay() if subject.model.board:
-            return still(subject.model, subject.runs)
+        case Replay():
+            return still(subject.model, subject.narrators)
     return None
 
 
@@ -195,15 +195,21 @@ def _translations(found: translation.Translations) -> str:
 
 def _replay(replay: Replay) -> str:
     summaries = "".join(paragraph(each.summary(), f"{each.title}:") for each in replay.narrators)
-    if replay.model.board is None:
-        return preformatted(str(replay).splitlines()) + summaries
+    summaries += "".join(map(paragraph, filter(None, [*{each.about: 0 for each in replay.narrators}, replay.verdict])))
+    has_tree = any(run.algorithm != "min-conflicts" for run in replay.runs)
+    key = (
+        "Grey dots are nodes, red ones dead ends, and green ones solutions."
+        if has_tree
+        else "The line shows the conflicts."
+    )
+    lines = "" if replay.model.board else preformatted(str(replay).splitlines())
     # Some viewers remove frames or styles. There the still picture stays visible.
     return (
         "<style>iframe.cp-queens-replay + div { display: none }</style>"
         '<iframe class="cp-queens-replay" title="Search replay" sandbox="allow-scripts" '
-        f'style="width:100%;height:720px;border:0" srcdoc="{escape(replay.html())}"></iframe>'
-        f"<div>{image(picture(replay), 'The search tree of each run', WIDE)}{summaries}"
-        "<p>Grey dots are nodes, red ones dead ends, and green ones solutions. Run the cell to play it.</p></div>"
+        f'style="width:100%;height:clamp(440px,72vh,720px);border:0" srcdoc="{escape(replay.html())}"></iframe>'
+        f"<div>{image(picture(replay), 'The search tree of each run', WIDE)}{lines}{summaries}"
+        f"<p>{key} Run the cell to play it.</p></div>"
     )
 
 
@@ -220,6 +226,7 @@ DISPLAYS: dict[Any, Callable[[Any], str]] = {
     Benchmark: _benchmark,
     Explanation: _explanation,
     Domains: _domains,
+    Revisions: lambda revisions: preformatted(str(revisions).splitlines()),
     translation.Translations: _translations,
     Replay: _replay,
 }

@@ -52,7 +52,6 @@ def test_a_model_without_a_board_is_traced_in_words(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["trace", 3, "--model", "langford", "-o", "replay.html"], "needs a board"),
         (["trace", 4, "-o", "missing/replay.html"], "cannot write"),
         (["trace", 4, "--solver", "cpsat"], "only the reference backtracker"),
         (["trace", 4, "--max-steps", 0], "from 1 to"),

@@ -61,7 +61,7 @@ CASES = {
     "translation": (lambda: translate(queens(4)), "¬(q[0]=1) ∨ ¬(q[1]=0)", 0),
     "replay": (lambda: trace(queens(4)), "Finished in 27 steps", 1),
     "empty replay": (lambda: trace(queens(4), time_limit=0), "incomplete", 1),
-    "replay without a board": (lambda: trace(load_model("langford", 3)), "completes solution 1", 0),
+    "replay without a board": (lambda: trace(load_model("langford", 3)), "first[0] = 0", 1),
     "benchmark": (lambda: bench([4, 5], solvers="backtrack", repeats=1), "No disagreement", 1),
 }
 

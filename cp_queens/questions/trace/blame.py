@@ -13,6 +13,7 @@ from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Varia
 from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
+from cp_queens.questions.trace.grids import grid_name
 from cp_queens.questions.trace.open_squares import Remaining
 
 MAX_PROBED = 20
@@ -70,6 +71,10 @@ def _terms_by_variable(constraint: Constraint) -> dict[Variable | None, list[Exp
     return terms
 
 
+def _spaceless(text: str) -> str:
+    return text.replace(" ", "").replace('"', "'")
+
+
 def wording(model: Model) -> Callable[[Expression], str]:
     """Names what the backtracker blames, in the user's words. It may blame one part of an `a & b`."""
     owners: dict[Expression, Constraint] = {}
@@ -86,8 +91,8 @@ def wording(model: Model) -> Callable[[Expression], str]:
             return "the need for a defined objective"
         name = model.name_of(owners[blamed])
         assert isinstance(blamed, Constraint)
-        text = str(blamed)
-        if name is None or name == text:
+        text = grid_name(blamed) or str(blamed)
+        if name is None or _spaceless(name) == _spaceless(str(blamed)):
             return f'"{model.describe(blamed)}"' if model.board and clue(blamed) else shorten(text, 80)
         # A sentence has room for a short formula after the name, but not for a long one.
         return f'"{shorten(name)}"' + (f" ({text})" if len(text) <= 50 else "")

@@ -7,6 +7,7 @@ from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.propagators import conjuncts
+from cp_queens.questions.trace.grids import grid_name
 
 MAX_SIZE = 100_000
 """`dot` writes at most this many variables, and this many lines between constraints and variables."""
@@ -29,12 +30,19 @@ def constraint_graph(model: Model) -> list[Link]:
     for constraint in model.constraints:
         name = model.name_of(constraint)
         for part in conjuncts(constraint):
-            text = shorten(str(part), 60)
+            text = grid_name(part) or shorten(str(part), 60)
             links.setdefault(part, Link(part, text if name in (None, str(part)) else f"{shorten(str(name))}: {text}"))
     if model.objective is None:
         return list(links.values())
     aim = f"{'maximize' if model.maximizing else 'minimize'} {shorten(str(model.objective), 60)}"
     return [*links.values(), Link(model.objective, aim)]
+
+
+def link_numbers(model: Model) -> dict[Expression, int]:
+    """The place of each link in `constraint_graph`."""
+    parts = dict.fromkeys(part for constraint in model.constraints for part in conjuncts(constraint))
+    aim = {} if model.objective is None else {model.objective: len(parts)}
+    return aim | {part: number for number, part in enumerate(parts)}
 
 
 def dot(model: Model) -> str:

@@ -1,11 +1,11 @@
 """Which squares are still open during a search, and which pieces are certain."""
 
 import math
-from collections import defaultdict
+from collections import ChainMap, defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.expressions import Expression, Variable
@@ -44,6 +44,11 @@ class SquareFinder:
     def of(self, variable: Variable, domains: Remaining) -> SquareStates:
         """The states of the cells that depend on one variable."""
         return self._states(self._cells_of.get(variable, ()), domains)
+
+    def supposing(self, variable: Variable, value: int, domains: Remaining) -> SquareStates:
+        """The same, if the variable had this value."""
+        others: Any = domains
+        return self.of(variable, ChainMap({variable: {value}}, others))
 
     def whole(self, domains: Remaining) -> SquareStates:
         return self._states(tuple(range(len(self.cells))), domains)

@@ -1,9 +1,11 @@
 """`propagate`: what inference alone makes of a model."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property, partial
 from typing import Any, Literal
 
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Expression, Variable, as_number
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
@@ -13,17 +15,38 @@ from cp_queens.modelling.squares import Position
 from cp_queens.questions.session import require_model
 from cp_queens.questions.trace.blame import wording
 from cp_queens.questions.trace.open_squares import SquareFinder
+from cp_queens.questions.trace.revisions import MAX_VALUES, Reviser
+from cp_queens.questions.trace.steps import Revision
 from cp_queens.solvers.backtrack import Backtrack
 from cp_queens.solvers.backtrack.inference import Inference
 from cp_queens.solvers.backtrack.state import Listener
+from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.running.deadline import Deadline
+
+MAX_REVISIONS = 5_000_000
+"""With the names in their queues."""
+
+
+class Revisions(tuple[Revision, ...]):
+    """`str` gives one line for each."""
+
+    def __str__(self) -> str:
+        width = len(str(len(self)))
+        return "\n".join(f"{number:>{width}} {each}" for number, each in enumerate(self, 1)) or "Nothing is revised."
 
 
 class Domains(Mapping[Any, Any]):
     """Maps each declared name, or a variable, to the values or labels left, as a tuple for each variable."""
 
-    def __init__(self, model: Model, inference: str, left: Mapping[Variable, tuple[int, ...]], conflict: str | None):
-        self.model, self.inference, self._left = model, inference, left
+    def __init__(
+        self,
+        model: Model,
+        inference: str,
+        left: Mapping[Variable, tuple[int, ...]],
+        conflict: str | None,
+        revisions: Callable[[], Revisions] = Revisions,
+    ) -> None:
+        self.model, self.inference, self._left, self._revisions = model, inference, left, revisions
         self.conflict = conflict
         """The constraint at which inference failed, if it did. The domains are then as it left them."""
 
@@ -31,6 +54,11 @@ class Domains(Mapping[Any, Any]):
     def consistent(self) -> bool:
         """False proves that there is no solution. True proves nothing."""
         return self.conflict is None
+
+    @cached_property
+    def steps(self) -> Revisions:
+        """Each revision in turn. Noting them is slow, so the inference runs again when they are first asked for."""
+        return self._revisions()
 
     def position(self) -> Position:
         """The board, with the pieces that are certain, and with the squares that are ruled out as blocked."""
@@ -61,6 +89,7 @@ class Domains(Mapping[Any, Any]):
 
 
 class _Conflict(Listener):
+    givens_first = True
     constraint: Expression | None = None
 
     def rejected(self, constraint: Expression) -> None:
@@ -81,17 +110,20 @@ def propagate(
     solver = Backtrack(inference=inference, values="input", alldifferent=alldifferent)
     deadline, conflict = Deadline(time_limit), _Conflict()
     solver.admit(require_model(model))
-    unary = Backtrack(inference="scan").prepare(model.without_objective(), deadline)
-    unary.network.start()
-    givens = {x: min(values) for x, values in unary.state.domains.items() if len(values) == 1}
-
     search = solver.prepare(model.without_objective(), deadline, conflict)
-    if search.network.start():
-        for variable, value in givens.items():
-            deadline.check()
-            search.state.assign(variable, value)
-            if not search.network.infer(variable):
-                break
+    search.network.start()
     left = {x: tuple(sorted(values)) for x, values in search.state.domains.items()}
     blamed = None if conflict.constraint is None else wording(model)(conflict.constraint)
-    return Domains(model.copy(), inference, left, blamed)
+    model = model.copy()
+    return Domains(model, inference, left, blamed, partial(_revisions, model, solver, time_limit))
+
+
+def _revisions(model: Model, solver: Backtrack, time_limit: float | None) -> Revisions:
+    if (size := value_count(model)) > MAX_VALUES:
+        raise LimitError(f"steps follow at most {MAX_VALUES:,} values, and these domains hold {size:,}")
+    reviser = Reviser(model, solver.schedule(model).repeats, MAX_REVISIONS)
+    solver.prepare(model.without_objective(), Deadline(time_limit), reviser).network.start()
+    reviser.close()
+    if reviser.room < 0:
+        raise LimitError(f"the revisions and their queues pass the limit of {MAX_REVISIONS:,} entries")
+    return Revisions(reviser.revisions)

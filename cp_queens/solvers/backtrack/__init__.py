@@ -3,7 +3,7 @@
 import math
 import random
 import warnings
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Any, Literal
@@ -26,7 +26,7 @@ from cp_queens.solvers.backtrack.heuristics import (
     ValueOrder,
     VariableOrder,
 )
-from cp_queens.solvers.backtrack.inference import SCHEDULES, Inference, Network
+from cp_queens.solvers.backtrack.inference import SCHEDULES, Inference, Network, WatchedNetwork
 from cp_queens.solvers.backtrack.search import Search
 from cp_queens.solvers.backtrack.state import Listener, State
 from cp_queens.solvers.contract import Solver, Values
@@ -55,6 +55,10 @@ class Backtrack(Solver):
     )
     alldifferent: Literal["pairs", "matching"] = field(default="pairs", metadata={"help": "how AllDifferent prunes"})
     backjump: bool = field(default=False, metadata={"help": "go back past the choices that had no part in a conflict"})
+    givens: Literal["auto", "first", "in_turn"] = field(
+        default="auto",
+        metadata={"help": "when a variable that is fixed from the start is assigned; auto is first only in a trace"},
+    )
 
     def __post_init__(self) -> None:
         validate(self)
@@ -75,10 +79,12 @@ class Backtrack(Solver):
         asked = {x: phase.values for phase in reversed(model.phases) for x in phase.variables}
         return asked if self.values == "model" else dict.fromkeys(model.variables, self.values)
 
-    def _phases(self, model: Model, hidden: Container[Variable]) -> list[tuple[list[Variable], Any]]:
+    def _phases(
+        self, model: Model, hidden: Container[Variable], givens: Collection[Variable]
+    ) -> list[tuple[list[Variable], Any]]:
         asked = [(phase.variables, phase.order) for phase in model.phases] if self.order == "model" else []
         asked.append((model.variables, "input" if self.order == "model" else self.order))  # type: ignore[arg-type]
-        phases, taken = [], set[Variable]()
+        phases, taken = [(list(givens), "input")] if givens else [], set(givens)
         for is_hidden, (variables, order) in product((False, True), asked):
             phases.append((fresh := [x for x in variables if (x in hidden) == is_hidden and x not in taken], order))
             taken.update(fresh)
@@ -98,6 +104,8 @@ class Backtrack(Solver):
         seed: int | None = None,
     ) -> Search:
         """A search that has not begun. With an objective, its last propagator is the ceiling on the cost."""
+        first = listener is not None and listener.givens_first if self.givens == "auto" else self.givens == "first"
+        givens = _givens(model, deadline) if first else {}
         with deadline.timing("translation"):
             domains, schedule = {x: x.domain for x in model.variables}, self.schedule(model)
             state = (BackjumpingState if self.backjump else State)(domains, deadline.check, listener)
@@ -110,7 +118,7 @@ class Backtrack(Solver):
                 unbounded = LinearConstraint(weights, -math.inf, math.inf)
                 propagators.append(ceiling := LinearBounds(model.objective, unbounded, terms))
                 ceiling.scope = model.variables  # it must hear of every assignment, because the ceiling moves
-            network = Network(state, propagators, schedule)
+            network = (WatchedNetwork if listener else Network)(state, propagators, schedule, givens)
         if schedule.repeats and self.inference != "arc":
             deadline.stats["inference"] = "arc"
         hidden = set() if names is None else set(model.variables) - set(variables_of(model, names))
@@ -120,7 +128,7 @@ class Backtrack(Solver):
         return Search(
             state,
             network,
-            VariableOrder(network, self._phases(model, hidden), self.ties),
+            VariableOrder(network, self._phases(model, hidden, givens), self.ties),
             ValueOrder(network, self._value_orders(model), descending, chance, model.hint),
             hidden,
         )
@@ -145,6 +153,13 @@ class Backtrack(Solver):
             if (total := model.solution(values)[cost] - constant) <= ceiling.high:
                 yield values
                 ceiling.high = total - 1
+
+
+def _givens(model: Model, deadline: Deadline) -> dict[Variable, int]:
+    """The variables that their own domain, or the constraints on them alone, leave one value."""
+    unary = Backtrack(inference="scan").prepare(model.without_objective(), deadline)
+    unary.network.start()
+    return {x: min(values) for x, values in unary.state.domains.items() if len(values) == 1}
 
 
 def _run(search: Search, deadline: Deadline) -> Iterator[Values]:

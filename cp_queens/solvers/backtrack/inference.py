@@ -1,6 +1,6 @@
 """Inference: when the search calls which propagator."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from cp_queens.modelling.expressions import Expression, Variable
@@ -21,8 +21,11 @@ SCHEDULES: dict[Inference, Schedule] = {
 class Network:
     """The propagators of a model, each listed under the variables that it watches."""
 
-    def __init__(self, state: State, propagators: Sequence[Propagator], schedule: Schedule) -> None:
-        self.state, self.propagators, self.schedule = state, propagators, schedule
+    def __init__(
+        self, state: State, propagators: Sequence[Propagator], schedule: Schedule, givens: Mapping[Variable, int] = {}
+    ) -> None:
+        """The `givens` are assigned before the search."""
+        self.state, self.propagators, self.schedule, self.givens = state, propagators, schedule, givens
         self.watchers: dict[Variable, list[Propagator]] = {variable: [] for variable in state.domains}
         self.constraints: dict[Variable, dict[Expression, None]] = {variable: {} for variable in state.domains}
         for propagator in propagators:
@@ -37,7 +40,15 @@ class Network:
         early = [each for each in self.propagators if self.schedule.looks_ahead or len(each.scope) <= 1]
         if not self._call(early, None, FORWARD):
             return False
-        return not self.schedule.repeats or self._fixed_point(list(self.state.domains))
+        if self.schedule.repeats and not self._fixed_point(list(self.state.domains)):
+            return False
+        for variable, value in self.givens.items():
+            self.state.check()
+            self.state.assign(variable, value)
+            self.state.listener.given(variable, value)
+            if not self.infer(variable):
+                return False
+        return True
 
     def infer(self, variable: Variable) -> bool:
         """Whether the value just given to this variable leads to no conflict."""
@@ -61,5 +72,16 @@ class Network:
             state.why, state.is_pairwise = None, propagator.is_pairwise
             if not propagator.propagate(state, cause, schedule):
                 state.reject(propagator.constraint)
+                return False
+        return True
+
+
+class WatchedNetwork(Network):
+    """Tells the listener of each call. It is a class of its own, so that a search with no listener pays nothing."""
+
+    def _call(self, propagators: Sequence[Propagator], cause: Variable | None, schedule: Schedule) -> bool:
+        for place, propagator in enumerate(propagators, 1):
+            self.state.listener.revising(propagator, cause, () if cause is None else propagators[place:])
+            if not super()._call([propagator], cause, schedule):
                 return False
         return True

@@ -3,10 +3,8 @@
 from os import PathLike
 from pathlib import Path
 
-from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.model import Model
 from cp_queens.questions.trace import Trace
-from cp_queens.views.narration import Narrator
+from cp_queens.views.narration import Narrator, narrator, verdict
 from cp_queens.views.replay.page import page
 
 
@@ -15,25 +13,27 @@ class Replay(Trace):
 
     @property
     def narrators(self) -> list[Narrator]:
-        return [Narrator(self.model, run) for run in self.runs]
+        return [narrator(self.model, run) for run in self.runs]
+
+    @property
+    def verdict(self) -> str:
+        """Which run wins, if there are several."""
+        return verdict(self.narrators)
 
     def html(self) -> str:
         """The page, which works offline."""
-        require_board(self.model)
-        return page(self.model, self.runs)
+        return page(self.model, self.narrators)
 
     def save(self, path: str | PathLike[str]) -> None:
         Path(path).write_text(self.html(), encoding="utf-8")
 
+    def text(self, revisions: bool = False) -> str:
+        """With `revisions`, each revision or unit propagation has a line."""
+        runs = (
+            [each.title, each.about, *(line for _, line in each.lines(revisions)), each.summary()]
+            for each in self.narrators
+        )
+        return "\n\n".join("\n".join(filter(None, lines)) for lines in [*runs, [self.verdict]] if any(lines))
+
     def __str__(self) -> str:
-        return "\n\n".join(
-            "\n".join([narrator.title, *(line for _, line in narrator.lines()), narrator.summary()])
-            for narrator in self.narrators
-        )
-
-
-def require_board(model: Model) -> None:
-    if model.board is None:
-        raise ModelError(
-            f"a replay page needs a board, and the model {model.name!r} has none; its steps can be printed"
-        )
+        return self.text()

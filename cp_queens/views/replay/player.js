@@ -1,56 +1,5 @@
 // Plays the runs together. A moment is a list with the step that each run is at.
 
-const data = JSON.parse(document.getElementById("data").textContent);
-const control = (id) => document.getElementById(id);
-const number = (value) => value.toLocaleString("en");
-
-function readStep(row, index, steps) {
-  const [kind, parent, variable, value, label, sentence, counters, placed, forced, ruledOut, removed, emptied, attackers, shown = value] = row;
-  const text = (i) => data.texts[i];
-  return {
-    number: index, parent: steps[parent], value, shown, counters, placed, forced, ruledOut, emptied, attackers,
-    kind: text(kind), style: text(kind).replace(" ", "-"), variable: text(variable), label: text(label), sentence: text(sentence),
-    removed: removed.map(([square, why, culprits]) => ({ square, why: text(why), culprits })),
-  };
-}
-
-/** The nodes from the root to a step. A backtrack happens at the node that it is about to leave. */
-function pathTo(step) {
-  const path = [];
-  for (let node = step.kind === "backtrack" ? step.parent : step; node; node = node.parent) path.push(node);
-  return path.reverse();
-}
-
-class Panel {
-  constructor(run, goTo) {
-    this.steps = [];
-    run.steps.forEach((row, index) => this.steps.push(readStep(row, index, this.steps)));
-    growTree(this.steps);
-    const section = control("panel").content.firstElementChild.cloneNode(true);
-    document.querySelector("main").append(section);
-    this.part = (name) => section.querySelector(`.${name}`);
-    this.part("title").textContent = run.title;
-    this.part("summary").textContent = run.summary;
-    this.part("summary").classList.toggle("cut", !run.complete);
-    this.views = [
-      new BoardView(this.part("board"), data.board, control("tip")),
-      new TreeView(this.part("tree"), this.steps, goTo),
-    ];
-  }
-
-  show(index, waiting) {
-    const step = this.steps[index];
-    if (!step) return; // the run was cut before its first step
-    const last = this.steps.length - 1;
-    const skips = waiting && index < last;
-    this.part("progress").textContent = `step ${number(index)} of ${number(last)}`;
-    this.part("sentence").textContent = skips ? "This run skips that step, and waits." : step.sentence;
-    this.part("sentence").className = `sentence ${skips ? "waiting" : step.style}`;
-    this.part("counters").querySelectorAll("dd").forEach((cell, i) => (cell.textContent = number(step.counters[i])));
-    for (const view of this.views) view.show(pathTo(step), step);
-  }
-}
-
 /** Every run takes one step at each moment, so the run with the fewest steps ends first. */
 function race(panels) {
   const length = Math.max(1, ...panels.map(({ steps }) => steps.length));
@@ -60,15 +9,19 @@ function race(panels) {
 /** Every run is at the same place in the tree. Null unless all take variables and values in the same order. */
 function level(panels) {
   const variables = [];
-  const place = (step) => [...pathTo(step).slice(1).map(({ value }) => value), ...(step.kind === "backtrack" ? [Infinity] : [])];
+  const place = (step) => [...pathTo(step).slice(1).map(({ choice }) => choice[1]), ...(step.kind === "backtrack" ? [Infinity] : [])];
   function order(a, b) {
     const i = a.findIndex((value, depth) => value !== b[depth]);
     return i < 0 || i >= b.length ? a.length - b.length : a[i] - b[i];
   }
+  const alike = (step) => {
+    const [variable, low, high] = step.choice ?? [];
+    return !step.choice || (low === high && (variables[pathTo(step).length] ??= variable) === variable);
+  };
+  if (!panels.every(({ run, steps }) => run.algorithm === "backtracking" && steps.every(alike))) return null;
   const places = panels.map(({ steps }) => steps.map(place));
-  const alike = ({ variable, value, depth }) => !variable || (value !== null && (variables[depth] ??= variable) === variable);
   const rising = (run) => run.length && run.every((here, i) => !i || order(run[i - 1], here) < 0);
-  if (!panels.every(({ steps }) => steps.every(alike)) || !places.every(rising)) return null;
+  if (!places.every(rising)) return null;
 
   const moments = [panels.map(() => 0)];
   for (;;) {
@@ -80,52 +33,113 @@ function level(panels) {
   }
 }
 
+/** The panes that are open at first. Several runs have room for little more than their trees. */
+function firstPanes(runs) {
+  const panes = new Set(["board", "tree", "chart", ...(data.board ? [] : ["domains"])]);
+  const isSat = runs.every(({ algorithm }) => algorithm === "cdcl" || algorithm === "dpll");
+  if (runs.length <= 2 && isSat) panes.add("learning");
+  if (runs.length > 1) return panes;
+  if (!data.board) panes.add("schedule").add(isSat ? "reasons" : "graph");
+  if (!data.board || runs[0].algorithm === "min-conflicts") panes.add("reasons");
+  return panes;
+}
+
 class Player {
   constructor(runs) {
     this.panels = runs.map((run, i) => new Panel(run, (step) => this.jump(this.timeOf(i, step))));
-    this.race = this.moments = race(this.panels);
+    this.race = race(this.panels);
     this.level = runs.length > 1 ? level(this.panels) : null;
-    this.timer = null;
-    this.show(0);
+    // Level runs have searched the same part of the tree, so their counters can be compared at every moment.
+    this.moments = this.level ?? this.race;
+    Object.assign(this, { timer: null, time: 0, done: WHOLE, byParts: false, panes: firstPanes(runs) });
+  }
+
+  arrange() {
+    for (const panel of this.panels) panel.arrange(this.panes);
+    for (const button of control("panes").children) {
+      button.hidden = !this.panels.some(({ panes }) => panes.has(button.dataset.pane)) || (button.dataset.pane === "domains" && !data.board);
+      button.setAttribute("aria-pressed", this.panes.has(button.dataset.pane));
+    }
+    this.show(this.time, this.done);
   }
 
   timeOf(run, step) {
     return this.moments.findIndex((moment) => moment[run] === step);
   }
 
-  show(time) {
+  waits(run, time) {
+    return this.moments[time - 1]?.[run] === this.moments[time][run];
+  }
+
+  /** The most parts that a step of this moment has. */
+  partsAt(time) {
+    const counts = this.panels.map(({ steps }, run) => (this.waits(run, time) ? 0 : (steps[this.moments[time][run]]?.parts.length ?? 0)));
+    return this.byParts ? Math.max(...counts) : 0;
+  }
+
+  get atEnd() {
+    return this.time === this.moments.length - 1 && this.done === WHOLE;
+  }
+
+  show(time, done = WHOLE) {
     this.time = Math.max(0, Math.min(time, this.moments.length - 1));
-    const [before, now] = [this.moments[this.time - 1], this.moments[this.time]];
-    this.panels.forEach((panel, run) => panel.show(now[run], before?.[run] === now[run]));
+    const parts = this.partsAt(this.time);
+    this.done = parts && done <= parts ? done : WHOLE;
+    this.panels.forEach((panel, run) => panel.show(this.moments[this.time][run], this.done, this.waits(run, this.time)));
     Object.assign(control("slider"), { max: this.moments.length - 1, value: this.time });
   }
 
-  jump(time) {
+  /** With small steps on, a step shows its choice, then each part, and then the whole. */
+  forward(stride = 1) {
+    let { time, done } = this;
+    for (let i = 0; i < stride; i++) {
+      if (done < this.partsAt(time)) done++;
+      else if (done !== WHOLE) done = WHOLE;
+      else if (time < this.moments.length - 1) done = this.partsAt(++time) ? 0 : WHOLE;
+    }
+    this.show(time, done);
+  }
+
+  back() {
+    const done = Math.min(this.done - 1, this.partsAt(this.time) || -1);
+    if (done >= 0 || this.time > 0) this.show(this.time - (done < 0), done < 0 ? WHOLE : done);
+  }
+
+  jump(time, done) {
     this.pause();
-    this.show(time);
+    this.show(time, done);
   }
 
   nextSolution() {
-    const solves = (moment, time) =>
-      moment.some((index, run) => this.panels[run].steps[index]?.kind === "solution" && this.moments[time - 1][run] !== index);
-    const time = this.moments.findIndex((moment, time) => time > this.time && solves(moment, time));
+    const solves = (moment, time) => moment.some((index, run) => this.panels[run].steps[index]?.kind === "solution" && !this.waits(run, time));
+    const time = this.moments.findIndex((moment, time) => time > this.time - (this.done !== WHOLE) && solves(moment, time));
     this.jump(time < 0 ? Infinity : time);
   }
 
+  /** The run that is furthest on stays at its step. Switching back at once returns to the same moment. */
   keepLevel(wanted) {
-    const [step] = this.moments[this.time];
+    const { moments, time, switched } = this;
+    const furthest = moments[time].indexOf(Math.max(...moments[time]));
     this.moments = wanted ? this.level : this.race;
-    this.show(this.timeOf(0, step));
+    this.show(switched?.to === time ? switched.from : this.timeOf(furthest, moments[time][furthest]));
+    this.switched = { from: time, to: this.time };
+  }
+
+  stepByParts(wanted) {
+    this.byParts = control("parts").checked = wanted;
+    if (wanted) this.panes.add("reasons");
+    this.done = 0;
+    this.arrange();
   }
 
   play() {
     this.pause();
-    if (this.time === this.moments.length - 1) this.show(0);
+    if (this.atEnd) this.show(0, 0);
     const speed = Number(control("speed").value);
     const stride = Math.ceil(speed / 30); // no more than 30 pictures a second
     this.timer = setInterval(() => {
-      this.show(this.time + stride);
-      if (this.time === this.moments.length - 1) this.pause();
+      this.forward(stride);
+      if (this.atEnd) this.pause();
     }, (1000 * stride) / speed);
     control("play").textContent = "Pause";
   }
@@ -137,8 +151,21 @@ class Player {
   }
 }
 
-document.querySelector("main").dataset.across = data.runs.length === 4 ? 2 : Math.min(data.runs.length, 3);
+document.querySelector("main").dataset.runs = data.runs.length;
 const player = new Player(data.runs);
+const partNames = [...new Set(data.runs.map(({ partName }) => partName).filter(Boolean))];
+control("parts-label").hidden = !partNames.length;
+control("parts-label").lastElementChild.textContent = partNames.length > 1 ? "Small steps" : partNames[0];
+control("level-label").hidden = !player.level;
+control("level").checked = Boolean(player.level);
+
+const topics = new Set([data.board ? "board" : "values", ...data.runs.map(({ algorithm }) => algorithm)]);
+if (data.runs.some(({ algorithm }) => algorithm !== "min-conflicts")) topics.add("search");
+if (player.panels.some(({ steps }) => steps.some(({ jumped }) => jumped))) topics.add("jumps");
+for (const item of document.querySelectorAll(".legend li")) item.hidden = !item.dataset.for.split(" ").every((topic) => topics.has(topic));
+
+// If inference alone settles the model, its small steps are all that there is to watch.
+player.stepByParts(partNames.length > 0 && player.moments.length === 1 && player.panels.some(({ steps }) => steps[0]?.parts.length));
 
 function changeSpeed(by) {
   const speed = control("speed");
@@ -147,10 +174,10 @@ function changeSpeed(by) {
 }
 
 const actions = {
-  first: () => player.jump(0),
-  back: () => player.jump(player.time - 1),
+  first: () => player.jump(0, 0),
+  back: () => (player.pause(), player.back()),
   play: () => (player.timer ? player.pause() : player.play()),
-  step: () => player.jump(player.time + 1),
+  step: () => (player.pause(), player.forward()),
   solution: () => player.nextSolution(),
 };
 // A presenter's remote sends Page Up and Page Down.
@@ -159,20 +186,25 @@ const keys = {
   ArrowLeft: actions.back, PageUp: actions.back, ArrowRight: actions.step, PageDown: actions.step,
   "+": () => changeSpeed(1), "=": () => changeSpeed(1), "-": () => changeSpeed(-1),
   l: () => player.level && control("level").click(),
+  r: () => partNames.length && control("parts").click(),
 };
 
 for (const [id, action] of Object.entries(actions)) control(id).onclick = action;
 control("slider").oninput = (event) => player.jump(Number(event.target.value));
 control("speed").onchange = () => changeSpeed(0);
 control("level").onchange = (event) => player.keepLevel(event.target.checked);
-control("level-label").hidden = !player.level;
+control("parts").onchange = (event) => player.stepByParts(event.target.checked);
+control("panes").onclick = ({ target: { dataset: { pane } } }) => {
+  if (pane && !player.panes.delete(pane)) player.panes.add(pane);
+  player.arrange();
+};
 // A control loses the focus after a click, so that the space key always plays or pauses.
-document.querySelector("nav").onclick = ({ target, detail }) => detail && target.matches("button, input") && target.blur();
+document.onclick = ({ target, detail }) => detail && target.matches("button, input") && target.blur();
 document.onkeydown = (event) => {
   const action = keys[event.key.length === 1 ? event.key.toLowerCase() : event.key];
-  const presses = event.key === " " && event.target.matches("button, select, [type=checkbox]");
+  const presses = event.key === " " && event.target.matches("button, [type=checkbox]");
   if (!action || presses || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   action();
 };
-new ResizeObserver(() => player.show(player.time)).observe(document.querySelector("main"));
+new ResizeObserver(() => player.show(player.time, player.done)).observe(document.querySelector("main"));

@@ -1,51 +1,89 @@
-"""One picture of a replay, for viewers that cannot run its script: each run's last board and its whole tree."""
+"""One picture of a replay, for viewers that cannot run its script: each run's last board or values, and its tree."""
 
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
+from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.squares import Position
-from cp_queens.questions.trace.recording import Recording, Step
+from cp_queens.questions.trace.learning import SatStep
+from cp_queens.questions.trace.min_conflicts import Move
+from cp_queens.questions.trace.open_squares import SquareFinder
+from cp_queens.questions.trace.steps import Step, Value
 from cp_queens.views import svg
 from cp_queens.views.narration import Narrator
 
 WIDTH, ROW, BOARD, TITLE, GAP = 760, 215, 175, 28, 14
+MAX_LINES = 11
 MAX_DRAWN = 1500
 """The picture has the nodes of this many steps at most."""
 COLOURS = {"node": "#5f6368", "dead end": svg.ALERT, "solution": "#17803d"}
 
 
-def still(model: Model, runs: Sequence[Recording]) -> str:
+def still(model: Model, narrators: Sequence[Narrator]) -> str:
     parts = []
-    for i, run in enumerate(runs):
-        position = _last_position(model, run.steps)
-        caption = Narrator(model, run).title + (
-            f" (the first {MAX_DRAWN:,} steps)" if len(run.steps) > MAX_DRAWN else ""
-        )
+    for i, narrator in enumerate(narrators):
+        steps = narrator.run.steps
+        caption = narrator.title + (f" (the first {MAX_DRAWN:,} steps)" if len(steps) > MAX_DRAWN else "")
+        history = _chart if narrator.run.algorithm == "min-conflicts" else _tree
         parts.append(
             f'<g transform="translate({GAP} {i * ROW + TITLE})">'
             f'<text y="-8" font-size="14" font-weight="bold" text-anchor="start">{svg.text(caption)}</text>'
-            f'<g transform="scale({BOARD / max(svg.size(position)):.3f})">{svg.board_svg(position)}</g>'
-            f'<g transform="translate({BOARD + GAP} 0)">{_tree(run.steps[:MAX_DRAWN])}</g></g>'
+            f"{_state(model, _last_values(steps))}"
+            f'<g transform="translate({BOARD + GAP} 0)">{history(steps[:MAX_DRAWN])}</g></g>'
         )
-    return svg.document(WIDTH, ROW * len(runs), "\n".join(parts))
+    return svg.document(WIDTH, ROW * len(narrators), "\n".join(parts))
 
 
-def _last_position(model: Model, steps: Sequence[Step]) -> Position:
+def _last_values(steps: Sequence[Step]) -> dict[str, Value]:
     """The last solution; or without one, the deepest node."""
-    nodes = [step for step in steps if step.kind in ("node", "solution")]
-    step = max(reversed(nodes), key=lambda step: step.depth, default=Step())
-    pieces = set(step.placed)
-    while step.parent is not None:
-        step = steps[step.parent]
-        pieces.update(step.placed)
-    return replace(model.position(), pieces=tuple(sorted(pieces)))
+    nodes = [step for step in steps if step.kind not in ("dead end", "backtrack", "learn")]
+    step: Step | None = max(
+        reversed(nodes), key=lambda each: each.kind == "solution" or each.depth / len(steps), default=None
+    )
+    values: dict[str, Value] = {}
+    while step is not None:
+        chosen = [] if step.variable is None or step.value is None else [(step.variable, step.value)]
+        if isinstance(step, Move):
+            chosen = [*step.changes]
+        elif isinstance(step, SatStep):
+            chosen = [*step.fixed, *(pair for each in step.implications for pair in each.effect.fixed)]
+        values = dict([*step.givens, *chosen]) | values
+        step = None if step.parent is None else steps[step.parent]
+    return values
+
+
+def _state(model: Model, values: dict[str, Value]) -> str:
+    if model.board:
+        domains = {
+            x: [v for v in x.domain if values.get(x.name) in (None, shown(v, x.labels))] for x in model.variables
+        }
+        position = replace(model.position(), pieces=SquareFinder(model.board).whole(domains).certain)
+        return f'<g transform="scale({BOARD / max(svg.size(position)):.3f})">{svg.board_svg(position)}</g>'
+    lines = [f"{x.name} = {values[x.name]}" for x in model.variables if x.name in values]
+    lines[MAX_LINES - 1 :] = lines[MAX_LINES - 1 :] if len(lines) <= MAX_LINES else ["…"]
+    return "".join(
+        f'<text y="{16 * (i + 1)}" font-size="13" text-anchor="start">{svg.text(line[:24])}</text>'
+        for i, line in enumerate(lines)
+    )
+
+
+def _chart(steps: Sequence[Step]) -> str:
+    """The conflicts after each move. The grey line is at none."""
+    conflicts, width, floor = (
+        [len(step.clashes) for step in steps if isinstance(step, Move)],
+        WIDTH - BOARD - 3 * GAP,
+        BOARD - GAP,
+    )
+    pitch, height = width / max(len(conflicts) - 1, 1), (floor - GAP) / max([1, *conflicts])
+    points = " ".join(f"{i * pitch:.0f},{floor - count * height:.0f}" for i, count in enumerate(conflicts))
+    line = f'<polyline points="{points}" fill="none" stroke="{svg.ALERT}" stroke-width="2"/>'
+    return f'<path d="M0 {floor}h{width}" stroke="#8a8f98"/>{line}'
 
 
 def _lay_out(steps: Sequence[Step]) -> dict[int, float]:
     """The x of each node. Leaves are at 0, 1, 2 and so on, and a parent is above the middle of its children."""
-    nodes = [i for i, step in enumerate(steps) if step.kind != "backtrack"]
+    nodes = [i for i, step in enumerate(steps) if step.kind not in ("backtrack", "learn")]
     children = defaultdict(list)
     for i in nodes:
         children[steps[i].parent].append(i)

@@ -8,7 +8,7 @@ const LEVEL_HEIGHTS = [1.3, 5];
 function growTree(steps) {
   for (const step of steps) {
     Object.assign(step, { children: [], leaves: 0, found: 0, depth: step.parent ? step.parent.depth + 1 : 0 });
-    if (step.kind !== "backtrack") step.parent?.children.push(step);
+    if (step.isNode) step.parent?.children.push(step);
   }
   for (const step of steps.toReversed()) {
     step.leaves = step.children.reduce((sum, child) => sum + child.leaves, 0) || 1;
@@ -43,22 +43,26 @@ function layOut(path, width, leafWidth) {
 
 class TreeView {
   constructor(element, steps, goTo) {
-    Object.assign(this, { element, goTo, canvas: element.querySelector("svg") });
-    this.levels = 1 + steps.reduce((most, step) => Math.max(most, step.kind === "backtrack" ? 0 : step.depth), 0);
+    Object.assign(this, { element, canvas: element.querySelector("svg") });
+    growTree(steps);
+    onTap(element, ({ target }) => target.closest("[data-step]")?.dataset.step ?? null, (step) => goTo(Number(step)));
+    // Without a board, a node shows only its value. The variable of each level on the path is named in the margin.
+    const names = data.board ? [] : steps.filter(({ choice }) => choice).map(({ choice }) => data.variables[choice[0]].name);
+    this.margin = 0.5 * Math.min(14, names.reduce((most, { length }) => Math.max(most, length), 0));
+    this.levels = 1 + steps.reduce((most, step) => Math.max(most, step.isNode ? step.depth : 0), 0);
   }
 
-  show(path, step) {
+  show({ path, step }) {
     const { element, canvas } = this;
-    const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-    if (element.clientWidth <= 2 * rem) return; // the page is in a frame that is hidden, or not yet laid out
+    const rem = remSize();
+    const margin = (1 + this.margin) * rem;
+    if (element.clientWidth <= margin + rem) return; // the page is not yet laid out
     const [least, most] = LEVEL_HEIGHTS.map((height) => height * rem);
     const level = Math.max(least, Math.min(most, Math.floor(element.clientHeight / this.levels)));
-    canvas.setAttribute("height", level * this.levels);
-    canvas.setAttribute("width", element.clientWidth);
-    canvas.replaceChildren();
+    const [width] = clear(canvas, level * this.levels);
 
-    const places = layOut(path, element.clientWidth - 2 * rem, LEAF_WIDTH * rem);
-    const at = (node) => [rem + places.get(node).x, (node.depth + 0.5) * level];
+    const places = layOut(path, width - margin - rem, LEAF_WIDTH * rem);
+    const at = (node) => [margin + places.get(node).x, (node.depth + 0.5) * level];
     const edges = draw(canvas, "g");
     const aside = [...places.keys()].filter((node) => !path.includes(node));
     for (const node of [...aside, ...path]) {
@@ -67,14 +71,25 @@ class TreeView {
       const group = draw(canvas, "g", { class: `${node.style} ${status}`, transform: `translate(${at(node)})` });
       group.classList.toggle("current", node === path.at(-1));
       group.dataset.step = node.number;
-      // Not on click: while the replay plays, the element is replaced between press and release.
-      group.onpointerdown = () => this.goTo(node.number);
       const folded = node.children.length > 0 && !places.has(node.children[0]);
       this.mark(group, node, { room: places.get(node).room, level, rem, folded });
     }
 
+    for (const node of this.margin ? path.filter(({ choice }) => choice) : []) {
+      draw(canvas, "text", { class: "level", x: 0, y: at(node)[1] }, data.variables[node.choice[0]].name.slice(0, 14));
+    }
+    const target = step.isNode ? step.parent : (step.parent.parent ?? step.parent);
+    if (step.jumped && places.has(step.jumpedFrom)) this.jump(at(step.jumpedFrom), at(target), rem);
+
     const y = at(path.at(-1))[1];
     element.scrollTop = Math.min(Math.max(element.scrollTop, y + 1.5 * level - element.clientHeight), y - 1.5 * level);
+  }
+
+  jump([x, y], [toX, toY], rem) {
+    const side = Math.max(x, toX) + 3 * rem;
+    const end = toX + 1.6 * rem;
+    draw(this.canvas, "path", { class: "jump", d: `M${x + 0.5 * rem} ${y}C${side} ${y} ${side + rem} ${toY} ${end} ${toY}` });
+    draw(this.canvas, "path", { class: "jump head", d: `M${end - 0.4 * rem} ${toY}l${0.7 * rem} ${-0.35 * rem}v${0.7 * rem}z` });
   }
 
   mark(group, node, { room, level, rem, folded }) {
@@ -96,6 +111,40 @@ class TreeView {
       draw(group, "text").textContent = node.label;
     } else {
       box("mark", size, size, { rx: round, transform: node.kind === "solution" ? "rotate(45)" : "" });
+    }
+  }
+}
+
+/** Local search has no tree. This draws the number of conflicts after each step. */
+class ChartView {
+  constructor(element, steps, goTo) {
+    Object.assign(this, { steps, canvas: element.querySelector("svg") });
+    this.most = steps.reduce((most, { clashes }) => Math.max(most, clashes.length), 1);
+    onTap(element, ({ clientX }) => this.stepAt(clientX - element.getBoundingClientRect().left), goTo);
+  }
+
+  stepAt(x) {
+    return Math.max(0, Math.min(this.steps.length - 1, Math.round((x - this.left) / this.pitch)));
+  }
+
+  show({ step }) {
+    const { canvas, steps, most } = this;
+    const [[width, height], rem] = [clear(canvas), remSize()];
+    this.left = 2.5 * rem;
+    this.pitch = (width - this.left - rem) / Math.max(1, steps.length - 1);
+    const y = (conflicts) => 1.8 * rem + (1 - conflicts / most) * (height - 3.4 * rem);
+    const at = (each) => [this.left + each.number * this.pitch, y(each.clashes.length)];
+    draw(canvas, "text", { x: 0, y: 0.6 * rem, class: "caption" }, "Conflicts after each step");
+    for (const conflicts of new Set([0, Math.floor(most / 2), most])) {
+      draw(canvas, "path", { class: "tick", d: `M${this.left} ${y(conflicts)}H${width - rem}` });
+      draw(canvas, "text", { x: this.left - 1.3 * rem, y: y(conflicts) }, conflicts);
+    }
+    for (const each of new Set([steps[0], steps.at(-1)])) draw(canvas, "text", { x: Math.min(at(each)[0], width - 1.5 * rem), y: height - 0.6 * rem }, number(each.number));
+    const line = (some) => some.map((each) => `${each.parent ? "L" : "M"}${at(each)}`).join("");
+    draw(canvas, "path", { class: "future", d: line(steps) });
+    draw(canvas, "path", { class: "past", d: line(steps.slice(0, step.number + 1)) });
+    for (const each of [...steps.filter(({ kind }) => kind === "solution"), step]) {
+      draw(canvas, "circle", { class: `${each.style}${each === step ? " current" : ""}`, cx: at(each)[0], cy: at(each)[1], r: 0.4 * rem });
     }
   }
 }

@@ -6,6 +6,7 @@ import pytest
 from cp_queens import Constraint, InputError, LimitError, Model, Predicate, count, load_model, queens, solve, trace
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.questions.trace import recording as tracing
+from cp_queens.questions.trace.blame import wording
 from cp_queens.questions.verify.random_models import random_model
 
 LADDER = [f"backtrack:inference={inference}" for inference in ("scan", "marks", "forward", "arc")]
@@ -33,9 +34,11 @@ def test_the_paths_to_solutions_are_the_solutions(solver):
         model = random_model(random.Random(seed)).build()
         replay = trace(model, solvers=solver, optimal=False)
         (run,) = replay.runs
-        found = [tuple(each.value for each in path(run, step)) for step in run.steps if step.kind == "solution"]
+        paths = [path(run, step) for step in run.steps if step.kind == "solution"]
+        values = [dict(run.steps[0].givens) | {step.variable: step.value for step in steps} for steps in paths]
+        found = [tuple(each[x.name] for x in model.variables) for each in values]
         assert found == [each.flat for each in brute_force(model)], seed
-        assert len(str(replay).splitlines()) == len(run.steps) + 2
+        assert sum(line.lstrip()[0].isdigit() for line in str(replay).splitlines()) == len(run.steps)
 
 
 def test_an_objective_is_traced_as_branch_and_bound():
@@ -52,7 +55,7 @@ def test_an_objective_is_traced_as_branch_and_bound():
 def test_the_queen_that_is_blamed_really_attacks_the_square_along_that_line(name, solver):
     n, model = 7, load_model(name, 7)
     lines = [lambda r, c: c, lambda r, c: c + r, lambda r, c: c - r, lambda r, c: (c + r) % n, lambda r, c: (c - r) % n]
-    line_of = {tracing.wording(model)(constraint): line for constraint, line in zip(model.constraints, lines)}
+    line_of = {wording(model)(constraint): line for constraint, line in zip(model.constraints, lines)}
     steps = one_run(model, solver, max_steps=500).steps
     blames = [(*removal.squares, removal.reason) for step in steps for removal in step.removals]
     blames += [(step.placed[0][0], step.conflict) for step in steps if step.conflict and not step.emptied]
@@ -125,7 +128,9 @@ def test_the_other_ways_to_stop(monkeypatch):
 @pytest.mark.parametrize(
     ("model", "options", "error", "message"),
     [
-        (queens(4), {"solvers": "sat"}, InputError, "only the reference backtracker"),
+        (queens(4), {"solvers": "cpsat"}, InputError, "only the reference backtracker"),
+        (queens(4), {"solvers": "sat:amo=ladder"}, InputError, "PySAT cannot be watched; cdcl has no option 'amo'"),
+        (load_model("jobshop"), {"solvers": "local", "optimal": True}, InputError, "cannot prove"),
         (queens(4), {"solvers": []}, InputError, "from 1 to 6 solvers"),
         (queens(4), {"max_steps": 10**9}, LimitError, "100,000 steps"),
         (queens(4), {"limit": 0}, InputError, "1 or more"),

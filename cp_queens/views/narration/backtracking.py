@@ -1,0 +1,236 @@
+"""Backtracking in words. A model with a board is told in squares, and any other in variables and values."""
+
+from functools import cache
+from typing import Any
+
+from cp_queens.modelling.board import PIECE_NAMES
+from cp_queens.modelling.labels import spelled
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import Brevity, counted
+from cp_queens.modelling.squares import Square
+from cp_queens.questions.trace.steps import MAX_LISTED, Reason, Recording, Step, Value, by_reason, losses, series
+from cp_queens.views.narration.base import Narrator, Part
+
+MAX_INLINE = 100
+"""Removals that need more letters than this, with their reasons, go into notes."""
+METHODS = {
+    "scan": "Plain backtracking",
+    "marks": "Backtracking with marks",
+    "forward": "Forward checking",
+    "arc": "Arc consistency",
+}
+
+
+def _is_gap(step: Step) -> bool:
+    """Whether the choice is to leave one square empty."""
+    return not step.placed and not step.half and len(step.ruled_out) == 1
+
+
+class Backtracking(Narrator):
+    part_name = "Revisions"
+    costs, rivalry = ("node", "dead end", "check"), ("steps", "checks")
+
+    def __init__(self, model: Model, run: Recording) -> None:
+        super().__init__(model, run)
+        self._labels = {x.name: x.labels for x in model.variables if x.labels}
+        self._because = cache(self._blamed)  # a long run repeats a few reasons many times
+        self._unrevised = set(map(id, run.steps[run.revisions_end :] if run.revisions_end is not None else ()))
+
+    @property
+    def title(self) -> str:
+        """The textbook's name for the run, with its options other than the inference."""
+        return ", ".join([METHODS[self.run.inference or ""], *self._options("inference")])
+
+    def sentence(self, step: Step) -> str:
+        if step.kind == "backtrack":
+            return self._retreat(step)
+        if step.parent is None:
+            return self._givens(step) + self._opening(step) + self._consequences(step)
+        choice = self.choice(step).removesuffix(".")
+        if step.kind == "solution":
+            return f"{choice} completes {self._solution(step)}."
+        if step.conflict:
+            return f"{choice} {self._failure(step, step.conflict)}."
+        effect = f"removes {self._losses(step)}" if step.removals else "breaks no constraint"
+        return f"{choice} {effect}.{self._consequences(step)}"
+
+    def choice(self, step: Step) -> str:
+        if step.parent is None:
+            return f"{self._givens(step)}Inference starts from these domains."
+        choice = self._choice(step)
+        return f"{choice[0].upper() + choice[1:] if step.placed or _is_gap(step) else choice}."
+
+    def notes(self, step: Step) -> list[str]:
+        """Each removal that neither the sentence nor the board names, with its reason."""
+        if self.board:
+            unnamed = [each for each in step.removals if not each.squares or each.reason.detail]
+        else:
+            unnamed = [] if step.kind == "node" and self._inline(step) else list(step.removals)
+        if step.emptied and len(step.removals) == 1:
+            return []
+        return [f"{each.constraint} removes {losses(group)}{each.because}." for each, group in by_reason(unnamed)]
+
+    def parts(self, step: Step) -> list[Part]:
+        if id(step) in self._unrevised and step.kind != "backtrack":
+            return [Part("The run is too long to keep the revisions of this step.", len(step.removals))]
+        return [
+            Part(
+                each.sentence,
+                len(each.removals),
+                each.link,
+                fails=each.conflict is not None,
+                matters=bool(each.removals or each.conflict),
+                pieces=[piece for removal in each.removals for piece in removal.forced],
+                cause=each.cause,
+                waiting=each.waiting,
+                queue=each.queue,
+            )
+            for each in step.revisions
+        ]
+
+    def details(self, step: Step) -> list[str]:
+        return list(map(str, step.revisions)) or [*(part.sentence for part in self.parts(step)), *self.notes(step)]
+
+    def counters(self, step: Step) -> dict[str, int]:
+        names = "nodes", "dead ends", "backtracks", "checks", "solutions"
+        return {name: getattr(step, name.replace(" ", "_")) for name in names}
+
+    def facts(self, step: Step) -> dict[str, Any]:
+        revisions = [
+            {
+                **{key: getattr(each, key) for key in ("constraint", "cause", "waiting", "queue")},
+                "removed": [{"variable": removal.variable, "value": removal.value} for removal in each.removals],
+                "fails": each.conflict is not None,
+                "text": str(each),
+            }
+            for each in step.revisions
+        ]
+        return {
+            "givens": dict(step.givens),
+            "bound": step.bound,
+            "conflict_set": step.conflict_set,
+            "revisions": None if id(step) in self._unrevised else revisions,
+        }
+
+    def why(self, reason: Reason) -> str:
+        return f"by {reason.constraint}{self._because(reason)}"
+
+    def label(self, step: Step) -> str:
+        """A node's name in the tree."""
+        if step.parent is None:
+            return "start"
+        if step.half:
+            return self._half(step.variable, *step.half)
+        if step.placed:
+            return str(self.board.name(step.placed[0][0]))
+        return f"no {self.board.name(*step.ruled_out)}" if _is_gap(step) else f"{'=' * bool(self.board)}{step.value}"
+
+    def _half(self, variable: str | None, low: int, high: int) -> str:
+        labels = self._labels.get(variable or "")
+        return f"{{{Brevity(1).join(spelled(labels[low : high + 1]))}}}" if labels else f"{low}..{high}"
+
+    def _givens(self, step: Step) -> str:
+        if not (givens := [f"{name} = {value}" for name, value in step.givens]):
+            return ""
+        if len(givens) == 1:
+            return f"The given {givens[0]} counts as assigned. "
+        named = f"givens {series(givens)}" if len(givens) <= MAX_LISTED else counted(len(givens), "given")
+        return f"The {named} count as assigned. "
+
+    def _opening(self, step: Step) -> str:
+        if step.conflict:
+            return f"There is no solution: before any choice, inference {self._failure(step, step.conflict)}."
+        if step.kind == "solution":
+            return f"Nothing is left to choose, so this is {self._solution(step)}."
+        if step.removals:
+            return f"Before any choice, the constraints remove {self._losses(step)}."
+        return "Nothing is removed." if step.givens else "The search starts with nothing chosen and nothing removed."
+
+    def _consequences(self, step: Step) -> str:
+        """The variables that are down to one value, and a new bound on the objective."""
+        if step.kind != "node":
+            return ""
+        last: dict[Value, list[str]] = {}
+        givens = dict(step.givens)
+        for removal in () if self.board else step.removals:
+            if removal.left is not None and removal.variable not in givens:
+                last.setdefault(removal.left, []).append(removal.variable)
+        only = ", ".join(f"only {value} for {series(names, None)}" for value, names in last.items())
+        count = sum(map(len, last.values()))
+        text = f" This leaves {only if count <= MAX_LISTED else f'{count:,} variables with one value'}." if last else ""
+        if step.bound is not None and (step.parent is None or step.bound != self.run.steps[step.parent].bound):
+            text += f" The objective is at {'most' if self.model.maximizing else 'least'} {step.bound}."
+        return text
+
+    def _retreat(self, step: Step) -> str:
+        assert step.parent is not None
+        stuck = f"Nothing is left to try for {self._place(step)}"
+        if step.jumped:
+            stuck = f"Backjump: {step.emptied} had no part in the conflict, and its other values are skipped"
+            stuck += f" (the conflict is due to {series(step.conflict_set)})" if step.conflict_set else ""
+        if step.parent:
+            node = self.run.steps[step.parent]
+            return f"{stuck}, so take back {'the ' * bool(node.placed or _is_gap(node))}{self._choice(node)}."
+        return f"{stuck}, so the search is over, with {counted(step.solutions, 'solution')}."
+
+    def _failure(self, step: Step, conflict: Reason) -> str:
+        if step.emptied:
+            last = "" if self.board else f" ({step.removals[-1].value})"
+            because = "" if step.placed and conflict.pieces == step.placed else self._because(conflict)
+            return (
+                f"leaves nothing for {self._place(step)}: {conflict.constraint} removes its last value{last}{because}"
+            )
+        verb = "breaks" if step.parent is not None else "cannot satisfy"
+        return f"{verb} {conflict.constraint}{self._because(conflict)}"
+
+    def _choice(self, step: Step) -> str:
+        if step.half:
+            return f"{step.variable} in {self._half(step.variable, *step.half)}"
+        assignment = f"{step.variable} = {step.value}"
+        if not step.placed:
+            return f"gap on {self.board.name(*step.ruled_out)} ({assignment})" if _is_gap(step) else assignment
+        square, kind = step.placed[0]
+        return f"{self._noun(kind)} on {self.board.name(square)} ({assignment})"
+
+    def _noun(self, kind: int) -> str:
+        glyph = self.board.glyphs.get(kind, "")
+        noun = PIECE_NAMES.get(glyph, f"piece {glyph or kind}")
+        two_colours = glyph in PIECE_NAMES and len(self.board.glyphs) > 1
+        return f"{'white' if glyph in '♔♕♖♗♘♙' else 'black'} {noun}" if two_colours else noun
+
+    def _place(self, step: Step) -> str:
+        """The variable that has run out of values, with its rank or square where it has one."""
+        squares: list[Square] = sorted(step.emptied_squares)
+        if len(squares) == 1:
+            return f"{self.board.name(squares[0])} ({step.emptied})"
+        if len({row for row, _ in squares}) == 1:
+            return f"rank {self.board.rows - squares[0][0]} ({step.emptied})"
+        return str(step.emptied)
+
+    def _inline(self, step: Step) -> str | None:
+        """All the removals with their reasons, if a sentence has room for them."""
+        groups = list(by_reason(step.removals))
+        if self.board or len(groups) > MAX_LISTED or any(reason.detail for reason, _ in groups):
+            return None
+        text = series([f"{losses(group)} (by {reason.constraint})" for reason, group in groups]) if groups else ""
+        return text if len(text) <= MAX_INLINE else None
+
+    def _losses(self, step: Step) -> str:
+        if text := self._inline(step):
+            return text
+        squares = sorted({square for removal in step.removals for square in removal.squares})
+        unseen = sum(not removal.squares for removal in step.removals)
+        if not squares:
+            return counted(unseen, "value")
+        few = len(squares) <= MAX_LISTED and not unseen
+        named = series([self.board.name(square) for square in squares]) if few else counted(len(squares), "square")
+        return f"{named} and {counted(unseen, 'other value')}" if unseen else named
+
+    def _blamed(self, reason: Reason) -> str:
+        if reason.detail:
+            return f", because {reason.detail}"
+        if reason.pieces:
+            nouns = {self._noun(kind) for _, kind in reason.pieces}
+            noun = (nouns.pop() if len(nouns) == 1 else self.board.piece) + "s" * (len(reason.pieces) > 1)
+            return f", because of the {noun} on {series([self.board.name(square) for square, _ in reason.pieces])}"
+        return reason.because or (f", given what is left for {series(reason.variables)}" if reason.variables else "")

@@ -1,0 +1,130 @@
+"""A SAT search in words, with each literal in the model's own terms."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from cp_queens.modelling.notation import counted, shorten
+from cp_queens.questions.trace.learning import Implication, SatStep
+from cp_queens.questions.trace.steps import by_reason, losses, series
+from cp_queens.views.narration.base import Narrator, Part
+
+
+def clause_text(literals: Sequence[str]) -> str:
+    return f"({' ∨ '.join(literals)})" if literals else "the empty clause"
+
+
+class Clauses(Narrator):
+    about = (
+        "This is our small CDCL solver, on the same clauses as sat. It is not PySAT's engine, which cannot be watched."
+    )
+    part_name = "Unit steps"
+    costs, rivalry = (
+        ("decision", "conflict", "propagation", "learnt clause"),
+        ("decisions", "conflicts", "propagations"),
+    )
+
+    @property
+    def title(self) -> str:
+        name = "SAT with clause learning" if self.run.algorithm == "cdcl" else "SAT without learning (DPLL)"
+        return ", ".join([name, *self._options("learning")])
+
+    def choice(self, step: SatStep) -> str:
+        before: Any = self.run.steps[step.parent or 0]
+        match step.action:
+            case "start":
+                return "The search starts with no decision."
+            case "decide":
+                return f"Decide {step.literal}, at level {step.level}."
+            case "learn":
+                start = "Forbid this solution with" if before.kind == "solution" else "Start from the false clause"
+                return f"{start} {self._short(before.clause)}."
+            case "backjump":
+                return f"Backjump to level {step.level}, where the learnt clause forces {step.literal}."
+            case "flip":
+                return f"Go back to level {step.level}, and flip the last decision: {step.literal}."
+        return "Start again, with clauses that ask for a better objective."
+
+    def sentence(self, step: SatStep) -> str:
+        if step.action == "learn":
+            before = (
+                "Forbid this solution, and learn" if self.run.steps[step.parent or 0].kind == "solution" else "Learn"
+            )
+            return f"{before} clause {step.learnt:,}: {self._short(step.clause)}."
+        effect = f" Unit propagation sets {counted(len(step.implications), 'literal')}." if step.implications else ""
+        if step.conflict:
+            effect += f" Conflict: {self._false(step)}"
+        elif step.kind == "solution":
+            effect += f" Every clause holds: this is {self._solution(step)}."
+        is_over = step is self.run.last and self.run.complete
+        return self.choice(step) + effect + " No decision is left to undo, so the search is over." * is_over
+
+    def notes(self, step: SatStep) -> list[str]:
+        if step.action == "learn":
+            return self.details(step)
+        implied: dict[str, list[Implication]] = {}
+        for each in step.implications:
+            implied.setdefault(each.source.constraint, []).append(each)
+        return [*self._left_out(step), *(f"From {source}: {_literals(group)}." for source, group in implied.items())]
+
+    def parts(self, step: SatStep) -> list[Part]:
+        if step.action == "learn":
+            return [
+                Part(
+                    f"Resolve on {each.literal} with {clause_text(each.clause)}, "
+                    f"which gives {clause_text(each.resolvent)}."
+                )
+                for each in step.implications
+            ] + [Part(f"Only {step.literal} is from the last level, so learn {clause_text(step.clause)}.")]
+        parts = [Part(note) for note in self._left_out(step)]
+        parts += (
+            Part(
+                f"{each.literal} is the last possible literal of {clause_text(each.clause)}, "
+                f"from {each.source.constraint}.",
+                len(each.effect.removals),
+                each.source.link,
+                matters=not each.is_helper,
+                pieces=each.effect.pieces,
+                fixed=each.effect.fixed,
+            )
+            for each in step.implications
+        )
+        return [*parts, Part(f"Conflict: {self._false(step)}", 0, step.conflict.link, True)] if step.conflict else parts
+
+    def label(self, step: SatStep) -> str:
+        return step.literal or step.action
+
+    def counters(self, step: SatStep) -> dict[str, int]:
+        counts = {"decisions": step.decisions, "propagations": step.propagations, "conflicts": step.dead_ends}
+        return counts | {"learnt clauses": step.learnt, "solutions": step.solutions}
+
+    def facts(self, step: SatStep) -> dict[str, Any]:
+        parts = [
+            {"literal": each.literal, "clause": each.clause, "from": each.source.constraint}
+            for each in step.implications
+        ]
+        implied, resolved = ([], parts) if step.action == "learn" else (parts, [])
+        return {key: getattr(step, key) for key in ("action", "literal", "level", "clause")} | {
+            "implied": implied,
+            "resolved": resolved,
+        }
+
+    def _left_out(self, step: SatStep) -> list[str]:
+        implied = sum(len(each.effect.removals) for each in step.implications)
+        unencoded = step.removals[: len(step.removals) - implied] if step.parent is None else ()
+        return [
+            f"The encoding leaves out {losses(group)}, by {reason.constraint}."
+            for reason, group in by_reason(unencoded)
+        ]
+
+    def _false(self, step: SatStep) -> str:
+        assert step.conflict is not None
+        return f"{self._short(step.clause)}, from {step.conflict.constraint}, is false."
+
+    def _short(self, clause: Sequence[str]) -> str:
+        return shorten(clause_text(clause), 130)
+
+
+def _literals(implications: Sequence[Implication]) -> str:
+    named = [each.literal for each in implications if not each.is_helper]
+    helpers = len(implications) - len(named)
+    return series([*named, counted(helpers, "helper literal")] if helpers else named, None)

@@ -1,0 +1,76 @@
+// One run: its pictures, its counters and its sentence.
+
+const STOPPED_EARLY = " Inference stops here, and checks nothing more.";
+const WAITS = "This run skips that step, and waits.";
+
+/** The panes that a run has, each with the class that draws it. */
+function panesOf({ algorithm }) {
+  return Object.entries({
+    board: data.board && BoardView,
+    domains: DomainsView,
+    schedule: data.lanes.length && ScheduleView,
+    reasons: ReasonsView,
+    graph: GraphView,
+    learning: (algorithm === "cdcl" || algorithm === "dpll") && LearningView,
+    [algorithm === "min-conflicts" ? "chart" : "tree"]: algorithm === "min-conflicts" ? ChartView : TreeView,
+  }).filter(([, View]) => View);
+}
+
+class Panel {
+  constructor(run, goTo) {
+    Object.assign(this, { run, goTo, steps: readSteps(run.steps), panes: new Map(panesOf(run)), views: {} });
+    const section = (this.section = control("panel").content.firstElementChild.cloneNode(true));
+    document.querySelector("main").append(section);
+    this.part = (name) => section.querySelector(`.${name}`);
+    this.part("title").textContent = run.title;
+    this.part("summary").textContent = run.summary;
+    this.part("summary").classList.toggle("cut", run.cut);
+    // The sentence gets the room of the run's longest, so it is never cut off, and nothing jumps from step to step.
+    const sentences = this.steps.map((step) => this.sentence(step));
+    this.part("longest").textContent = sentences.reduce((most, each) => (each.length > most.length ? each : most), WAITS);
+
+    const last = this.steps.at(-1);
+    const totals = run.counters.map((name, i) => [name, number(last.counters[i])]);
+    if (data.bound && last) totals.push(["best", null], ...(run.algorithm === "backtracking" ? [[data.bound, null]] : []));
+    this.counters = totals.map(([name, total]) => {
+      const counter = draw(this.part("counters"), "div", { "data-counter": name });
+      const [value] = [draw(counter, "dd"), draw(counter, "dt", {}, name)];
+      value.style.minWidth = `${(total ?? "").length}ch`;
+      const rises = total && !(run.algorithm === "min-conflicts" && name === "conflicts");
+      if (data.runs.length > 1 && rises) draw(counter, "small", {}, `of ${total}`);
+      return value;
+    });
+  }
+
+  sentence(step) {
+    return step.sentence + (step.kind === "dead end" && this.run.looksAhead && this.run.algorithm === "backtracking" ? STOPPED_EARLY : "");
+  }
+
+  /** Show these panes, and hide the others. */
+  arrange(wanted) {
+    for (const element of this.section.querySelectorAll(".picture > *, .panes > *")) {
+      const name = element.classList[0];
+      element.hidden = !this.panes.has(name) || !wanted.has(name);
+      if (!element.hidden) this.views[name] ??= new (this.panes.get(name))(element, this.steps, this.goTo);
+    }
+    this.part("panes").dataset.count = this.part("panes").querySelectorAll(":scope > :not([hidden])").length;
+  }
+
+  show(index, done, waiting) {
+    const step = this.steps[index];
+    if (!step) return; // the run was cut before its first step
+    const frame = new Frame(this.run, step, waiting ? WHOLE : done);
+    const last = this.steps.length - 1;
+    const skips = waiting && index < last;
+    const within = frame.whole ? "" : `, part ${frame.parts.length} of ${step.parts.length}`;
+    const style = frame.whole ? step.style : frame.fails ? "dead-end" : "part";
+    this.part("progress").textContent = `step ${number(index)} of ${number(last)}${within}`;
+    this.part("sentence").textContent = skips ? WAITS : frame.whole ? this.sentence(step) : (frame.part?.sentence ?? step.opening);
+    this.part("sentence").className = `sentence ${skips ? "waiting" : style}`;
+    // The counters move when a step is whole.
+    const counted = frame.whole ? step : this.steps[index - 1];
+    const values = [...step.counters.map((_, i) => number(counted?.counters[i] ?? 0)), counted?.best, frame.whole ? (step.isNode ? step : step.parent).bound : step.parent?.bound];
+    this.counters.forEach((cell, i) => (cell.textContent = values[i] ?? "–"));
+    for (const [name, view] of Object.entries(this.views)) if (this.part(name).clientWidth) view.show(frame);
+  }
+}
