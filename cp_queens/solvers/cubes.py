@@ -1,4 +1,4 @@
-"""Cubes: pieces of a model, each made by fixing a few variables."""
+"""Cubes: pieces of a model, each made by fixing a few variables or by narrowing their domains."""
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
@@ -15,6 +15,8 @@ ValueTuple = tuple[int, ...]
 """A solution, as one value for each variable."""
 Prefix = tuple[Sequence[int], ...]
 """The values left to the first few variables: one each, except that the last may have a stretch of its domain."""
+Exclusion = tuple[tuple[int, ...], tuple[int, ...]]
+"""The indices of some variables, and values that none of them may take."""
 
 
 class Cube(NamedTuple):
@@ -22,9 +24,14 @@ class Cube(NamedTuple):
     """Pairs of a variable's index and its value."""
     weight: int = 1
     """How many cubes with the same count this one stands for, by symmetry."""
+    excluded: tuple[Exclusion, ...] = ()
 
     def of(self, model: Model) -> Model:
-        return model.given(model.variables[index] == value for index, value in self.pins)
+        x = model.variables
+        return model.given(
+            *(x[index] == value for index, value in self.pins),
+            *(x[index] != value for indices, values in self.excluded for index in indices for value in values),
+        )
 
 
 def variables_of(model: Model, names: Sequence[str]) -> list[Variable]:

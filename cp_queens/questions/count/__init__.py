@@ -75,7 +75,7 @@ def _weighted_counts(models: Sequence[tuple[int, Model]], solver: Solver, deadli
         for weight, model in models:
             try:
                 yield from (weight * int(part) for part in parts(solver.count(model, deadline)))
-            except LimitError:  # they have tables, which compiled:engine=shift refuses before it counts anything
+            except LimitError:  # they have tables, which the engines shift and halves refuse before they count
                 yield from (weight * part for part in Compiled().count(model, deadline))
     finally:
         deadline.statistics = statistics

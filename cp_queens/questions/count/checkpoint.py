@@ -6,14 +6,21 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions.count.fingerprint import digest
 from cp_queens.solvers.cubes import Cube
 
 FORMAT = "cp-queens checkpoint"
-VERSION = 1
+VERSIONS = (1, 2)
+"""In version 2 a cube may exclude values. A file gets the lowest version that can hold its cubes."""
 _SQLITE_MAGIC = b"SQLite format 3\0"
+
+
+def _cube(pins: Any, weight: int, excluded: Any = ()) -> Cube:
+    """A cube from the lists of its JSON."""
+    return Cube(tuple(map(tuple, pins)), weight, tuple((tuple(indices), tuple(values)) for indices, values in excluded))
 
 
 class Checkpoint:
@@ -29,7 +36,7 @@ class Checkpoint:
             with self._errors():
                 created = self._create(fingerprint, plan()) if self._is_empty() else None
                 stored = self._open(fingerprint)
-            self.cubes = created or [Cube(tuple(map(tuple, pins)), weight) for pins, weight in json.loads(stored)]
+            self.cubes = created or [_cube(*cube) for cube in json.loads(stored)]
         except BaseException:
             self.close()
             raise
@@ -43,8 +50,9 @@ class Checkpoint:
 
     def _create(self, fingerprint: str, cubes: Sequence[Cube]) -> Sequence[Cube] | None:
         """Store the cubes and return them, unless another process came first."""
-        plan = json.dumps(cubes, separators=(",", ":"))
-        about = {"format": FORMAT, "version": VERSION, "model": fingerprint, "cubes": plan}
+        version = 2 if any(cube.excluded for cube in cubes) else 1
+        plan = json.dumps([cube if version == 2 else (cube.pins, cube.weight) for cube in cubes], separators=(",", ":"))
+        about = {"format": FORMAT, "version": version, "model": fingerprint, "cubes": plan}
         with self._transaction():
             if not self._is_empty():
                 return None
@@ -61,8 +69,9 @@ class Checkpoint:
         about = dict(self._db.execute("SELECT key, value FROM about"))
         if about.get("format") != FORMAT:
             raise self._refusal("it is not a checkpoint, or it is damaged")
-        if about.get("version") != VERSION:
-            raise self._refusal(f"it has format version {about.get('version')}, and this release reads {VERSION}")
+        if about.get("version") not in VERSIONS:
+            known = " and ".join(map(str, VERSIONS))
+            raise self._refusal(f"it has format version {about.get('version')}, and this release reads {known}")
         self._seal = digest(about.get("model"), about.get("cubes"))
         if about.get("seal") != self._seal:
             raise self._refusal("it is damaged")

@@ -58,7 +58,8 @@ class SplitCount:
             deadline.stats.update(cubes=len(tally.cubes), **({"resumed": len(tally.finished)} if file else {}))
             try:
                 if not tally.is_done:
-                    tally.run(self._start_workers(model, counted, in_processes, deadline), self.progress)
+                    pool = self._start_workers(model, counted, tally.cubes[0], in_processes, deadline)
+                    tally.run(pool, self.progress)
             finally:
                 self.total = tally.total if tally.is_done else max(self.total, tally.total)
 
@@ -73,7 +74,9 @@ class SplitCount:
         deadline.statistics.merge(trial.statistics)
         return True
 
-    def _start_workers(self, model: Model, counted: Countable, in_processes: bool, deadline: Deadline) -> CubeWorkers:
+    def _start_workers(
+        self, model: Model, counted: Countable, sample: Cube, in_processes: bool, deadline: Deadline
+    ) -> CubeWorkers:
         if is_client(self.executor):
             return Cluster(self.executor, model, counted)
         if self.executor is not None:
@@ -82,5 +85,6 @@ class SplitCount:
         if in_processes:
             return Processes(self.workers, model, counted)
         if counted.releases_gil and model.variables:  # an empty cube loads the kernel once, outside the time limit
-            list(counted.count_cubes(model, [Cube(((0, model.variables[0].domain[0] - 1),))], deadline))
+            empty = sample._replace(pins=(*sample.pins, (0, model.variables[0].domain[0] - 1)))
+            list(counted.count_cubes(model, [empty], deadline))
         return Threads(self.workers, model, counted)

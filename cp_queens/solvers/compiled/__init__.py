@@ -11,7 +11,7 @@ from cp_queens.modelling.expressions import Comparison, kind_of
 from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.backtrack import Backtrack
-from cp_queens.solvers.compiled import limits
+from cp_queens.solvers.compiled import counting, limits
 from cp_queens.solvers.compiled.permutation import MAX_SIZE, Permutation, as_permutation
 from cp_queens.solvers.compiled.strategy import Strategy
 from cp_queens.solvers.contract import Solver, Values, parts
@@ -22,7 +22,6 @@ from cp_queens.solvers.running.deadline import Deadline
 
 if TYPE_CHECKING:
     from cp_queens.solvers.compiled.general import General
-    from cp_queens.solvers.compiled.shift import Shift
 
 
 @dataclass(frozen=True)
@@ -30,13 +29,13 @@ class Compiled(Solver):
     """The tuned backtracker, compiled with Numba."""
 
     name = "compiled"
-    engine: Literal["auto", "general", "shift"] = field(
-        default="auto", metadata={"help": "auto counts with shift registers where the model allows"}
+    engine: Literal["auto", "general", "shift", "halves"] = field(
+        default="auto", metadata={"help": "auto counts a permutation with shift or halves, whichever is faster"}
     )
     order: Literal["auto", "input", "smallest", "lowest", "dom_wdeg"] = field(
         default="auto", metadata={"help": "the next variable; auto follows the model's branch, or else is smallest"}
     )
-    symmetry: bool = field(default=True, metadata={"help": "count one cube of each orbit (shift engine)"})
+    symmetry: bool = field(default=True, metadata={"help": "count one cube of each orbit (shift and halves)"})
     values: Literal["auto", "input", "descending", "split"] = field(
         default="auto", metadata={"help": "the order of the values; auto follows the model's branch"}
     )
@@ -53,7 +52,8 @@ class Compiled(Solver):
 
     def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
         # The reference is no shortcut, but without this note its time would be taken for this solver's.
-        used = {"shift": ["shift engine"], "reference": ["fell back to backtrack"]}.get(stats.get("engine", ""), [])
+        notes = {"shift": ["shift engine"], "halves": ["halves engine"], "reference": ["fell back to backtrack"]}
+        used = notes.get(stats.get("engine", ""), [])
         used += ["pairs engine"] if stats.get("pairs") else []
         return [*used, f"symmetry ×{stats['symmetry']}"] if stats.get("symmetry", 1) > 1 else used
 
@@ -98,32 +98,29 @@ class Compiled(Solver):
     # Counting
 
     def permutation(self, model: Model, deadline: Deadline) -> Permutation | None:
-        """The model as the shift engine takes it, if it does."""
+        """The model as the shift and halves engines take it, if they do."""
         found = None
         only_comparisons = all(kind_of(c) is Comparison for c in model.constraints)
         if self.engine != "general" and len(model.variables) <= MAX_SIZE and not only_comparisons:
             with deadline.timing("translation"), suppress(LimitError):
                 found = as_permutation(FlatModel(model, is_all_different, deadline.check))
-        if found is None and self.engine == "shift":
+        if found is None and self.engine in ("shift", "halves"):
+            most = limits.MAX_HALVES_SIZE if self.engine == "halves" else MAX_SIZE
             raise LimitError(
-                f"engine=shift needs a permutation of 2 to {MAX_SIZE} values under AllDifferent(x[i] + k*i), "
+                f"engine={self.engine} needs a permutation of 2 to {most} values under AllDifferent(x[i] + k*i), "
                 "with no other constraints but unary ones"
             )
         return found
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
-        permutation = self.permutation(model, deadline)
-        return self._orbits(permutation, deadline) if permutation else super().cubes(model, deadline)
-
-    def _orbits(self, permutation: Permutation, deadline: Deadline) -> list[Cube]:
-        with deadline.timing("translation"):
-            symmetries = permutation.symmetries if self.symmetry else permutation.symmetries[:1]
-            deadline.stats.update(engine="shift", symmetry=len(symmetries))
-            return permutation.orbits(symmetries)
+        if permutation := self.permutation(model, deadline):
+            return counting.orbits(permutation, self.engine, self.symmetry, deadline)
+        return super().cubes(model, deadline)
 
     def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
         if permutation := self.permutation(model, deadline):
-            yield from _shift(permutation, self._orbits(permutation, deadline), deadline).total()
+            cubes = counting.orbits(permutation, self.engine, self.symmetry, deadline)
+            yield from counting.engine_for(permutation, cubes, self.engine, deadline).total()
         elif engine := self._general(model, deadline):
             yield from (part or 0 for part in engine.counts([Cube(())]))
         else:
@@ -131,14 +128,10 @@ class Compiled(Solver):
 
     def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int | None]:
         if permutation := self.permutation(model, deadline):
-            yield from _shift(permutation, cubes, deadline).each()
+            yield from counting.engine_for(permutation, cubes, self.engine, deadline).each()
+        elif any(cube.excluded for cube in cubes):  # the general engine can only pin variables after its translation
+            yield from super().count_cubes(model, cubes, deadline)
         elif engine := self._general(model, deadline):
             yield from engine.counts(cubes)
         else:
             yield from Backtrack().count_cubes(model, cubes, deadline)
-
-
-def _shift(permutation: Permutation, cubes: Sequence[Cube], deadline: Deadline) -> "Shift":
-    with deadline.timing("loading"):
-        from cp_queens.solvers.compiled.shift import Shift
-    return Shift(permutation, cubes, deadline)

@@ -1,4 +1,4 @@
-"""The sizes that the general engine takes."""
+"""The sizes that the engines take."""
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
@@ -11,6 +11,8 @@ MAX_NUMBER = 2**60
 MAX_CELLS = 2**26
 MAX_VALUES = 4_000_000
 MAX_ALL_DIFFERENT = 2000
+MAX_HALVES_SIZE = 23
+"""With more variables, the diagonals of a half do not fit in a word."""
 
 
 def admit(model: Model) -> None:

@@ -1,5 +1,6 @@
 """Recognises a permutation under `AllDifferent(x[i] + k*i)`, and finds which symmetries it really has."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -54,6 +55,26 @@ class Permutation:
         bit = np.append(1 << np.arange(n), 0)  # the last is for a value out of range
         hit = np.bitwise_or.reduce([bit[np.clip(v - k * (j - i), -1, n)] for k in (0, *self.slopes)])
         return np.asarray(np.where(i == j, hit, ~hit) & self.allowed @ bit[:n]).reshape(n * n, n)
+
+    def domains(self, cubes: Sequence[Cube]) -> Ints:
+        """For each cube, the bitset of values that it leaves to each variable. If one is empty, all are."""
+        n, base = len(self.allowed), self.base
+        # The two extra rows are for no pin, and for a value out of range.
+        leaves = np.vstack([self.leaves, [-1] * n, [0] * n])
+        most = max((len(cube.pins) for cube in cubes), default=0)
+        pins = [
+            [x * n + value - base if 0 <= value - base < n else n * n + 1 for x, value in cube.pins]
+            + [n * n] * (most - len(cube.pins))
+            for cube in cubes
+        ]
+        domains = np.tile(self.allowed @ (1 << np.arange(n)), (len(cubes), 1))
+        for column in np.array(pins, dtype=np.int64).reshape(len(cubes), most).T:
+            domains &= leaves[column]
+        for i, cube in enumerate(cubes):
+            for variables, values in cube.excluded:
+                domains[i, variables] &= ~sum({1 << value - base for value in values if 0 <= value - base < n})
+        domains[(domains == 0).any(axis=1)] = 0
+        return domains
 
     def orbits(self, symmetries: list[Ints]) -> list[Cube]:
         """Decide some outer variables (and values) in every way, and keep one cube of each orbit."""

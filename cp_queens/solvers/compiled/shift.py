@@ -30,7 +30,7 @@ class Shift:
             allowed,
             depths,
             slopes,
-            (0,) * width,
+            (np.uint32(0),) * width,
             stacks,
             sizes,
             self.at,
@@ -63,26 +63,8 @@ class Shift:
 def _open_variables(permutation: Permutation, cubes: Sequence[Cube]) -> tuple[Any, Any, Any, Any]:
     """For each cube: the variables that it leaves open, their domains, how many they are, and a count of 0."""
     n = len(permutation.allowed)
-    bits = 1 << np.arange(n)
-    # The two extra rows are for no pin, and for a value out of range.
-    leaves = np.vstack([permutation.leaves, [-1] * n, [0] * n])
-    most = max((len(cube.pins) for cube in cubes), default=0)
-    base = permutation.base
-    pins = np.array(
-        [
-            [x * n + value - base if 0 <= value - base < n else n * n + 1 for x, value in cube.pins]
-            + [n * n] * (most - len(cube.pins))
-            for cube in cubes
-        ],
-        dtype=np.int64,
-    ).reshape(len(cubes), most)
-    domains = np.tile(permutation.allowed @ bits, (len(cubes), 1))
-    pinned = np.zeros((len(cubes), n + 2), dtype=bool)
-    for column in pins.T:
-        domains &= leaves[column]
-        pinned[np.arange(len(cubes)), column // n] = True
-    domains[(domains == 0).any(axis=1)] = 0
-    pinned = pinned[:, :n]
+    domains, pinned = permutation.domains(cubes), np.zeros((len(cubes), n), dtype=bool)
+    pinned.put([i * n + x for i, cube in enumerate(cubes) for x, _ in cube.pins], True)
     pinned[pinned.all(axis=1), 0] = False  # the kernel needs one variable
     depths = n - pinned.sum(axis=1)
     places = np.minimum(np.arange(n + 2), depths[:, None] - 1)

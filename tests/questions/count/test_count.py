@@ -113,11 +113,11 @@ def wait_for_progress(path, process):
 def test_a_count_killed_three_times_resumes(tmp_path):
     path = tmp_path / "count.db"
     for workers in "121":
-        with subprocess.Popen([*COUNT, "18", "--checkpoint", path, "--workers", workers]) as process:
+        with subprocess.Popen([*COUNT, "19", "--checkpoint", path, "--workers", workers]) as process:
             wait_for_progress(path, process)
             process.kill()
-    result = count(queens(18), checkpoint=path, workers=2)
-    assert (result.count, result.complete) == (666090624, True)
+    result = count(queens(19), checkpoint=path, workers=2)
+    assert (result.count, result.complete) == (4968057848, True)
     assert 0 < result.stats["resumed"] < result.stats["cubes"]
 
 
@@ -183,7 +183,7 @@ def edit(statement):
     [
         (edit("UPDATE finished SET count = count + 1 WHERE cube = 3"), "damaged"),
         (edit("UPDATE about SET value = replace(value, ',8]', ',4]') WHERE key = 'cubes'"), "damaged"),
-        (edit("UPDATE about SET value = 2 WHERE key = 'version'"), "version 2"),
+        (edit("UPDATE about SET value = 3 WHERE key = 'version'"), "version 3"),
         (edit("DROP TABLE about"), "not a checkpoint"),
         (lambda path: os.truncate(path, 6000), "damaged"),
         (lambda path: path.write_text("x"), "not a checkpoint"),
