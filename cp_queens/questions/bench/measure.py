@@ -21,7 +21,7 @@ from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.questions.session import TimeLimit
 from cp_queens.questions.solve import objective_bound, solve
 from cp_queens.solvers.contract import Solver, SolverError
-from cp_queens.solvers.registry import SOLVERS, as_solver
+from cp_queens.solvers.registry import SOLVERS, as_solver, is_built_in
 from cp_queens.solvers.running.deadline import Deadline
 
 COUNTERS = {
@@ -106,7 +106,9 @@ def measure(
     except LimitError as error:
         return {"status": "refused", "error": str(error)}
     except SolverError as error:
-        return {"status": "wrong", "error": str(error)}
+        # Our solvers raise it themselves when their library or program fails. The oracle raises it afterwards.
+        is_crash = is_built_in(solver) and "raised_by_solver" in vars(error)
+        return {"status": "crashed" if is_crash else "wrong", "error": str(error)}
     except MemoryError:
         return {"status": "out of memory"}
     except (Exception, SystemExit) as error:

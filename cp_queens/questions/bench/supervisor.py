@@ -57,7 +57,7 @@ class Supervisor:
             if monotonic() > census:
                 self._find_programs()
                 census = monotonic() + CENSUS_SECONDS
-            self._peak_mb = max(self._peak_mb, sum(map(_resident_mb, [self._process, *self._programs])))
+            self._read_memory()
             if self._peak_mb > self._question.memory_limit_mb:
                 return {"status": "out of memory"}
 
@@ -69,9 +69,13 @@ class Supervisor:
         with suppress(psutil.Error):
             self._programs.update(self._process.children(recursive=True))
 
+    def _read_memory(self) -> None:
+        self._peak_mb = max(self._peak_mb, sum(map(_resident_mb, [self._process, *self._programs])))
+
     def kill(self) -> None:
         """End the run, and every program that it has started."""
         self._find_programs()
+        self._read_memory()
         with suppress(OSError):
             os.killpg(self._process.pid, signal.SIGKILL)
         stop_programs(self._programs)
