@@ -39,6 +39,8 @@ def test_a_disagreement_exits_1(cli, tmp_path):
         ("6 --memory-limit -1", "memory limit"),
         ("6 --board nowhere.txt", "nowhere.txt"),
         (f"6 -o {__file__}", "cannot write"),
+        ("--again results --time-limit 60", "leave out --time-limit"),
+        ("--again nowhere", "has no study.json"),
     ],
 )
 def test_bad_input_is_refused_before_any_run(cli, monkeypatch, arguments, message):

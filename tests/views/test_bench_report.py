@@ -1,15 +1,22 @@
 import csv
 import re
+import shutil
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from cp_queens.questions.bench.agreement import judged
 from cp_queens.questions.bench.journal import read_records
 from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.views.bench import figures
+from cp_queens.views.bench.latex import escape, latex_table
+from cp_queens.views.bench.names import title
+from cp_queens.views.bench.notes import glossary
+from cp_queens.views.bench.overview import Overview
 from cp_queens.views.bench.report import write_report
-from cp_queens.views.bench.table import result_rows
+from cp_queens.views.bench.table import configuration_rows, result_rows
 from cp_queens.views.durations import duration
 
 STORED = read_records(Path(__file__).parent.parent / "release" / "samples" / "results-v1.jsonl")
@@ -79,3 +86,77 @@ def test_each_way_of_failing_is_counted_apart():
 def test_durations():
     times = [0, 0.00002, 0.01234, 0.9999, 61.26, 1234.4]
     assert list(map(duration, times)) == ["0.000 ms", "0.020 ms", "12.3 ms", "1.00 s", "61.3 s", "1,234 s"]
+
+
+def test_a_skipped_run_is_explained():
+    assert glossary(STORED)["skipped"].startswith("not run, because the solver timed out")
+    assert "timed out on every instance of a smaller size" in latex_table(STORED)
+
+
+def test_a_cell_says_how_many_repeats_finished():
+    (row,) = result_rows([FINISHED, *(TIMED_OUT | {"n": 6, "repeat": k, "at_least": 0} for k in (1, 2))])
+    assert row["answer"] == "4 (in 1 of 3 runs; 2 timeout)" and row["time"].startswith(">")
+
+
+def test_the_title_says_what_all_rows_share_and_a_row_says_the_rest():
+    records = [FINISHED | {"params": f"data={name}, place=b4, where=q[0] < 3"} for name in "ab"]
+    assert title(records) == "Counting the solutions of queens, N = 6, with place=b4, where=q[0] < 3"
+    assert [row["options"] for row in result_rows(records)] == ["data=a", "data=b"]
+
+
+@pytest.mark.parametrize("fault", [{"count": 5}, {"status": "crashed"}, {"status": "out of memory"}])
+def test_a_wrong_count_or_a_crash_is_no_answer_and_moves_no_scale(fault):
+    sound = [FINISHED | {"n": n, "seconds": 0.001 * n, "time_limit": 60.0} for n in (5, 6, 7)]
+    records = judged([*sound[:2], sound[2] | fault, sound[1] | {"repeat": 1, "status": "crashed"}, sound[1]])
+    axes = figures.time_against_size(records)[0].axes[0]
+    assert str(axes.lines[0].get_ydata()[-1]) == "nan" and axes.get_ylim()[1] < 0.01 and axes.get_xlim()[1] > 7
+    assert configuration_rows(records)[0]["answered"] == "2 of 3"
+
+
+def study():
+    """Two solvers on two different problems. One run has proved no optimum."""
+    solved = FINISHED | {"task": "solve", "model": "shop", "n": 0, "board": "data/a_1.json", "count": None}
+    solved |= {"published": None, "maximizing": False, "time_limit": 10.0}
+    proved = {"objective": 5, "best": 5, "bound": 5, "history": [[0.5, 8], [1.0, 5]], "seconds": 2.0}
+    cut = {"status": "timeout", "satisfiable": None, "seconds": None, "best": 7, "bound": 3, "history": [[0.1, 7]]}
+    counts = [FINISHED | {"solver": "a", "seconds": 3.0}, FINISHED | {"solver": "b", "seconds": 1.0}]
+    return [*counts, solved | proved | {"solver": "a"}, solved | cut | {"solver": "b"}]
+
+
+def test_the_overview_says_who_wins_where(tmp_path):
+    overview = Overview.of(study())
+    assert overview.headings == ["a", "b", "virtual best"]
+    assert {name: [(e.text, e.below, e.is_fastest) for e in entries] for name, entries in overview.rows} == {
+        "count queens, N = 6": [("3.00 s", "", False), ("1.00 s", "", True), ("1.00 s", "", False)],
+        "solve shop, a_1": [("2.00 s", "", True), ("timeout", "best 7", False), ("2.00 s", "", False)],
+    }
+    assert [entry.text for entry in dict(overview.totals)["PAR2"]] == ["2.50 s", "10.5 s", "1.50 s"]
+    assert [(row["best"], row["bound"]) for row in result_rows(study())][2:] == [("", ""), ("7", "3")]
+    assert "Solving and counting 2 instances of queens, shop" in report(study(), tmp_path)
+    assert {path.stem for path in tmp_path.glob("*.svg")} == {"winners", "cactus", "objective"}
+    assert r"{solve shop, a\_1} & \textbf{2.00 s} &" in (tmp_path / "table.tex").read_text(encoding="utf-8")
+
+
+def test_an_objective_line_ends_at_the_proof_or_at_the_limit():
+    lines = figures.objective_against_time(study())[0].axes[0].lines
+    assert lines[0].get_xydata().tolist() == [[0.5, 8], [1, 5], [2, 5]]
+    assert lines[2].get_xydata().tolist() == [[0.1, 7], [10, 7]]
+
+
+def test_latex_prints_users_text_as_it_is():
+    assert escape("\\x{1}_$%&#^~ a--b é♛\n") == (
+        r"\textbackslash{}x\{1\}\_\$\%\&\#\textasciicircum{}\textasciitilde{} a-{}-b é(U+265B)(U+000A)"
+    )
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_a_long_table_with_every_latin_character_compiles(tmp_path):
+    texts = ["[" + "".join(map(chr, range(start, start + 8))) for start in range(0, 0x200, 8)]
+    records = [run | {"model": text, "solver": f"*{run['solver']}&"} for text in texts for run in study()[2:]]
+    (tmp_path / "table.tex").write_text(latex_table(records), encoding="utf-8")
+    (tmp_path / "paper.tex").write_text(r"\documentclass{article}\begin{document}\input{table.tex}\end{document}")
+    command = ["pdflatex", "-halt-on-error", "-no-shell-escape", "paper.tex"]
+    log = subprocess.run(
+        command, cwd=tmp_path, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+    )
+    assert log.returncode == 0 and "Float too large" not in log.stdout, log.stdout

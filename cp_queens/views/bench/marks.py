@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
 from matplotlib.ticker import PercentFormatter
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import Affine2D, offset_copy
 
 from cp_queens.questions.bench.records import Record, grouped
 from cp_queens.questions.bench.summary import Cell
@@ -18,6 +20,14 @@ from cp_queens.views.durations import duration
 Legend = dict[str, dict[str, Any]]
 """Each label with the style of its line."""
 
+
+def _letter(text: str) -> Path:
+    """A character's outline, around its centre, to use as a marker."""
+    outline = TextPath((0, 0), text)
+    box = outline.get_extents()
+    return Affine2D().translate(-(box.x0 + box.x1) / 2, -(box.y0 + box.y1) / 2).transform_path(outline)
+
+
 HOLLOW: dict[str, Any] = {"markerfacecolor": "white", "markersize": 6.5, "linestyle": "none"}
 FAILURES: dict[str, dict[str, Any]] = {
     status: {"marker": marker, "markersize": 7, "markeredgewidth": width, "linestyle": "none"}
@@ -25,8 +35,8 @@ FAILURES: dict[str, dict[str, Any]] = {
         ("crashed", "x", 1.3),
         ("out of memory", "+", 1.3),
         ("gave up", "1", 1.3),
-        ("wrong", r"$\neq$", 0.4),
-        ("disputed", "$?$", 0.4),
+        ("wrong", _letter("≠"), 0.4),
+        ("disputed", _letter("?"), 0.4),
     ]
 }
 

@@ -108,10 +108,13 @@ class RowNames:
 
     def text(self, record: Record) -> str:
         columns = self.columns(record)
-        texts = [key + text if key.endswith("=") else text for key, text in columns.items() if key not in ("task", "N")]
-        texts.insert(1, size_name(record["n"]) if "n" in self._varying else "")
-        name = ", ".join(filter(None, texts)) or size_name(record["n"]) or record["model"]
-        return f"{columns['task']} {name}".lstrip()
+        task, file = columns.pop("task"), columns[self._kind]
+        if file.startswith(columns["model"]) and sum(file in each.values() for each in self._files.values()) == 1:
+            columns["model"] = ""  # "tsp12" says as much as "tsp, tsp12"
+        columns["N"] = size_name(record["n"]) if "n" in self._varying else ""
+        order = sorted(columns, key=lambda key: key not in ("model", self._kind))
+        texts = (key + columns[key] if key.endswith("=") else columns[key] for key in order)
+        return f"{task} {', '.join(filter(None, texts)) or size_name(record['n']) or record['model']}".lstrip()
 
 
 def _short_files(runs: Sequence[Record]) -> dict[str, str]:

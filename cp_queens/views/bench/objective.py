@@ -30,11 +30,15 @@ def objective_against_time(records: Sequence[Record]) -> style.Captioned:
     places = {solver: place for place, solver in enumerate(by(records, "solver"))}
     figure, panels = style.panel_grid(len(shown))
     marks: Legend = {}
-    naming = names.RowNames(records)
+    naming = names.RowNames([run for runs in instances for run in runs])
     for axes, runs in zip(panels, shown):
         marks |= _plot(axes, _curves(runs), places)
         name = naming.text(runs[0]) + ("" if runs[0]["seed"] is None else f", seed {runs[0]['seed']}")
-        axes.set_title(textwrap.fill(style.printable(name), 34 if len(shown) > 1 else 90))
+        axes.set_title(textwrap.fill(style.printable(name), 28 if len(shown) > 1 else 90), size=8)
+    span = [time for axes in panels for time in axes.get_xlim()]
+    for axes in panels:
+        axes.set_xlim(min(span), max(span))
+        style.log_scale(axes.xaxis, seconds=True, ticks=4 if len(panels) > 2 else 6)
     drawn = {run["solver"] for runs in shown for run in _curves(runs)}
     style.legend(figure, {solver: line_style(place) for solver, place in places.items() if solver in drawn} | marks)
     caption = (
@@ -73,5 +77,5 @@ def _plot(axes: Axes, runs: Sequence[Record], places: dict[str, int]) -> Legend:
     axes.set(ylim=(low - margin, high + margin), ylabel=f"objective ({'max' if maximizing else 'min'})")
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.ticklabel_format(axis="y", useOffset=False)
-    style.log_scale(axes.xaxis, seconds=True, ticks=4)
+    axes.set_xscale("log")
     return marks

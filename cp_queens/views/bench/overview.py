@@ -12,6 +12,8 @@ from cp_queens.views.bench import names
 from cp_queens.views.bench.table import VIRTUAL_BEST, by, scores
 from cp_queens.views.durations import duration
 
+SHORTCUT = "†"
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -29,6 +31,8 @@ class Overview:
     headings: list[str]
     rows: list[tuple[str, list[Entry]]]
     totals: list[tuple[str, list[Entry]]]
+    shortcuts: dict[str, list[str]]
+    """Those that each solver used in a run that finished."""
 
     @staticmethod
     def of(records: Sequence[Record]) -> "Overview":
@@ -36,13 +40,20 @@ class Overview:
         rows = [(naming.text(runs[0]), _entries(runs, list(columns))) for runs in names.rows(records)]
         totals = scores(records)
         kinds = [kind for kind, text in next(iter(totals.values())).items() if text]
-        return Overview(list(totals), rows, [(kind, [Entry(each[kind]) for each in totals.values()]) for kind in kinds])
+        return Overview(
+            list(totals),
+            rows,
+            [(kind, [Entry(each[kind]) for each in totals.values()]) for kind in kinds],
+            {solver: used for solver, cell in columns.items() if (used := _shortcuts(cell))},
+        )
 
     @property
     def caption(self) -> str:
+        used = [f"{solver}: {', '.join(each)}" for solver, each in self.shortcuts.items()]
         sentences = {
             "The median time of each solver on each instance.": True,
             "The fastest of each row is in bold.": VIRTUAL_BEST in self.headings,
+            f"{SHORTCUT} marks runs that used a shortcut ({'; '.join(used)}).": bool(used),
             "Where a solver proved no optimum, “best” is the objective of the best solution that it found.": any(
                 entry.below for _, entries in self.rows for entry in entries
             ),
@@ -54,6 +65,11 @@ def heading_lines(label: str, width: int = 10) -> list[str]:
     """A solver's label for a narrow column: the name, and then each option."""
     parts = re.split(r"[:,]|(?<==)", label)
     return [line for part in parts for line in textwrap.wrap(part, width)] or [label]
+
+
+def _shortcuts(cell: Cell) -> list[str]:
+    used = (name for run in cell.finished for name in (run["shortcuts"] or "none").split(", "))
+    return [name for name in dict.fromkeys(used) if name != "none"]
 
 
 def _entries(runs: Sequence[Record], solvers: Sequence[str]) -> list[Entry]:
@@ -68,6 +84,7 @@ def _entries(runs: Sequence[Record], solvers: Sequence[str]) -> list[Entry]:
 
 def _entry(cell: Cell, least: float, is_fastest: bool) -> Entry:
     if cell.seconds < math.inf:
-        return Entry(duration(cell.seconds), slowdown=cell.seconds / least if least else 1, is_fastest=is_fastest)
+        text = duration(cell.seconds) + SHORTCUT * bool(_shortcuts(cell))
+        return Entry(text, slowdown=cell.seconds / least if least else 1, is_fastest=is_fastest)
     best = cell.median_run["best"] if len(cell.instances) == 1 and not cell.is_doubted else None
     return Entry(str(cell.failure), "" if best is None else f"best {best}", is_wrong=cell.is_doubted)

@@ -55,9 +55,10 @@ def _plot_quantity(
     key: Legend = {}
     along, xs = _x_key(records), list[Any]()
     for place, (label, runs) in enumerate(configurations(plottable(records)).items()):
-        points = {x: y for x, cell in by(runs, along).items() if 0 < (y := measure(cell) or 0) < math.inf}
+        cells = by(runs, along)
+        points = {x: y for x, cell in cells.items() if 0 < (y := measure(cell) or 0) < math.inf}
         if points and varies(records, along):
-            axes.plot(list(points), list(points.values()), **line_style(place))
+            axes.plot(list(cells), [points.get(x, math.nan) for x in cells], **line_style(place))
         elif points:
             bar = axes.bar(len(axes.patches), list(points.values()), 0.7, color=line_style(place)["color"])
             axes.bar_label(bar, fmt=duration if seconds else "{:,.0f}", size=7.5)

@@ -31,6 +31,8 @@ table { border-collapse: collapse; border-block: 2px solid; font: 13px/1.35 syst
         font-variant-numeric: tabular-nums; }
 th { border-bottom: 1px solid; }
 th, td { padding: .22rem .5rem; text-align: right; vertical-align: baseline; white-space: nowrap; }
+.overview th, .overview td { padding-inline: .28rem; font-size: 11.5px; }
+.overview small { font-size: 9.5px; }
 .word { text-align: left; }
 tr.first td { border-top: 1px solid #ccc; }
 small { display: block; color: #666; font-size: 10.5px; }
@@ -92,7 +94,7 @@ def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
             for number, (svg, caption) in enumerate(figures, 1)
         ),
         f'<h2>Overview</h2>\n<p class="note">{escape(overview.caption)}</p>',
-        _overview_table(overview),
+        f'<div class="overview">{_overview_table(overview)}</div>',
         "<h2>Time and memory</h2>",
         '<p class="note">Medians, with the fastest and slowest below them. A run without an answer counts as '
         "slowest. Where no optimum was proved, “best” and “bound” are those of the median run: the optimum lies "

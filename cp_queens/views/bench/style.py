@@ -1,4 +1,4 @@
-"""How the figures look. Colours are Okabe and Ito's, and markers tell the lines apart in grey too."""
+"""How the figures look. The first seven colours are Okabe and Ito's, and markers tell the lines apart in grey too."""
 
 import io
 import math
@@ -15,7 +15,8 @@ from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocat
 from cp_queens.questions.bench.summary import needs_log_scale
 from cp_queens.views.durations import duration
 
-COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+COLOURS: tuple[str, ...] = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
+COLOURS += ("#882255", "#999933", "#332288", "#8c6d31", "#44aa99")
 MARKERS = "osDvP^X*<>ph"
 DASHES = ("-", "--", "-.", ":")
 GREY = "#666666"
@@ -80,7 +81,7 @@ def log_scale(axis: Axis, seconds: bool = False, ticks: int = 12) -> None:
     name = "x" if axis is axes.xaxis else "y"
     axes.set(**{f"{name}scale": "log"})
     low, high = sorted(axis.get_view_interval())
-    is_narrow = 3 * math.log10(high / low) < min(ticks, 6)
+    is_narrow = 3 * math.log10(high / low) < ticks / 2
     axis.set_major_locator(LogLocator(subs=(1, 2, 5) if is_narrow else (1,), numticks=ticks))
     axis.set_major_formatter(FuncFormatter(lambda value, _: duration(value, exact=True) if seconds else amount(value)))
     axis.set_minor_formatter(NullFormatter())

@@ -46,7 +46,7 @@ def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> l
 
 
 def _measures(cell: Cell) -> dict[str, str]:
-    is_open = cell.seconds == math.inf and len(cell.instances) == 1 and not cell.is_doubted
+    is_open = not cell.finished and len(cell.instances) == 1 and not cell.is_doubted
     run = cell.median_run
     row = {key: str(run[key]) if is_open and run[key] is not None else "" for key in ("best", "bound")}
     row |= {"time": _time(cell, "seconds"), "fastest": "", "spread": _spread(cell, "seconds")}

@@ -11,13 +11,13 @@ from matplotlib.patches import Rectangle
 from cp_queens.modelling.notation import shorten
 from cp_queens.questions.bench.records import Record
 from cp_queens.views.bench import names, style
-from cp_queens.views.bench.overview import Entry, Overview, heading_lines
+from cp_queens.views.bench.overview import SHORTCUT, Entry, Overview, heading_lines
 
 MAX_ROWS, MAX_COLUMNS = 60, 24
-FASTEST, NO_ANSWER, WRONG = "#08519c", "#f0f0f0", "#f6c3c3"
-SHADES = {2: "#6baed6", 10: "#a8cfe6", 100: "#d3e4f3", math.inf: "#eef5fc"}
+FASTEST, NO_ANSWER, WRONG = "#08519c", "#ffffff", "#f6c3c3"
+SHADES = {2: "#6baed6", 10: "#a8cfe6", 100: "#cde1f2", math.inf: "#e9f1fa"}
 """The colour of a cell that is up to this many times slower than the fastest."""
-CELL, ROW, LINE, LETTER = 0.52, 0.25, 0.115, 0.056
+CELL, ROW, LINE, LETTER = 0.57, 0.25, 0.115, 0.056
 """Inches: the width and the height of a cell, the height of a line of text, and the width of a letter."""
 
 
@@ -47,7 +47,8 @@ def winners(records: Sequence[Record]) -> style.Captioned:
     key = {"fastest": FASTEST, **{_shade_name(most): colour for most, colour in SHADES.items()}, "no answer": NO_ANSWER}
     key |= {"wrong or disputed": WRONG} if any(entry.is_wrong for _, row in rows for entry in row) else {}
     square = {"marker": "s", "markersize": 9, "linestyle": "none", "markeredgecolor": "#cccccc"}
-    style.legend(figure, {name: {"color": colour, **square} for name, colour in key.items()})
+    shortcut = {f"{SHORTCUT} used a shortcut": {"linestyle": "none"}} if overview.shortcuts else {}
+    style.legend(figure, {name: {"color": colour, **square} for name, colour in key.items()} | shortcut)
     return figure, f"Who wins where. {overview.caption}"
 
 
@@ -57,12 +58,12 @@ def _shade_name(most: float) -> str:
 
 def _cell(axes: Axes, corner: tuple[float, float], width: float, entry: Entry, is_plain: bool) -> None:
     if not is_plain:
-        axes.add_patch(Rectangle(corner, width, ROW, facecolor=_colour(entry), edgecolor="white", linewidth=1))
+        axes.add_patch(Rectangle(corner, width, ROW, facecolor=_colour(entry), edgecolor="#dddddd", linewidth=0.5))
     ink = "white" if entry.is_fastest else "black" if entry.slowdown or is_plain or entry.is_wrong else style.GREY
     text = f"{entry.text}\n{entry.below}" if entry.below else entry.text
     if len(text) > width / LETTER and not entry.below and not entry.slowdown:
         text = "\n".join(text.rsplit(" ", 1))
-    size = min(6 if "\n" in text else 6.8, 118 * width / max(1, *map(len, text.split("\n"))))
+    size = min(6 if "\n" in text else 6.8, 108 * width / max(1, *map(len, text.split("\n"))))
     weight = "bold" if entry.is_fastest else "normal"
     _write(axes, corner[0] + width / 2, corner[1] + ROW / 2, text, color=ink, weight=weight, size=size)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from cp_queens import InputError
-from cp_queens.questions.bench.agreement import disagreement
+from cp_queens.questions.bench.agreement import disagreement, judged
 from cp_queens.questions.bench.journal import open_journal, read_records
-from cp_queens.questions.bench.summary import Cell, growth
+from cp_queens.questions.bench.summary import Cell, growth, virtual_best
 
 SAMPLE = Path(__file__).parents[2] / "release" / "samples" / "results-v1.jsonl"
 
@@ -120,3 +120,40 @@ def test_growth_is_fitted_to_the_largest_finished_sizes():
     assert growth({1: 7.0, **{n: 3.0**n for n in range(4, 8)}, 8: math.inf}, False) == pytest.approx(3)
     assert growth({n: n**2 for n in (10, 100, 1000)}, True) == pytest.approx(4)
     assert growth({4: 1, 5: 2}, False) is None
+
+
+def optimum(value, maximizing=False):
+    return run(task="solve", satisfiable=True, objective=value, best=value, bound=value, maximizing=maximizing)
+
+
+def cut_off(best, bound=None, maximizing=False):
+    return run(task="solve", status="timeout", at_least=1, best=best, bound=bound, maximizing=maximizing)
+
+
+@pytest.mark.parametrize(
+    ("runs", "statuses"),
+    [
+        ([optimum(5), optimum(5), cut_off(9, 5), cut_off(5, 2)], "finished finished timeout timeout"),
+        ([optimum(5), optimum(6)], "finished wrong"),
+        ([optimum(5, True), optimum(6, True)], "wrong finished"),
+        ([optimum(6), cut_off(5)], "wrong timeout"),
+        ([optimum(5), cut_off(9, 6)], "finished wrong"),
+        ([cut_off(7, 9, True), cut_off(3, 6, True)], "timeout wrong"),
+        ([run(task="solve", satisfiable=False), cut_off(5)], "wrong timeout"),
+        ([counted(4, published=4), counted(5, published=4)], "finished wrong"),
+        ([counted(4), counted(4), counted(5), run(status="timeout", at_least=2)], "disputed disputed disputed timeout"),
+    ],
+)
+def test_only_a_published_count_or_a_checked_solution_proves_a_run_wrong(runs, statuses):
+    assert [each["status"] for each in judged(runs)] == statuses.split()
+    assert (disagreement(runs) is None) == ("wrong" not in statuses and "disputed" not in statuses)
+
+
+def test_par2_and_the_virtual_best():
+    times = {"a": [1, None, None], "b": [3, 4, None]}
+    runs = [
+        run(solver=solver, n=n, seconds=time, time_limit=10.0, status="timeout" if time is None else "finished")
+        for solver, column in times.items()
+        for n, time in enumerate(column)
+    ]
+    assert [cell.par2 for cell in (Cell(runs[:3]), Cell(runs[3:]), virtual_best(runs))] == [41 / 3, 9, 25 / 3]

@@ -4,14 +4,18 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from types import SimpleNamespace
 
 import pandas
 import psutil
 import pytest
 
-from cp_queens import InputError, Predicate, Sat, bench, count, generate, queens, solutions
+from cp_queens import InputError, Model, Predicate, Sat, bench, count, generate, queens, solutions
+from cp_queens.modelling.errors import NotInstalledError
 from cp_queens.questions.bench.journal import read_records
+from cp_queens.questions.bench.measure import Improvement
+from cp_queens.questions.bench.supervisor import MAX_HISTORY, _progress
 
 pytestmark = pytest.mark.skipif(not hasattr(os, "fork"), reason="bench forks a process for each run")
 
@@ -207,3 +211,74 @@ def test_no_run_outlives_its_benchmark(tmp_path, stop, code):
         process.send_signal(signal.Signals[stop])
         process.stderr.read()  # it ends only when the worker, which shares the pipe, has gone too
     assert process.returncode == code and not run.is_running()
+
+
+def test_each_repeat_has_another_recorded_seed_unless_the_user_chose_one():
+    class Lucky:
+        name, seed = "lucky", None
+
+        def with_seed(self, seed):
+            (twin := Lucky()).seed = seed
+            return twin
+
+        def solutions(self, model, deadline):
+            deadline.tally(nodes=self.seed)
+            if self.seed == 0:
+                deadline.stop()
+            return solutions(model, solver="backtrack")
+
+    results = bench(5, task="solve", solvers=[Lucky(), "sat", "sat:seed=7", "backtrack"])
+    assert column(results, "solver_seed") == [0, 1, 2, 0, 1, 2, 7, 7, 7, None, None, None]
+    assert column(results[:3], "nodes") == [0, 1, 2]
+    assert column(results[:3], "status") == ["timeout", "finished", "finished"]
+
+
+def test_a_run_that_is_cut_off_keeps_its_best_objective_its_bound_and_its_history():
+    def build():
+        model = Model()
+        model.maximize(model.int_var("x", range(10)))
+        return model
+
+    def improve(model, deadline):
+        if len(model.variables) == 1:
+            deadline.statistics.bound = -9
+            yield from ([2], [5])
+            time.sleep(1000)
+
+    solvers = [SimpleNamespace(name="late", solutions=None, improve=improve), "backtrack"]
+    results = bench(models=build, task="solve", solvers=solvers, repeats=1, time_limit=1)
+    late, finished = ([run[key] for key in ("status", "objective", "best", "bound", "maximizing")] for run in results)
+    assert (late, finished) == (["timeout", None, 5, 9, True], ["finished", 9, 9, 9, True])
+    assert [value for _, value in results[0]["history"]] == [2, 5] and not results.disagreements
+
+
+def test_what_a_killed_run_reported_is_kept_and_a_long_history_is_thinned():
+    progress = _progress([Improvement(i / 1000, 5000 - i, 7) for i in range(3000)])
+    assert (progress["best"], progress["bound"], len(progress["history"])) == (2001, 7, MAX_HISTORY)
+    assert (progress["history"][0], progress["history"][-1]) == ([0, 5000], [2.999, 2001])
+
+
+def test_a_program_that_a_solver_starts_is_stopped_even_in_a_session_of_its_own(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+
+    def start():
+        subprocess.Popen(["sleep", "1000"], stdout=os.open(pipe, os.O_WRONLY), start_new_session=True)
+
+    assert column(bench(6, solvers=failing_from(6, start), repeats=1), "count") == [4]
+    os.set_blocking(reader, True)
+    assert os.read(reader, 1) == b""  # it would wait for as long as the program holds the pipe
+    os.close(reader)
+
+
+def test_a_solver_that_is_not_installed_is_a_result_and_is_tried_again(tmp_path):
+    def needs_a_file():
+        if not (tmp_path / "library").exists():
+            raise NotInstalledError("install the library")
+
+    def statuses():
+        return column(bench(5, solvers=failing_from(4, needs_a_file), repeats=2, output=tmp_path), "status")
+
+    assert statuses() == ["not installed"]
+    (tmp_path / "library").touch()
+    assert statuses() == ["finished", "finished"]
