@@ -62,7 +62,7 @@ def judge(path: Path, assignment: Assignment, doing: Callable[[str], object]) ->
         cause = " ".join(describe_error(error).replace(str(path), path.name).split())
         if isinstance(error.__cause__, EOFError):
             cause += "; a submission cannot ask for input"
-        return "error", f"{at}{cause.rstrip('.')}.{so_far()}"
+        return "error", f"{at}{cause.rstrip('.:')}.{so_far()}"
     read = f" (Marking read {shorten('; '.join(notes), 400)}.)" if notes else ""
     if not found:
         return "correct", _agreement(assignment.keys) + read
