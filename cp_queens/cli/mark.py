@@ -9,11 +9,11 @@ from typing import Annotated, get_args
 from typer import Argument, Option
 
 from cp_queens.cli import options
-from cp_queens.cli.output import even_if_interrupted, exit_code, print_json, write_file
+from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
 from cp_queens.modelling.notation import counted
 from cp_queens.questions import mark as question
 from cp_queens.questions.mark.judge import Verdict
-from cp_queens.questions.mark.sheet import Mark, as_csv, require_writable
+from cp_queens.questions.mark.sheet import Mark
 from cp_queens.views import terminal
 from cp_queens.views.progress import status_line
 
@@ -37,8 +37,6 @@ def mark(
     Each submission runs in its own process, but **with your rights**: it can read, change and delete your files.
     Mark code that you do not trust in a container, or in an account that holds nothing else.
     """
-    if output is not None:
-        require_writable(output)
     ready: list[Mark] = []
     ask = partial(
         question.mark,
@@ -50,6 +48,7 @@ def mark(
         time_limit=time_limit,
         memory_limit=memory_limit,
         workers=workers,
+        output=output,
         progress=ready.append,
     )
     with status_line(lambda: f"{counted(len(ready), 'submission')} marked"):
@@ -59,8 +58,6 @@ def mark(
     else:
         terminal.show_table(["file", "verdict", "detail"], map(astuple, marks))
         terminal.say(_summary(marks, interrupted, output), "yellow" if interrupted else "bold")
-    if output is not None and not interrupted:
-        write_file(output, as_csv(marks))
     return exit_code(True, interrupted)
 
 

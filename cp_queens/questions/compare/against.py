@@ -1,7 +1,7 @@
 """Finds a solution that one model has and another lacks, and the constraint that rules it out."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import Constraint
@@ -11,6 +11,8 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.compare.crosscheck import CrossCheck
 from cp_queens.questions.compare.report import Disagreement
 from cp_queens.questions.solve import solve
+
+OUTSIDE = "lies outside the variables' domains"
 
 
 class SharedView:
@@ -80,12 +82,20 @@ def _witness(has: CrossCheck, lacks: CrossCheck) -> Solution | None:
 def why_impossible(model: Model, pins: Sequence[Constraint]) -> str | None:
     """Why no solution meets the pins, as the first constraint that rules them out. None if one does."""
     plain = model.without_objective()
-    constraints = plain.constraints
+    needed = constraints_needed(plain, pins, lambda part: solve(part).solution)
+    if needed is None:
+        return None
+    return f"breaks {plain.describe(plain.constraints[needed - 1])}" if needed else OUTSIDE
+
+
+def constraints_needed(
+    model: Model, pins: Sequence[Constraint], one_solution: Callable[[Model], Solution | None]
+) -> int | None:
+    """How many of the first constraints it takes to rule out the pins. None if all of them do not."""
+    constraints = model.constraints
 
     def impossible(first: int) -> bool:
-        return solve(plain.keeping([*pins, *constraints[:first]])).status == "unsatisfiable"
+        return one_solution(model.keeping([*pins, *constraints[:first]])) is None
 
     needed = bisect_left(range(len(constraints) + 1), True, key=impossible)
-    if needed > len(constraints):
-        return None
-    return f"breaks {plain.describe(constraints[needed - 1])}" if needed else "lies outside the variables' domains"
+    return None if needed > len(constraints) else needed

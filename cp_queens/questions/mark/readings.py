@@ -44,8 +44,8 @@ def readings(key: Key, model: Model) -> list[Reading]:
     blocks, namesakes = Blocks(model), _namesakes(key.parts, model)
     bound, free = list[list[Reading]](), list[Part]()
     for part in key.parts:
-        if part.is_board and model.board is not None:
-            return sorted(_read(part, blocks.board(), blocks), key=lambda each: each.misfits)
+        if part.is_board and model.board is not None and (shown_by := list(_read(part, blocks.board(), blocks))):
+            return sorted(shown_by, key=lambda each: each.misfits)
         name = namesakes.get(part)
         if name is not None and (named := [each for each in _options(part, key, blocks, name) if name in each.names]):
             bound.append(named)

@@ -8,7 +8,6 @@ from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Sum, 
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
-from cp_queens.questions.compare.against import why_impossible
 from cp_queens.questions.mark.asking import Asker
 from cp_queens.questions.mark.key import ANSWER, COST, Answer, Key, hull, with_variables
 from cp_queens.questions.mark.readings import Reading
@@ -65,7 +64,7 @@ class Trial:
         """Some answers of the submission that the reference forbids."""
         if not self.key.optimising:
             return sorted(set(self._first_answers) - self.key.costs.keys())[:MAX_EXTRA]
-        if self._unlisted and why_impossible(self.key.model, self.key_pins(self._unlisted[0])):
+        if self._unlisted and self.asker.one(self.key.model.given(self.key_pins(self._unlisted[0]))) is None:
             return self._unlisted
         return self._answers(self.view.given(self._within_horizon(), ~AllOf(self._rules())), 1)
 

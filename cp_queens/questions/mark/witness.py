@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from typing import Any
 
-from cp_queens.modelling.expressions import Expression, shown
+from cp_queens.modelling.expressions import Constraint, Expression, shown
+from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.solution import Solution, nest
 from cp_queens.modelling.squares import Position
-from cp_queens.questions.compare.against import why_impossible
+from cp_queens.questions.compare.against import OUTSIDE, constraints_needed
 from cp_queens.questions.explain.faults import faults
+from cp_queens.questions.mark.asking import Asker
 from cp_queens.questions.mark.key import Answer, Key
 from cp_queens.questions.mark.trial import Trial
 
@@ -29,16 +31,16 @@ def added(trial: Trial) -> str:
             values = f"{' and '.join(chosen)} together" if chosen else f"none of {term.scope[0]} to {term.scope[-1]}"
             return f"your model allows a solution with {shorten(values, 200)}, but {_place(key, cell)} needs one value"
         return f"your model allows {_own_values(trial, solution)}, but {values} is not a possible value"
-    why = f"that {why_impossible(key.model, trial.key_pins(answer))}"
-    if (position := _position(key, answer)) is not None:
-        why = next((each.text for each in faults(key.model, position.pieces)), why)
+    position = _position(key, answer)
+    clash = None if position is None else next(faults(key.model, position.pieces), None)
+    why = clash.text if clash else f"that {_why_not(key.model, trial.key_pins(answer), trial.asker)}"
     return f"your model allows {_values(trial, answer, solution)}, but {why}"
 
 
 def lost(trial: Trial) -> str:
     answer = trial.lost[0]
     pins = [trial.reading.terms[cell] == value for cell, value in zip(trial.key.cells, answer)]
-    why = why_impossible(trial.model, pins) or "is lost by the `decompose` or `propagate` of one of your constraints"
+    why = _why_not(trial.model, pins, trial.asker)
     # A model that has only the pins and the submission's domains shows the answer in the submission's own terms.
     solution = trial.asker.one(trial.model.without_objective().keeping(pins))
     return f"{_values(trial, answer, solution)} is a solution, but in your model it {why}"
@@ -53,6 +55,20 @@ def mispriced(trial: Trial) -> str:
         f"the objective is wrong: for {_values(trial, answer, mine)}, your model {_aim(trial.model, mine)}, "
         f"and the right model {_aim(key.model, theirs)}"
     )
+
+
+def _why_not(model: Model, pins: list[Constraint], asker: Asker) -> str:
+    """The first constraint that rules out the pins; for `AllDifferent`, with two terms that are equal."""
+    plain = model.without_objective()
+    if not (needed := constraints_needed(plain, pins, asker.one)):
+        return OUTSIDE
+    *earlier, broken = plain.constraints[:needed]
+    if type(broken) is AllDifferent and broken.except_ is None:
+        solution, first = asker.one(plain.keeping([*pins, *earlier])), dict[Any, Expression]()
+        for term in broken.operands if solution is not None else ():
+            if (other := first.setdefault(solution[term], term)) is not term:  # type: ignore[index]
+                return f"breaks {plain.describe(broken)}, because {other} equals {term}"
+    return f"breaks {plain.describe(broken)}"
 
 
 def _aim(model: Model, solution: Solution) -> str:

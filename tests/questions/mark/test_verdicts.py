@@ -79,6 +79,7 @@ RIGHT_QUEENS = {
     "booleans with a board": "x = m.bool_vars('b', (n, n)); lines(m, x); m.board = Board.of_squares(x)",
     "flat zeros and ones": "lines(m, m.int_vars('b', n * n, [0, 1]).reshape(n, n))",
     "booleans from 1": "lines(m, m.bool_vars('b', (n + 1, n + 1))[1:, 1:])",
+    "a board with row 0": "x = m.bool_vars('b', (n + 1, n + 1)); lines(m, x[1:, 1:]); m.board = Board.of_squares(x)",
     "an array for each row": """
         from cp_queens.modelling.arrays import Array
         lines(m, Array([m.bool_vars(f'row{i}', n) for i in range(n)]))""",
@@ -105,6 +106,7 @@ Q = "q = m.int_vars('c', n, range(n)); "
         (Q + "safe(m, q); m += q[0] < q[1]", OVER, "c = (2, 0, 3, 1) (queens on c4, a3, d2, b1) is a solution"),
         (Q + "safe(m, q); m.add(q[0] != 0, name='corner')", OVER, "At N = 5"),
         (Q + "safe(m, q); m.add(q[0] != 0, name='corner')", OVER, "in your model it breaks corner: c[0] != 0"),
+        (Q + "safe(m, q); m += AllDifferent([q[0], q[2] + 1])", OVER, "because c[0] equals c[2] + 1"),
         (Q + "m += AllDifferent(q), q[0] == 0", "both", "c[0] == 0"),
         ("safe(m, m.int_vars('q', n, range(n + 1)))", UNDER, "= 4 is not a possible value"),
         ("safe(m, m.int_vars('q', n, range(n - 1)))", OVER, "outside the variables' domains"),
