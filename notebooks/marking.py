@@ -1,30 +1,104 @@
 """Marks the lessons' exercises. Each expected answer is worked out by the solvers when the check runs."""
 
-from collections.abc import Iterable
+import traceback
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from numbers import Integral
 from typing import Any
 
-from IPython.display import Markdown, display
+from IPython.display import HTML, Markdown, display
 
-from cp_queens import Model, compare
+from cp_queens import Constraint, Model, Solution, audit, compare, count
+from cp_queens.modelling.expressions import Variable
+from cp_queens.questions.explain.faults import faults
+from cp_queens.views.fragments import image
+from cp_queens.views.svg import board_svg
+
+REMINDER = "*After an edit, run the exercise's cell before this one.*"
+CLASH = "#ff8f78"
+STRENGTHS = ["weaker", "bounds", "domain"]
 
 
 def verdict(correct: object, otherwise: str) -> None:
-    display(Markdown("✅ **Correct.**" if correct else f"✏️ **Not yet.** {otherwise}"))
+    display(Markdown("✅ **Correct.**" if correct else f"✏️ **Not yet.** {otherwise}\n\n{REMINDER}"))
 
 
-def same_number(answer: object, expected: int) -> None:
-    if isinstance(answer, int):
-        verdict(answer == expected, f"{answer} is too {'high' if answer > expected else 'low'}.")
+def _code(text: object) -> str:
+    return f"`` {' '.join(str(text).split())} ``"
+
+
+@contextmanager
+def checking() -> Iterator[None]:
+    """An error in the student's code becomes a verdict, with the line that led to it."""
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.walk_tb(error.__traceback__)
+        own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"][1:]
+        place = f" at {_code(traceback.StackSummary.extract(own)[-1].line)}" if own else ""
+        if isinstance(error, KeyError) and error.args and isinstance(error.args[0], Variable):
+            verdict(False, f"Your code needs the value of {_code(error.args[0])}{place}, but it has no value yet.")
+        else:
+            verdict(False, f"Your code raises {_code(f'{type(error).__name__}: {error}')}{place}.")
+
+
+def same_number(answer: Any, expected: int) -> None:
+    if isinstance(answer, Integral) and not isinstance(answer, bool):
+        verdict(answer == expected, f"{answer} is too {'high' if int(answer) > expected else 'low'}.")
     else:
         verdict(False, "Give a whole number.")
 
 
 def same_solutions(model: Model, reference: Model | None = None, solvers: Iterable[Any] = ("sat",)) -> None:
     """The solvers agree on the model, and it has the same solutions as the reference. If not, show a witness."""
-    yours = model.copy()
+    yours, reference = model.copy(), reference and reference.copy()
     yours.name = "your model"
+    if reference is not None:
+        reference.name = "the right model"
     report = compare(yours, against=reference, solvers=solvers, time_limit=20)
     problems = [*map(str, report.disagreements), *(run.error for run in report.all_runs if run.error)]
-    verdict(report.agree, f"`{problems[0]}`" if problems else "It ran out of time.")
+    verdict(report.agree, _code(problems[0]) if problems else "It ran out of time.")
     if report.disagreements and (witness := report.disagreements[0].solution) is not None:
+        _show_witness(witness, [each for each in (reference, yours) if each is not None])
+
+
+def _show_witness(witness: Solution, models: list[Model]) -> None:
+    """On a board, mark the pieces that break a constraint of one of the models."""
+    position = witness.board and witness.board.position(witness)
+    found = (fault for model in models if position and model.board for fault in faults(model, position.pieces))
+    if clash := next((fault for fault in found if fault.squares), None):
+        display(Markdown(f"The pieces that clash are on red squares: {_code(clash.text)}"))
+        display(HTML(image(board_svg(position, fills=dict.fromkeys(clash.squares, CLASH)), clash.text)))
+    else:
         display(witness)
+
+
+def backtracks(solver: Any, model: Model) -> None:
+    """The solver finds the right solutions, and its `nodes` are no more than those of plain backtracking."""
+    plain = count(model, solver="backtrack:inference=scan")
+    found = list(solver.extend(model, {}))
+    is_right = all(each.evaluate(assignment) for assignment in found for each in model.constraints)
+    if is_right and len(found) == plain.count:
+        verdict(
+            solver.nodes <= plain.stats["nodes"],
+            f"The solutions are right, but it visits {solver.nodes:,} nodes, and backtracking needs only "
+            f"{plain.stats['nodes']:,}. Test each constraint as soon as its own variables have values.",
+        )
+    else:
+        same_solutions(model, solvers=[solver, "backtrack"])
+
+
+def few_nodes(result: Any, most: int) -> None:
+    nodes = f"{result.stats.get('nodes', 0):,} nodes"
+    if result.complete:
+        verdict(result.stats["nodes"] <= most, f"It visited {nodes}.")
+    else:
+        verdict(False, f"The time ran out before it found a solution. It was stopped after {nodes}.")
+
+
+def propagates(constraints: Iterable[Constraint], strength: str) -> None:
+    """`audit` finds each constraint sound, and at least this strong."""
+    for result in map(audit, constraints):
+        if not result.sound or STRENGTHS.index(result.strength) < STRENGTHS.index(strength):
+            return verdict(False, _code(result))
+    verdict(True, "")

@@ -1,44 +1,116 @@
+"""The lessons run, their claims hold, and their checks tell right answers from wrong ones."""
+
+import json
 import re
+import runpy
+from base64 import b64decode
 from pathlib import Path
 
 import nbformat
+import numpy as np
 import pytest
 from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
+
+from cp_queens import lessons, load_model, queens, solve
 
 FOLDER = Path(__file__).parent.parent / "notebooks"
-LESSONS = ["1-modelling", "2-search", "3-sat", "4-paradigms", "5-extending"]
+LESSONS = sorted(path.stem for path in FOLDER.glob("*.ipynb"))
 
 
-def read(lesson):
-    return nbformat.read(FOLDER / f"{lesson}.ipynb", as_version=4)
+def read(lesson, folder=FOLDER):
+    return nbformat.read(folder / f"{lesson}.ipynb", as_version=4)
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_the_lesson_runs_and_each_check_tells_the_worked_answer_from_the_starting_point(lesson):
-    notebook, cells, checks = read(lesson), [], []
+def test_the_lesson_runs_its_claims_hold_and_each_check_tells_the_worked_answer_from_the_start(lesson, tmp_path):
+    """A text cell lists what it says about the outputs above it, as Python, under `claims` in its metadata."""
+    lessons(tmp_path)
+    notebook, cells, checks = read(lesson, tmp_path), [], []
     for cell in notebook.cells:
         cells.append(cell)
         if answer := re.search(r"<details>.*?```python\n(.*?)```", cell.source, flags=re.S):
             check = cells[-2]
             assert check.metadata.tags == ["check"]
-            checks.append((check, again := nbformat.v4.new_code_cell(check.source)))
-            cells += [nbformat.v4.new_code_cell(answer[1]), again]
+            checks.append((check, again := new_code_cell(check.source)))
+            cells += [new_code_cell(answer[1]), again]
+        cells += [new_code_cell(f"assert {claim}") for claim in cell.metadata.get("claims", ())]
+    assert len(checks) >= 3 and any("claims" in cell.metadata for cell in cells)
     notebook.cells = cells
-    NotebookClient(notebook, timeout=200, resources={"metadata": {"path": FOLDER}}).execute()
+    NotebookClient(notebook, timeout=250, resources={"metadata": {"path": tmp_path}}).execute()
 
-    assert len(checks) >= 3
     for before, after in checks:
-        assert "Not yet" in before.outputs[0].data["text/markdown"], before.source
+        assert re.search("Not yet(?!.*Your code)", before.outputs[0].data["text/markdown"]), before.source
         assert "Correct" in after.outputs[0].data["text/markdown"], after.source
     # A display that fails does not fail its cell: it leaves an error among the outputs.
     assert [output for cell in cells for output in cell.get("outputs", ()) if output.output_type == "error"] == []
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_the_lesson_is_committed_with_clean_outputs_and_pictures(lesson):
+def test_the_lesson_is_stored_with_small_clean_outputs_and_pictures(lesson):
     code = [cell for cell in read(lesson).cells if cell.cell_type == "code"]
     outputs = [output for cell in code for output in cell.outputs]
     assert [cell.execution_count for cell in code] == list(range(1, len(code) + 1))
     assert not any(output.output_type == "error" or output.get("name") == "stderr" for output in outputs)
-    assert any("<img" in output.get("data", {}).get("text/html", "") for output in outputs)
-    assert (FOLDER / f"{lesson}.ipynb").stat().st_size < 300_000
+    assert re.search("<img|image/png", text := json.dumps(outputs))
+    assert not re.search(r"/(tmp|home|work|root|Users)/|site-packages", re.sub(r"[\w+/]{200,}", "", text))
+    assert (FOLDER / f"{lesson}.ipynb").stat().st_size < 200_000
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_the_lesson_says_to_run_the_edited_cell_and_links_only_to_lessons(lesson):
+    text = "\n".join(cell.source for cell in read(lesson).cells if cell.cell_type == "markdown")
+    assert "Edit the first cell **and run it**" in text
+    assert set(re.findall(r"\]\(([^)]+)\)", text)) <= {f"{each}.ipynb" for each in LESSONS}
+
+
+@pytest.fixture
+def marked(monkeypatch):
+    """Run code with the names of marking.py, and return what it displays."""
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda thing: shown.append(str(getattr(thing, "data", thing))))
+    names = runpy.run_path(str(FOLDER / "marking.py"))
+
+    def run(*sources, **values):
+        shown.clear()
+        exec("\n".join(sources), {**names, **values, "__name__": "__main__", "load_model": load_model})
+        return "\n".join(shown)
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (
+            "len(assignment) < len(model.variables) or all(c.evaluate(assignment) for c in model.constraints)",
+            "The solutions are right, but it visits 791 nodes, and backtracking needs only 54.",
+        ),
+        ("all(c.evaluate(assignment) for c in model.constraints)", "needs the value of `` q[1] ``"),
+        ("False", "mine missed a solution"),
+        ("1 / 0", "ZeroDivisionError"),
+    ],
+)
+def test_lesson_2_accepts_only_backtracking(marked, body, words):
+    solver, check = (cell.source for cell in read("2-search").cells if re.search(r"class Mine|Mine\(", cell.source))
+    shown = marked(solver, f"def consistent(model, assignment): return {body}", check)
+    assert "Not yet" in shown and words in shown and "KeyError" not in shown
+
+
+def test_a_time_out_is_reported_as_one(marked):
+    result = solve(queens(30), solver="backtrack", time_limit=0.01)
+    assert "The time ran out" in marked("few_nodes(result, 10**9)", result=result)
+
+
+@pytest.mark.parametrize(("answer", "words"), [(np.int64(1), "Correct"), (2, "too high"), (True, "whole number")])
+def test_a_numpy_integer_is_a_whole_number(marked, answer, words):
+    assert words in marked("same_number(answer, 1)", answer=answer)
+
+
+def test_the_torus_witness_marks_two_queens_that_clash(marked):
+    shown = marked("same_solutions(plain, load_model('toroidal', 7))", plain=queens(7))
+    picture = b64decode(re.search('base64,([^"]+)', shown)[1]).decode()
+    red = re.findall(r'<rect x="(\d+)" y="(\d+)"[^>]*fill="#ff8f78"', picture)
+    (x, y), (other_x, other_y) = ((int(x) // 40, int(y) // 40) for x, y in red)
+    assert all(f"translate({left} {top})" in picture for left, top in red)
+    assert (x + y - other_x - other_y) % 7 == 0 or (x - y - other_x + other_y) % 7 == 0

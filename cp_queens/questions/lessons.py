@@ -25,7 +25,7 @@ def lessons(folder: str | PathLike[str]) -> Copies:
         raise InputError(f"{target} is a file; give a folder for the lessons")
     try:
         target.mkdir(parents=True, exist_ok=True)
-        for source in sorted([*NOTEBOOKS.glob("*.ipynb"), *NOTEBOOKS.glob("*.py")]):
+        for source in [*sorted(NOTEBOOKS.glob("*.ipynb")), NOTEBOOKS / "marking.py"]:
             path = target / source.name
             (copied if _create(path, source.read_bytes()) else kept).append(path)
     except OSError as error:
