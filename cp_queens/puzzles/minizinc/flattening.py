@@ -65,7 +65,11 @@ class MznFile:
     def _run(self, space: Workspace, options: Sequence[str | Path], files: Mapping[Path, str]) -> list[Message]:
         """`files` are more input files, each with the name that the user knows it by."""
         path, text = Path(self.source).absolute(), read_text(self.source, MAX_SOURCE_BYTES)
-        if path.suffix != ".mzn" or path.read_bytes() != text.encode():  # MiniZinc reads only UTF-8, with no BOM
+        if not text.strip():
+            raise ModelError(f"{self.source} is empty")
+        # MiniZinc reads only UTF-8 with no BOM, and lets a comment run on past a line that ends in CR alone.
+        text = re.sub(r"\r(?!\n)", "\n", text)
+        if path.suffix != ".mzn" or path.read_bytes() != text.encode():
             path, options = space.write("cp-queens-model.mzn", text), [*options, "-I", path.parent]
         with run_minizinc(space, ["--solver", CONFIGURATION, *options, path, *files]) as program:
             found = list(messages(program))

@@ -119,7 +119,7 @@ class Workspace:
 @contextmanager
 def workspace(check: Check = lambda: None) -> Iterator[Workspace]:
     with tempfile.TemporaryDirectory(prefix="cp-queens-", ignore_cleanup_errors=True) as folder:
-        command = [sys.executable, "-P", keeper.__file__, folder]
+        command = [sys.executable, "-P", "-S", keeper.__file__, folder]
         with subprocess.Popen(
             command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
         ) as process:

@@ -34,10 +34,12 @@ def _keep(folder: str) -> None:
     running = 0
     for line in sys.stdin:
         running = int(line)
+    import shutil
+    import site
+
+    site.main()  # this process starts without it, which is quicker
     if running:
         kill_tree(running, is_running=True)
-    import shutil
-
     shutil.rmtree(folder, ignore_errors=True)
 
 

@@ -15,7 +15,7 @@ from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.dimacs.competition import read_answer
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.outside import accepted, workspace_until
+from cp_queens.solvers.running.outside import OutsideSolver, accepted, workspace_until
 from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
 from cp_queens.solvers.sat.dimacs import formula
@@ -24,11 +24,10 @@ from cp_queens.solvers.sat.integers import EncodingName
 
 
 @dataclass(frozen=True)
-class Dimacs(Solver):
+class Dimacs(OutsideSolver):
     """Any SAT solver program that reads DIMACS."""
 
     name = "dimacs"
-    needs_tables = True
     command: str = field(default="cadical", metadata={"help": "the program and its arguments; a file name is added"})
     encoding: EncodingName = field(default="auto", metadata={"help": "how integers become literals, as in sat"})
     amo: AmoName | AmoFunction = field(default="auto", metadata={"help": "at-most-one encoding, as in sat"})
@@ -45,9 +44,6 @@ class Dimacs(Solver):
 
     def admit(self, model: Model) -> None:
         self.sat.admit(model)
-
-    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        return self.project(model, list(model.declarations), deadline)
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
         """Solve, forbid what was found with a blocking clause on the named variables, and solve again."""

@@ -12,17 +12,17 @@ from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.minizinc.run import Unfinished, run
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.outside import OutsideSolver
 
 MAX_REPEATS = 2000
 """A projection starts again after this many solutions in a row that show nothing new."""
 
 
 @dataclass(frozen=True)
-class MiniZinc(Solver):
+class MiniZinc(OutsideSolver):
     """Any solver that MiniZinc knows."""
 
     name = "minizinc"
-    needs_tables = True
     solver: str = field(default="gecode", metadata={"help": "a name from `minizinc --solvers`, or a .msc file"})
 
     def __post_init__(self) -> None:
@@ -31,9 +31,6 @@ class MiniZinc(Solver):
     def solve(self, model: Model, deadline: Deadline) -> Values | None:
         found = list(run(self.solver, model, deadline, every=False))  # the statistics come after the solution
         return found[0].flat if found else None
-
-    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        return self.project(model, list(model.declarations), deadline)
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
         """List whole solutions. If they stop being new, or the solver ends early, forbid the known ones and go on."""

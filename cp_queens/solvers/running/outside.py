@@ -1,14 +1,27 @@
 """What the solvers that run an outside program share. They trust nothing that the program prints."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.outside import Workspace, workspace
-from cp_queens.solvers.contract import SolverError, Values
+from cp_queens.solvers.contract import Solver, SolverError, Values
+from cp_queens.solvers.cubes import Cube, prefix_cubes
 from cp_queens.solvers.running.deadline import Deadline
+
+
+class OutsideSolver(Solver):
+    needs_tables = True
+
+    def solutions(self, model: Model, deadline: Deadline) -> Iterable[Values]:
+        return self.project(model, list(model.declarations), deadline)
+
+    def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
+        """Few, because each one has its own translation and starts the program again."""
+        return prefix_cubes(model, list(model.declarations), deadline, wanted=4 * (os.cpu_count() or 1))
 
 
 @contextmanager

@@ -71,7 +71,7 @@ def test_globals_stay_whole_and_count_from_their_own_indices(tmp_path):
 
 def test_data_from_python_and_a_model_from_windows(tmp_path):
     (tmp_path / "rule.mzn").write_text("constraint pick != worst /\\ string_length(note) = 21;")
-    text = 'include "rule.mzn"; % café\r\nenum Fruit; Fruit: worst; string: note; int: lambda; var Fruit: pick;\r\n'
+    text = 'include "rule.mzn"; % café\renum Fruit; Fruit: worst; string: note; int: lambda; var Fruit: pick;\r\n'
     (tmp_path / "model.MZN").write_bytes(text.encode("utf-16"))
     data = {"Fruit": ["fig", "lime", "pear"], "worst": "lime", "lambda": 0}
     model = load_model(tmp_path / "model.MZN", data=data, note='"; constraint false;%')
@@ -84,6 +84,7 @@ def test_data_from_python_and_a_model_from_windows(tmp_path):
         ("var 1..3: x;\nconstraint x > y;", "", "model.mzn, line 2: type error: undefined identifier `y'"),
         ("array[1..2] of int: w;", "\n\nw = [1,\n 2 3];", "data.dzn, line 4: syntax error"),
         ("int: size; var 1..size: x;", "", "needs a value for 'size'"),
+        ("\n", "", "model.mzn is empty"),
         ("var 1..3: x;", "sise = 3;", "has no parameter 'sise'"),
         ("var set of 1..3: team;", "", "'team' is a set variable"),
         ("var 0.0..1.0: share;", "", "'share' is a float variable"),
