@@ -35,6 +35,7 @@ VARIANTS = [
     "backtrack:inference=arc,order=smallest,ties=degree,values=least_constraining",
     "compiled:order=input,engine=general",
     "auto",
+    *("mip", "mip:engine=scip", "asp", "smt"),
 ]
 
 CASES = {

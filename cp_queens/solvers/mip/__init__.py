@@ -14,5 +14,5 @@ class Mip(Paradigm):
     name = "mip"
     library = "ortools"
     writer = LinearProgram
-    batch = 6
+    batch = 2  # an engine starts afresh for each solution, and is far quicker on a small piece
     engine: Literal["highs", "scip"] = field(default="highs", metadata={"help": "the MIP solver"})

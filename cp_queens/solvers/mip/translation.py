@@ -2,41 +2,61 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
-from cp_queens.modelling.expressions import Variable
+from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.size import require_small
+from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted
 from cp_queens.solvers.mip.lp import lp_file, row_text, sum_text
 from cp_queens.solvers.mip.rows import MAX_NUMBER, Row, Rows, require_safe, row_of
-from cp_queens.solvers.paradigms.linear import Linear, combined, how_many, weighted
+from cp_queens.solvers.paradigms.linear import FALSE, TRUE, Linear, combined, how_many, weighted
 from cp_queens.solvers.paradigms.translation import Arcs, Comments
 
 MAX_COST = 100 * MAX_NUMBER
 MAX_LISTED_VALUES = 16
 """To forbid solutions, an integer column with more values than this gets binary digits, and not a column for each."""
-MAX_DURATION = 1000
+MAX_MOMENTS = 1000
+"""Over a longer time, a `Cumulative` is checked only at the start of each task."""
 
 
 class LinearProgram(Rows):
+    def __init__(self, model: Model, check: Callable[[], object]) -> None:
+        self._steps: dict[Expression, tuple[int, list[int]]] = {}
+        """For the start of a task: its earliest time, and from then on the literal that says that it has started."""
+        self._digits: dict[Variable, Linear] = {}
+        super().__init__(model, check)
+
     def native_constraints(self) -> dict[type | None, Callable[[Any], None]]:
         return super().native_constraints() | {Cumulative: self._time_indexed, Regular: self._path}
 
     def _time_indexed(self, constraint: Cumulative) -> None:
-        """A column for each task and each time at which it may start, and a row for each moment."""
+        """A row for each moment. A task runs at t if it has started by t, and had not started by t - duration."""
         tasks, capacity = self.tasks(constraint)
-        if not all(self.has_few_values(start) and lasts <= MAX_DURATION for start, lasts, _ in tasks):
+        spans = [self.span(self.number(start)) for start, _, _ in tasks]
+        moments = range(min((low for low, _ in spans), default=0), max((high for _, high in spans), default=-1) + 1)
+        if moments.stop - moments.start > MAX_MOMENTS:
             return self.decompose(constraint)
-        loads: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for start, lasts, demand in tasks:
-            for time, literals in self.cases(start).items():
-                self.check()
-                for moment in range(time, time + lasts):
-                    loads[moment] += [(demand, literal) for literal in literals]
-        for moment in sorted(loads):
-            self.post(weighted(loads[moment]), None, capacity)
+        for moment in moments:
+            load = []
+            for start, lasts, demand in tasks:
+                load += [(demand, self._by(start, moment)), (-demand, self._by(start, moment - lasts))]
+            self.post(weighted(load), None, capacity)
+
+    def _by(self, start: Expression, moment: int) -> int:
+        """The literal of `start <= moment`. Those of one start are made together, and need no big M."""
+        if start not in self._steps:
+            low, high = self.span(self.number(start))
+            steps = [self.boolean() for _ in range(low, high)]
+            for earlier, later in pairwise(steps):
+                self.clause([-earlier, later])
+            self.post(self.number(start) + how_many(steps), high, high)
+            self._steps[start] = low, [*steps, TRUE]
+        low, steps = self._steps[start]
+        return FALSE if moment < low else steps[min(moment - low, len(steps) - 1)]
 
     def _path(self, automaton: Regular) -> None:
         """One unit flows from the start to an accepting state, through a copy of the states for each term."""
@@ -80,13 +100,16 @@ class LinearProgram(Rows):
         self.post(flow, None, 0, [-step])
         return flow
 
+    def price(self, term: Expression, weight: int) -> Linear:
+        """A linear relaxation needs no steps: it sees the price of each value."""
+        return self.number(term) * weight
+
     def write_objective(self) -> None:
         require_safe("a coefficient of the objective", list(self.cost.weights.values()))
         require_safe("the objective", self.span(Linear(self.cost.weights)), MAX_COST)
 
     def distinguish(self, shown: Sequence[Variable]) -> None:
         """Only a row over booleans can forbid one solution and no other."""
-        self._digits: dict[Variable, Linear] = {}
         for x in shown:
             domain = self.flat.domains[x]
             if x in self.by_value or len(domain) <= MAX_LISTED_VALUES:

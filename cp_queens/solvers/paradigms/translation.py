@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from cp_queens.flat import FlatModel
 from cp_queens.modelling.expressions import Constant, Constraint, Expression, Variable, extent, kind_of
-from cp_queens.modelling.functions import Max, Min
+from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.cumulative import Cumulative
@@ -14,7 +14,7 @@ from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity
-from cp_queens.solvers.paradigms.linear import Linear, combined, weighted
+from cp_queens.solvers.paradigms.linear import TRUE, Linear, combined, weighted
 from cp_queens.solvers.paradigms.logic import Logic
 from cp_queens.solvers.paradigms.terms import MAX_DEPTH
 from cp_queens.solvers.paradigms.writer import Statement
@@ -43,7 +43,7 @@ class Translation(Logic[Statement]):
             with self.part(None):
                 self._define_deep(self.flat.cost_definitions)
                 weights, constant = linear(self.flat.cost)
-                self.cost = combined([(w, self._cost_term(term, w)) for term, w in weights.items()], constant)
+                self.cost = combined([(1, self._cost_term(term, w)) for term, w in weights.items()], constant)
                 self.least_cost = max(self.flat.bounds[self.flat.cost][0], self.span(self.cost)[0])
                 self.write_objective()
         for x in self.flat.domains:
@@ -100,11 +100,23 @@ class Translation(Logic[Statement]):
                 self.number(node)
 
     def _cost_term(self, term: Expression, weight: int) -> Linear:
+        """A sum whose minimum is the term times its weight."""
+        if isinstance(term, Element) and self.is_unary(term):
+            return self.price(term, weight)
         if term in self.numbers or not isinstance(term, Max if weight > 0 else Min) or self.is_unary(term):
-            return self.number(term)
+            return self.number(term) * weight
         if weight > 0 and all(map(self.is_by_value, term.operands)):
-            return self._largest_value(term.operands)
-        return self.one_sided(term)
+            return self._largest_value(term.operands) * weight
+        return self.one_sided(term) * weight
+
+    def price(self, term: Expression, weight: int) -> Linear:
+        """A price that depends on one variable, in steps. It rises as soon as the cheaper values are ruled out."""
+        levels = sorted((value * weight, literals) for value, literals in self.cases(term).items())
+        steps, is_dearer = [], TRUE
+        for (lower, literals), (higher, _) in pairwise(levels):
+            is_dearer = self.all_of([is_dearer, *(-literal for literal in literals)])
+            steps.append((higher - lower, is_dearer))
+        return weighted(steps) + levels[0][0]
 
     def one_sided(self, node: Max | Min) -> Linear:
         """A maximum that is minimised need only be at least each term, as a makespan is. A minimum is the reverse."""
