@@ -151,7 +151,9 @@ def tasks() -> dict[str, Task]:
     (knapsack,) = (problem for problem in problems() if problem.name == "knapsack50")
     return {
         **{f"count {n} queens": counting(n) for n in (8, 10)},
-        "solve 50 queens": Task(1, lambda name: bool(solve(queens(50), solver=name)), lambda each: each.queens(50, False)),
+        "solve 50 queens": Task(
+            1, lambda name: bool(solve(queens(50), solver=name)), lambda each: each.queens(50, False)
+        ),
         knapsack.name: Task(
             knapsack.answer,
             lambda name: solve(load_model("knapsack", **knapsack.data), solver=name).objective,
@@ -191,7 +193,9 @@ def main() -> None:
                 rounds.append([timed(run, task.answer, clock) for run in runs])
             mine, theirs = map(statistics.median, zip(*rounds))
             verdict = "yes" if mine <= 2 * theirs + 0.1 else "no"
-            print(f"| `{name}` | {title} | {mine:.3f} s | {theirs:.3f} s | {mine / theirs:.2f} | {verdict} |", flush=True)
+            print(
+                f"| `{name}` | {title} | {mine:.3f} s | {theirs:.3f} s | {mine / theirs:.2f} | {verdict} |", flush=True
+            )
 
 
 if __name__ == "__main__":
