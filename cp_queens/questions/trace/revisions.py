@@ -114,7 +114,7 @@ class Reviser(Listener):
         domains, why = self.state.domains, self.state.why
         named = (each for part in why or () for each in (part if isinstance(part, list) else [part]))
         in_words = [x for each in named if isinstance(each, Domain) for x in each.term.scope if x is not victim]
-        culprits = list(dict.fromkeys(in_words)) or culprits
+        culprits = list(dict.fromkeys(in_words)) or sorted(culprits, key=lambda x: x.index)
         fixed = [x for x in culprits if len(domains[x]) == 1]
         pieces = tuple(dict.fromkeys(piece for x in fixed for piece in self.finder.of(x, domains).certain))
         listed = culprits[:MAX_BLAMED]

@@ -1,12 +1,35 @@
 // The constraint graph. A constraint on two variables is an edge, and one on more is a small square with spokes.
 
-const MAX_NAMED = 30; // with more variables, only those in play have their names
+const MAX_NAMED = 30; // with more variables, each is a dot
+
+/** Push apart the boxes that overlap, within the picture. */
+function separate(points, [wide, tall], [width, height]) {
+  for (let round = 0; round < 60; round++) {
+    for (const a of points) {
+      for (const b of points) {
+        const gaps = [wide, tall].map((side, axis) => side * (a.isHub || b.isHub ? 0.75 : 1.12) - Math.abs(a[axis] - b[axis]));
+        if (a === b || Math.min(...gaps) <= 0) continue;
+        const axis = gaps[0] < gaps[1] ? 0 : 1;
+        const push = ((a[axis] < b[axis] ? -1 : 1) * gaps[axis]) / 4;
+        a[axis] += push;
+        b[axis] -= push;
+      }
+      a[0] = Math.max(wide / 2 + 2, Math.min(a[0], width - wide / 2 - 2));
+      a[1] = Math.max(tall / 2 + 2, Math.min(a[1], height - tall / 2 - 2));
+    }
+  }
+}
 
 class GraphView {
   constructor(element) {
     [this.canvas, this.caption] = element.children;
     let hubs = data.variables.length;
     this.hubOf = data.links.map(({ hub }) => (hub ? hubs++ : null));
+    // If all the variables are in one grid, their subscripts are enough.
+    const [grid] = data.grids;
+    const inOne = grid && grid.rows * grid.columns === data.variables.length;
+    const short = data.variables.map(({ name }) => (inOne ? name.slice(grid.name.length) : name));
+    this.names = short.map((name) => (name.length > 12 ? `${name.slice(0, 11)}…` : name));
   }
 
   show(frame) {
@@ -17,13 +40,15 @@ class GraphView {
     const names = [...broken, ...lit].map((link) => data.links[link]?.name).filter(Boolean);
     caption.textContent = [...new Set(names)].join(";  ");
     const named = data.variables.length <= MAX_NAMED;
-    const longest = Math.min(12, Math.max(...data.variables.map(({ name }) => name.length)));
+    const longest = Math.max(...this.names.map(({ length }) => length));
     const room = Math.sqrt((width * height) / data.places.length);
     const font = Math.max(0.6 * remSize(), Math.min(1.05 * remSize(), room / (1.6 + 0.42 * longest)));
     const [wide, tall] = named ? [(0.9 + 0.56 * longest) * font, 2.3 * font] : [room * 0.42, room * 0.42];
     const spanY = height - 1.4 * remSize() - tall - 6;
     const spanX = Math.min(width - wide - 6, 3 * spanY);
-    const at = (node) => [(width - spanX) / 2 + data.places[node][0] * spanX, tall / 2 + 3 + data.places[node][1] * spanY];
+    const points = data.places.map(([x, y], node) => Object.assign([(width - spanX) / 2 + x * spanX, tall / 2 + 3 + y * spanY], { isHub: node >= data.variables.length }));
+    if (named && points.length <= 2 * MAX_NAMED) separate(points, [wide, tall], [width, spanY + tall + 6]);
+    const at = (node) => points[node];
 
     const status = (link) => (broken.has(link) ? "broken" : lit.has(link) ? "lit" : "quiet");
     const touched = new Set();
@@ -51,14 +76,13 @@ class GraphView {
 
   /** The name, and below it the values that are left: as dots if they are colours. */
   label(group, variable, left, font, wide) {
-    const { name } = data.variables[variable];
-    draw(group, "text", { y: -0.5 * font }, name.length > 12 ? `${name.slice(0, 11)}…` : name);
+    draw(group, "text", { y: -0.5 * font }, this.names[variable]);
     const pitch = Math.min(0.8 * font, wide / (left.length + 0.5));
     if (left.length && left.every((value) => colourOf(variable, value))) {
       left.forEach((value, i) => draw(group, "circle", { cx: (i - (left.length - 1) / 2) * pitch, cy: 0.58 * font, r: 0.42 * pitch, fill: colourOf(variable, value) }));
       return;
     }
     const text = valuesText(variable, left).replaceAll(" ", "") || "∅";
-    draw(group, "text", { class: "left", y: 0.58 * font }, text.length * 0.45 * font <= wide ? text : `#${left.length}`);
+    draw(group, "text", { class: "left", y: 0.58 * font }, text.length * 0.45 * font <= wide ? text : "…");
   }
 }

@@ -38,6 +38,7 @@ function firstPanes(runs) {
   const panes = new Set(["board", "tree", "chart", ...(data.board ? [] : ["domains"])]);
   const isSat = runs.every(({ algorithm }) => algorithm === "cdcl" || algorithm === "dpll");
   if (runs.length <= 2 && isSat) panes.add("learning");
+  if (runs.every(({ steps }) => steps.length === 1)) panes.delete("tree");
   if (runs.length > 1) return panes;
   if (!data.board) panes.add("schedule").add(isSat ? "reasons" : "graph");
   if (!data.board || runs[0].algorithm === "min-conflicts") panes.add("reasons");

@@ -41,14 +41,18 @@ function layOut(path, width, leafWidth) {
   return places;
 }
 
+/** What the margin says of a node on the path: its variable, unless a square names it; or in SAT, its literal. */
+function marginNote({ choice, parent, label, isNode }) {
+  const note = !parent || !isNode ? "" : !choice ? label : data.board ? "" : data.variables[choice[0]].name;
+  return note.length > 16 ? `${note.slice(0, 15)}…` : note;
+}
+
 class TreeView {
   constructor(element, steps, goTo) {
     Object.assign(this, { element, canvas: element.querySelector("svg") });
     growTree(steps);
     onTap(element, ({ target }) => target.closest("[data-step]")?.dataset.step ?? null, (step) => goTo(Number(step)));
-    // Without a board, a node shows only its value. The variable of each level on the path is named in the margin.
-    const names = data.board ? [] : steps.filter(({ choice }) => choice).map(({ choice }) => data.variables[choice[0]].name);
-    this.margin = 0.5 * Math.min(14, names.reduce((most, { length }) => Math.max(most, length), 0));
+    this.margin = 0.5 * steps.reduce((most, step) => Math.max(most, marginNote(step).length), 0);
     this.levels = 1 + steps.reduce((most, step) => Math.max(most, step.isNode ? step.depth : 0), 0);
   }
 
@@ -75,9 +79,7 @@ class TreeView {
       this.mark(group, node, { room: places.get(node).room, level, rem, folded });
     }
 
-    for (const node of this.margin ? path.filter(({ choice }) => choice) : []) {
-      draw(canvas, "text", { class: "level", x: 0, y: at(node)[1] }, data.variables[node.choice[0]].name.slice(0, 14));
-    }
+    for (const node of path.filter(marginNote)) draw(canvas, "text", { class: "level", x: 0, y: at(node)[1] }, marginNote(node));
     const target = step.isNode ? step.parent : (step.parent.parent ?? step.parent);
     if (step.jumped && places.has(step.jumpedFrom)) this.jump(at(step.jumpedFrom), at(target), rem);
 
