@@ -277,7 +277,8 @@ class Views(Array):
         if not isinstance(assignment, Solution) or max(-domain[0], domain[-1]) > 2**62:
             return None
         values = np.fromiter(assignment.part(declaration.name), np.int64, declaration.size)
-        return (values[self.positions] * self.scale + self.offset).ravel()
+        shifted: Ints = values[self.positions] * self.scale + self.offset
+        return shifted.ravel()
 
     def flat_values(self, assignment: Assignment) -> list[Any]:
         return super().flat_values(assignment) if (numbers := self.numbers(assignment)) is None else numbers.tolist()

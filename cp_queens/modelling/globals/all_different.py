@@ -56,8 +56,8 @@ class AllDifferent(Constraint):
 
     def evaluate(self, assignment: Assignment) -> int | None:
         terms = self.terms
-        is_long = isinstance(terms, Views) and len(terms) > LONG and is_all_different(self)
-        if is_long and (numbers := terms.numbers(assignment)) is not None:  # type: ignore[attr-defined]
+        is_long = len(terms) > LONG and is_all_different(self)
+        if is_long and isinstance(terms, Views) and (numbers := terms.numbers(assignment)) is not None:
             numbers.sort()
             return int((numbers[1:] != numbers[:-1]).all())
         return self.value_given(terms.flat_values(assignment))  # this makes no object for each term

@@ -10,7 +10,7 @@ from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.puzzles.outside import Workspace
-from cp_queens.solvers.contract import Solver, SolverError, Values
+from cp_queens.solvers.contract import SolverError, Values
 from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.dimacs.competition import read_answer
 from cp_queens.solvers.options import validate

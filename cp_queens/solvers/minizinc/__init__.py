@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
-from cp_queens.solvers.contract import Solver, Values
+from cp_queens.solvers.contract import Values
 from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.minizinc.run import Unfinished, run
 from cp_queens.solvers.options import validate

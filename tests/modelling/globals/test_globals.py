@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import cp_queens
-from cp_queens import Model, ModelError, certify, count, explain, export, solutions, translate
+from cp_queens import AllDifferent, Model, ModelError, certify, count, explain, export, solutions, translate
 from cp_queens.puzzles.where import add_where
 
 
