@@ -74,7 +74,7 @@ class MathOpt(NamedTuple):
         take = [model.add_binary_variable() for _ in values]
         model.add_linear_constraint(mathopt.fast_sum(w * x for w, x in zip(weights, take)) <= capacity)
         model.maximize(mathopt.fast_sum(v * x for v, x in zip(values, take)))
-        return round(self._solve(model).objective_value())
+        return round(float(self._solve(model).objective_value()))
 
 
 class Clingo:
