@@ -26,9 +26,9 @@ class Block:
 
 
 class Blocks:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, taken: Collection[str] = ()) -> None:
         self.model = model
-        self.declarations = [each for each in model.declarations.values() if each.size]
+        self.declarations = [each for each in model.declarations.values() if each.size and each.name not in taken]
         self._unary: dict[Variable, list[Constraint]] = defaultdict(list)
         self._linked: set[Variable] = set()
         for constraint in model.constraints:

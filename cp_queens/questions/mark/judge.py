@@ -62,8 +62,10 @@ def judge(path: Path, assignment: Assignment, doing: Callable[[str], object]) ->
         cause = " ".join(describe_error(error).replace(str(path), path.name).split())
         if isinstance(error.__cause__, EOFError):
             cause += "; a submission cannot ask for input"
-        return "error", f"{at}{cause.rstrip('.:')}.{so_far()}"
+        return "error", _sentence(at, cause.rstrip(".:")) + so_far()
     read = f" (Marking read {shorten('; '.join(notes), 400)}.)" if notes else ""
+    if model.objective is not None and key.model.objective is None:
+        read += " The objective is ignored, because the task has none."
     if not found:
         return "correct", _agreement(assignment.keys) + read
     wrong: list[Verdict] = [verdict for verdict in found if verdict != "error"]
@@ -102,7 +104,7 @@ def closest_trial(key: Key, model: Model, asker: Asker) -> Trial:
         raise ModelError(f"the model has no objective; call model.{'max' if key.model.maximizing else 'min'}imize(...)")
     if not (found := readings(key, model)):
         raise ModelError(
-            f"the answer is not among the variables. It needs {shorten('; '.join(map(_needs, key.parts)), 200)}, "
+            f"the answer is not among the variables. It needs {shorten(', '.join(map(_needs, key.parts)), 200)}, "
             f"and the model has {shorten(', '.join(_declared(model)), 200) or 'no variables'}"
         )
     tried: list[Trial] = []
@@ -132,12 +134,14 @@ def _require_no_rival(exact: Trial, earlier: Sequence[Trial]) -> None:
 
 
 def _needs(part: Part) -> str:
-    size = f"{counted(len(part.cells), 'variable')} " if part.shape else ""
-    return f"{size}for {part.name}, with the values {part.values[0]} to {part.values[-1]}".removeprefix("for ")
+    if not part.shape:
+        return part.name
+    return f"{counted(len(part.cells), 'variable')} for {part.name} (values {part.values[0]} to {part.values[-1]})"
 
 
 def _declared(model: Model) -> Iterator[str]:
-    return (f"{name} ({counted(each.size, 'variable')})" for name, each in islice(model.declarations.items(), 20))
+    for name, each in islice(model.declarations.items(), 20):
+        yield f"{name} ({counted(each.size, 'variable')})" if each.shape else name
 
 
 def _agreement(keys: Sequence[Key]) -> str:

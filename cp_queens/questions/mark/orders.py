@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from cp_queens.modelling.expressions import Expression, Sum, Variable
+from cp_queens.modelling.expressions import AllOf, Expression, Sum, Variable
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
@@ -30,13 +30,26 @@ def reorderings(key: Key, model: Model, reading: Reading, asker: Asker) -> Itera
     cells, terms = reading.loose, [reading.terms[cell] for cell in reading.loose]
     if not 1 < len(cells) <= MAX_VARIABLES or len({getattr(cell, "labels", None) for cell in cells}) > 1:
         return
-    wanted, given = _links(key.model, cells), _links(model, terms)
+    for order in _orders(key, model, reading, asker):
+        moved = {cell: terms[i] for cell, i in zip(cells, order)}
+        note = shorten(", ".join(f"{_name(term)} as {cell}" for cell, term in moved.items()), 300)
+        yield replace(reading, terms=reading.terms | moved, notes=(note,))
+
+
+def _orders(key: Key, model: Model, reading: Reading, asker: Asker) -> Iterator[Sequence[int]]:
+    """The single variables that were found by name keep their places, and their links help to place the others."""
+    loose = set(reading.loose)
+    named = [part.cells[0] for part in key.parts if not part.shape and part.cells[0] not in loose]
+    cells = [*reading.loose, *named[:MAX_VARIABLES]]
+    wanted, given = _links(key.model, cells), _links(model, [reading.terms[cell] for cell in cells])
     if abs(len(wanted) - len(given)) > 2 * MAX_LINKS_APART:
         return
     pairing = Model()
-    place = pairing.int_vars("place", len(cells), range(len(cells)))  # cells[i] is read from terms[place[i]]
-    pairing.add(AllDifferent(place))
+    place = pairing.int_vars("place", len(cells), range(len(cells)))  # cells[i] takes the term of cells[place[i]]
+    pairing.add(AllDifferent(place), (place[i] == i for i in range(len(loose), len(cells))))
     for a, b in combinations(range(len(cells)), 2):
+        if a >= len(loose):
+            break
         if (a, b) in wanted and len(given) >= len(wanted):
             pairing.add(Table([place[a], place[b]], given))
         elif (a, b) not in wanted and len(given) <= len(wanted):
@@ -45,10 +58,7 @@ def reorderings(key: Key, model: Model, reading: Reading, asker: Asker) -> Itera
     # Where no order gives the right values, one that gives the right links still makes the best witness.
     is_telling = len(wanted) < len(cells) * (len(cells) - 1)
     found = asker.listed(alike, ["place"], MAX_ORDERS) or asker.listed(pairing, ["place"], MAX_ORDERS * is_telling)
-    for order in sorted(solution.part("place") for solution in found):
-        moved = {cell: terms[i] for cell, i in zip(cells, order)}
-        note = shorten(", ".join(f"{_name(term)} as {cell}" for cell, term in moved.items()), 300)
-        yield replace(reading, terms=reading.terms | moved, notes=(note,))
+    yield from sorted(solution.part("place") for solution in found)
 
 
 def _name(term: Expression) -> str:
@@ -61,8 +71,19 @@ def _links(model: Model, terms: Sequence[Expression]) -> Links:
     for i, term in enumerate(terms):
         for x in term.scope:
             places[x].add(i)
-    groups = ({i for x in constraint.scope for i in places[x]} for constraint in model.constraints)
+    groups = ({i for x in constraint.scope for i in places[x]} for constraint in _conjuncts(model))
     return {(a, b) for group in groups for a in group for b in group if a != b}
+
+
+def _conjuncts(model: Model) -> Iterator[Expression]:
+    """The constraints, with `a & b` taken as two."""
+    waiting, seen = list[Expression](model.constraints), set[Expression]()
+    while waiting:
+        if type(constraint := waiting.pop()) is not AllOf:
+            yield constraint
+        elif constraint not in seen:
+            seen.add(constraint)
+            waiting += constraint.operands
 
 
 def _alike(key: Key, model: Model, reading: Reading, asker: Asker) -> list[list[int]]:

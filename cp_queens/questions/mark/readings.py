@@ -5,6 +5,7 @@ no answer, such as a row with two queens, is read as a value that the reference 
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import count, islice, product
@@ -21,6 +22,8 @@ from cp_queens.questions.mark.key import Key, Part, hull
 
 MAX_READINGS = 24
 MAX_COMBINATIONS = 50_000
+MIN_INITIALS = 4
+"""Fewer names may have the right initials by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,7 @@ def readings(key: Key, model: Model) -> list[Reading]:
             bound.append(named)
         else:
             free.append(part)
+    blocks = Blocks(model, taken={name for named in bound for name in named[0].names})
     singles = [part for part in free if not part.shape]
     plans = [[*(part for part in free if part.shape), *([_merged(singles)] if singles else [])]]
     if len(plans[0]) > 1:
@@ -66,7 +70,7 @@ def readings(key: Key, model: Model) -> list[Reading]:
 
 def _namesakes(parts: Sequence[Part], model: Model) -> dict[Part, str]:
     """The submission's name for each part, such as `wa` or `colour_WA` for `WA`. A few like names may be chance."""
-    found = {}
+    found = _by_initials(parts, model)
     for part in parts:
         wanted = part.name.casefold()
         exact = [name for name in model.declarations if name == part.name]
@@ -79,6 +83,16 @@ def _namesakes(parts: Sequence[Part], model: Model) -> dict[Part, str]:
     return found if 2 * len(found) >= len(parts) else {part: name for part, name in found.items() if part.shape}
 
 
+def _by_initials(parts: Sequence[Part], model: Model) -> dict[Part, str]:
+    """`western_australia` for `WA`, and `QLD` for `Q`; but only if every part has exactly one such name."""
+    names = defaultdict[str, list[str]](list)
+    for name in model.declarations:
+        names["".join(word[0] for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+", name)).casefold()].append(name)
+    if len(parts) < MIN_INITIALS or any(len(names[part.name.casefold()]) != 1 for part in parts):
+        return {}
+    return {part: names[part.name.casefold()][0] for part in parts}
+
+
 def _merged(parts: Sequence[Part]) -> Part:
     cells = tuple(cell for part in parts for cell in part.cells)
     return Part(shorten(", ".join(part.name for part in parts)), (len(cells),), cells)
@@ -88,7 +102,7 @@ def _combined(chosen: Sequence[Reading]) -> Reading:
     return Reading(
         {cell: term for each in chosen for cell, term in each.terms.items()},
         tuple(name for each in chosen for name in each.names),
-        tuple(note for each in chosen for note in each.notes),
+        tuple(dict.fromkeys(note for each in chosen for note in each.notes)),
         sum(each.misfits for each in chosen),
         max((each.shift for each in chosen), key=abs),
     )
@@ -112,6 +126,9 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
     def reading(read: Sequence[Any], fits: bool, how: str = "", shift: int = 0) -> Reading:
         how = ", ".join(filter(None, [block.note, how, f"counted from {int(shift > 0)}" * bool(shift)]))
         notes = (f"{own}{f' ({how})' * bool(how)} as {part.name}",) * bool(how or own != part.name)
+        if not part.shape:  # one note on the values then serves all single variables
+            notes = (f"{own} as {part.name}",) * (own.casefold() != part.name.casefold())
+            notes += (f"the values ({how})",) * bool(how)
         return Reading(dict(zip(cells, read)), block.names, notes, (not fits) + 2 * blocks.is_unused(block), shift)
 
     if len(terms) == len(cells):

@@ -16,6 +16,7 @@ from cp_queens.questions.mark.key import Answer, Key
 from cp_queens.questions.mark.trial import Trial
 
 MAX_VALUES_TEXT = 400
+MAX_DOMAIN = 1000
 
 
 def added(trial: Trial) -> str:
@@ -61,7 +62,7 @@ def _why_not(model: Model, pins: list[Constraint], asker: Asker) -> str:
     """The first constraint that rules out the pins; for `AllDifferent`, with two terms that are equal."""
     plain = model.without_objective()
     if not (needed := constraints_needed(plain, pins, asker.one)):
-        return OUTSIDE
+        return next((f"lies outside the domain of {pin.scope[0]}" for pin in pins if _is_impossible(pin)), OUTSIDE)
     *earlier, broken = plain.constraints[:needed]
     if type(broken) is AllDifferent and broken.except_ is None:
         solution, first = asker.one(plain.keeping([*pins, *earlier])), dict[Any, Expression]()
@@ -69,6 +70,13 @@ def _why_not(model: Model, pins: list[Constraint], asker: Asker) -> str:
             if (other := first.setdefault(solution[term], term)) is not term:  # type: ignore[index]
                 return f"breaks {plain.describe(broken)}, because {other} equals {term}"
     return f"breaks {plain.describe(broken)}"
+
+
+def _is_impossible(pin: Constraint) -> bool:
+    """Whether it is about one variable, and holds for none of its values."""
+    if len(pin.scope) != 1 or len((x := pin.scope[0]).domain) > MAX_DOMAIN:
+        return False
+    return not any(pin.evaluate({x: value}) for value in x.domain)
 
 
 def _aim(model: Model, solution: Solution) -> str:

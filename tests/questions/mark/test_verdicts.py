@@ -109,7 +109,7 @@ Q = "q = m.int_vars('c', n, range(n)); "
         (Q + "safe(m, q); m += AllDifferent([q[0], q[2] + 1])", OVER, "because c[0] equals c[2] + 1"),
         (Q + "m += AllDifferent(q), q[0] == 0", "both", "c[0] == 0"),
         ("safe(m, m.int_vars('q', n, range(n + 1)))", UNDER, "= 4 is not a possible value"),
-        ("safe(m, m.int_vars('q', n, range(n - 1)))", OVER, "outside the variables' domains"),
+        ("safe(m, m.int_vars('q', n, range(n - 1)))", OVER, "outside the domain of q[1]"),
         ("q = m.int_vars('q', n, range(n + 1)); safe(m, q); m.board = Board.of_columns(q)", UNDER, "possible value"),
         ("q = m.int_vars('q', n, range(1, n + 1)); safe(m, q); m += q[0] < q[1]", OVER, "q = (3, 1, 4, 2)"),
         ("lines(m, m.bool_vars('b', (n, n)), lambda total: total <= 1)", UNDER, "none of b["),
@@ -118,6 +118,7 @@ Q = "q = m.int_vars('c', n, range(n)); "
         ("m += AllDifferent(m.int_vars('q', n, range(n)))\n" + Q + "safe(m, q)", UNDER, "q = (0, 1, 2, 3)"),
         ("m += AllDifferent(m.int_vars('a', n, range(n)))\n" + Q + "safe(m, q)", "error", "may be in c"),
         ("safe(m, m.int_vars('q', n + 1, range(n + 1)))", "error", "It needs 4 variables for q"),
+        (Q + "m += AllDifferent(q); m.minimize(q[0])", UNDER, "The objective is ignored"),
         ("", "error", "no variables"),
     ],
 )
@@ -134,6 +135,8 @@ def test_a_build_without_n_is_marked_at_one_size_only(marked):
 
 NAMED = "c = [m.enum_var(name, ['blue', 'Red', 'green']) for name in REGIONS]; "
 ARRAY = "c = m.int_vars('c', 7, range(1, 4)); "
+SHORT = "c = {name: m.int_var(name, range(3)) for name in sorted(names)}; c = [c[name] for name in names]; "
+FULL = "names = 'west_a north_t south_a queensland NewSouthWales victoria tasmania'.split(); " + SHORT
 WRONG_BORDER = "[*BORDERS[:-1], ('Q', 'V')]"  # its solutions are those of Australia with the regions in another order
 
 
@@ -150,6 +153,14 @@ WRONG_BORDER = "[*BORDERS[:-1], ('Q', 'V')]"  # its solutions are those of Austr
             "correct",
             "",
         ),
+        ("names = 'WA NT SA QLD NSW VIC TAS'.split(); " + SHORT + "colour(m, c)", "correct", "VIC as V"),
+        ("names = 'WA NT SA z NSW y x'.split(); " + SHORT + "colour(m, c)", "correct", "z as Q, y as V, x as T"),
+        ("names = REGIONS; " + SHORT + "colour(m, c)", "correct", "the values (0 for red, 1 for green, 2 for blue).)"),
+        (ARRAY + "colour(m, c); m = m.keeping([AllOf(m.constraints)])", "correct", "c[2] as SA"),
+        (FULL + "colour(m, c)", "correct", "west_a as WA"),
+        (FULL + "colour(m, c, BORDERS[:3] + BORDERS[4:])", UNDER, "breaks NT != Q. (Marking read west_a as WA"),
+        (FULL + "colour(m, [*c[:5], c[6], c[5]])", "both", "tasmania as T"),
+        ("m.int_var('WA', range(3))", "error", "It needs WA, NT, Q, NSW, V, SA, T, and the model has WA."),
         (NAMED + "colour(m, c, BORDERS[1:])", UNDER, "that breaks WA != NT"),
         (ARRAY + "colour(m, c, BORDERS[:-1])", UNDER, "c[2] as SA"),
         (NAMED + "colour(m, c); m += c[6] != c[5]", OVER, "breaks T != V"),
