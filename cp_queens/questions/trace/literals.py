@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
 
-from cp_queens.modelling.expressions import Variable, shown
+from cp_queens.modelling.expressions import Expression, Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.squares import Piece, Square
@@ -41,10 +41,8 @@ class Literals:
             for literal in literals:
                 self._needed_by[literal].append(choice)
         self._sources: dict[frozenset[int], Reason] = {}
-        for origin, places in encoding.origins:
-            is_domain = isinstance(origin, Variable) and origin not in self.links
-            text = f"the domain of {origin}" if is_domain else self.describe(origin)
-            source = Reason(text, link=self.links.get(origin))
+        for number, (origin, places) in enumerate(encoding.origins):
+            source = self._origin(number, origin)
             for place in places:
                 self._sources.setdefault(frozenset(encoding.cnf.clauses[place]), source)
 
@@ -101,6 +99,15 @@ class Literals:
     def objective(self, true: Iterable[int]) -> int | None:
         objective = self.model.objective
         return None if objective is None else self.model.solution(self.encoding.decode(true))[objective]
+
+    def _origin(self, number: int, origin: Expression) -> Reason:
+        """The encoding has the variables first, then the constraints, and the objective last."""
+        flat, objective = self.encoding.flat, self.model.objective
+        if number < len(flat.domains):
+            return Reason(f"the domain of {origin}")
+        if objective is not None and number == len(flat.domains) + len(flat.constraints):
+            return Reason("the definition of the objective", link=self.links[objective])
+        return Reason(self.describe(origin), link=self.links.get(origin))
 
     def _holds(self, choice: tuple[Variable, int]) -> bool:
         return all(literal in self.true for literal in self._needs[choice])

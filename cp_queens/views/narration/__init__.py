@@ -33,9 +33,10 @@ def verdict(narrators: Sequence[Narrator]) -> str:
     if len(outcomes) > 1 or outcomes.pop()[0] not in ("finished", "solution limit"):
         return "Not every run reached the same end, so there is no winner."
     claims: dict[str, list[str]] = {}
+    names = _names([each.title for each in narrators])
     for noun in narrators[0].rivalry:
         amounts = [each.totals()[noun] for each in narrators]
-        best = [each.title for each, amount in zip(narrators, amounts) if amount == min(amounts)]
+        best = [name for name, amount in zip(names, amounts) if amount == min(amounts)]
         if len(best) < len(narrators):
             others = series([f"{amount:,}" for amount in amounts if amount > min(amounts)], None)
             who = f"{series(best, None)} {'has' if len(best) == 1 else 'have'}"
@@ -45,3 +46,11 @@ def verdict(narrators: Sequence[Narrator]) -> str:
     if len(claims) == 1 and (who := next(iter(claims))).endswith(" has"):
         return f"{who.removesuffix(' has')} wins, with the fewest {series(claims[who])}."
     return " ".join(f"{who} the fewest {series(nouns)}." for who, nouns in claims.items())
+
+
+def _names(titles: Sequence[str]) -> list[str]:
+    """A title that is also the start of another does not say which run is meant, so it gets the run's number."""
+    return [
+        f"{title} (run {number})" if sum(other.startswith(title) for other in titles) > 1 else title
+        for number, title in enumerate(titles, 1)
+    ]

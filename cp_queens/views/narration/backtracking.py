@@ -1,5 +1,6 @@
 """Backtracking in words. A model with a board is told in squares, and any other in variables and values."""
 
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -8,7 +9,18 @@ from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted
 from cp_queens.modelling.squares import Square
-from cp_queens.questions.trace.steps import MAX_LISTED, Reason, Recording, Step, Value, by_reason, losses, series
+from cp_queens.questions.trace.revisions import MAX_BLAMED
+from cp_queens.questions.trace.steps import (
+    MAX_LISTED,
+    Reason,
+    Recording,
+    Removal,
+    Step,
+    Value,
+    by_reason,
+    losses,
+    series,
+)
 from cp_queens.views.narration.base import Narrator, Part
 
 MAX_INLINE = 100
@@ -61,14 +73,12 @@ class Backtracking(Narrator):
         return f"{choice[0].upper() + choice[1:] if step.placed or _is_gap(step) else choice}."
 
     def notes(self, step: Step) -> list[str]:
-        """Each removal that neither the sentence nor the board names, with its reason."""
-        if self.board:
-            unnamed = [each for each in step.removals if not each.squares or each.reason.detail]
-        else:
-            unnamed = [] if step.kind == "node" and self._inline(step) else list(step.removals)
-        if step.emptied and len(step.removals) == 1:
-            return []
-        return [f"{each.constraint} removes {losses(group)}{each.because}." for each, group in by_reason(unnamed)]
+        """Each removal with its reason, unless the sentence gives them all."""
+        is_said = len(step.removals) == 1 if step.emptied else step.kind == "node" and self._inline(step)
+        return [
+            f"{reason.constraint} removes {losses(group)}{self._closed(group)}{reason.because}."
+            for reason, group in by_reason(() if is_said else step.removals)
+        ]
 
     def parts(self, step: Step) -> list[Part]:
         if id(step) in self._unrevised and step.kind != "backtrack":
@@ -155,7 +165,7 @@ class Backtracking(Narrator):
         for removal in () if self.board else step.removals:
             if removal.left is not None and removal.variable not in givens:
                 last.setdefault(removal.left, []).append(removal.variable)
-        only = ", ".join(f"only {value} for {series(names, None)}" for value, names in last.items())
+        only = ", and ".join(f"only {value} for {series(names, None)}" for value, names in last.items())
         count = sum(map(len, last.values()))
         text = f" This leaves {only if count <= MAX_LISTED else f'{count:,} variables with one value'}." if last else ""
         if step.bound is not None and (step.parent is None or step.bound != self.run.steps[step.parent].bound):
@@ -166,8 +176,8 @@ class Backtracking(Narrator):
         assert step.parent is not None
         stuck = f"Nothing is left to try for {self._place(step)}"
         if step.jumped:
-            stuck = f"Backjump: {step.emptied} had no part in the conflict, and its other values are skipped"
-            stuck += f" (the conflict is due to {series(step.conflict_set)})" if step.conflict_set else ""
+            cause = f", which depends on {series(step.conflict_set, MAX_BLAMED)}" if step.conflict_set else ""
+            stuck = f"Backjump: {step.emptied} had no part in the conflict{cause}. No other value can avoid it"
         if step.parent:
             node = self.run.steps[step.parent]
             return f"{stuck}, so take back {'the ' * bool(node.placed or _is_gap(node))}{self._choice(node)}."
@@ -175,7 +185,7 @@ class Backtracking(Narrator):
 
     def _failure(self, step: Step, conflict: Reason) -> str:
         if step.emptied:
-            last = "" if self.board else f" ({step.removals[-1].value})"
+            last = self._closed(step.removals[-1:]) or f" ({step.removals[-1].value})"
             because = "" if step.placed and conflict.pieces == step.placed else self._because(conflict)
             return (
                 f"leaves nothing for {self._place(step)}: {conflict.constraint} removes its last value{last}{because}"
@@ -225,6 +235,10 @@ class Backtracking(Narrator):
         few = len(squares) <= MAX_LISTED and not unseen
         named = series([self.board.name(square) for square in squares]) if few else counted(len(squares), "square")
         return f"{named} and {counted(unseen, 'other value')}" if unseen else named
+
+    def _closed(self, removals: Iterable[Removal]) -> str:
+        squares = sorted({square for removal in removals for square in removal.squares})
+        return f" ({', '.join(map(self.board.name, squares))})" if squares else ""
 
     def _blamed(self, reason: Reason) -> str:
         if reason.detail:

@@ -104,7 +104,7 @@ class BoardView extends Pointable {
   describe(square) {
     const name = data.board.names[square];
     const { state, reason, step } = this.stateOf(square);
-    const { clashes, run, step: now } = this.frame;
+    const { clashes, run, stoppedEarly, step: now } = this.frame;
     if (run.algorithm === "min-conflicts") {
       const score = now.scores.find(([, , squares]) => squares.includes(square))?.[1];
       const broken = clashes.filter(({ squares }) => squares.includes(square)).map(({ sentence }) => sentence);
@@ -116,11 +116,11 @@ class BoardView extends Pointable {
     const choice = chosen && (low === high ? `${chosen} = ${values[low]}` : `${chosen} in ${values[low]}..${values[high]}`);
     const forced = run.algorithm === "backtracking" ? "nothing else is left, and the search has yet to try it" : "unit propagation put it there";
     return {
-      open: () => `${name} is still open.`,
+      open: () => (run.looksAhead ? `${name} is still open.` : `${name} is not removed, because this run does not look ahead.`),
       unchecked: () => `${name} was not checked: inference stopped at the conflict.`,
       removed: () => `${name} was removed ${when(step)} ${reason.why}.`,
       ruledOut: () => (choice ? `${name} stays empty, because the search chose ${choice}.` : `No value reaches ${name}.`),
-      forced: () => `${name} is forced: ${forced}.`,
+      forced: () => `${name} is forced: ${forced}.${stoppedEarly ? " Propagation stopped at the conflict, so this piece may be under attack." : ""}`,
       placed: () => (step.parent ? `${name} was chosen ${when(step)}: ${choice ?? step.label}.` : `${name} is given.`),
     }[state]();
   }

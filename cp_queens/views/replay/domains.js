@@ -89,7 +89,7 @@ class DomainsView extends Pointable {
       const isFailing = focus.failing.has(variable);
       const flags = {
         assigned: chosen && frame.left(variable).length > 0,
-        given: chosen && !chosen.step.parent && frame.run.algorithm === "backtracking",
+        given: values.length === 1 || (chosen && !chosen.step.parent && frame.run.algorithm === "backtracking"),
         current: variable === focus.current,
         blamed: focus.blamed.has(variable),
         failing: isFailing,

@@ -4,7 +4,7 @@ const data = JSON.parse(document.getElementById("data").textContent);
 const control = (id) => document.getElementById(id);
 const number = (value) => value.toLocaleString("en");
 const remSize = () => parseFloat(getComputedStyle(document.documentElement).fontSize);
-const LISTS = ["assigned", "placed", "forced", "ruledOut", "removed", "parts", "emptied", "emptiedSquares", "scores", "clashes", "notes", "causes"];
+const LISTS = ["assigned", "placed", "forced", "ruledOut", "removed", "parts", "emptied", "emptiedSquares", "conflictSet", "scores", "clashes", "notes", "causes"];
 const WHOLE = Infinity; // a step with all its parts
 
 function draw(parent, tag, attributes = {}, text = "") {
@@ -29,6 +29,12 @@ function colourOf(variable, value) {
   return /^[a-z]+$/.test(label) && !special.test(label) && CSS.supports("color", label) ? label : null;
 }
 
+/** The node that a backjump starts from: the conflict, or the last value of the variable that ran out of values. */
+function jumpStart(step, before) {
+  if (step.isNode) return before.parent; // in SAT, the step before learns the clause
+  return before.jumpedFrom ?? (before.isNode ? before : (before.parent.lastChild ?? before.parent));
+}
+
 function readSteps(rows) {
   const steps = [];
   for (const [parent, counters, ...places] of rows) {
@@ -38,7 +44,8 @@ function readSteps(rows) {
     step.style = step.kind.replace(" ", "-");
     step.isNode = step.kind !== "backtrack" && step.kind !== "learn";
     step.best = step.objective ?? before?.best;
-    if (step.jumped) step.jumpedFrom = !step.isNode && before.jumpedFrom ? before.jumpedFrom : before.isNode ? before : before.parent;
+    if (step.jumped) step.jumpedFrom = jumpStart(step, before);
+    if (step.isNode && step.parent) step.parent.lastChild = step;
     steps.push(step);
   }
   return steps;
@@ -132,8 +139,8 @@ class Frame {
     return (this.known ??= {
       lit: new Set(part ? [part.link] : fresh.map(({ reason }) => reason.link)),
       broken: new Set([conflict?.link, ...this.clashes.map(({ link }) => link)]),
-      blamed: new Set(reasons.flatMap(({ variables }) => variables)),
-      failing: new Set([...(this.fails || this.whole ? step.emptied : []), ...this.clashes.flatMap(({ variables }) => variables)]),
+      blamed: new Set([...step.conflictSet, ...reasons.flatMap(({ variables }) => variables)]),
+      failing: new Set([...(this.fails || (this.whole && !step.jumped) ? step.emptied : []), ...this.clashes.flatMap(({ variables }) => variables)]),
       current: step.choice?.[0] ?? (step.parent ? step.assigned[0]?.[0] : null),
     });
   }

@@ -1,6 +1,7 @@
 // The constraint graph. A constraint on two variables is an edge, and one on more is a small square with spokes.
 
 const MAX_NAMED = 30; // with more variables, each is a dot
+const MIN_LETTERS = 4; // a box has room for a short domain, even if the name is one letter
 
 /** Push apart the boxes that overlap, within the picture. */
 function separate(points, [wide, tall], [width, height]) {
@@ -40,7 +41,7 @@ class GraphView {
     const names = [...broken, ...lit].map((link) => data.links[link]?.name).filter(Boolean);
     caption.textContent = [...new Set(names)].join(";  ");
     const named = data.variables.length <= MAX_NAMED;
-    const longest = Math.max(...this.names.map(({ length }) => length));
+    const longest = Math.max(MIN_LETTERS, ...this.names.map(({ length }) => length));
     const room = Math.sqrt((width * height) / data.places.length);
     const font = Math.max(0.6 * remSize(), Math.min(1.05 * remSize(), room / (1.6 + 0.42 * longest)));
     const [wide, tall] = named ? [(0.9 + 0.56 * longest) * font, 2.3 * font] : [room * 0.42, room * 0.42];

@@ -15,7 +15,8 @@ class LearningView {
     canvas.style.display = causes.length ? "" : "none";
     if (causes.length) {
       caption.textContent = step.kind === "learn" ? "The clause forbids the marked literals together." : "What led to the conflict (@ gives the level):";
-      return this.graph(causes);
+      this.graph(causes);
+      return this.element.scrollTo(canvas.clientWidth, (this.element.scrollHeight - this.element.clientHeight) / 2); // to the conflict
     }
     const known = this.learnt.filter((each) => each.number <= step.number);
     caption.textContent = known.length ? "Learnt clauses, the newest first:" : run.algorithm === "dpll" ? "This run learns no clauses." : "No clause has been learnt yet.";

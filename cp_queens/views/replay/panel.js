@@ -1,6 +1,6 @@
 // One run: its pictures, its counters and its sentence.
 
-const STOPPED_EARLY = " Inference stops here, and checks nothing more.";
+const STOPPED_EARLY = { backtracking: " Inference stops here, and checks nothing more.", sat: " Propagation stops here." };
 const WAITS = "This run skips that step, and waits.";
 
 /** The panes that a run has, each with the class that draws it. */
@@ -43,7 +43,8 @@ class Panel {
   }
 
   sentence(step) {
-    return step.sentence + (step.kind === "dead end" && this.run.looksAhead && this.run.algorithm === "backtracking" ? STOPPED_EARLY : "");
+    const { looksAhead, algorithm } = this.run;
+    return step.sentence + (step.kind === "dead end" && looksAhead ? (STOPPED_EARLY[algorithm] ?? STOPPED_EARLY.sat) : "");
   }
 
   /** Show these panes, and hide the others. */

@@ -39,6 +39,7 @@ function firstPanes(runs) {
   const isSat = runs.every(({ algorithm }) => algorithm === "cdcl" || algorithm === "dpll");
   if (runs.length <= 2 && isSat) panes.add("learning");
   if (runs.every(({ steps }) => steps.length === 1)) panes.delete("tree");
+  if (runs.length === 2 && !data.board && !isSat) panes.add("reasons");
   if (runs.length > 1) return panes;
   if (!data.board) panes.add("schedule").add(isSat ? "reasons" : "graph");
   if (!data.board || runs[0].algorithm === "min-conflicts") panes.add("reasons");
@@ -162,6 +163,7 @@ control("level").checked = Boolean(player.level);
 
 const topics = new Set([data.board ? "board" : "values", ...data.runs.map(({ algorithm }) => algorithm)]);
 if (data.runs.some(({ algorithm }) => algorithm !== "min-conflicts")) topics.add("search");
+if (data.lanes.length) topics.add("tasks");
 if (player.panels.some(({ steps }) => steps.some(({ jumped }) => jumped))) topics.add("jumps");
 for (const item of document.querySelectorAll(".legend li")) item.hidden = !item.dataset.for.split(" ").every((topic) => topics.has(topic));
 

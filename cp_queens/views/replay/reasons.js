@@ -16,7 +16,8 @@ class ReasonsView {
     for (const line of lines.slice(-MAX_LINES)) {
       draw(list, "li", { class: [line.fails && "fails", line === part && "now", line.matters === 0 && "idle"].filter(Boolean).join(" ") }, line.sentence);
     }
-    if (whole && shown.length < parts.length) draw(list, "li", { class: "idle" }, `Not listed, because no domain changes: ${number(parts.length - shown.length)} more.`);
+    const idle = parts.length - shown.length;
+    if (idle) draw(list, "li", { class: "idle" }, `Not listed: ${number(idle)} that ${idle === 1 ? "changes" : "change"} no domain.`);
     if (!list.children.length) draw(list, "li", { class: "idle" }, whole ? "This step has no inference." : "Inference has not begun.");
 
     // Before the first revision, its own constraint is still waiting.

@@ -18,7 +18,7 @@ from cp_queens.views.narration.moves import Moves
 
 FIELDS = (
     *("kind", "label", "sentence", "opening", "choice", "assigned", "placed", "forced", "ruledOut", "removed", "parts"),
-    *("emptied", "emptiedSquares", "conflict", "jumped", "bound", "objective"),
+    *("emptied", "emptiedSquares", "conflict", "jumped", "conflictSet", "bound", "objective"),
     *("previous", "scores", "clashes", "notes", "causes", "learnt"),
 )
 """After its parent and its counters, a step has the place in the table of each of these."""
@@ -92,6 +92,7 @@ class RunWriter:
             "emptied": step.emptied and self._indices([step.emptied]),
             "emptiedSquares": self._squares(step.emptied_squares),
             "jumped": "yes" if step.jumped else None,
+            "conflictSet": self._indices(step.conflict_set),
             "bound": None if step.bound is None else f"{step.bound:,}",
             "objective": None if step.objective is None else f"{step.objective:,}",
         }

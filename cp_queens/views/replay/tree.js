@@ -80,8 +80,7 @@ class TreeView {
     }
 
     for (const node of path.filter(marginNote)) draw(canvas, "text", { class: "level", x: 0, y: at(node)[1] }, marginNote(node));
-    const target = step.isNode ? step.parent : (step.parent.parent ?? step.parent);
-    if (step.jumped && places.has(step.jumpedFrom)) this.jump(at(step.jumpedFrom), at(target), rem);
+    if (step.jumped && places.has(step.jumpedFrom)) this.jump(at(step.jumpedFrom), at(step.parent), rem);
 
     const y = at(path.at(-1))[1];
     element.scrollTop = Math.min(Math.max(element.scrollTop, y + 1.5 * level - element.clientHeight), y - 1.5 * level);
