@@ -1,13 +1,17 @@
 """The replay page and the notebook's replay, in headless Chromium."""
 
 import shutil
+from contextlib import ExitStack
+from functools import cache
+from itertools import combinations
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from cp_queens import Board, Predicate, load_model, queens, trace
+from cp_queens import Board, Model, Predicate, load_model, queens, solve, trace
 
-SCAN = "backtrack:inference=scan"
+SCAN, MARKS, ARC = (f"backtrack:inference={inference}" for inference in ("scan", "marks", "arc"))
+LAPTOP, PROJECTOR, PHONE = (1440, 820), (1280, 720), (390, 720)
 
 
 @pytest.fixture(scope="module")
@@ -18,23 +22,79 @@ def browser():
         yield playwright.chromium.launch(executable_path=program)
 
 
+@pytest.fixture(scope="module")
+def device(browser):
+    """A new page is slow to open, so the tests share one with a mouse and one with a touch screen."""
+    return cache(lambda touch: browser.new_page(offline=True, has_touch=touch, is_mobile=touch))
+
+
 @pytest.fixture
-def show(browser, tmp_path):
+def show(device, tmp_path):
     """Open some HTML from a file. The test fails if that reports an error or asks for any other file."""
-    page, problems, file = browser.new_page(offline=True), [], tmp_path / "page.html"
-    page.set_default_timeout(15_000)
-    page.on("pageerror", problems.append)
-    page.on("console", lambda message: problems.append(message.text))
-    page.on("request", lambda request: request.url == file.as_uri() or problems.append(request.url))
+    problems, file = [], tmp_path / "page.html"
+    listeners = {
+        "pageerror": lambda error: problems.append(error),
+        "console": lambda message: problems.append(message.text),
+        "request": lambda request: request.url == file.as_uri() or problems.append(request.url),
+    }
+    with ExitStack() as stack:
 
-    def load(html):
-        file.write_text(html, encoding="utf-8")
-        page.goto(file.as_uri())
-        return page
+        def load(html, size=PROJECTOR, page=None):
+            page = page or device(size == PHONE)
+            for event, listener in listeners.items():
+                page.on(event, listener)
+                stack.callback(page.remove_listener, event, listener)
+            page.set_default_timeout(15_000)
+            page.set_viewport_size({"width": size[0], "height": size[1]})
+            file.write_text(html, encoding="utf-8")
+            page.goto(file.as_uri())
+            return page
 
-    yield load
-    page.close()
+        yield load
     assert problems == []
+
+
+@cache
+def html_of(name, n, *solvers):
+    return trace(load_model(name, n), solvers=solvers or "backtrack").html()
+
+
+def australia():
+    model = load_model("australia")
+    model.add(model["WA"] == "red", model["Q"] == "green")
+    return model
+
+
+def go_to(page, moment):
+    page.locator("#slider").fill(str(moment))
+
+
+def press(page, *keys):
+    for key in keys:
+        page.keyboard.press(key)
+
+
+def texts(page, selector):
+    return page.locator(selector).all_text_contents()
+
+
+def names(page, selector, key="variable"):
+    return page.locator(selector).evaluate_all("(all, key) => all.map(each => each.dataset[key])", key)
+
+
+def values(page, variable, state="left"):
+    return texts(page, f'[data-variable="{variable}"] [data-state={state}]')
+
+
+def overflow(page):
+    """How many pixels are out of sight: to the right of the page, below it, and below the panels."""
+    return page.evaluate(
+        """() => {
+          const [root, main] = [document.documentElement, document.querySelector("main")];
+          const below = (each) => each.scrollHeight - each.clientHeight;
+          return [root.scrollWidth - root.clientWidth, below(root), below(main)];
+        }"""
+    )
 
 
 def steps(page):
@@ -42,7 +102,7 @@ def steps(page):
 
 
 def squares(page, state):
-    return page.locator(f"[data-state={state}]").evaluate_all("all => all.map(each => each.dataset.square)")
+    return names(page, f"[data-square][data-state={state}]", "square")
 
 
 def test_the_board_the_counters_and_the_sentence_follow_the_steps(show):
@@ -62,7 +122,7 @@ def test_the_board_the_counters_and_the_sentence_follow_the_steps(show):
 
 
 def test_the_keyboard(show):
-    page = show(trace(queens(4)).html())
+    page = show(html_of("queens", 4))
     page.click("#step")  # the keys must still work after the mouse
     for key, step in [("ArrowRight", 2), ("PageDown", 3), ("ArrowLeft", 2), ("s", 10), ("End", 27), ("Home", 0)]:
         page.keyboard.press(key)
@@ -74,8 +134,8 @@ def test_the_keyboard(show):
     assert page.inner_text("#tip").startswith("a3 was removed") and steps(page) == [1]
 
 
-def test_play_keeps_its_speed_pauses_and_stops_at_the_end(show):
-    page = show(trace(queens(4)).html())
+def test_play_keeps_its_speed_pauses_and_stops_at_the_end(show, browser):
+    page = show(html_of("queens", 4), page=browser.new_page(offline=True))  # its own page, as it changes the clock
     page.clock.install(time=0)
     page.clock.pause_at(60)
     page.keyboard.press("Space")
@@ -93,7 +153,7 @@ def test_play_keeps_its_speed_pauses_and_stops_at_the_end(show):
 
 
 def test_clicks_reach_any_node_of_a_tree_too_large_to_draw_whole(show):
-    replay = trace(queens(7), solvers=SCAN)
+    replay = trace(queens(6), solvers=SCAN)
     page, (run,) = show(replay.html()), replay.runs
     route = [max(i for i, step in enumerate(run.steps) if step.kind == "solution")]
     while parent := run.steps[route[-1]].parent:
@@ -101,8 +161,8 @@ def test_clicks_reach_any_node_of_a_tree_too_large_to_draw_whole(show):
     for step in reversed(route):
         page.click(f".tree [data-step='{step}'] .mark")
         assert steps(page) == [step]
-    assert "completes solution 40" in page.inner_text(".sentence")
-    assert page.locator(".tree g[data-step]").count() < 300
+    assert "completes solution 4" in page.inner_text(".sentence")
+    assert page.locator(".tree g[data-step]").count() < run.last.nodes
 
 
 def test_pointing_names_the_users_constraint_and_the_queen(show):
@@ -120,33 +180,50 @@ def test_pointing_names_the_users_constraint_and_the_queen(show):
     expect(page.locator("#tip")).to_be_hidden()
 
 
-def test_runs_race_or_keep_level(show):
-    page = show(trace(queens(4), solvers=[SCAN, "backtrack"]).html())
+def test_runs_keep_level_or_race_and_the_page_names_the_winner(show):
+    page = show(html_of("queens", 4, SCAN, "backtrack"))
     left, right = (section.bounding_box() for section in page.locator("section").all())
     assert left["y"] == right["y"] and left["x"] < right["x"]
-    page.locator("#slider").fill("40")
+    assert page.inner_text("#verdict").startswith("Forward checking wins")
+    go_to(page, 3)
+    assert steps(page) == [3, 1] and "skips" in texts(page, ".sentence")[1]
+    for _ in range(2):
+        press(page, "s")
+        assert squares(page, "placed")[:4] == squares(page, "placed")[4:]
+        for counter in ("nodes", "dead ends", "checks"):
+            plain, forward = map(int, texts(page, f"[data-counter='{counter}'] dd"))
+            assert forward < plain
+    page.uncheck("#level")
+    go_to(page, 40)
     assert steps(page) == [40, 27]
-    page.click("#first")
-    page.check("#level")
-    page.locator("#slider").fill("3")
-    assert steps(page) == [3, 1] and "skips" in page.locator(".sentence").last.inner_text()
-    page.click("#solution")
-    assert squares(page, "placed") == ["b4", "d3", "a2", "c1"] * 2
+
+
+@pytest.mark.parametrize("solvers", [("backtrack", SCAN), (SCAN, "backtrack")])
+def test_switching_level_twice_keeps_the_place(show, solvers):
+    page = show(html_of("queens", 6, *solvers))
+    for _ in ("level", "race"):
+        go_to(page, 600)
+        before = steps(page)
+        press(page, "l")
+        assert max(steps(page)) == 600 and steps(page) != before
+        press(page, "l")
+        assert steps(page) == before
+        press(page, "l")
+
+
+def test_space_plays_after_a_speed_is_chosen(show):
+    page = show(html_of("queens", 4))
+    page.focus("#speed")
+    page.select_option("#speed", "0.5")
+    press(page, "Space")
+    assert page.inner_text("#play") == "Pause"
+    press(page, "Space")
+    assert page.inner_text("#play") == "Play"
 
 
 def test_runs_in_different_orders_cannot_keep_level(show):
     page = show(trace(queens(6), solvers=["backtrack", "backtrack:order=smallest"]).html())
     expect(page.locator("#level")).to_be_hidden()
-
-
-@pytest.mark.parametrize(("width", "height"), [(320, 600), (800, 600), (1280, 720), (1920, 1080)])
-def test_the_page_fits_its_window(show, width, height):
-    page = show(trace(queens(6), solvers=[SCAN, "backtrack"]).html())
-    page.set_viewport_size({"width": width, "height": height})
-    page.click("#solution")
-    full = page.evaluate("[document.documentElement.scrollWidth, document.documentElement.scrollHeight]")
-    assert full[0] <= width and (full[1] <= height or width < 1000)
-    expect(page.locator("#play")).to_be_in_viewport()
 
 
 @pytest.mark.parametrize("options", [{"max_steps": 30}, {"time_limit": 0}])
@@ -183,3 +260,183 @@ def test_in_a_notebook_the_replay_plays_and_its_still_shows_only_without_the_fra
     page.evaluate("document.querySelector('iframe').remove()")
     expect(page.locator("img")).to_be_visible()
     assert page.evaluate("document.querySelector('img').naturalWidth") > 0
+
+
+def test_in_a_notebook_the_board_and_play_are_in_sight_together(show):
+    page = show("<meta charset=utf-8>" + trace(queens(6), solvers=[SCAN, "backtrack"])._repr_html_(), (900, 620))
+    for selector in (".board", ".sentence", "#play"):
+        expect(page.frame_locator("iframe").locator(selector).first).to_be_in_viewport(ratio=0.99)
+
+
+def test_users_names_and_labels_stay_text_without_a_board(show):
+    text = "</script><b id=x>$data"
+    model = Model(text)
+    a, b = model.enum_var(text, [text, "<i id=x>"]), model.enum_var("b", [text, "<i id=x>"])
+    model.add(a != b, name=text)
+    page = show(trace(model, solvers=["backtrack", "sat", "local"]).html())
+    for pane in ("reasons", "graph", "learning"):
+        page.click(f"[data-pane={pane}]")
+    press(page, "ArrowRight")
+    assert all(text in texts(page, pane)[0] for pane in (".domains", ".reasons", ".graph", ".tree", ".sentence"))
+    assert page.locator("#x").count() == 0
+
+
+# What the pictures say
+
+
+def test_at_a_dead_end_no_square_is_open_or_forced(show):
+    page = show(trace(queens(8), max_steps=30).html())
+    for step in (23, 4):
+        go_to(page, step)
+        assert squares(page, "open") == squares(page, "forced") == []
+        assert "Inference stops here" in page.inner_text(".sentence")
+    page.hover("[data-square=f1]")
+    assert page.inner_text("#tip") == "f1 was not checked: inference stopped at the conflict."
+    assert {"○ tried", "? not checked"} <= set(texts(page, ".legend li:visible"))
+
+
+def test_forward_checking_leaves_only_blue_for_nt_and_sa(show):
+    page = show(trace(australia()).html())
+    assert values(page, "NT") == values(page, "SA") == ["blue"]
+    assert names(page, ".domains .given") == ["WA", "Q"]
+    page.hover("[data-variable=SA]")
+    assert "green: removed before any choice by Q != SA, because Q = green." in page.inner_text("#tip")
+
+
+def test_arc_consistency_shows_each_revision_with_its_queue_and_the_one_that_fails(show):
+    page = show(trace(australia(), solvers=ARC).html())
+    press(page, *["ArrowRight"] * 3)
+    assert names(page, ".link.lit", "link") == ["WA != NT"]
+    assert (values(page, "NT", "fresh"), values(page, "SA")) == (["red"], ["red", "green", "blue"])
+    assert texts(page, ".queue span") == ["WA != SA", "NT", "Q", "NSW", "V", "SA", "T"]
+    press(page, *["ArrowRight"] * 7)
+    assert page.inner_text(".sentence").endswith("SA has no value left, so this revision fails.")
+    assert (names(page, ".link.broken", "link"), names(page, ".domains .failing")) == (["Q != SA"], ["SA"])
+
+
+def test_a_backjump_marks_the_conflict_set_and_not_the_variable_that_it_skips(show):
+    model = load_model("australia")
+    model.branch([model[name] for name in ("Q", "NSW", "V", "T", "SA", "WA", "NT")])
+    replay = trace(model, solvers=f"{SCAN},backjump=true")
+    page = show(replay.html())
+    go_to(page, [step.jumped for step in replay.runs[0].steps].index(True))
+    assert (names(page, ".domains .blamed"), names(page, ".domains .failing")) == (["Q", "NSW", "V"], [])
+    assert page.locator(".tree .jump.head").count() == 1
+
+
+def test_sudoku_is_a_grid_with_boxes_givens_and_candidates(show):
+    page = show(html_of("sudoku", None))
+    assert len(names(page, ".grid .given")) == 30 and values(page, "x[0, 2]") == ["1", "2", "4"]
+    walled = [f"x[{row}, {column}]" for row in range(9) for column in (0, 3, 6)]
+    assert names(page, ".grid [data-walls~=left]") == walled
+    press(page, "s")
+    assert texts(page, ".big") == list(map(str, solve(load_model("sudoku"), solver="backtrack").solution.flat))
+
+
+def test_send_more_ends_at_its_solution(show):
+    page = show(html_of("send_more", None))
+    press(page, "s")
+    assert "".join(texts(page, ".domains [data-state=chosen]")) == "95671082"
+
+
+def test_the_job_shop_has_a_schedule_and_a_bound(show):
+    page = show(html_of("jobshop", None))
+    assert texts(page, ".lane") == ["machine 0", "machine 1", "machine 2"]
+    assert texts(page, "[data-counter='lower bound'] dd") == ["8"] and not page.locator("rect.certain").count()
+    press(page, "s", "s")
+    assert texts(page, "[data-counter=best] dd") == ["11"] and page.locator("rect.certain").count() == 9
+
+
+def test_sat_shows_the_conflict_the_learnt_clause_and_the_backjump(show):
+    page = show(html_of("queens", 6, "sat"))
+    assert "not PySAT" in page.inner_text("#about")
+    go_to(page, 3)
+    assert texts(page, ".cause.decided") == ["q[2]=4 @3"] and "Conflict" in page.inner_text(".sentence")
+    press(page, "ArrowRight")
+    marked = {text.split()[0].translate(str.maketrans("=≠", "≠=")) for text in texts(page, ".cause.learnt")}
+    assert marked == set(page.inner_text(".sentence").removeprefix("Learn clause 1: (").removesuffix(").").split(" ∨ "))
+    press(page, "ArrowRight")
+    assert page.inner_text(".sentence").startswith("Backjump to level 2") and page.locator(".jump.head").count() == 1
+    press(page, "s")
+    assert sorted(squares(page, "placed") + squares(page, "forced")) == ["a3", "b6", "c2", "d5", "e1", "f4"]
+
+
+def test_min_conflicts_writes_the_conflicts_of_each_value_on_the_board(show):
+    replay = trace(queens(6), solvers="local")
+    page, move = show(replay.html()), replay.runs[0].steps[1]
+    press(page, "ArrowRight")
+    assert texts(page, ".score") == [str(score) for _, score in move.scores]
+    assert page.locator(".attack").count() == len(move.clashes) > 0
+    press(page, "End")
+    assert len(squares(page, "placed")) == 6 and page.locator(".attack").count() == 0
+
+
+# Screens
+
+
+PAGES = [
+    *((name, None) for name in ("australia", "sudoku", "send_more", "jobshop")),
+    *(("queens", 6, *solvers) for solvers in (["sat"], ["local"], ["sat", "sat:learning=false"])),
+    *(("queens", 6, *[SCAN, "backtrack", ARC, MARKS][:runs]) for runs in (2, 3, 4)),
+]
+
+
+@pytest.mark.parametrize("case", PAGES, ids=str)
+def test_a_page_fits_a_projector_and_a_laptop(show, case):
+    page = show(html_of(*case))
+    press(page, "End")
+    for width, height in (PROJECTOR, LAPTOP):
+        page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+        assert overflow(page) == [0, 0, 0]
+        boxes = page.locator(".counters div, .sentence").evaluate_all("all => all.map(e => e.getBoundingClientRect())")
+        for a, b in combinations(boxes, 2):
+            assert a["right"] + 4 <= b["left"] or b["right"] + 4 <= a["left"] or a["bottom"] <= b["top"] + 1
+
+
+@pytest.mark.parametrize("case", PAGES[:6], ids=str)
+def test_a_phone_shows_the_picture_the_sentence_and_large_buttons(show, case):
+    page = show(html_of(*case), PHONE)
+    page.tap("#step")
+    sentence = page.locator(".sentence").bounding_box()
+    assert steps(page) == [1] and overflow(page)[0] == 0
+    assert sentence["y"] + 60 < page.locator("nav").bounding_box()["y"]
+    assert min(page.locator("button:visible").evaluate_all("all => all.map(each => each.offsetHeight)")) >= 44
+
+
+def swipe(page, target, distance):
+    """Drag a finger down from the middle of the target, and wait until the page has scrolled."""
+    box, session = target.bounding_box(), page.context.new_cdp_session(page)
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    page.evaluate("() => { window.scrolled = new Promise((done) => (onscrollend = () => done())) }")
+    for i, kind in enumerate(["touchStart", *["touchMove"] * 4, "touchEnd"]):
+        points = [] if kind == "touchEnd" else [{"x": x, "y": y + distance * i / 4}]
+        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert page.evaluate("Promise.race([scrolled.then(() => true), new Promise((done) => setTimeout(done, 15000))])")
+
+
+@pytest.mark.parametrize(
+    ("case", "target"), [(("queens", 6), "[data-square=c3]"), (("sudoku", None), "[data-variable='x[4, 4]']")]
+)
+def test_a_tap_points_and_a_swipe_only_scrolls(show, case, target):
+    page = show(html_of(*case), PHONE)
+    page.tap(target)
+    expect(page.locator("#tip")).to_be_visible()
+    swipe(page, page.locator(target), -120)
+    assert page.locator("#tip").is_hidden() and page.evaluate("scrollY") > 0
+
+
+def test_a_swipe_on_the_tree_stays_at_the_step_and_a_tap_goes_to_the_node(show):
+    page = show(html_of("queens", 6), PHONE)
+    node = page.locator(".tree [data-step='1'] .mark")
+    page.evaluate("scrollTo(0, 10000), new Promise((done) => (onscrollend = () => done()))")
+    swipe(page, node, 120)
+    assert steps(page) == [0]
+    node.tap()
+    assert steps(page) == [1]
+
+
+def test_a_right_click_on_the_tree_stays_at_the_step(show):
+    page = show(html_of("queens", 4))
+    page.click(".tree [data-step='1'] .mark", button="right")
+    assert steps(page) == [0]
