@@ -70,7 +70,8 @@ def readings(key: Key, model: Model) -> list[Reading]:
 
 def _namesakes(parts: Sequence[Part], model: Model) -> dict[Part, str]:
     """The submission's name for each part, such as `wa` or `colour_WA` for `WA`. A few like names may be chance."""
-    found = _by_initials(parts, model)
+    if found := _by_initials(parts, model):
+        return found
     for part in parts:
         wanted = part.name.casefold()
         exact = [name for name in model.declarations if name == part.name]
