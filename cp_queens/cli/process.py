@@ -1,5 +1,6 @@
 """What a command sets up because it has the process to itself: its streams, its signals and its child processes."""
 
+import gc
 import os
 import signal
 import sys
@@ -21,6 +22,8 @@ def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
     if any(".py" in argument.lower() for argument in arguments):
         own_programs()
     app = application(arguments)
+    gc.freeze()  # the collector need not look at the modules again, not even at the exit
+    gc.enable()
     exit_at_once = signal.getsignal(signal.SIGINT)
     try:
         signal.signal(signal.SIGINT, ctrl_c_handler)

@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cp_queens.modelling.model import Model
-from cp_queens.puzzles.boards.instance import Instance
-from cp_queens.puzzles.boards.reader import BoardFile
 from cp_queens.puzzles.clues import add_clues
 from cp_queens.puzzles.gallery import Data, Definition
-from cp_queens.puzzles.where import add_where
+
+if TYPE_CHECKING:  # few commands have a board file, so the readers are imported when one does
+    from cp_queens.puzzles.boards.instance import Instance
+    from cp_queens.puzzles.boards.reader import BoardFile
 
 
 @dataclass(frozen=True)
@@ -23,11 +24,13 @@ class Recipe:
     data: Data = None
     typed: Mapping[str, str] = field(default_factory=dict)
     """The text of each parameter, as it was typed."""
-    file: BoardFile | None = field(default=None, repr=False)
+    file: "BoardFile | None" = field(default=None, repr=False)
     """What `board` names. It is read once, because standard input cannot be read again."""
 
     def __post_init__(self) -> None:
         if self.board is not None and self.file is None:
+            from cp_queens.puzzles.boards.reader import BoardFile
+
             object.__setattr__(self, "file", BoardFile.open(self.board))
 
     def definition(self) -> Definition:
@@ -53,7 +56,7 @@ class Recipe:
     def _takes(self, parameter: str) -> bool:
         return parameter in self.definition().keys
 
-    def _instance(self, file: BoardFile, n: int | None) -> Instance:
+    def _instance(self, file: "BoardFile", n: int | None) -> "Instance":
         return file.board(n, self.base, regions="regions" not in self.given and self._takes("regions"))
 
     def build(self, n: int | None) -> Model:
@@ -72,6 +75,8 @@ class Recipe:
                 model, n = instance.model(self.model or "queens", **params), instance.n
         add_clues(model, self.place, self.block)
         for text in self.where:
+            from cp_queens.puzzles.where import add_where
+
             add_where(model, text, n)
         return n, model
 
