@@ -37,11 +37,9 @@ def ours(n: int, solver: str = "compiled", model: str = "queens", **settings: An
     return result.seconds
 
 
-def blocked(n: int, square: str) -> float:
+def blocked(n: int, square: str, solver: str = "compiled") -> float:
     model = load_model("queens", n)
-    without, through = (
-        count(model.given(c), solver="compiled") for c in (~model.board.at(square), model.board.at(square))
-    )
+    without, through = (count(model.given(c), solver=solver) for c in (~model.board.at(square), model.board.at(square)))
     _check(without.count + through.count, n)
     return without.seconds
 

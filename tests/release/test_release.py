@@ -11,7 +11,7 @@ import pytest
 import typer
 
 import cp_queens
-from cp_queens import bench, certify, count, load_model, solve
+from cp_queens import bench, certify, count, load_model, queens, solve
 from cp_queens.cli.main import app
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import dimacs
@@ -64,6 +64,12 @@ def test_a_half_finished_checkpoint_resumes(sample, answer, tmp_path):
     path = shutil.copy(SAMPLES / "checkpoints" / f"{sample}.sqlite", tmp_path)
     result = count(model_of(sample), solver="sat", checkpoint=path, optimal=False)
     assert (result.count, result.stats["resumed"]) == (answer, (result.stats["cubes"] + 1) // 2)
+
+
+def test_the_halves_engine_keeps_the_work_in_a_checkpoint_of_format_1(tmp_path):
+    path = shutil.copy(SAMPLES / "checkpoints" / "queens-9.sqlite", tmp_path)
+    result = count(queens(9), solver="compiled:engine=halves", checkpoint=path)
+    assert (result.count, result.stats["resumed"]) == (352, (result.stats["cubes"] + 1) // 2)
 
 
 @pytest.mark.parametrize("folder", sorted((SAMPLES / "certificates").iterdir()), ids=lambda folder: folder.name)

@@ -1,0 +1,34 @@
+"""The stored formats that came after the first release. Never write these samples again."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cp_queens import bench, certify, count, load_model, queens
+
+SAMPLES = Path(__file__).parent / "samples" / "later"
+
+
+@pytest.mark.parametrize("solver", ["compiled", "compiled:engine=shift", "sat"])
+@pytest.mark.parametrize(("n", "answer"), [(9, 352), (10, 724)])
+def test_a_checkpoint_of_format_2_resumes(n, answer, solver, tmp_path):
+    result = count(queens(n), solver=solver, checkpoint=shutil.copy(SAMPLES / f"queens-{n}.sqlite", tmp_path))
+    assert (result.count, result.stats["resumed"]) == (answer, (result.stats["cubes"] + 1) // 2)
+
+
+def test_a_certificate_with_encoding_2_is_valid():
+    result = certify(load_model("golomb", 3), check=SAMPLES / "golomb-3", optimal=True)
+    assert (result.valid, result.count) == (True, 1)
+
+
+def test_runs_of_format_2_are_reused(tmp_path):
+    path = Path(shutil.copy(SAMPLES / "study" / "results.jsonl", tmp_path))
+    stored = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+    assert list(bench(4, task="solve", models="golomb", solvers=["sat", "cpsat"], repeats=1, output=tmp_path)) == stored
+
+
+def test_a_study_of_format_1_is_repeated(tmp_path):
+    runs = bench(again=shutil.copytree(SAMPLES / "study", tmp_path / "study"))
+    assert [(run["solver"], run["objective"]) for run in runs] == [("sat", 6), ("cpsat", 6)]
