@@ -1,6 +1,6 @@
 """What our layer costs on `mip`, `asp` and `smt`: each beside a model that is written directly for its library.
 
-Both sides are timed from the data to the answer, without imports. The aim is at most twice the time, plus 0.1 s.
+Both sides are timed from the data to the answer, without imports.
 """
 
 import argparse

@@ -45,7 +45,8 @@ def test_every_solver_option_is_documented():
     for solver in map(describe, SOLVERS.values()):
         section = everything.split(f"\n## `{solver['name']}`\n")[1].split("\n## ")[0]
         for option in solver["options"]:
-            assert all(f"`{word}`" in section for word in [option["name"], option["default"], *option["choices"]])
+            words = [option["name"], option["default"], *option["choices"]]
+            assert [word for word in words if f"`{word}`" not in section] == [], solver["name"]
 
 
 def test_every_command_model_and_public_name_is_documented():

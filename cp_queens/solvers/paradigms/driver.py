@@ -66,7 +66,7 @@ class Paradigm(Solver):
     """A subclass has a `Translation`, and a file `engine.py` in its folder, which is run in the library's process."""
 
     needs_tables = True
-    translation = "statements"  # type: ignore[assignment, unused-ignore]
+    translation = "statements"
     library: ClassVar[str]
     """The module that the engine imports."""
     writer: ClassVar[type[Translation[Any]]]

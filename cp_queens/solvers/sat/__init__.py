@@ -18,7 +18,7 @@ from cp_queens.solvers.sat.cnf import PAIRWISE_UP_TO, AmoFunction, AmoName
 from cp_queens.solvers.sat.encoding import MAX_LITERALS, Encoding, require_few_literals
 from cp_queens.solvers.sat.engine import Engine, EngineName
 from cp_queens.solvers.sat.integers import EncodingName
-from cp_queens.solvers.sat.optimising import bisect_cost
+from cp_queens.solvers.sat.optimising import minimise
 
 Start = Callable[[], Engine]
 T = TypeVar("T")
@@ -154,6 +154,6 @@ class Sat(Solver):
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         def search(encoding: Encoding, start: Start) -> Iterator[ValueTuple]:
             with start() as engine:
-                yield from bisect_cost(model, engine, deadline.statistics)
+                yield from minimise(model, engine, deadline.statistics)
 
         return self.run(model, deadline, search)

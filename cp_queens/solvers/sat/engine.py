@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal
 
 from cp_queens.modelling.expressions import Variable
+from cp_queens.solvers.bisection import OutOfBudget
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat.cnf import FALSE, TRUE
 from cp_queens.solvers.sat.encoding import Encoding
@@ -25,10 +26,6 @@ LARGE = 30_000
 
 def _first_slice(clauses: int) -> int:
     return max(MAX_SLICE * LARGE**2 // max(clauses, LARGE) ** 2, 10)
-
-
-class OutOfBudget(Exception):
-    """The engine used up its conflicts without an answer."""
 
 
 class Engine:

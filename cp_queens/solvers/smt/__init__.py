@@ -5,9 +5,13 @@ from dataclasses import dataclass
 from typing import cast
 
 from cp_queens.modelling.model import Model
+from cp_queens.solvers.bisection import OutOfBudget, bisect_cost
 from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.paradigms.driver import Paradigm, Search
 from cp_queens.solvers.smt.translation import Script
+
+BUDGET_FACTOR = 30
+"""Z3 forgets what it learnt about a target when the next is set, so it gets a larger budget than `sat` does."""
 
 
 @dataclass(frozen=True)
@@ -20,16 +24,13 @@ class Smt(Paradigm):
     batch = 200
 
     def minimise(self, search: Search, model: Model) -> Iterator[ValueTuple]:
-        """Bisection: ask for a cost halfway between the bound and the best so far. Z3 keeps what it has learnt."""
         script = cast(Script, search.translation)
-        if (row := search.following(model.hint) or search.first()) is None:
-            return
-        yield row
-        low, best = script.least_cost, model.solution(row)[model.cost]
-        while low < best:
-            middle = (low + best - 1) // 2
-            if (row := search.first([script.costs_at_most(middle)])) is None:
-                search.raise_bound(low := middle + 1)
-            else:
-                best = model.solution(row)[model.cost]
-                yield row
+
+        def ask(target: int, budget: int) -> ValueTuple | None:
+            rows = list(search.ask("first", [script.costs_at_most(target)], False, BUDGET_FACTOR * budget))
+            if rows == [None]:
+                raise OutOfBudget
+            return rows[0] if rows else None
+
+        if (first := search.following(model.hint) or search.first()) is not None:
+            yield from bisect_cost(model, first, ask, search.deadline.statistics)

@@ -179,3 +179,11 @@ def test_a_missing_extra(solver, library, monkeypatch, cli):
         solve(queens(4), solver=solver)
     assert f"\n{solver}: " in cli("solvers").out
     assert cli("translate", 4, "--solver", solver).code == 0
+
+
+def test_smt_puts_off_a_hard_target_and_still_proves_the_optimum(monkeypatch):
+    monkeypatch.setattr("cp_queens.solvers.bisection.FIRST_BUDGET", 1)
+    monkeypatch.setattr("cp_queens.solvers.smt.BUDGET_FACTOR", 1)
+    result = solve(load_model("peaceable", 5), solver="smt")
+    assert (result.objective, result.complete) == (4, True)
+    assert count(queens(8), solver="smt").count == 92

@@ -30,7 +30,8 @@ class Until(Deadline):
 
 
 @pytest.mark.parametrize("solver", ["mip", "mip:engine=scip", "asp", "smt"])
-def test_a_search_that_is_cut_short_keeps_its_best_solution_and_bound(solver):
+def test_a_search_that_is_cut_short_keeps_its_best_solution_and_bound(solver, monkeypatch):
+    monkeypatch.setattr("cp_queens.solvers.smt.BUDGET_FACTOR", 1)
     seen = []
     limit = Until(lambda deadline: len(seen) > 1)
     result = solve(load_model("peaceable", 9), solver=solver, time_limit=limit, on_solution=seen.append)

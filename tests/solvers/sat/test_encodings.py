@@ -21,8 +21,8 @@ from cp_queens import (
     verify,
 )
 from cp_queens.modelling.oracle import brute_force
+from cp_queens.solvers import bisection
 from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.sat import optimising
 from cp_queens.solvers.sat.version1.encoding import Encoding1
 
 each_encoding = pytest.mark.parametrize("encoding", ["auto", "direct", "order", "log"])
@@ -142,7 +142,7 @@ def test_a_run_that_is_cut_short_keeps_its_bound():
 
 
 def test_questions_that_run_out_of_budget_do_not_change_the_optimum(monkeypatch):
-    monkeypatch.setattr(optimising, "FIRST_BUDGET", 1)
+    monkeypatch.setattr(bisection, "FIRST_BUDGET", 1)
     assert solve(load_model("golomb", 6), solver="sat").objective == 17
 
 

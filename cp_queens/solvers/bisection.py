@@ -1,0 +1,44 @@
+"""Optimisation by bisection, for a solver that can only say whether a solution is at most so costly."""
+
+from collections.abc import Callable, Iterator
+
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.cubes import ValueTuple
+from cp_queens.solvers.running.statistics import Statistics
+
+FIRST_BUDGET = 1000
+"""How many conflicts a question may take at first."""
+
+Question = Callable[[int, int], ValueTuple | None]
+"""Takes a target and a budget of conflicts. Gives a solution that costs at most the target, if there is one."""
+
+
+class OutOfBudget(Exception):
+    """A question was not answered within its budget of conflicts."""
+
+
+def bisect_cost(model: Model, first: ValueTuple, ask: Question, statistics: Statistics) -> Iterator[ValueTuple]:
+    """Yield the first solution, and then ever better ones. Each target is half way to the bound in the statistics.
+
+    A target just below the optimum is the hardest to refute, and must not hold up better solutions. So each
+    question has a budget. If the budget runs out, the next target is nearer to the best cost; and after the nearest,
+    the search starts again from the bound, with twice the budget.
+    """
+    assert statistics.bound is not None
+    yield first
+    best, budget = model.solution(first)[model.cost], FIRST_BUDGET
+    bound = lowest_target = statistics.bound
+    while bound < best:
+        if lowest_target >= best:
+            lowest_target, budget = bound, 2 * budget
+        target = (lowest_target + best - 1) // 2
+        try:
+            row = ask(target, budget * (4 if target == best - 1 else 1))
+        except OutOfBudget:
+            lowest_target = target + 1
+            continue
+        if row is None:
+            bound = lowest_target = statistics.bound = target + 1
+        else:
+            yield row
+            best = model.solution(row)[model.cost]
