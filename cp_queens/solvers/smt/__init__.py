@@ -10,7 +10,7 @@ from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.paradigms.driver import Paradigm, Search
 from cp_queens.solvers.smt.translation import Script
 
-BUDGET_FACTOR = 30
+BUDGET_FACTOR = 10
 """Z3 forgets what it learnt about a target when the next is set, so it gets a larger budget than `sat` does."""
 
 
