@@ -28,6 +28,20 @@ def test_trace_as_json_gives_the_reason_for_each_removal(cli):
     assert "by q[0] < q[3], because of the queen on b4" in [each["why"] for each in found["steps"][1]["removed"]]
 
 
+def test_trace_as_json_has_the_facts_of_each_algorithm(cli):
+    solvers = "--solver", "backtrack:inference=arc", "--solver", "local", "--solver", "sat"
+    arc, local, sat = cli("trace", "--model", "australia", *solvers, "--limit", 1, "--json").json["runs"]
+    assert arc["steps"][1]["revisions"][0]["removed"] == [{"variable": "NT", "value": "red"}]
+    assert [each["value"] for each in local["steps"][1]["scores"]] == ["red", "green", "blue"]
+    assert (sat["algorithm"], sat["steps"][1]["action"], sat["steps"][1]["literal"]) == ("cdcl", "decide", "WA=red")
+
+
+def test_trace_prints_revisions_when_asked(cli):
+    givens = "--where", "WA == 'red'", "--where", "Q == 'green'"
+    out = cli("trace", "--model", "australia", *givens, "--solver", "backtrack:inference=arc", "--revisions").out
+    assert "Queue: NT, Q, NSW, V, SA, T." in out and "so this revision fails" in out
+
+
 def test_a_cut_trace_says_so(cli):
     code, out, err = cli("trace", 8, "--max-steps", 10)
     assert code == 0 and "Cut at the limit of 10 steps" in out and "--max-steps" in err
