@@ -1,12 +1,14 @@
 """Marks the lessons' exercises. Each expected answer is worked out by the solvers when the check runs."""
 
+import itertools
 import traceback
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
 from IPython.display import HTML, Markdown, display
+from pysat.solvers import Solver
 
 from cp_queens import Constraint, Model, Solution, audit, compare, count
 from cp_queens.modelling.expressions import Variable
@@ -96,9 +98,29 @@ def few_nodes(result: Any, most: int) -> None:
         verdict(False, f"The time ran out before it found a solution. It was stopped after {nodes}.")
 
 
-def propagates(constraints: Iterable[Constraint], strength: str) -> None:
-    """`audit` finds each constraint sound, and at least this strong."""
-    for result in map(audit, constraints):
+def at_most_one_fault(encoding: Callable[..., Iterable[Sequence[int]]]) -> str | None:
+    """Try the encoding on every setting of up to eight literals."""
+    for size in range(2, 9):
+        literals = list(range(1, size + 1))
+        clauses = [list(clause) for clause in encoding(literals.copy(), itertools.count(size + 1).__next__)]
+        with Solver() as solver:
+            solver.append_formula(clauses)
+            for setting in itertools.product(*[(-literal, literal) for literal in literals]):
+                true = [literal for literal in setting if literal > 0]
+                if (is_allowed := solver.solve(assumptions=setting)) != (len(true) <= 1):
+                    case = f"the true ones are {true}" if true else "none is true"
+                    verb = "allow" if is_allowed else "forbid"
+                    return f"For the literals {literals}, your clauses {verb} the case in which {case}."
+    return None
+
+
+def propagates(meanings: Mapping[Constraint, Constraint], strength: str) -> None:
+    """Each constraint still has its meaning, and `audit` finds it sound and at least this strong."""
+    for constraint, meaning in meanings.items():
+        cases = (dict(zip(meaning.scope, values)) for values in itertools.product(*(x.domain for x in meaning.scope)))
+        if any(bool(constraint.evaluate(case)) != meaning.evaluate(case) for case in cases):
+            return verdict(False, f"`holds` must mean {_code(meaning)}. Change only `propagate`.")
+        result = audit(constraint)
         if not result.sound or STRENGTHS.index(result.strength) < STRENGTHS.index(strength):
             return verdict(False, _code(result))
     verdict(True, "")

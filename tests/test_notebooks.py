@@ -97,6 +97,23 @@ def test_lesson_2_accepts_only_backtracking(marked, body, words):
     assert "Not yet" in shown and words in shown and "KeyError" not in shown
 
 
+@pytest.mark.parametrize(
+    ("clauses", "words"),
+    [
+        ("[[-a, -b] for a, b in zip(literals, literals[1:])]", "allow the case in which the true ones are [1, 3]."),
+        ("[[-a] for a in literals]", "forbid the case in which the true ones are [2]."),
+        ("[literals]", "forbid the case in which none is true."),
+    ],
+)
+def test_a_wrong_at_most_one_gets_a_case_that_shows_it(marked, clauses, words):
+    assert words in marked(f"verdict(False, at_most_one_fault(lambda literals, new: {clauses}))")
+
+
+def test_a_propagator_must_keep_the_meaning_of_its_constraint(marked):
+    source = "x = Model().int_var('x', range(3)); propagates({x >= 0: x >= 1}, 'bounds')"
+    assert "`holds` must mean `` x >= 1 ``" in marked(source)
+
+
 def test_a_time_out_is_reported_as_one(marked):
     result = solve(queens(30), solver="backtrack", time_limit=0.01)
     assert "The time ran out" in marked("few_nodes(result, 10**9)", result=result)
