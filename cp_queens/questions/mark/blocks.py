@@ -23,6 +23,8 @@ class Block:
     terms: tuple[Expression, ...]
     note: str = ""
     """How the terms come from the declarations, if they are not simply the variables."""
+    squares: tuple[Expression, ...] = ()
+    """The number of each piece's square, where the terms count pieces."""
 
 
 class Blocks:
@@ -98,11 +100,12 @@ class Blocks:
                 if (hull(down), hull(across)) == (range(base, base + rows), range(base, base + columns)):
                     places = list(zip(down, across))
                     on = (Sum((y == r + base) & (x == c + base) for y, x in places) for r, c in squares)
-                    yield Block(names, (rows, columns), tuple(on), "the row and column of each piece")
+                    numbers = tuple(columns * y + x for y, x in places)
+                    yield Block(names, (rows, columns), tuple(on), "the row and column of each piece", numbers)
             for block in lists:
                 if rows > 1 and hull(block.terms) == range(base, base + len(squares)):
                     on = (Sum(x == square + base for x in block.terms) for square in range(len(squares)))
-                    yield Block(block.names, (rows, columns), tuple(on), "the square of each piece")
+                    yield Block(block.names, (rows, columns), tuple(on), "the square of each piece", block.terms)
 
 
 def _joined(run: Sequence[Declaration]) -> Block:

@@ -37,7 +37,7 @@ class Assignment:
 def judge(path: Path, assignment: Assignment, doing: Callable[[str], object]) -> tuple[Verdict, str]:
     """`doing` is told of each stage, with the faults so far, in case the process is stopped there."""
     found: dict[Verdict, str] = {}
-    notes, at = tuple[str, ...](), ""
+    notes, names, at = tuple[str, ...](), tuple[str, ...](), ""
 
     def so_far() -> str:
         return "".join(f" Before that: {text}" for text in found.values())
@@ -51,8 +51,9 @@ def judge(path: Path, assignment: Assignment, doing: Callable[[str], object]) ->
             doing(f"build() was making the model{size}.{so_far()}")
             model = _build(definition, key.n, assignment)
             doing(f"the solver was working on the model{size}.{so_far()}")
-            trial = closest_trial(key, model, Asker(assignment.solver))
-            notes = trial.reading.notes
+            trial = closest_trial(key, model, Asker(assignment.solver), names if found else ())
+            if not found:  # the first witness settles the reading
+                notes, names = trial.reading.notes, trial.reading.names
             for verdict, describe in _faults(trial):
                 if verdict not in found:
                     found[verdict] = _sentence(at, describe(trial))
@@ -98,8 +99,8 @@ def _faults(trial: Trial) -> Iterator[tuple[Verdict, Callable[[Trial], str]]]:
         yield "error", witness.mispriced
 
 
-def closest_trial(key: Key, model: Model, asker: Asker) -> Trial:
-    """A reading in which the submission is right; or else the one in which it is least wrong."""
+def closest_trial(key: Key, model: Model, asker: Asker, names: tuple[str, ...]) -> Trial:
+    """A reading in which the submission is right; or else the least wrong one, with these variables if possible."""
     if key.optimising and model.objective is None:
         raise ModelError(f"the model has no objective; call model.{'max' if key.model.maximizing else 'min'}imize(...)")
     if not (found := readings(key, model)):
@@ -117,7 +118,7 @@ def closest_trial(key: Key, model: Model, asker: Asker) -> Trial:
             _require_no_rival(trial, tried)
             return trial
         tried.append(trial)
-    return min(tried, key=lambda trial: trial.distance)
+    return min(tried, key=lambda trial: (trial.reading.names != names, trial.distance))
 
 
 def _require_no_rival(exact: Trial, earlier: Sequence[Trial]) -> None:

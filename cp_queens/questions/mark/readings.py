@@ -40,6 +40,8 @@ class Reading:
     """1 where the submission counts from 1 and the reference from 0; -1 the other way round."""
     loose: tuple[Expression, ...] = ()
     """The reference's single variables that were paired with terms by their order alone."""
+    squares: tuple[Expression, ...] = ()
+    """The number of each piece's square, where the order of the pieces makes no difference to the terms."""
 
 
 def readings(key: Key, model: Model) -> list[Reading]:
@@ -106,6 +108,7 @@ def _combined(chosen: Sequence[Reading]) -> Reading:
         tuple(dict.fromkeys(note for each in chosen for note in each.notes)),
         sum(each.misfits for each in chosen),
         max((each.shift for each in chosen), key=abs),
+        squares=chosen[0].squares,  # a board is the whole answer
     )
 
 
@@ -130,7 +133,8 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
         if not part.shape:  # one note on the values then serves all single variables
             notes = (f"{own} as {part.name}",) * (own.casefold() != part.name.casefold())
             notes += (f"the values ({how})",) * bool(how)
-        return Reading(dict(zip(cells, read)), block.names, notes, (not fits) + 2 * blocks.is_unused(block), shift)
+        misfits = (not fits) + 2 * blocks.is_unused(block)
+        return Reading(dict(zip(cells, read)), block.names, notes, misfits, shift, squares=block.squares)
 
     if len(terms) == len(cells):
         if any(getattr(each, "labels", None) for each in (*cells, *terms)):
@@ -141,9 +145,10 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
             for shift in _shifts(values, spans, has_horizon):
                 yield reading([term - shift for term in terms], True, shift=shift)
             yield reading(terms, values in spans)
-    if (min(spans, key=len).start >= 0 and min(spans, key=len).stop <= 2) or block.note.endswith("piece"):
+    if (min(spans, key=len).start >= 0 and min(spans, key=len).stop <= 2) or block.squares:
         for flags, kinds in _flags(part, block):
-            yield reading([_chosen(each, kinds, values) for each in flags], True, "a boolean for each value")
+            how = "" if block.squares else "a boolean for each value"
+            yield reading([_chosen(each, kinds, values) for each in flags], True, how)
     if len(part.shape) == 2 and values == range(2) and len(terms) == part.shape[0] != len(cells):
         columns = range(part.shape[1])
         for shift in (1, 0) if any(span.stop == len(columns) + 1 for span in spans) else (0,):

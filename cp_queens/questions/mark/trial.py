@@ -11,6 +11,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.questions.mark.asking import Asker
 from cp_queens.questions.mark.key import ANSWER, COST, Answer, Key, hull, with_variables
 from cp_queens.questions.mark.readings import Reading
+from cp_queens.questions.mark.symmetry import in_order
 
 MAX_EXTRA = 30
 """How many added answers are counted, to tell which of several wrong readings is the closest."""
@@ -20,7 +21,8 @@ class Trial:
     def __init__(self, key: Key, model: Model, reading: Reading, asker: Asker) -> None:
         self.key, self.model, self.reading, self.asker = key, model, reading, asker
         terms = [reading.terms[cell] for cell in key.cells]
-        self.view, self.cells = with_variables(model.without_objective(), ANSWER, terms)
+        plain = in_order(model.without_objective(), () if key.optimising else reading.squares, asker)
+        self.view, self.cells = with_variables(plain, ANSWER, terms)
 
     def pins(self, answer: Answer) -> list[Constraint]:
         return [cell == value for cell, value in zip(self.cells, answer)]

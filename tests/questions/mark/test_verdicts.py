@@ -5,12 +5,14 @@ from textwrap import dedent, indent
 
 import pytest
 
+from cp_queens import AllDifferent, Model, count
 from cp_queens.puzzles.gallery import GALLERY
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions.mark import key as keys
 from cp_queens.questions.mark import set_assignment
 from cp_queens.questions.mark.asking import Asker
 from cp_queens.questions.mark.judge import judge
+from cp_queens.questions.mark.symmetry import in_order
 
 OVER, UNDER = "over-constrained", "under-constrained"
 HEAD = "from cp_queens import *\nfrom itertools import combinations\n\n"
@@ -72,6 +74,12 @@ RIGHT_QUEENS = {
     "coordinates": """
         r, c = m.int_vars('r', n, range(n)), m.int_vars('c', n, range(n))
         m += AllDifferent(r), AllDifferent(c), AllDifferent(r + c), AllDifferent(r - c), r[2:-1] < r[3:]""",
+    "coordinates in any order": """
+        r, c = m.int_vars('r', n, range(1, n + 1)), m.int_vars('c', n, range(1, n + 1))
+        m += AllDifferent(r), AllDifferent(c), AllDifferent(r + c), AllDifferent(r - c)""",
+    "coordinates from the bottom": """
+        r, c = m.int_vars('r', n, range(n)), m.int_vars('c', n, range(n))
+        m += AllDifferent(r), AllDifferent(c), AllDifferent(r + c), AllDifferent(r - c), r[0] > r[1]""",
     "square numbers": """
         s = m.int_vars('s', n, range(n * n)); r, c = s // n, s % n
         m += Increasing(s), AllDifferent(r), AllDifferent(c), AllDifferent(r + c), AllDifferent(r - c)""",
@@ -125,6 +133,20 @@ Q = "q = m.int_vars('c', n, range(n)); "
 def test_a_wrong_model_gets_a_witness(marked, body, verdict, words):
     found, detail = marked(body, sizes=(4, 5))
     assert found == verdict and words in detail, detail
+
+
+@pytest.mark.parametrize(("more", "left"), [("", 2), ("r[0] > r[3]", 24), ("r[2] > r[3]", 24), ("r[:2] != 0", 24)])
+def test_pieces_are_put_in_order_only_if_the_model_treats_them_alike(more, left):
+    model = Model()
+    r, c = model.int_vars("r", 4, range(4)), model.int_vars("c", 4, range(4))
+    model.add(map(AllDifferent, [r, c, r + c, r - c]), eval(more or "[]"))
+    assert count(in_order(model, list(4 * r + c), Asker("sat")), solver="sat").count == left
+
+
+def test_the_note_names_the_reading_of_the_witness(marked):
+    body = "r = m.int_vars('r', n, range(n)); " + Q + "m += AllDifferent(r), AllDifferent(q), AllDifferent(r + q)"
+    verdict, detail = marked(body, sizes=(4, 6))
+    assert verdict == UNDER and detail.endswith("(Marking read r, c (the row and column of each piece) as q.)")
 
 
 def test_a_build_without_n_is_marked_at_one_size_only(marked):
