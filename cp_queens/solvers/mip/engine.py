@@ -16,6 +16,8 @@ from ortools.math_opt import (  # type: ignore[import-untyped]
 from ortools.math_opt.core.python import solver  # type: ignore[import-untyped]
 
 TOLERANCE = 1e-7
+FEW_COLUMNS = 200
+"""On a program this small, the heuristic Feasibility Jump takes longer than the whole search."""
 HIGHS_BOUND = re.compile(r" *[A-Za-z]? +[\d.km]+ +[\d.km]+ +[\d.km]+ +[\d.]+% +(-?\d[\d.e+-]*) ")
 """A line of HiGHS's table of progress, as far as the column BestBound."""
 HIGHS_SOLUTION = re.compile(r"# Columns (\d+)\n((?:[^#O].*\n)*)")
@@ -73,6 +75,8 @@ class Engine:
         )
         if self.is_highs:
             parameters.highs.int_options["threads"] = 1
+            parameters.highs.string_options["presolve"] = "off"  # it can lose solutions
+            parameters.highs.bool_options["mip_heuristic_run_feasibility_jump"] = len(self.spans) > FEW_COLUMNS
             parameters.highs.double_options["mip_feasibility_tolerance"] = TOLERANCE
         else:
             parameters.gscip.real_params["numerics/feastol"] = TOLERANCE

@@ -187,3 +187,16 @@ def test_smt_puts_off_a_hard_target_and_still_proves_the_optimum(monkeypatch):
     result = solve(load_model("peaceable", 5), solver="smt")
     assert (result.objective, result.complete) == (4, True)
     assert count(queens(8), solver="smt").count == 92
+
+
+def test_a_model_on_which_the_presolve_of_highs_loses_solutions():
+    model = Model()
+    model.bool_var("a")
+    x, y, z = model.int_var("x", [-5, -3, -2]), model.int_var("y", [-3, -2]), model.int_var("z", [-2])
+    model.bool_var("b")
+    u, v = model.int_var("u", [-6, -2]), model.int_var("v", [-2])
+    model.bool_var("c")
+    model.add(Min([v, x]).isin([-3, -4, -3]), NoOverlap([u // x, v], [0 // z, y + 5]), u == -6)
+    assert sorted(each.flat for each in solutions(model, solver="mip")) == sorted(
+        each.flat for each in brute_force(model)
+    )
