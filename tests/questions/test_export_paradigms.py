@@ -53,7 +53,7 @@ def optimum(model):
 
 
 def answer_sets(text, *arguments):
-    control, found = clingo.Control(["--warn=none", "0", *arguments]), []
+    control, found = clingo.Control(["--eq=0", "--warn=none", "0", *arguments]), []
     control.add(text)
     control.ground()
     control.solve(on_model=lambda each: found.append((sorted(map(str, each.symbols(shown=True))), sum(each.cost))))

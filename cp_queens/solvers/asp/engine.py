@@ -17,7 +17,7 @@ class Engine:
     def load(self, problem: Any, options: dict[str, Any]) -> None:
         program, names, self.bases, self.offset = problem
         arguments = ["--warn=none", f"--seed={options['seed'] + 1}", f"--opt-strategy={options['strategy']}"]
-        self.control: Any = clingo.Control(arguments)
+        self.control: Any = clingo.Control([*arguments, "--eq=0"])  # merging equivalent atoms can lose answers
         self.control.add(program)
         self.control.ground()
         self.last_cost: int | None = None

@@ -16,7 +16,8 @@ from cp_queens.solvers.paradigms.translation import Arcs, Comments
 
 LEGEND = (
     "val(x,3) says that x is 3, and holds(b) that b is true. bit(x,4) adds 4 to the least value of x.",
-    "To list each solution once, run: clingo --project FILE 0",
+    "To list each solution once, run: clingo --eq=0 --project FILE 0",
+    "Without --eq=0, clingo 5.8 can lose solutions.",
 )
 
 

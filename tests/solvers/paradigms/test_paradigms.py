@@ -17,6 +17,7 @@ from cp_queens import (
     Min,
     Model,
     NoOverlap,
+    NValues,
     Regular,
     Table,
     count,
@@ -198,5 +199,14 @@ def test_a_model_on_which_the_presolve_of_highs_loses_solutions():
     model.bool_var("c")
     model.add(Min([v, x]).isin([-3, -4, -3]), NoOverlap([u // x, v], [0 // z, y + 5]), u == -6)
     assert sorted(each.flat for each in solutions(model, solver="mip")) == sorted(
+        each.flat for each in brute_force(model)
+    )
+
+
+def test_a_model_on_which_the_preprocessing_of_clingo_loses_solutions():
+    model = Model()
+    x, y, z = model.int_var("x", [-6, -3, 5]), model.int_var("y", [-7, 5]), model.int_var("z", [-6, -5, 5])
+    model.add(~(~(model.int_var("five", [5]) != 5) ^ (x < 2)), NValues([y, z]) + 5 % y + x > -4)
+    assert sorted(each.flat for each in solutions(model, solver="asp")) == sorted(
         each.flat for each in brute_force(model)
     )
