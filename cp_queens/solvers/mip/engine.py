@@ -3,6 +3,7 @@
 import math
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -18,6 +19,8 @@ from ortools.math_opt.core.python import solver  # type: ignore[import-untyped]
 TOLERANCE = 1e-7
 FEW_COLUMNS = 200
 """On a program this small, the heuristic Feasibility Jump takes longer than the whole search."""
+LARGE = 1000
+"""With a larger number in the program, rounding can make HiGHS lose a solution. So it is asked a second time."""
 HIGHS_BOUND = re.compile(r" *[A-Za-z]? +[\d.km]+ +[\d.km]+ +[\d.km]+ +[\d.]+% +(-?\d[\d.e+-]*) ")
 """A line of HiGHS's table of progress, as far as the column BestBound."""
 HIGHS_SOLUTION = re.compile(r"# Columns (\d+)\n((?:[^#O].*\n)*)")
@@ -41,41 +44,55 @@ class Engine:
         _add_rows(self.base, self.rows)
         self.restrictions: list[Row] = []
         self.last: list[int] = []
+        sizes = [abs(n or 0) for weights, *sides in self.rows for n in (*weights.values(), *sides)]
+        is_delicate = max([0, *sizes, *(abs(n) for span in self.spans for n in span)]) > LARGE
+        self.presolves = ("off", "on") if self.is_highs and is_delicate else ("off",)
+        """The presolve of HiGHS can lose solutions too, so it only gives the second opinion."""
 
     def first(self, restrictions: list[Row], keep: bool) -> dict[str, int]:
         self.restrictions = self.restrictions * keep + restrictions
         model = model_pb2.ModelProto()
         model.CopyFrom(self.base)
         _add_rows(model, self.restrictions)
-        return self._solve(model, self._parameters())
+        counters = Counter[str]()
+        for presolve in self.presolves:
+            if self._solve(model, self._parameters(presolve), counters):
+                break
+        return counters
 
     def minimise(self) -> dict[str, int]:
         self.restrictions = []
         terms = self.base.objective.linear_coefficients
         terms.ids.extend(sorted(self.cost))
         terms.values.extend(self.cost[atom] for atom in terms.ids)
-        parameters, start = self._parameters(), model_parameters_pb2.ModelSolveParametersProto()
+        counters = Counter[str]()
+        for presolve in self.presolves:
+            self._minimise(self._parameters(presolve), counters)
+        return counters
+
+    def _minimise(self, parameters: Any, counters: Counter[str]) -> bool:
+        start = model_parameters_pb2.ModelSolveParametersProto()
         if self.last:
             hint = start.solution_hints.add().variable_values
             hint.ids.extend(range(len(self.last)))
             hint.values.extend(self.last)
         if not self.is_highs:
-            return self._solve(self.base, parameters, start, on_solution=self._on_scip_solution)
+            return self._solve(self.base, parameters, counters, start, on_solution=self._on_scip_solution)
         # MathOpt has no callback for HiGHS. But HiGHS can write each solution to a file, and it logs its bound.
         parameters.highs.bool_options["mip_improving_solution_save"] = True
         parameters.highs.string_options["mip_improving_solution_file"] = self.solutions_file
         parameters.highs.double_options["mip_min_logging_interval"] = 0.1
         self._unread = ""
         with open(self.solutions_file, "w+") as self._solutions:
-            return self._solve(self.base, parameters, start, on_log=self._on_highs_log)
+            return self._solve(self.base, parameters, counters, start, on_log=self._on_highs_log)
 
-    def _parameters(self) -> Any:
+    def _parameters(self, presolve: str) -> Any:
         parameters = parameters_pb2.SolveParametersProto(
             relative_gap_tolerance=0, absolute_gap_tolerance=0, random_seed=self.seed
         )
         if self.is_highs:
             parameters.highs.int_options["threads"] = 1
-            parameters.highs.string_options["presolve"] = "off"  # it can lose solutions
+            parameters.highs.string_options["presolve"] = presolve
             parameters.highs.bool_options["mip_heuristic_run_feasibility_jump"] = len(self.spans) > FEW_COLUMNS
             parameters.highs.double_options["mip_feasibility_tolerance"] = TOLERANCE
         else:
@@ -83,8 +100,15 @@ class Engine:
         return parameters
 
     def _solve(
-        self, model: Any, parameters: Any, start: Any = None, on_log: Any = None, on_solution: Any = None
-    ) -> dict[str, int]:
+        self,
+        model: Any,
+        parameters: Any,
+        counters: Counter[str],
+        start: Any = None,
+        on_log: Any = None,
+        on_solution: Any = None,
+    ) -> bool:
+        """Returns whether there is a solution."""
         result = solver.solve(
             model,
             parameters_pb2.SOLVER_TYPE_HIGHS if self.is_highs else parameters_pb2.SOLVER_TYPE_GSCIP,
@@ -98,15 +122,16 @@ class Engine:
             on_solution,
             None,
         )
+        counters.update(nodes=result.solve_stats.node_count, simplex_iterations=result.solve_stats.simplex_iterations)
         match result.termination.reason:
             case result_pb2.TERMINATION_REASON_OPTIMAL:
                 if not self._offer(result.solutions[0].primal_solution.variable_values.values):
                     raise FloatingPointError("its numbers are past the limit of floating point: rounding broke a row")
+                return True
             case result_pb2.TERMINATION_REASON_INFEASIBLE | result_pb2.TERMINATION_REASON_INFEASIBLE_OR_UNBOUNDED:
-                pass
+                return False
             case _:
                 raise RuntimeError(" ".join(str(result.termination).split()))
-        return {"nodes": result.solve_stats.node_count, "simplex_iterations": result.solve_stats.simplex_iterations}
 
     def _offer(self, columns: Sequence[float]) -> bool:
         """Round a solution, and send it if it meets every row in exact arithmetic."""

@@ -210,3 +210,12 @@ def test_a_model_on_which_the_preprocessing_of_clingo_loses_solutions():
     assert sorted(each.flat for each in solutions(model, solver="asp")) == sorted(
         each.flat for each in brute_force(model)
     )
+
+
+def test_a_model_on_which_rounding_makes_highs_lose_a_solution():
+    model = Model()
+    a, b, c = model.int_var("a", [-3, 0]), model.int_var("b", [-4, -3]), model.int_var("c", [0, 1])
+    wide = model.int_var("wide", range(-70000, -50833))
+    model.add(wide - (-100 * a + b + c) == -51219)
+    expected = [(*row, -51219 - 100 * row[0] + row[1] + row[2]) for row in itertools.product([-3, 0], [-4, -3], [0, 1])]
+    assert sorted(each.flat for each in solutions(model, solver="mip")) == expected
