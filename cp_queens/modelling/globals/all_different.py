@@ -2,6 +2,8 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any, TypeGuard
 
+import numpy as np
+
 from cp_queens.modelling.arrays import Array, Views, compact
 from cp_queens.modelling.expressions import (
     Assignment,
@@ -58,8 +60,9 @@ class AllDifferent(Constraint):
         terms = self.terms
         is_long = len(terms) > LONG and is_all_different(self)
         if is_long and isinstance(terms, Views) and (numbers := terms.numbers(assignment)) is not None:
-            numbers.sort()
-            return int((numbers[1:] != numbers[:-1]).all())
+            if int(numbers.max()) - int(low := numbers.min()) < 4 * len(numbers):  # counting is faster than sorting
+                return int(np.bincount(numbers - low).max() == 1)
+            return int(len(np.unique(numbers)) == len(numbers))
         return self.value_given(terms.flat_values(assignment))  # this makes no object for each term
 
     def with_terms(self, terms: Sequence[Expression]) -> Expression:

@@ -82,12 +82,13 @@ def _run_kernel(problem: Problem, seed: int, steps: int, deadline: Deadline) -> 
         from cp_queens.solvers.local import kernel
         from cp_queens.solvers.running import jit
     count, pooled = problem.count, problem.pool is not None
-    values = problem.pool if pooled else np.zeros(count, dtype=np.int64)
+    bits = random.Random(seed).getrandbits(64)
+    values = np.random.default_rng(bits).permutation(problem.pool) if pooled else np.zeros(count, dtype=np.int64)
     holder = np.zeros(problem.highest - problem.lowest + 1 if pooled else 0, dtype=np.int64)
     if pooled:
         holder[values - problem.lowest] = np.arange(len(values))
-    rng = np.array([random.Random(seed).getrandbits(64) | 1], dtype=np.uint64)
-    counters, load = np.zeros(3, dtype=np.int64), np.zeros(problem.cells, dtype=np.int32)
+    rng = np.array([bits | 1], dtype=np.uint64)
+    counters, load = np.zeros(4, dtype=np.int64), np.zeros(problem.cells, dtype=np.int32)
     suspects, listed = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool)
     state = kernel.State(values, holder, problem.lowest, load, suspects, listed, rng, counters, problem.hints)
     arguments = problem.terms, problem.domains, state, STEPS_PER_SLICE

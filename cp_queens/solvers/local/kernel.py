@@ -13,7 +13,7 @@ import numpy as np
 
 from cp_queens.solvers.running.jit import inlined, kernel
 
-PLACED, SUSPECTS, STEPS = range(3)
+PLACED, SUSPECTS, STEPS, CURSOR = range(4)
 GREEDY_TRIES = 40
 UPHILL_ODDS = 256
 
@@ -120,8 +120,9 @@ def place_greedily(x: int, terms: Any, domains: Any, state: Any) -> None:
             values[x] = draw(x, domains, state.rng)
         elif 2 * size(x, domains) < len(values) - x:  # draw from whichever is smaller: the domain, or the pool
             y = max(state.holder[draw(x, domains, state.rng) - state.lowest], x)
-        else:
-            y = x + below(state.rng, len(values) - x)
+        else:  # the pool starts shuffled, so the next place has a random value, and is quicker to read than any other
+            y = state.counters[CURSOR] + 1
+            y = state.counters[CURSOR] = y if x <= y < len(values) else x
         if not crowded(x, values[y], 0, terms, state.load) and not outside(x, values[y], domains):
             break
     if pooled:

@@ -193,4 +193,5 @@ def test_a_long_all_different_is_judged_as_its_plain_meaning_says(repeat):
     if repeat:
         values[repeat[0]] = values[repeat[1]]
     assert AllDifferent(3 - x).evaluate(model.solution(values)) == (repeat is None)
+    assert AllDifferent(1000 * x).evaluate(model.solution(values)) == (repeat is None)
     assert AllDifferent(x, except_=values[(repeat or [0])[0]]).evaluate(model.solution(values)) == 1
