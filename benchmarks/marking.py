@@ -85,7 +85,7 @@ def main() -> int:
     print("| folder | seconds | times the first |\n| --- | --- | --- |")
     for name, seconds in zip(classes, medians):
         print(f"| {name} | {seconds:.2f} | {seconds / one:.1f} |")
-    print(f"\nThe endless loop runs to its limit of {TIME_LIMIT} s. Without it, the ratio should be at most {MOST}.")
+    print(f"\nThe endless loop runs to its limit of {TIME_LIMIT} s.")
     return int(many > MOST * one)
 
 

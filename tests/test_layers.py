@@ -57,7 +57,8 @@ def test_the_gallery_uses_only_the_public_api():
 def test_the_public_names_load_on_first_use_with_their_notebook_displays():
     code = (
         "import sys, cp_queens.cli.main; assert 'numpy' not in sys.modules;"
-        "from cp_queens import Model; assert Model()._repr_html_();"
+        "from cp_queens import Model, count; assert 'cp_queens.views.notebook' not in sys.modules;"
+        "assert Model()._repr_html_();"
         "from cp_queens import *; assert set(cp_queens.__all__) <= set(dir(cp_queens)) & set(globals());"
         "assert not hasattr(cp_queens, 'nonsense')"
     )

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from cp_queens.modelling.arrays import Array, Views, compact
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import (
     Assignment,
@@ -29,6 +30,7 @@ class Occupied(Comparison):
     square: Square
 
 
+@displayed
 @dataclass(frozen=True, eq=False)
 class Board:
     """Make one with `Board.of_columns` or `Board.of_squares`."""

@@ -9,6 +9,7 @@ import numpy as np
 from cp_queens.modelling.arrays import Array, Views
 from cp_queens.modelling.board import Board, clue
 from cp_queens.modelling.containers import flatten
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
 from cp_queens.modelling.expressions import (
     Constraint,
@@ -30,6 +31,7 @@ from cp_queens.modelling.variables import Declaration, Variables, as_domain, as_
 MAX_VARIABLES = 20_000_000
 
 
+@displayed
 class Model:
     """Owns its variables, and collects the constraints on them."""
 

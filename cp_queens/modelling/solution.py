@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.expressions import Elementwise, Expression, Variable, as_number, labels_in
 from cp_queens.modelling.labels import Labels, spelled
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.variables import Declaration
 
 
+@displayed
 class Solution(Mapping[Any, Any]):
     """Maps each declared name to an int, or to a (nested) tuple of ints. Hashable, and compared by value.
 

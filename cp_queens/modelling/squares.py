@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import ModelError
 
 Square = tuple[int, int]
@@ -53,6 +54,7 @@ def symmetries(rows: int, columns: int) -> list[Callable[[int, int], Square]]:
     return flips + turns if rows == columns else flips
 
 
+@displayed
 @dataclass(frozen=True)
 class Position:
     """Pieces on a board. Two positions are equal when they have the same size and the same pieces."""

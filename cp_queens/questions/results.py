@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.solution import Solution
 
 Status = Literal["solved", "optimal", "unsatisfiable", "unknown"]
@@ -35,6 +36,7 @@ class Measured:
         return self.translation_seconds + self.search_seconds
 
 
+@displayed
 @dataclass(frozen=True, kw_only=True)
 class SolveResult(Measured):
     status: Status
@@ -51,6 +53,7 @@ class SolveResult(Measured):
         return self.solution is not None
 
 
+@displayed
 @dataclass(frozen=True, kw_only=True)
 class CountResult(Measured):
     count: int

@@ -1,4 +1,4 @@
-"""Rich display in notebooks. Importing this gives the classes their `_repr_html_` and `_repr_svg_`."""
+"""Rich display in notebooks. The classes that are marked `@displayed` call these functions."""
 
 from collections.abc import Callable
 from html import escape
@@ -230,7 +230,11 @@ DISPLAYS: dict[Any, Callable[[Any], str]] = {
     translation.Translations: _translations,
     Replay: _replay,
 }
-for kind, display in DISPLAYS.items():
-    kind._repr_html_, kind._repr_svg_ = display, picture
-# A Benchmark is a list. Printed as one, it would put every field of every record into the notebook's file.
-Benchmark._repr_pretty_ = lambda results, printer, _: printer.text(bench_table.verdict(results))  # type: ignore[attr-defined]
+
+
+def as_html(subject: object) -> str:
+    return next(DISPLAYS[kind] for kind in type(subject).__mro__ if kind in DISPLAYS)(subject)
+
+
+def print_verdict(results: Benchmark, printer: Any, is_cycle: bool) -> None:
+    printer.text(bench_table.verdict(results))

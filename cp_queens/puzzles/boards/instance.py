@@ -6,6 +6,7 @@ from os import PathLike
 from typing import Any
 
 from cp_queens.modelling.board import Board
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Position, Square
@@ -23,6 +24,7 @@ class BoardError(InputError):
         super().__init__(f"line {line}: {cause}" if line else cause)
 
 
+@displayed
 @dataclass(frozen=True)
 class Instance:
     """A board with n rows. Squares are (row, column), from 0 at the top left, in reading order."""

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from itertools import groupby
 from typing import Any
 
+from cp_queens.modelling.display import displayed, view
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions.bench import machine
 from cp_queens.questions.bench.agreement import disagreement, judged
@@ -24,6 +25,7 @@ Progress = Callable[[Record, str | None], object]
 """Told of each record, and of the disagreement that it reveals, if any."""
 
 
+@displayed
 class Benchmark(list[Record]):
     """A list with one record for each run, and the verdict on them."""
 
@@ -31,6 +33,7 @@ class Benchmark(list[Record]):
     """False if Ctrl-C stopped it. A run's own time-out is a result, and leaves the benchmark complete."""
     first_runs: Sequence[Record] = ()
     """If this benchmark repeats a study: the runs of the first time, whose answers it must match."""
+    _repr_pretty_ = view("print_verdict")  # printed as a list, it would put every record into the notebook's file
 
     @property
     def _with_first_runs(self) -> list[Record]:

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
@@ -33,6 +34,7 @@ MAX_MISSING = 1000
 """Past this many missing solutions, the rest are not counted."""
 
 
+@displayed
 @dataclass(frozen=True, kw_only=True)
 class CheckResult(Measured):
     boards: tuple[Verdict, ...] = field(repr=False)

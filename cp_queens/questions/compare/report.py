@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.results import Measured
 
@@ -30,6 +31,7 @@ class Disagreement:
         return self.message
 
 
+@displayed
 @dataclass(frozen=True)
 class Report:
     model: str

@@ -8,6 +8,7 @@ from itertools import product
 from typing import Any
 
 from cp_queens.modelling.board import clue
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.model import Model
@@ -22,6 +23,7 @@ from cp_queens.solvers.registry import as_solver
 MAX_SIDE = 1000
 
 
+@displayed
 @dataclass(frozen=True, kw_only=True)
 class Explanation(Measured):
     """Unless it is complete, the conflict may not be minimal and the counts are lower bounds."""

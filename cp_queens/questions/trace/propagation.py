@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Expression, Variable, as_number
 from cp_queens.modelling.labels import spelled
@@ -27,6 +28,7 @@ MAX_REVISIONS = 5_000_000
 """With the names in their queues."""
 
 
+@displayed
 class Revisions(tuple[Revision, ...]):
     """`str` gives one line for each."""
 
@@ -35,6 +37,7 @@ class Revisions(tuple[Revision, ...]):
         return "\n".join(f"{number:>{width}} {each}" for number, each in enumerate(self, 1)) or "Nothing is revised."
 
 
+@displayed
 class Domains(Mapping[Any, Any]):
     """Maps each declared name, or a variable, to the values or labels left, as a tuple for each variable."""
 

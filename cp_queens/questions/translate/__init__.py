@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.labels import spelled
@@ -37,6 +38,7 @@ class Row:
     parts: tuple[Part, ...]
 
 
+@displayed
 @dataclass(frozen=True)
 class Translations:
     model: str

@@ -3,11 +3,13 @@
 from os import PathLike
 from pathlib import Path
 
+from cp_queens.modelling.display import displayed
 from cp_queens.questions.trace import Trace
 from cp_queens.views.narration import Narrator, narrator, verdict
 from cp_queens.views.replay.page import page
 
 
+@displayed
 class Replay(Trace):
     """`str` gives the steps of each search, and a notebook plays them."""
 
