@@ -11,7 +11,6 @@ from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import count as question
 from cp_queens.questions.count.cluster import connect
-from cp_queens.questions.count.pools import cores
 from cp_queens.views import terminal
 from cp_queens.views.progress import progress_bar
 
@@ -41,7 +40,7 @@ def count(
                 over=options.parse_over(over),
                 optimal=optimal,
                 unique=unique,
-                workers=workers or cores(),
+                workers=workers,
                 checkpoint=checkpoint,
                 executor=client,
                 progress=progress,

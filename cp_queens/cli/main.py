@@ -14,7 +14,7 @@ def main() -> None:
     if handler is signal.default_int_handler:
         # There is nothing to save yet, and some libraries turn a KeyboardInterrupt into an ImportError.
         signal.signal(signal.SIGINT, lambda number, frame: os._exit(128 + number))
-    gc.disable()  # imports make many objects and little garbage; `run_as_process` enables it again
+    gc.set_threshold(50_000)  # imports make many objects and little garbage
     from cp_queens.cli.process import run_as_process
 
     sys.exit(run_as_process(sys.argv[1:], handler))

@@ -23,7 +23,6 @@ def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
         own_programs()
     app = application(arguments)
     gc.freeze()  # the collector need not look at the modules again, not even at the exit
-    gc.enable()
     exit_at_once = signal.getsignal(signal.SIGINT)
     try:
         signal.signal(signal.SIGINT, ctrl_c_handler)

@@ -27,7 +27,7 @@ def count(
     over: Over = None,
     optimal: bool | None = None,
     unique: bool = False,
-    workers: int = 1,
+    workers: int | None = 1,
     checkpoint: str | PathLike[str] | None = None,
     executor: Any = None,
     progress: Progress | None = None,
@@ -36,6 +36,7 @@ def count(
 
     `unique` counts boards up to rotation and reflection. With `workers`, a `checkpoint` file, an `executor` (from
     `concurrent.futures`, or a Dask client) or a `progress(finished, total)` function, it is split into cubes.
+    `workers=None` takes all cores.
     """
     require_choice(require_model(model), optimal)
     model, names = projection(model, over)

@@ -25,7 +25,8 @@ SOLO_SECONDS = 0.3
 
 @dataclass
 class SplitCount:
-    workers: int
+    workers: int | None
+    """None stands for all cores. Finding their number takes a slow import, which a quick count does without."""
     checkpoint: str | PathLike[str] | None
     executor: Any
     progress: Progress | None
@@ -33,7 +34,7 @@ class SplitCount:
     """The count, or a lower bound on it if `run` was cut short."""
 
     def __post_init__(self) -> None:
-        if not 1 <= as_int(self.workers, "workers") <= MAX_WORKERS:
+        if self.workers is not None and not 1 <= as_int(self.workers, "workers") <= MAX_WORKERS:
             raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {self.workers}")
         if self.executor is not None and not hasattr(self.executor, "submit"):
             raise InputError(
@@ -42,11 +43,12 @@ class SplitCount:
 
     @property
     def is_needed(self) -> bool:
-        return self.workers > 1 or any(each is not None for each in (self.checkpoint, self.executor, self.progress))
+        return self.workers != 1 or any(each is not None for each in (self.checkpoint, self.executor, self.progress))
 
     def run(self, model: Model, counted: Countable, deadline: Deadline) -> None:
-        in_processes = self.workers > 1 and self.executor is None and not counted.releases_gil
-        if in_processes and self.checkpoint is None and self._finishes_alone(model, counted, deadline):
+        needs_processes = self.executor is None and not counted.releases_gil
+        may_be_quick = needs_processes and self.workers != 1 and self.checkpoint is None
+        if may_be_quick and self._finishes_alone(model, counted, deadline):
             return
         with ExitStack() as stack:
             file = None
@@ -58,7 +60,7 @@ class SplitCount:
             deadline.stats.update(cubes=len(tally.cubes), **({"resumed": len(tally.finished)} if file else {}))
             try:
                 if not tally.is_done:
-                    pool = self._start_workers(model, counted, tally.cubes[0], in_processes, deadline)
+                    pool = self._start_workers(model, counted, tally.cubes[0], needs_processes, deadline)
                     tally.run(pool, self.progress)
             finally:
                 self.total = tally.total if tally.is_done else max(self.total, tally.total)
@@ -75,16 +77,17 @@ class SplitCount:
         return True
 
     def _start_workers(
-        self, model: Model, counted: Countable, sample: Cube, in_processes: bool, deadline: Deadline
+        self, model: Model, counted: Countable, sample: Cube, needs_processes: bool, deadline: Deadline
     ) -> CubeWorkers:
         if is_client(self.executor):
             return Cluster(self.executor, model, counted)
+        workers = self.workers or cores()
         if self.executor is not None:
-            size = self.workers if self.workers > 1 else getattr(self.executor, "_max_workers", None) or cores()
+            size = workers if workers > 1 else getattr(self.executor, "_max_workers", None) or cores()
             return CubeWorkers(self.executor, size, model, counted)
-        if in_processes:
-            return Processes(self.workers, model, counted)
+        if needs_processes and workers > 1:
+            return Processes(workers, model, counted)
         if counted.releases_gil and model.variables:  # an empty cube loads the kernel once, outside the time limit
             empty = sample._replace(pins=(*sample.pins, (0, model.variables[0].domain[0] - 1)))
             list(counted.count_cubes(model, [empty], deadline))
-        return Threads(self.workers, model, counted)
+        return Threads(workers, model, counted)
