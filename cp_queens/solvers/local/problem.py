@@ -19,6 +19,8 @@ from cp_queens.solvers.running.deadline import Deadline
 
 MAX_CELLS = 100_000_000
 MAX_VALUE = 2**40
+INDEX = np.int32
+"""On a huge model, much of the time goes to getting fresh memory, so the numbers of variables and terms are narrow."""
 
 
 def fits(model: Model) -> bool:
@@ -66,25 +68,33 @@ class Problem:
         self.pool: Any = None
         """Where one AllDifferent keeps all variables apart: the values to deal out."""
         self.cells = 0
-        none = np.zeros(0, dtype=np.int64)
-        owners, scale, base = map(np.concatenate, zip((none, none, none), *self._read_terms(model)))
-        # The kernel places the variables in its own order: those with a hint first, and then by domain size.
+        self._choose_order()
+        self._list_terms(model)
+
+    def _choose_order(self) -> None:
+        """The kernel places the variables in its own order: those with a hint first, and then by domain size."""
         domain_of, domain_start, members = self.domains
         sizes = np.diff(domain_start)[domain_of]
         sizes[list(self._hint)] = 0
         placed = np.argsort(sizes, kind="stable")
-        self.domains, self.rank = (domain_of[placed], domain_start, members), np.argsort(placed, kind="stable")
+        self.domains, self.rank = (domain_of[placed], domain_start, members), np.empty(self.count, dtype=INDEX)
+        self.rank[placed] = np.arange(self.count, dtype=INDEX)
         self.hints = np.array([self._hint[index] for index in sorted(self._hint)], dtype=np.int64)
-        owners = self.rank[owners]
-        order = np.argsort(owners, kind="stable")
-        start = np.concatenate([[0], np.cumsum(np.bincount(owners, minlength=self.count))])
-        self.terms = start, scale[order], base[order]
+
+    def _list_terms(self, model: Model) -> None:
+        """Each variable's terms stand together."""
+        groups = [(self.rank[owners], scale, base) for owners, scale, base in self._read_terms(model)]
+        owners = np.concatenate([np.zeros(0, dtype=INDEX), *(group[0] for group in groups)])
+        start = np.zeros(self.count + 1, dtype=INDEX)
+        np.cumsum(np.bincount(owners, minlength=self.count), out=start[1:])
+        order, none = np.argsort(owners, kind="stable"), np.zeros(0, dtype=np.int64)
+        self.terms = start, *(np.concatenate([none, *(group[k] for group in groups)])[order] for k in (1, 2))
 
     def _read_domains(self, model: Model, deadline: Deadline) -> None:
         """Variables share their declaration's domain, except those that unary constraints narrow."""
         declarations = model.declarations.values()
         members = [as_array(declaration.domain) for declaration in declarations]
-        domain_of = np.repeat(np.arange(len(members)), [declaration.size for declaration in declarations])
+        domain_of = np.repeat(np.arange(len(members), dtype=INDEX), [declaration.size for declaration in declarations])
         bounds = Bounds()
         narrowed: dict[Variable, Any] = {
             d.variable(i): as_array(each) for d in declarations for i, each in enumerate(d.domains or ())
@@ -116,8 +126,8 @@ class Problem:
                 continue
             if int(abs(scale).max()) * max(-self.lowest, self.highest) > 2**60:
                 raise LimitError("its numbers could overflow 64 bits")
-            ends = [scale * end + offset for end in (self.lowest, self.highest)]
-            low, high = min(int(end.min()) for end in ends), max(int(end.max()) for end in ends)
+            ends = (scale * end + offset for end in (self.lowest, self.highest))
+            low, *_, high = sorted(int(extreme) for end in ends for extreme in (end.min(), end.max()))
             if self.cells + high - low > MAX_CELLS:
                 raise LimitError(f"its terms span more than the limit of {MAX_CELLS:,} values")
             yield owners, scale, offset + (self.cells - low)
