@@ -48,6 +48,15 @@ def test_a_run_that_is_cut_short_has_a_true_bound(solver, sign):
     assert sign * (result.bound - 100) <= 25 <= sign * (result.objective - 100) and result.status == "solved"
 
 
+def test_an_improvement_is_reported_before_the_search_goes_on():
+    def stop(solution):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        solve(load_model("jobshop"), solver="sat", on_solution=stop)
+    assert caught.value.result.bound < solve(load_model("jobshop"), solver="sat").objective
+
+
 def test_without_an_objective_there_is_no_bound():
     seen = []
     result = solve(queens(4), on_solution=seen.append)

@@ -37,7 +37,7 @@ def configured(parameters: Mapping[str, Any]) -> Any:
 
 def run(model: Any, size: int, parameters: Mapping[str, Any], deadline: Deadline) -> Generator[ValueTuple, None, None]:
     """Yield the first `size` values of each solution that CP-SAT reports. It ends only if the search did."""
-    solver, relay = configured(parameters), Relay()
+    solver, relay = configured(parameters), Relay(optimising=model.has_objective())
     variables = [model.get_int_var_from_proto_index(index) for index in range(size)]
 
     def report(bound: float) -> None:

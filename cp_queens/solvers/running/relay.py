@@ -18,10 +18,14 @@ class Closed(BaseException):
 
 
 class Relay:
-    """Passes results from a search in one thread to a reader in another."""
+    """Passes results from a search in one thread to a reader in another.
 
-    def __init__(self) -> None:
+    When `optimising`, each result is passed at once, because the reader notes the time of each improvement.
+    """
+
+    def __init__(self, optimising: bool = False) -> None:
         self.closed = False
+        self._batch = 1 if optimising else BATCH
         self._items: deque[Any] = deque()
         self._ready, self._resume = threading.Event(), threading.Semaphore(0)
         self._awaited = threading.Event()
@@ -29,7 +33,7 @@ class Relay:
     def emit(self, item: object) -> None:
         """Hand over a result. After a full batch, wait: the search gets no free time while it is read."""
         self._items.append(item)
-        if len(self._items) >= BATCH and not self.closed:
+        if len(self._items) >= self._batch and not self.closed:
             self._ready.set()
             self._resume.acquire()
 

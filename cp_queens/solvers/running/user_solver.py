@@ -79,7 +79,7 @@ def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline, model: Mode
     if not deadline.is_limited:
         yield from start()
     else:
-        relay = Relay()
+        relay = Relay(optimising=model is not None and model.objective is not None)
 
         def work() -> None:
             for item in start():

@@ -83,7 +83,7 @@ class Sat(Solver):
         with deadline.timing("loading"):
             import pysat.card
             import pysat.solvers  # noqa: F401
-        relay = Relay()
+        relay = Relay(optimising=model.objective is not None)
 
         def work() -> None:
             encoding = self._encode(model, deadline, relay.check)
