@@ -182,7 +182,7 @@ def main() -> None:
     parser.add_argument("--cpu", action="store_true", help="measure CPU time, for a machine that is busy")
     arguments = parser.parse_args()
     clock = cpu_time if arguments.cpu else time.perf_counter
-    print("| solver | task | ours | direct | ratio | within the aim |\n| --- | --- | ---: | ---: | ---: | --- |")
+    print("| solver | task | ours | direct | ratio |\n| --- | --- | ---: | ---: | ---: |")
     for name, direct in DIRECT.items():
         solve(queens(4), solver=name), direct.queens(4, False)  # imports are not timed
         for title, task in tasks().items():
@@ -192,10 +192,7 @@ def main() -> None:
             while len(rounds) < arguments.rounds and sum(map(sum, rounds)) < arguments.budget:
                 rounds.append([timed(run, task.answer, clock) for run in runs])
             mine, theirs = map(statistics.median, zip(*rounds))
-            verdict = "yes" if mine <= 2 * theirs + 0.1 else "no"
-            print(
-                f"| `{name}` | {title} | {mine:.3f} s | {theirs:.3f} s | {mine / theirs:.2f} | {verdict} |", flush=True
-            )
+            print(f"| `{name}` | {title} | {mine:.3f} s | {theirs:.3f} s | {mine / theirs:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
