@@ -34,7 +34,7 @@ def cell(model: Model, solver: str, optimum: int | None) -> str:
         except LimitError:
             return "refused"
         if not result.complete:
-            return f"{result.objective} after {TIME_LIMIT} s"
+            return f"{result.objective or 'no schedule'} after {TIME_LIMIT} s"
         if result.objective != optimum:
             raise SystemExit(f"{solver} gives {result.objective}, not {optimum}")
         times.append(result.seconds)

@@ -25,8 +25,8 @@ ROUND_SECONDS, MAX_ROUNDS = 10, 31
 SWITCHED_OFF = {"no AVX-512": ("avx512", "evex512", "avx10"), "no AVX2": ("avx512", "evex512", "avx10", "avx2")}
 
 
-def row(name: str, fast: Callable[[], float], slow: Callable[[], float]) -> None:
-    rounds = [(fast(), slow())]
+def row(name: str, fast: Callable[[], float], slow: Callable[[], float], fewest_rounds: int = 1) -> None:
+    rounds = [(fast(), slow()) for _ in range(fewest_rounds)]
     while sum(map(sum, rounds)) < ROUND_SECONDS and len(rounds) < MAX_ROUNDS:
         rounds.append((fast(), slow()))
     a, b = map(statistics.median, zip(*rounds))
@@ -73,7 +73,7 @@ def main() -> None:
     row("N = 18, b1 blocked", lambda: blocked(18, "b1"), lambda: blocked(18, "b1", SHIFT))
     for name in SWITCHED_OFF:
         with_features_off(name)
-    row("N = 19, two workers against one", lambda: ours(19, workers=2), lambda: ours(19))
+    row("N = 19, two workers against one", lambda: ours(19, workers=2), lambda: ours(19), fewest_rounds=11)
 
 
 if __name__ == "__main__":

@@ -72,3 +72,8 @@ def test_small_questions_load_no_heavy_library(arguments):
         "print({'ortools', 'numba', 'matplotlib', 'distributed'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
+
+
+def test_the_main_help_lists_the_commands_without_loading_rich():
+    code = "import sys; from cp_queens.cli.main import run; run(['--help']); assert 'rich' not in sys.modules"
+    assert "Count the solutions." in subprocess.check_output([sys.executable, "-c", code], text=True)

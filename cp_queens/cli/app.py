@@ -38,7 +38,9 @@ SUMMARIES = {
 
 def application(wanted: Collection[str] = SUMMARIES) -> typer.Typer:
     """Only the wanted commands are imported. The others are there by name, for the main help."""
-    app = typer.Typer(add_completion=False, rich_markup_mode="markdown", pretty_exceptions_enable=False)
+    # The main help is plain text, because loading Rich to draw it would double its time.
+    markup: Any = "markdown" if SUMMARIES.keys() & wanted else None
+    app = typer.Typer(add_completion=False, rich_markup_mode=markup, pretty_exceptions_enable=False)
     app.callback(invoke_without_command=True)(_about)
     for name, summary in SUMMARIES.items():
         if name in wanted:
@@ -47,7 +49,7 @@ def application(wanted: Collection[str] = SUMMARIES) -> typer.Typer:
             module = import_module(f"cp_queens.cli.{'lists' if name in ('models', 'solvers') else name}")
             app.command(name, cls=Command, short_help=summary)(getattr(module, name))
         else:
-            app.command(name, help=summary)(lambda: None)
+            app.command(name, short_help=summary)(lambda: None)
     return app
 
 
