@@ -8,6 +8,10 @@ SOLVERS = ["cpsat", "sat", "backtrack", "auto"]
 BOARD = (5, 2, 0, 7, 3, 1, 6, 4)
 
 
+def stop(solution):
+    raise KeyboardInterrupt
+
+
 @pytest.mark.parametrize("solver", SOLVERS)
 def test_a_hint_is_tried_first_and_never_changes_the_answer(solver):
     model = queens(8)
@@ -37,9 +41,6 @@ def test_each_improvement_is_reported(solver):
 @pytest.mark.parametrize("solver", ["cpsat", "sat", "backtrack"])
 @pytest.mark.parametrize("sign", [1, -1])
 def test_a_run_that_is_cut_short_has_a_true_bound(solver, sign):
-    def stop(solution):
-        raise KeyboardInterrupt
-
     model = load_model("golomb", 7)
     (model.minimize if sign > 0 else model.maximize)(sign * model.objective + 100)
     with pytest.raises(KeyboardInterrupt) as caught:
@@ -49,9 +50,6 @@ def test_a_run_that_is_cut_short_has_a_true_bound(solver, sign):
 
 
 def test_an_improvement_is_reported_before_the_search_goes_on():
-    def stop(solution):
-        raise KeyboardInterrupt
-
     with pytest.raises(KeyboardInterrupt) as caught:
         solve(load_model("jobshop"), solver="sat", on_solution=stop)
     assert caught.value.result.bound < solve(load_model("jobshop"), solver="sat").objective
