@@ -13,8 +13,8 @@ from typer.core import TyperCommand, TyperOption
 
 from cp_queens.cli.output import Exit, print_json
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import describe_error, file_guard, raised_by_constraint, running_lines
 from cp_queens.puzzles.gallery import GALLERY
+from cp_queens.puzzles.user_code import describe_error, file_guard, raised_by_constraint, running_lines
 from cp_queens.questions.session import raised_by_solver
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.interrupts import ctrl_c_kept

@@ -11,7 +11,8 @@ from typing import Any, get_args
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.notation import parse_value
-from cp_queens.puzzles.files import decode, read_bytes, read_text
+from cp_queens.puzzles.decoding import decode
+from cp_queens.puzzles.files import read_bytes, read_text
 from cp_queens.puzzles.minizinc.dzn import read_dzn
 
 MAX_BYTES = 20_000_000

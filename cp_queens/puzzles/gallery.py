@@ -14,11 +14,11 @@ from typing import Any
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.puzzles.data import read_data, require_type
-from cp_queens.puzzles.files import describe_error, file_guard, run_file
 from cp_queens.puzzles.minizinc import SUFFIXES, MiniZincFile
 from cp_queens.puzzles.minizinc.dzn import Assigned
 from cp_queens.puzzles.queens import queens, require_size
 from cp_queens.puzzles.show import Show
+from cp_queens.puzzles.user_code import describe_error, file_guard, run_file
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the gallery inside the package; a checkout has it at the top level.

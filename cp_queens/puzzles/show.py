@@ -8,7 +8,7 @@ from typing import Any
 
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.files import describe_error, file_guard, user_line
+from cp_queens.puzzles.user_code import describe_error, file_guard, user_line
 
 
 class Show:

@@ -20,7 +20,8 @@ from cp_queens.puzzles.boards.regions import read_regions, require_only_puzzle, 
 from cp_queens.puzzles.boards.rows import is_lone
 from cp_queens.puzzles.boards.scan import Line, Part, normal, scan
 from cp_queens.puzzles.boards.sections import Section, sections
-from cp_queens.puzzles.files import decode, read_bytes
+from cp_queens.puzzles.decoding import decode
+from cp_queens.puzzles.files import read_bytes
 from cp_queens.puzzles.queens import require_size
 
 MAX_BYTES = 50_000_000

@@ -19,7 +19,8 @@ from typing import Any
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.puzzles.boards.reader import BoardFile
-from cp_queens.puzzles.files import describe_error, read_utf8
+from cp_queens.puzzles.files import read_utf8
+from cp_queens.puzzles.user_code import describe_error
 from cp_queens.questions.bench.copies import Copies, own_modules
 from cp_queens.questions.bench.inputs import Input
 from cp_queens.questions.bench.journal import MAX_BYTES, RESULTS, read_records, writing

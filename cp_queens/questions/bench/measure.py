@@ -13,8 +13,8 @@ import numpy as np
 from cp_queens.modelling.errors import InputError, LimitError, NotInstalledError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.files import describe_error, raised_by_constraint
 from cp_queens.puzzles.queens import queens
+from cp_queens.puzzles.user_code import describe_error, raised_by_constraint
 from cp_queens.questions.bench.records import Record
 from cp_queens.questions.count import count
 from cp_queens.questions.results import CountResult, SolveResult

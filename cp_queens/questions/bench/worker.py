@@ -16,7 +16,7 @@ from multiprocessing.connection import Connection, Pipe
 from typing import Any, NoReturn
 
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import describe_error
+from cp_queens.puzzles.user_code import describe_error
 from cp_queens.questions.bench.measure import Question, load_libraries, measure, warm_up
 from cp_queens.questions.bench.records import Record
 from cp_queens.questions.bench.supervisor import Supervisor

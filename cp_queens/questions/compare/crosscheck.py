@@ -8,7 +8,7 @@ from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.files import describe_error, raised_by_constraint
+from cp_queens.puzzles.user_code import describe_error, raised_by_constraint
 from cp_queens.questions.compare.ledger import Ledger
 from cp_queens.questions.compare.report import Disagreement, Run
 from cp_queens.questions.session import Session

@@ -9,8 +9,8 @@ from typing import Any, Literal
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import counted, shorten
-from cp_queens.puzzles.files import describe_error
 from cp_queens.puzzles.gallery import Definition
+from cp_queens.puzzles.user_code import describe_error
 from cp_queens.questions.mark import witness
 from cp_queens.questions.mark.asking import Asker
 from cp_queens.questions.mark.key import Key, Part

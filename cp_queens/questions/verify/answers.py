@@ -9,7 +9,7 @@ from typing import Any
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
-from cp_queens.puzzles.files import describe_error, user_line
+from cp_queens.puzzles.user_code import describe_error, user_line
 from cp_queens.questions.count import count
 from cp_queens.questions.solve import solutions, solve
 from cp_queens.questions.verify.cases import MAX_BRUTE_FORCE, Case

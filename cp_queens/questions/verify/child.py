@@ -16,7 +16,7 @@ from queue import Empty, SimpleQueue
 from typing import IO, Any, NoReturn
 
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import describe_error
+from cp_queens.puzzles.user_code import describe_error
 from cp_queens.questions.bench.pool import module_folders
 from cp_queens.questions.verify.answers import QUESTIONS, Answers, ask
 from cp_queens.questions.verify.cases import Case

@@ -6,7 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import describe_error, file_guard, run_file
+from cp_queens.puzzles.user_code import describe_error, file_guard, run_file
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import as_solver
 
