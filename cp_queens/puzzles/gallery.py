@@ -16,6 +16,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.puzzles.data import read_data, require_type
 from cp_queens.puzzles.minizinc import SUFFIXES, MiniZincFile
 from cp_queens.puzzles.minizinc.dzn import Assigned
+from cp_queens.puzzles.own_modules import OwnModules
 from cp_queens.puzzles.queens import queens, require_size
 from cp_queens.puzzles.show import Show
 from cp_queens.puzzles.user_code import describe_error, file_guard, run_file
@@ -44,8 +45,9 @@ def _is_file(source: str | PathLike[str]) -> bool:
     return Path(source).suffix.lower() in (".py", *SUFFIXES)
 
 
-def _guarded(source: str | PathLike[str]) -> AbstractContextManager[Any]:
-    return file_guard.get()(source) if _is_file(source) else nullcontext()
+def guarded(source: str | PathLike[str]) -> AbstractContextManager[Any]:
+    """The block in which a model is loaded or built. A command stops it at the time limit."""
+    return file_guard.get()(source)
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Definition:
     build: Callable[..., Any]
     show: Callable[..., Any] | None = None
     in_gallery: bool = False
+    modules: OwnModules | None = None
 
     @staticmethod
     def load(source: str | PathLike[str]) -> "Definition":
@@ -69,12 +72,12 @@ class Definition:
                 names = ", ".join(["queens", *files])
                 raise InputError(f"unknown model {str(source)!r}; give a .py, .mzn or .fzn file, or one of {names}")
             path = files[str(source)]
-        with _guarded(source):
-            module = run_file(path)
+        with guarded(source):
+            module, own = run_file(path)
         if not callable(build := getattr(module, "build", None)):
             raise ModelError(f"{path} must define a function `build(...) -> Model`")
         show = getattr(module, "show", None)
-        return Definition(str(source), build, show if _takes_one(show) else None, not _is_file(source))
+        return Definition(str(source), build, show if _takes_one(show) else None, not _is_file(source), own)
 
     @property
     def _signature(self) -> Mapping[str, inspect.Parameter]:
@@ -142,7 +145,7 @@ class Definition:
 
     def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:
         build, source = self.bind(n, params, data), self.source
-        with _guarded(source):
+        with guarded(source), self.modules.importable() if self.modules else nullcontext():
             try:
                 model = build()
             except (Exception, SystemExit) as error:
@@ -168,7 +171,7 @@ class _MiniZincDefinition(Definition):
 
     @property
     def _signature(self) -> Mapping[str, inspect.Parameter]:
-        with _guarded(self.source):
+        with guarded(self.source):
             return self.build.parameters
 
     def size_parameter(self, given: Mapping[str, Any] = {}) -> inspect.Parameter | None:
@@ -191,7 +194,7 @@ class _MiniZincDefinition(Definition):
 
     def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:
         build = self.bind(n, params, data)
-        with _guarded(self.source):
+        with guarded(self.source):
             return build()  # type: ignore[no-any-return]
 
 

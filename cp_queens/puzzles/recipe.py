@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from cp_queens.modelling.model import Model
 from cp_queens.puzzles.clues import add_clues
-from cp_queens.puzzles.gallery import Data, Definition
+from cp_queens.puzzles.gallery import Data, Definition, guarded
 
 if TYPE_CHECKING:  # few commands have a board file, so the readers are imported when one does
     from cp_queens.puzzles.boards.instance import Instance
@@ -65,6 +65,10 @@ class Recipe:
     def sized(self, n: int | None) -> tuple[int | None, Model]:
         """The model, and the N that it was built with, if it has one."""
         definition = self.definition()
+        with guarded(definition.source):  # clues and `where` may take as long to add as the model takes to build
+            return self._sized(definition, n)
+
+    def _sized(self, definition: Definition, n: int | None) -> tuple[int | None, Model]:
         texts = {key: text for key, text in self.typed.items() if key in definition.text_keys}
         if self.file is None:
             model = definition.model(n, {**self.params, **texts}, self.data)

@@ -14,25 +14,26 @@ from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.globals.predicate import raised_by_predicate
 from cp_queens.puzzles.files import MAX_SOURCE_BYTES, read_bytes
+from cp_queens.puzzles.own_modules import OwnModules, plain_names
 
 file_guard: ContextVar[Callable[[Any], AbstractContextManager[Any]]] = ContextVar("file_guard", default=nullcontext)
-"""Given a user's file, the block in which its code runs. A command applies its time limit through this."""
+"""Given a model's file or name, the block in which its code runs. A command applies its time limit through this."""
 
 _run_paths: set[str] = set()
 
 
-def run_file(path: Path) -> ModuleType:
-    """Run a Python file as a module. It may import the files beside it."""
-    source, folder = read_bytes(path, MAX_SOURCE_BYTES), str(path.resolve().parent)
-    module = ModuleType(f"cp_queens_file_{len(_run_paths)}")
+def run_file(path: Path) -> tuple[ModuleType, OwnModules]:
+    """Run a Python file as a module. It may import the files beside it, which are its own modules."""
+    source, own = read_bytes(path, MAX_SOURCE_BYTES), OwnModules(path.resolve())
+    module = ModuleType(own.name)
     module.__file__ = str(path)
     _run_paths.add(str(path))
     # Dataclasses look their module up while it runs. Afterwards it is taken out again, so that its
     # functions are pickled by value, and travel to workers that do not have the file.
-    sys.modules[module.__name__] = module
-    sys.path.append(folder)
+    sys.modules[own.name] = module
     try:
-        exec(compile(source, str(path), "exec", dont_inherit=True), vars(module))
+        with own.importable():
+            exec(own.compiled(source, str(path)), vars(module))
     except SyntaxError as error:
         advice = "; save it as UTF-8" if re.search("null bytes|utf-8", error.msg, re.IGNORECASE) else ""
         place = f"{error.filename or path}, line {error.lineno or 1}"
@@ -40,9 +41,8 @@ def run_file(path: Path) -> ModuleType:
     except (Exception, SystemExit) as error:
         raise ModelError(describe_error(error)) from error
     finally:
-        del sys.modules[module.__name__]
-        sys.path.remove(folder)
-    return module
+        del sys.modules[own.name]
+    return module, own
 
 
 def user_line(error: BaseException) -> str | None:
@@ -69,6 +69,6 @@ def raised_by_constraint(error: BaseException) -> bool:
 
 def describe_error(error: BaseException) -> str:
     """An error in one message, with the user's file and line if it came through one."""
-    text = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+    text = plain_names(str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}")
     notes = "".join(f" ({note})" for note in getattr(error, "__notes__", ()))
     return f"{place}: {text}{notes}" if (place := user_line(error)) else text + notes

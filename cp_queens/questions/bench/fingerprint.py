@@ -1,12 +1,11 @@
 """Digests that change when a model or a user's code does, so that a resumed benchmark reuses no stale run.
 
 A run gets a user's code as a pickle, so the digest of that code is the digest of its pickle. Where the pickle only
-names a module for the run to import, the digest covers that module's file.
+names a module for the run to import, the digest covers that module's file, and the user's files that it imports.
 """
 
 import hashlib
 import io
-import re
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -18,6 +17,8 @@ from cp_queens.modelling.expressions import Expression, Variable, extent
 from cp_queens.modelling.globals.predicate import Predicate
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.variables import Declaration
+from cp_queens.puzzles.imported_files import imported_files, is_library
+from cp_queens.puzzles.own_modules import PRIVATE_NAME, loads, plain_names
 from cp_queens.solvers.contract import Solver
 
 
@@ -65,8 +66,9 @@ def _code_digest(code: object, nodes: dict[Expression, int]) -> str:
         """It leaves out what differs from one process to the next. Nothing ever loads its pickles."""
 
         def persistent_id(self, thing: Any) -> bytes | None:
-            if isinstance(thing, str):  # the module of a user's file is numbered in the order of loading
-                return ascii(re.sub(r"^cp_queens_file_\d+$", "a user's file", thing)).encode()
+            if isinstance(thing, str):  # the private names of a user's modules differ from one load to the next
+                modules.update(private["load"] for private in PRIVATE_NAME.finditer(thing))
+                return ascii(plain_names(thing)).encode()
             if isinstance(thing, set | frozenset):
                 return f"set {sorted(_code_digest(member, nodes) for member in thing)}".encode()
             if isinstance(thing, Variable | Declaration):
@@ -83,9 +85,21 @@ def _code_digest(code: object, nodes: dict[Expression, int]) -> str:
             return recipe
 
     StablePickler(pickled := io.BytesIO()).dump(code)
+    files = {file for name in modules for file in _files_behind(name)}
+    return digest([hashlib.sha256(pickled.getvalue()).hexdigest(), *file_digests(files)])
+
+
+def _files_behind(module: str) -> set[Path]:
+    """The files that decide what the code of a module does."""
+    top = module.partition(".")[0]
+    if private := PRIVATE_NAME.match(module):
+        return load.files() if (load := loads().get(private["load"])) else set()
+    file = getattr(sys.modules.get(module), "__file__", None)
     # What the main script defines is in the pickle itself.
-    skipped = {"__main__", "cp_queens", "cloudpickle", *sys.stdlib_module_names}
-    imported = (sys.modules.get(name) for name in sorted(modules) if name.partition(".")[0] not in skipped)
-    files = (Path(getattr(module, "__file__", None) or "") for module in imported)
-    contents = [pickled.getvalue(), *(file.read_bytes() for file in files if file.is_file())]
-    return digest(hashlib.sha256(content).hexdigest() for content in contents)
+    if not file or top in ("__main__", "cp_queens", "cloudpickle", *sys.stdlib_module_names):
+        return set()
+    return {Path(file)} if is_library(top) else imported_files([Path(file)], [])
+
+
+def file_digests(files: Iterable[Path]) -> list[str]:
+    return [hashlib.sha256(file.read_bytes()).hexdigest() for file in sorted(files) if file.is_file()]

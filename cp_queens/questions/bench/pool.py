@@ -6,7 +6,6 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from multiprocessing.connection import Connection, Pipe, wait
-from pathlib import Path
 from time import monotonic
 from typing import TypeVar, cast
 
@@ -84,10 +83,3 @@ class RunWorkers:
         latest = monotonic() + EXIT_SECONDS
         for worker in self._workers:
             worker.end(latest - monotonic())
-
-
-def module_folders() -> list[str]:
-    """Where the loaded modules came from. A model file's neighbours are loaded from outside `sys.path`."""
-    files = (vars(module).get("__file__") for name, module in list(sys.modules.items()) if "." not in name and module)
-    paths = {Path(file) for file in files if isinstance(file, str)}
-    return sorted({str((path.parent if path.stem == "__init__" else path).parent.absolute()) for path in paths})

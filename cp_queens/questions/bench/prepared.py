@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles.own_modules import loads
 from cp_queens.puzzles.published import published_count
-from cp_queens.questions.bench.fingerprint import digest, model_fingerprint
+from cp_queens.questions.bench.fingerprint import digest, file_digests, model_fingerprint
 from cp_queens.questions.bench.grid import Instance
 from cp_queens.questions.bench.records import instance_name
 from cp_queens.questions.bench.worker import pack
@@ -25,13 +26,15 @@ class Prepared:
 
 
 def prepare(instance: Instance) -> Prepared:
+    earlier = loads()
     model, question = instance.build(), instance.question
+    modules = {file for name, load in loads().items() if name not in earlier for file in load.files()}
     if question.task == "count":
         require_choice(model, question.optimal)
     _, over = projection(model, question.over)
     return Prepared(
         pack(model, instance.model),
-        digest([model_fingerprint(model), over, question.optimal]),
+        digest([model_fingerprint(model), over, question.optimal, *file_digests(modules)]),
         published_count(model) if over is None else None,
         model.maximizing if question.task == "solve" and model.objective is not None else None,
     )

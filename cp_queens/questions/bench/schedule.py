@@ -16,7 +16,7 @@ from cp_queens.questions.bench.configurations import Configuration
 from cp_queens.questions.bench.fingerprint import digest
 from cp_queens.questions.bench.grid import Instance
 from cp_queens.questions.bench.journal import Journal
-from cp_queens.questions.bench.pool import RunWorkers, module_folders
+from cp_queens.questions.bench.pool import RunWorkers
 from cp_queens.questions.bench.prepared import Prepared, prepare, prepare_each_kind
 from cp_queens.questions.bench.records import INSTANCE, Record, grouped, new_record
 from cp_queens.questions.bench.worker import Job
@@ -70,7 +70,6 @@ class Schedule:
         """For a model and a solver, the size at which it timed out on every instance."""
         self._hardware = machine.hardware()
         self._prepared = prepare_each_kind(self._instances)
-        self._path = module_folders()
 
     def run(self, journal: Journal) -> Benchmark:
         results = Benchmark()
@@ -123,7 +122,7 @@ class Schedule:
                     journal.append(record)
                     self._keep(record)
                 else:
-                    job = Job(prepared.packed, configuration.packed(repeat), instance.question, self._path)
+                    job = Job(prepared.packed, configuration.packed(repeat), instance.question)
                     yield record, configuration.solver.name, job
 
     def _is_worth_running(self, instance: Instance, configuration: Configuration) -> bool:

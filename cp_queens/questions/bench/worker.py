@@ -7,7 +7,6 @@ as a program of its own, and not by `multiprocessing`, so that it never imports 
 import gc
 import os
 import pickle
-import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -31,8 +30,6 @@ class Job:
     model: bytes
     solver: bytes
     question: Question
-    path: list[str]
-    """The folders that hold the modules which the model and the solver refer to."""
 
 
 def pack(thing: Any, name: str) -> bytes:
@@ -85,7 +82,6 @@ def _run(job: Job, supervisor: Connection) -> NoReturn:
 def _outcome(job: Job, supervisor: Connection) -> Record:
     try:
         os.setpgid(0, 0)
-        sys.path += job.path
         solver, model = pickle.loads(job.solver), pickle.loads(job.model)
         warm_up(model, solver, job.question)
         supervisor.send(job.question.time_limit)

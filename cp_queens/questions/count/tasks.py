@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import cp_queens.puzzles.own_modules  # noqa: F401 (it lets a worker import the modules beside a model file)
 from cp_queens.modelling.model import Model
 from cp_queens.questions.count.counters import Countable
 from cp_queens.solvers.cubes import Cube

@@ -19,7 +19,7 @@ from pathlib import Path
 from time import monotonic
 from typing import Any, NoReturn
 
-from cp_queens.questions.bench.pool import THREADS, module_folders
+from cp_queens.questions.bench.pool import THREADS
 from cp_queens.questions.bench.supervisor import MEGABYTE
 from cp_queens.questions.bench.worker import pack
 from cp_queens.questions.mark.judge import Assignment, Verdict, judge
@@ -45,7 +45,7 @@ def outcomes(
 ) -> Generator[tuple[Path, Outcome], None, None]:
     """The caller's side: each submission's outcome, as it ends."""
     job, (connection, theirs) = pack((paths, assignment, limits), "the reference model"), Pipe()
-    folders = [*map(str, sys.path), *module_folders()]
+    folders = list(map(str, sys.path))
     program = f"import sys; sys.path[:] = {folders!a}; from {__name__} import serve; serve({theirs.fileno()})"
     with theirs:
         server = subprocess.Popen(
@@ -171,7 +171,6 @@ class Run:
 def _work(path: Path, assignment: Assignment, supervisor: Any) -> None:
     os.setsid()
     os.dup2(1, 2)  # standard input and output already lead nowhere
-    sys.dont_write_bytecode = True  # a submission may import the files beside it
     try:
         verdict, detail = judge(path, assignment, lambda stage: supervisor.send(stage[:MAX_DETAIL]))
     except BaseException as error:

@@ -17,7 +17,6 @@ from typing import IO, Any, NoReturn
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.user_code import describe_error
-from cp_queens.questions.bench.pool import module_folders
 from cp_queens.questions.verify.answers import QUESTIONS, Answers, ask
 from cp_queens.questions.verify.cases import Case
 from cp_queens.questions.verify.options import with_options
@@ -67,7 +66,7 @@ class Child:
             self._process = None
 
     def _start(self) -> None:
-        path = [*map(str, sys.path), *module_folders()]
+        path = list(map(str, sys.path))
         self._process = subprocess.Popen(
             [sys.executable, "-u", "-c", f"import sys; sys.path[:] = {path!a}; from {__name__} import serve; serve()"],
             stdin=subprocess.PIPE,

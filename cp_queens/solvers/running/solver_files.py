@@ -18,7 +18,7 @@ def load_solver(path: str | PathLike[str]) -> Solver:
 
 
 def _solver_in(path: str | PathLike[str]) -> Solver:
-    module = run_file(Path(path))
+    module, _ = run_file(Path(path))
     own = {name: value for name, value in vars(module).items() if getattr(value, "__module__", "") == module.__name__}
     classes = [value for value in own.values() if inspect.isclass(value) and hasattr(value, "solutions")]
     leaves = [kind for kind in classes if not any(other is not kind and issubclass(other, kind) for other in classes)]

@@ -41,10 +41,11 @@ class Mine:
 
 @pytest.fixture
 def path(tmp_path):
-    (tmp_path / "neighbour_rules.py").write_text("def allowed(value):\n    return value != 7\n")
+    rules = "import limits\ndef allowed(value):\n    return value not in (7, limits.BANNED)\n"
+    (tmp_path / "neighbour_rules.py").write_text(rules)
+    (tmp_path / "limits.py").write_text("BANNED = 8\n")
     (tmp_path / "mine.py").write_text(USERS_FILE)
-    yield tmp_path / "mine.py"
-    sys.modules.pop("neighbour_rules", None)
+    return tmp_path / "mine.py"
 
 
 def fingerprints(path):
@@ -59,7 +60,8 @@ def fingerprints(path):
         ("mine.py", '"four"', '"four", "five"', ["model"]),
         ("mine.py", "> self.gap", ">= self.gap", ["model"]),
         ("mine.py", "[:2], 1)", "[:2], 2)", ["model"]),
-        ("neighbour_rules.py", "!= 7", "!= 1", ["model"]),
+        ("neighbour_rules.py", "(7,", "(1,", ["model", "solver"]),
+        ("limits.py", "8", "1", ["model", "solver"]),
         ("mine.py", "int = 10", "int = 20", ["solver"]),
         ("mine.py", "return [] if", "return () if", ["solver"]),
         ("mine.py", "WORDS = {", "WORDS =  {", []),
