@@ -50,6 +50,8 @@ def compare(
                 return Exit.WRONG if any(report.agree is False for _, report in reports) else Exit.CUT_SHORT
             size, model = recipe.sized(given)
             other = _second_model(recipe.for_model(against), size) if against else None
+            if against and other is not None and other.name == model.name:
+                model.name, other.name = recipe.model or model.name, against
             with status_line(partial(str, f"comparing the solvers on {_title(model.name, size)}")):
                 report, interrupted = even_if_interrupted(partial(ask, model, against=other))
             reports.append((size, report))

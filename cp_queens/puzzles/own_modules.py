@@ -174,8 +174,9 @@ class _Finder:
         if (private := PRIVATE_NAME.match(name)) and private["folder"]:
             if path is not None:
                 return next(filter(None, (_find(name, folder) for folder in path)), None)
-            package = ModuleSpec(name, None, is_package=True)
-            package.submodule_search_locations = [os.fsdecode(bytes.fromhex(private["folder"]))]
+            package, folder = ModuleSpec(name, None, is_package=True), os.fsdecode(bytes.fromhex(private["folder"]))
+            # A cluster's worker may not have that folder. There the modules are installed like any others.
+            package.submodule_search_locations = [folder] if os.path.isdir(folder) else sys.path
             return package
         if _running and _lock.acquire(blocking=False):  # another thread's imports are not the file's
             try:

@@ -3,6 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import cloudpickle
 import pytest
 
 from cp_queens import ModelError, bench, compare, count, load_model
@@ -69,7 +70,7 @@ def test_two_models_never_share_a_module(tmp_path, way):
 def test_compare_and_mark_see_the_difference(tmp_path, cli):
     ref, other = queens_and_rooks(tmp_path)
     outcome = cli("compare", 5, "--model", other, "--against", ref, "--solver", "backtrack")
-    assert outcome.code == 1 and "120" in outcome.out and "10" in outcome.out
+    assert outcome.code == 1 and "120" in outcome.out and f"{other} has a solution" in " ".join(outcome.out.split())
     assert "under-constrained" in cli("mark", other.parent, "--against", ref, "--sizes", 5).out
 
 
@@ -158,3 +159,14 @@ def test_a_library_is_not_replaced_by_a_file_with_its_name(tmp_path):
     ref, _ = queens_and_rooks(tmp_path)
     write(ref.parent, dict.fromkeys(["pathlib.py", "cp_queens.py"], "raise SystemExit"))
     assert counted(ref) == 10
+
+
+def test_a_worker_without_the_folder_imports_its_own_copy(tmp_path):
+    path = write(tmp_path / "here", {"model.py": LATE, **CHECKS})
+    packed = cloudpickle.dumps(load_model(path, 5))
+    path.parent.rename(tmp_path / "there")
+    code = (
+        "import pickle, sys, cp_queens.puzzles.own_modules; from cp_queens import count;"
+        "print(count(pickle.load(sys.stdin.buffer), solver='backtrack').count)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], input=packed, cwd=tmp_path / "there").strip() == b"10"
