@@ -11,8 +11,8 @@ from typing import Any, get_args
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.notation import parse_value
-from cp_queens.puzzles.decoding import decode
-from cp_queens.puzzles.files import read_bytes, read_text
+from cp_queens.puzzles.files import read_text
+from cp_queens.puzzles.json_text import parse_json
 from cp_queens.puzzles.minizinc.dzn import read_dzn
 
 MAX_BYTES = 20_000_000
@@ -24,30 +24,18 @@ def read_data(source: Any) -> dict[str, Any]:
         return dict(source)
     if not isinstance(source, str | PathLike):
         raise InputError(f"data must be the path of a JSON file, or a dict, not {source!r:.60}")
+    text = read_text(source, MAX_BYTES)
     if str(source).lower().endswith(".dzn"):
-        return read_dzn(read_text(source, MAX_BYTES), str(source))
-    if (text := decode(read_bytes(source, MAX_BYTES))) is None:
-        raise InputError(f"{source} is not text; save it as JSON")
+        return read_dzn(text, str(source))
     try:
-        data = json.loads(text, object_pairs_hook=_object, parse_constant=_refuse)
+        data = parse_json(text, parse_constant=_refuse)
     except json.JSONDecodeError as error:
         raise InputError(f"{source}, line {error.lineno}, column {error.colno}: not JSON: {error.msg}") from None
-    except RecursionError:
-        raise InputError(f"{source}: its brackets nest too deeply") from None
     except ValueError as error:
         raise InputError(f"{source}: {error}") from None
     if not isinstance(data, dict):
         raise InputError(f'{source} must hold one JSON object, such as {{"capacity": 10}}, not {json.dumps(data):.40}')
     return data
-
-
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in found:
-            raise ValueError(f"the key {key!r:.40} is given twice")
-        found[key] = value
-    return found
 
 
 def _refuse(constant: str) -> None:
@@ -57,8 +45,12 @@ def _refuse(constant: str) -> None:
 def parse_param(text: str) -> Any:
     """A number, true or false, a list in square brackets, or else the text itself."""
     if text.startswith("["):
-        with suppress(ValueError, RecursionError):
-            return json.loads(text)
+        try:
+            return parse_json(text)
+        except json.JSONDecodeError:
+            pass
+        except ValueError as error:
+            raise InputError(f"the list {text!r:.40}: {error}") from None
         with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
             if isinstance(tree := ast.parse(text, mode="eval").body, ast.List):
                 return ast.literal_eval(_Words().visit(tree))

@@ -35,6 +35,7 @@ _NO_SOLUTION = re.compile(
       | (?:^\ *|(?:solutions?|output)["\ :=]+)\[\s*\]""",
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_COLOURS = re.compile(rb"\x1b\[[0-9;]*m")  # with these codes of a terminal, text would look like a binary file
 _INLINE = re.compile(r"[\[({].*[\])}]|(?:[a-z]?\d++[ ,]++)++[a-z]?\d+|[\dQq]++(?:/[\dQq]++){3,}", re.IGNORECASE)
 
 
@@ -61,7 +62,7 @@ class BoardFile:
             name, data = str(fspath(source)), read_bytes(source, MAX_BYTES)
         if len(data) > MAX_BYTES:
             raise LimitError(f"{name} is larger than the limit of {MAX_BYTES:,} bytes")
-        text = data if isinstance(data, str) else decode(data)
+        text = data if isinstance(data, str) else decode(_COLOURS.sub(b"", data))
         if text is None or text.startswith("PK\x03\x04") or "\0" in text:
             raise InputError(f"{name} is not text; if it is a spreadsheet, save it as CSV")
         if text.lstrip().startswith(("<svg", "<?xml", "block-beta")):
