@@ -10,9 +10,9 @@ from pathlib import Path
 from benchmarks import suite
 from cp_queens import bench
 from cp_queens.questions.bench.agreement import answer
+from cp_queens.questions.bench.folder import REPORT
 from cp_queens.questions.bench.records import Record, instance_name
 from cp_queens.views.bench import table
-from cp_queens.views.bench.report import REPORT
 
 SOLVERS = [
     *("cpsat", "sat", "sat:encoding=direct|order|log"),

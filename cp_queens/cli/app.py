@@ -10,6 +10,7 @@ import typer
 
 from cp_queens.cli.output import Exit
 from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles.files import inputs
 from cp_queens.version import __version__
 
 # Typer's base class for mistakes in the arguments, which it does not export.
@@ -63,6 +64,7 @@ def _about(
 
 def run_command(app: typer.Typer, arguments: Sequence[str]) -> int:
     """Run one command, and return its exit code."""
+    inputs.clear()  # an earlier command's input may be this one's output
     try:
         try:
             code = app(list(arguments), prog_name="cp-queens", standalone_mode=False)

@@ -6,7 +6,7 @@ from typing import Annotated, get_args
 from typer import Option
 
 from cp_queens.cli import options
-from cp_queens.cli.output import Exit, write_file
+from cp_queens.cli.output import Exit, require_output, write_output
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import export as question
@@ -28,6 +28,7 @@ def export(
     if to is None:
         raise InputError(f"say which language to write: --to {', '.join(get_args(question.Language))}")
     model = recipe.build(options.parse_size(n))
+    require_output(output)
     try:
         text = question.export(
             model, to=to, solver=solver, time_limit=time_limit, over=options.parse_over(over), optimal=optimal
@@ -35,10 +36,7 @@ def export(
     except TimeoutError:
         terminal.note("Incomplete: the time limit was reached, and nothing was written.")
         return Exit.CUT_SHORT
-    if output is None:
-        terminal.write(text, end="")
-    else:
-        write_file(output, text)
+    write_output(output, text)
     if to == "dimacs" and model.objective is not None and optimal is None:
         terminal.note("DIMACS has no objective, so this allows every solution. Add --optimal to allow only the best.")
     return Exit.ANSWERED

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 from typer import Argument, Option
 
 from cp_queens.cli import options
-from cp_queens.cli.output import Exit, write_file
+from cp_queens.cli.output import Exit, require_output, write_output
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions import generate as question
 from cp_queens.views import terminal
@@ -31,6 +31,7 @@ def generate(
     params, chosen = options.parse_params(param or ()), random.randrange(10**6) if seed is None else seed
     if taken := sorted(params.keys() & {"n", "kind", "seed", "time_limit"}):
         raise InputError(f"{taken[0]} is not a --param; see --help")
+    require_output(output)
     try:
         board = question.generate(options.parse_size(n) or 0, kind=kind, seed=chosen, time_limit=time_limit, **params)
     except TimeoutError:
@@ -40,10 +41,7 @@ def generate(
         text = json.dumps({"n": board.n, "kind": kind, "seed": chosen, "board": board.rows()})
     else:
         text = draw(board, "svg") if format == "svg" else str(board)
-    if output is None:
-        terminal.write(text)
-    else:
-        write_file(output, text + "\n")
+    write_output(output, text + "\n")
     if seed is None:
         terminal.note(f"To make this board again, add --seed {chosen}")
     return Exit.ANSWERED

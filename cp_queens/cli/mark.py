@@ -9,11 +9,11 @@ from typing import Annotated, get_args
 from typer import Argument, Option
 
 from cp_queens.cli import options
-from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
+from cp_queens.cli.output import even_if_interrupted, exit_code, is_standard_output, print_json
 from cp_queens.modelling.notation import counted
 from cp_queens.questions import mark as question
 from cp_queens.questions.mark.judge import Verdict
-from cp_queens.questions.mark.sheet import Mark
+from cp_queens.questions.mark.sheet import Mark, as_csv
 from cp_queens.views import terminal
 from cp_queens.views.progress import status_line
 
@@ -48,12 +48,14 @@ def mark(
         time_limit=time_limit,
         memory_limit=memory_limit,
         workers=workers,
-        output=output,
+        output=None if is_standard_output(output) else output,
         progress=ready.append,
     )
     with status_line(lambda: f"{counted(len(ready), 'submission')} marked"):
         marks, interrupted = even_if_interrupted(ask)
-    if as_json:
+    if is_standard_output(output) and not interrupted:
+        terminal.write(as_csv(marks), end="")
+    elif as_json:
         print_json({"complete": not interrupted, "marks": [asdict(each) for each in marks]})
     else:
         terminal.show_table(["file", "verdict", "detail"], map(astuple, marks))

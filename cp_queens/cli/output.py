@@ -80,10 +80,23 @@ def exit_code(complete: bool, interrupted: bool) -> Exit:
     return Exit.INTERRUPTED if interrupted else Exit.ANSWERED if complete else Exit.CUT_SHORT
 
 
-def write_file(path: Path, text: str) -> None:
-    if path == Path("/dev/stdout"):  # in a command, that path leads to standard error
-        return terminal.write(text, end="")
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+def is_standard_output(path: Path | None) -> bool:
+    """In a command, these paths lead to standard error, so the command must print the text itself."""
+    return path is not None and os.path.abspath(path) in ("/dev/stdout", "/dev/fd/1", "/proc/self/fd/1")
+
+
+def require_output(path: Path | None) -> None:
+    from cp_queens.puzzles.writing import require_writable  # the main help does not need it
+
+    if path is not None and not is_standard_output(path):
+        require_writable(path)
+
+
+def write_output(path: Path | None, text: str) -> None:
+    """Without a path, the text is printed."""
+    from cp_queens.puzzles.writing import write_file
+
+    if path is None or is_standard_output(path):
+        terminal.write(text, end="")
+    else:
+        write_file(path, text)

@@ -7,7 +7,7 @@ from typer import Option
 
 from cp_queens import api
 from cp_queens.cli import options
-from cp_queens.cli.output import even_if_interrupted, exit_code, print_json, write_file
+from cp_queens.cli.output import even_if_interrupted, exit_code, print_json, require_output, write_output
 from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions.trace import DEFAULT_STEPS, MAX_STEPS, is_sat
 from cp_queens.views import terminal
@@ -38,10 +38,12 @@ def trace(
 ) -> int:
     """Watch backtracking, min-conflicts or clause learning, step by step, in the terminal or on a page."""
     model = recipe.build(options.parse_size(n))
+    solvers = [each if is_sat(each) else options.parse_solver(each) for each in solver or ["backtrack"]]
+    require_output(output)
     result, interrupted = even_if_interrupted(
         lambda: api.trace(
             model,
-            solvers=[each if is_sat(each) else options.parse_solver(each) for each in solver or ["backtrack"]],
+            solvers=solvers,
             max_steps=max_steps,
             limit=limit,
             time_limit=time_limit,
@@ -49,7 +51,7 @@ def trace(
         )
     )
     if output:
-        write_file(output, result.html())
+        write_output(output, result.html())
     if as_json:
         print_json({"complete": result.complete, "runs": list(map(_as_json, result.narrators))})
     elif output:

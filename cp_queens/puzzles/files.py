@@ -1,11 +1,15 @@
 """Reading users' files."""
 
 from os import PathLike
+from pathlib import Path
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.decoding import decode
 
 MAX_SOURCE_BYTES = 20_000_000
+
+inputs: set[Path] = set()
+"""The user's files that this command or program has read. No output may overwrite them."""
 
 
 def read_text(path: str | PathLike[str], most: int) -> str:
@@ -18,7 +22,7 @@ def read_text(path: str | PathLike[str], most: int) -> str:
 def read_utf8(path: str | PathLike[str], most: int) -> str:
     """The text of a file that this package wrote."""
     try:
-        text = read_bytes(path, most).decode("utf-8-sig")
+        text = _read(path, most).decode("utf-8-sig")
         if "\0" not in text:  # UTF-16 without a BOM decodes as UTF-8, with a zero beside each character
             return text
     except UnicodeDecodeError:
@@ -27,7 +31,13 @@ def read_utf8(path: str | PathLike[str], most: int) -> str:
 
 
 def read_bytes(path: str | PathLike[str], most: int) -> bytes:
-    """The contents of a file of at most `most` bytes."""
+    """The contents of a user's file of at most `most` bytes."""
+    data = _read(path, most)
+    inputs.add(Path(path).absolute())
+    return data
+
+
+def _read(path: str | PathLike[str], most: int) -> bytes:
     try:
         with open(path, "rb") as file:
             data = file.read(most + 1)

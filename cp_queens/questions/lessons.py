@@ -1,10 +1,12 @@
 """`lessons`: the notebooks, copied out of the package."""
 
+import os
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles.writing import write_file, writing
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the lessons inside the package; a checkout has them at the top level.
@@ -23,25 +25,12 @@ def lessons(folder: str | PathLike[str]) -> Copies:
     copied, kept, target = list[Path](), list[Path](), Path(folder)
     if target.exists() and not target.is_dir():
         raise InputError(f"{target} is a file; give a folder for the lessons")
-    try:
+    with writing(target):
         target.mkdir(parents=True, exist_ok=True)
-        for source in [*sorted(NOTEBOOKS.glob("*.ipynb")), NOTEBOOKS / "marking.py"]:
-            path = target / source.name
-            (copied if _create(path, source.read_bytes()) else kept).append(path)
-    except OSError as error:
-        raise InputError(f"cannot write {error.filename or target}: {error.strerror}") from None
+    for source in [*sorted(NOTEBOOKS.glob("*.ipynb")), NOTEBOOKS / "marking.py"]:
+        if os.path.lexists(path := target / source.name):
+            kept.append(path)
+        else:
+            write_file(path, source.read_bytes())
+            copied.append(path)
     return Copies(tuple(copied), tuple(kept))
-
-
-def _create(path: Path, content: bytes) -> bool:
-    """False if the name is taken."""
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except FileExistsError:
-        return False
-    except OSError as error:
-        if error.filename is None:  # it was opened, and the next call would keep the half that is written
-            path.unlink()
-        raise
-    return True

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import pytest
 
 from cp_queens.questions.bench.agreement import judged
+from cp_queens.questions.bench.folder import FIGURE_FILES
 from cp_queens.questions.bench.journal import read_records
 from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.views.bench import figures
@@ -30,7 +31,8 @@ def report(records, folder):
 
 def test_the_page_stands_alone_and_users_text_stays_text(tmp_path):
     hostile = "=<script>$\\frac$\x1b&"
-    (tmp_path / "cactus.svg").write_text("from an earlier grid")
+    report([FINISHED | {"board": name} for name in "ab"], tmp_path)
+    assert (tmp_path / "cactus.svg").exists()
     page = report([record | {"solver": hostile, "model": hostile} for record in STORED], tmp_path)
     assert "<script" not in page and not re.search(r'(src|href)="(?!#)', page)
     assert {path.name for path in tmp_path.glob("*.svg")} == {"time.svg", "translation.svg", "encoding.svg"}
@@ -39,7 +41,7 @@ def test_the_page_stands_alone_and_users_text_stays_text(tmp_path):
     with (tmp_path / "results.csv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file))
     assert [row["status"] for row in rows] == [record["status"] for record in STORED]
-    assert rows[0]["solver"] == f"'{hostile}"
+    assert rows[0]["solver"] == "'=<script>$\\frac$\\x1b&"
 
 
 def test_a_time_out_is_drawn_apart_from_the_line_and_left_out_of_the_fit():
@@ -141,6 +143,59 @@ def test_an_objective_line_ends_at_the_proof_or_at_the_limit():
     lines = figures.objective_against_time(study())[0].axes[0].lines
     assert lines[0].get_xydata().tolist() == [[0.5, 8], [1, 5], [2, 5]]
     assert lines[2].get_xydata().tolist() == [[0.1, 7], [10, 7]]
+
+
+def cut_off(solver, sign, *outcomes):
+    """Repeats that timed out, each with its best objective and its bound. With the sign -1 they maximise."""
+    shared = study()[-1] | {"solver": solver, "maximizing": sign < 0}
+    return [
+        shared
+        | {"repeat": repeat, "best": best and sign * best, "bound": sign * bound}
+        | {"history": best and [[0.1, sign * 900], [1.0 + repeat, sign * best]]}
+        for repeat, (best, bound) in enumerate(outcomes)
+    ]
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_best_is_the_best_of_the_repeats_and_so_is_the_bound(sign):
+    records = cut_off("a", sign, (748, 375), (615, 370)) + cut_off("b", sign, (613, 545), (None, 558))
+    shown = [(int(row["best"]), int(row["bound"])) for row in result_rows(records)]
+    assert shown == [(sign * 615, sign * 375), (sign * 613, sign * 558)]
+    expected = [f"best {sign * best}" for best in (615, 613, 613)]
+    assert [entry.below for entry in Overview.of(records).rows[0][1]] == expected
+    assert re.findall(r"best -?\d+", latex_table(records)) == expected
+    a, _, b, _, bound = figures.objective_against_time(records)[0].axes[0].lines
+    assert [line.get_ydata()[-1] for line in (a, b, bound)] == [sign * 615, sign * 613, sign * 558]
+    assert "median" in glossary(records)["time"]
+
+
+@pytest.mark.parametrize("draw", [figures.translation_against_search, figures.encoding_sizes])
+@pytest.mark.parametrize("sizes", [(0, 0), (5, 9)])
+def test_bars_show_one_instance_and_name_it(draw, sizes):
+    records = [
+        FINISHED | {"n": n, "board": name, "seconds": size, "translation_seconds": size, "variables": size}
+        for n, name, size in zip(sizes, ("small.json", "large.json"), (1, 100))
+    ]
+    figure, caption = draw(records)
+    assert [bar.get_height() for bar in figure.axes[0].patches] == [100]
+    assert "large.json" in figure.get_suptitle() and "large.json" in caption
+
+
+def test_a_line_against_n_does_not_mix_the_points_of_a_sweep():
+    swept = ({"parameter": "k", "value": k, "params": f"k={k}"} for k in (1, 3))
+    records = [FINISHED | point | {"n": n, "seconds": n * point["value"]} for point in swept for n in (4, 5)]
+    figure, _ = figures.time_against_size(records)
+    assert list(figure.axes[0].lines[0].get_ydata()) == [12, 15] and "k=3" in figure.get_suptitle()
+
+
+def test_the_folder_has_a_name_for_every_figure():
+    assert {f"{name}.svg" for name in figures.FIGURES} == set(FIGURE_FILES)
+
+
+def test_a_formula_inside_a_cell_is_guarded_and_a_negative_number_is_not(tmp_path):
+    report([study()[-1] | {"error": "a;=1+1", "bound": -3}], tmp_path)
+    (row,) = csv.DictReader((tmp_path / "results.csv").read_text(encoding="utf-8").splitlines())
+    assert (row["error"], row["bound"]) == ("a;'=1+1", "-3")
 
 
 def test_latex_prints_users_text_as_it_is():

@@ -4,7 +4,6 @@ import inspect
 import os
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import chdir
-from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -12,9 +11,9 @@ from typing import Any, Literal
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions.bench import archive
 from cp_queens.questions.bench.configurations import configurations
-from cp_queens.questions.bench.copies import Copies
+from cp_queens.questions.bench.copies import Copies, programs
 from cp_queens.questions.bench.inputs import Input
-from cp_queens.questions.bench.journal import open_journal
+from cp_queens.questions.bench.journal import Journal, open_journal
 from cp_queens.questions.bench.schedule import Benchmark, Progress, Schedule
 from cp_queens.questions.bench.study import Study
 from cp_queens.questions.over import Over
@@ -75,17 +74,18 @@ def bench(
 
 
 def _run(study: Study, output: Path | None, progress: Progress | None) -> Benchmark:
-    copies = Copies(study.files, wanted=output is not None)
-    if output is not None:
-        archive.require_room(output)
-    with copies.watching():
-        chosen = configurations(each.source if isinstance(each, Input) else each for each in study.solvers)
-        grids = [[replace(each, build=copies.watching()(each.build)) for each in grid] for grid in study.instances()]
-    copies.add_programs(value for each in chosen for value in each.solver.options.values())
+    chosen = configurations(each.source if isinstance(each, Input) else each for each in study.solvers)
+    grids = study.instances()
+    if output is None:
+        return Schedule(grids, chosen, study.workers, progress).run(Journal())
+    copies = Copies(output)
+    copies.add([*study.files, *programs(value for each in chosen for value in each.solver.options.values())])
+    archive.require_room(output, copies)
     schedule = Schedule(grids, chosen, study.workers, progress)
     with open_journal(output) as journal:
         results = schedule.run(journal)
-        if output is not None and results.complete:
+        if results.complete:
+            copies.add(study.files)  # building the models may have loaded more modules
             archive.save(output, study, copies, results)
     return results
 

@@ -7,11 +7,9 @@ import base64
 import json
 import math
 import os
-import pickle
-import sys
 import warnings
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -21,16 +19,20 @@ from cp_queens.puzzles.boards.instance import Instance
 from cp_queens.puzzles.boards.reader import BoardFile
 from cp_queens.puzzles.files import read_utf8
 from cp_queens.puzzles.user_code import describe_error
-from cp_queens.questions.bench.copies import Copies, own_modules
+from cp_queens.puzzles.writing import writing
+from cp_queens.questions.bench.copies import Copies
+from cp_queens.questions.bench.folder import FILES, REPORT_FILES, STUDY, output_folder
+from cp_queens.questions.bench.home import home, place_in_copies, split_at_home, without_home
 from cp_queens.questions.bench.inputs import Input
-from cp_queens.questions.bench.journal import MAX_BYTES, RESULTS, read_records, writing
+from cp_queens.questions.bench.journal import MAX_BYTES, RESULTS, read_records
+from cp_queens.questions.bench.pickles import pickled, unpickled
 from cp_queens.questions.bench.records import INSTANCE, Record, grouped
 from cp_queens.questions.bench.study import Study
-from cp_queens.questions.bench.worker import pack
 from cp_queens.solvers.registry import as_solver, is_built_in
 
-STUDY, FILES = "study.json", "study-files"
-FORMAT, KIND = 1, "cp-queens study"
+FORMAT, KIND = 2, "cp-queens study"
+"""Format 2 leaves the path of the home folder out of texts and pickles."""
+PAIR = (*INSTANCE, "solver")
 
 CONTAINERS: dict[str, Callable[..., Any]] = {"tuple": tuple, "frozenset": frozenset}
 RECORDS: dict[str, Any] = {"input": Input, "board": Instance, "board file": BoardFile}
@@ -46,34 +48,29 @@ class Stored:
 
     def runs_like(self, new: Sequence[Record]) -> list[Record]:
         """The stored runs of the same solvers on the same instances."""
-        wanted = grouped(new, *INSTANCE, "solver")
-        return [run for key, runs in grouped(self.runs, *INSTANCE, "solver").items() if key in wanted for run in runs]
+        stored, names = grouped(map(without_home, self.runs), *PAIR), grouped(new, *PAIR)
+        wanted = (dict(zip(PAIR, key)) for key in names)
+        return [run | each for each in wanted for run in stored.get(tuple(without_home(each).values()), ())]
 
 
-def require_room(folder: Path) -> None:
-    """A file of the user's own that has the name study.json must not be lost."""
-    if os.path.exists(folder / STUDY):
-        _document(folder / STUDY)
+def require_room(folder: Path, copies: Copies) -> None:
+    """Refuse, before the first run, a folder in which a file of the user's would be lost."""
+    output_folder(folder).require_room([STUDY, *REPORT_FILES, *(f"{FILES}/{path}" for path in copies.layout()[1])])
 
 
 def save(folder: Path, study: Study, copies: Copies, runs: Sequence[Record]) -> None:
-    top = Path(os.path.commonpath([copies.working_folder, *(path.parent for path in copies.contents)]))
-    document = {"kind": KIND, "format": FORMAT, "working_folder": str(copies.working_folder.relative_to(top))}
+    working_folder, files = copies.layout()
+    document: dict[str, Any] = {"kind": KIND, "format": FORMAT, "working_folder": str(working_folder)}
     try:
         parts = [{name: _encoded(value) for name, value in vars(part).items()} for part in study.parts]
         document["arguments"] = vars(study) | {"parts": parts, "solvers": _encoded(study.solvers)}
     except InputError as error:
         warnings.warn(f"this study cannot be repeated from {folder} alone: {error}", stacklevel=1)
-        document["error"] = str(error)
+        document |= without_home({"error": str(error)})
     document["fingerprints"] = sorted({run["fingerprint"] for run in runs} - {None})
-    with writing(folder):
-        for path, content in copies.contents.items():
-            (copy := folder / FILES / path.relative_to(top)).parent.mkdir(parents=True, exist_ok=True)
-            copy.write_bytes(content)
-            if path in copies.programs:
-                copy.chmod(0o755)
-        (fresh := folder / f"{STUDY}.new").write_text(json.dumps(document, indent=1) + "\n", encoding="utf-8")
-        fresh.replace(folder / STUDY)
+    contents = {f"{FILES}/{path}": copy.content for path, copy in files.items()}
+    access = {f"{FILES}/{path}": copy.access for path, copy in files.items()}
+    output_folder(folder).write({**contents, STUDY: json.dumps(document, indent=1) + "\n"}, access)
 
 
 def load(folder: Path) -> Stored:
@@ -103,13 +100,15 @@ def _document(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not JSON: {error}") from None
     if not isinstance(document, dict) or document.get("kind") != KIND:
         raise InputError(f"{path} was not written by a benchmark; choose another folder")
-    if document.get("format") != FORMAT:
-        raise InputError(f"{path} has format {document.get('format')!r}, and this release reads version {FORMAT}")
+    if document.get("format") not in range(1, FORMAT + 1):
+        raise InputError(f"{path} has format {document.get('format')!r}, and this release reads up to {FORMAT}")
     return document
 
 
 def _encoded(value: Any) -> Any:
     kind = type(value)
+    if kind is str and len(parts := split_at_home(value)) > 1:
+        return {"around home": parts}
     if value is None or kind in (bool, int, str) or (kind is float and math.isfinite(value)):
         return value
     if kind is list:
@@ -121,30 +120,21 @@ def _encoded(value: Any) -> Any:
     if kind in CONTAINERS.values():
         return {kind.__name__: [_encoded(each) for each in value]}
     if kind is Input and isinstance(value.source, Path):
-        return {"file": {"name": value.name, "path": _relative(value.source), "data": _encoded(list(value.data))}}
+        return {
+            "file": {"name": _encoded(value.name), "path": _relative(value.source), "data": _encoded([*value.data])}
+        }
     for name in (name for name, each in RECORDS.items() if kind is each):
         return {name: {field.name: _encoded(getattr(value, field.name)) for field in fields(value)}}
     with suppress(InputError):
         if is_built_in(value) and as_solver(value.label) == value:
-            return value.label
-    return {"pickle": base64.b64encode(_pickled(value)).decode()}
+            return _encoded(value.label)
+    return {"pickle": base64.b64encode(pickled(value)).decode()}
 
 
 def _relative(path: Path) -> str:
     """From the working folder. A Python file imports the files beside its real place, and not those beside a link."""
-    return os.path.relpath(os.path.realpath(path) if path.suffix.lower() == ".py" else path)
-
-
-def _pickled(value: Any) -> bytes:
-    """With the code of the user's own modules inside, where a pickle would only name them."""
-    import cloudpickle
-
-    with ExitStack() as stack:
-        for module in own_modules(sys.modules.keys() - cloudpickle.list_registry_pickle_by_value()):
-            if sys.modules.get(module.__name__) is module:
-                cloudpickle.register_pickle_by_value(module)
-                stack.callback(cloudpickle.unregister_pickle_by_value, module)
-        return pack(value, f"{value!r:.60}")
+    place = Path(os.path.realpath(path) if path.suffix.lower() == ".py" else os.path.abspath(path))
+    return os.path.relpath(place_in_copies(place), place_in_copies(Path.cwd()))
 
 
 def _decoded(stored: Any) -> Any:
@@ -156,10 +146,12 @@ def _decoded(stored: Any) -> Any:
     match name:
         case "dict":
             return {key: _decoded(each) for key, each in content.items()}
+        case "around home":
+            return home().join(content)
         case "range":
             return range(*content)
         case "file":
-            return Input(content["name"], Path(content["path"]), _decoded(content["data"]))
+            return Input(_decoded(content["name"]), Path(content["path"]), _decoded(content["data"]))
         case "pickle":
-            return pickle.loads(base64.b64decode(content))
+            return unpickled(base64.b64decode(content))
     return CONTAINERS[name](_decoded(content)) if name in CONTAINERS else RECORDS[name](**_decoded({"dict": content}))

@@ -16,6 +16,7 @@ from cp_queens.puzzles.boards.reader import BoardFile
 from cp_queens.puzzles.data import read_data
 from cp_queens.puzzles.files import MAX_SOURCE_BYTES, read_text
 from cp_queens.puzzles.gallery import gallery
+from cp_queens.puzzles.minizinc.includes import included_files
 from cp_queens.questions.bench.journal import RESULTS
 
 MAX_FILES = 100_000
@@ -73,18 +74,6 @@ def find_boards(given: Iterable[Any]) -> Iterator[Input]:
             yield Input(name, Path(each) if _is_file(each) and each != "-" else BoardFile.open(each))
         else:
             yield from (Input(str(path), path) for path in (_boards_among(files) if os.path.isdir(each) else files))
-
-
-def included_files(model: Path) -> set[Path]:
-    """The files of the user's own that a MiniZinc model includes, directly or not."""
-    found, pending = set[Path](), [model] * (_suffix(model) == ".mzn")
-    while pending:
-        path = pending.pop()
-        names = re.findall(r'^[^%\n]*?\binclude\s*"([^"\n]+)"', _text(path).replace(";", "\n"), re.MULTILINE)
-        places = (Path(os.path.normpath(folder / name)) for name in names for folder in (path.parent, model.parent))
-        pending += (new := {place for place in places if _is_file(place)} - found)
-        found |= new
-    return found
 
 
 def _expanded(given: Any) -> list[Path] | None:

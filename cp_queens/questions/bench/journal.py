@@ -11,6 +11,8 @@ from typing import Any, get_args, get_origin, get_type_hints
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.puzzles.files import read_utf8
+from cp_queens.puzzles.writing import require_writable, write_file, writing
+from cp_queens.questions.bench.home import without_home
 from cp_queens.questions.bench.records import FORMAT, INSTANCE, Fields, Record, grouped, new_record
 
 RESULTS = "results.jsonl"
@@ -26,11 +28,12 @@ class Journal:
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path
-        self._stored = grouped(_mended(path) if path and path.exists() else (), *RUN)
+        self._stored = grouped(map(without_home, _mended(path) if path and path.exists() else ()), *RUN)
 
     def recall(self, wanted: Record) -> Record | None:
         """A stored run that shows how this one would end under the present limits."""
-        for stored in reversed(self._stored.get(tuple(wanted[key] for key in RUN), ())):
+        shared = without_home(wanted)
+        for stored in reversed(self._stored.get(tuple(shared[key] for key in RUN), ())):
             same_limits = all(stored[key] == wanted[key] for key in ("time_limit", "memory_limit_mb"))
             within_limits = (
                 stored["status"] == "finished"
@@ -38,29 +41,27 @@ class Journal:
                 and stored["peak_memory_mb"] <= wanted["memory_limit_mb"]
             )
             if (same_limits or within_limits) and stored["status"] != "not installed":
-                return stored | {key: wanted[key] for key in ("parameter", "value", "maximizing")}
+                return stored | {key: wanted[key] for key in (*RUN, "parameter", "value", "maximizing")}
         return None
 
     def append(self, record: Record) -> None:
         if self._path is not None:
             with writing(self._path), self._path.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(record) + "\n")
+                file.write(json.dumps(without_home(record)) + "\n")
                 file.flush()
                 os.fsync(file.fileno())
 
 
 @contextmanager
-def open_journal(folder: Path | None) -> Iterator[Journal]:
+def open_journal(folder: Path) -> Iterator[Journal]:
     """The folder's journal, which no other benchmark can open meanwhile."""
     import fcntl
 
-    if folder is None:
-        yield Journal()
-        return
     with ExitStack() as stack:
         with writing(folder):
             folder.mkdir(parents=True, exist_ok=True)
             stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+            require_writable(folder / RESULTS)
             (folder / RESULTS).open("a").close()
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -69,14 +70,6 @@ def open_journal(folder: Path | None) -> Iterator[Journal]:
         except OSError:
             pass  # some network file systems have no locks
         yield Journal(folder / RESULTS)
-
-
-@contextmanager
-def writing(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"cannot write {error.filename or path}: {error.strerror}") from None
 
 
 def read_records(path: Path) -> list[Record]:
@@ -97,10 +90,7 @@ def _mended(path: Path) -> list[Record]:
     """Read the file, and make it ready for more lines: it must end in a whole line."""
     records, data = read_records(path), path.read_bytes()
     if data and not (data.isascii() and data.endswith(b"}\n")):
-        with writing(path):
-            fresh = path.with_suffix(".mended")
-            fresh.write_text("".join(json.dumps(record) + "\n" for record in records), encoding="utf-8")
-            fresh.replace(path)
+        write_file(path, "".join(json.dumps(record) + "\n" for record in records))
     return records
 
 

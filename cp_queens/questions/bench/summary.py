@@ -3,7 +3,7 @@
 import math
 import statistics
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from cp_queens.questions.bench.agreement import cost
@@ -57,9 +57,26 @@ class Cell:
         return float(max(self.runs, key=lambda run: run["status"] != "finished")["time_limit"])
 
     @property
-    def median_run(self) -> Record:
-        """Of two in the middle, the worse."""
-        return sorted(self.runs, key=_rank)[len(self.runs) // 2]
+    def best_run(self) -> Record:
+        """Of one instance: the fastest run that finished, or else the run with the best objective."""
+        return min(self.runs, key=_rank)
+
+    @property
+    def best(self) -> int | None:
+        """The best objective that any repeat found. None for several instances, or after a doubted answer."""
+        return self._extreme("best", min)
+
+    @property
+    def bound(self) -> int | None:
+        """The proved bound that is nearest to the optimum."""
+        return self._extreme("bound", max)
+
+    def _extreme(self, key: str, choose: Callable[..., int | None]) -> int | None:
+        if self.is_doubted or len(self.instances) != 1:
+            return None
+        maximizing = any(run["maximizing"] for run in self.runs)
+        values = (run[key] for run in self.runs if run[key] is not None)
+        return choose(values, key=lambda value: cost(value, maximizing), default=None)
 
     def samples(self, key: str) -> list[float]:
         """One value for each instance, the median of its repeats; or, of a single instance, the repeats."""
@@ -84,9 +101,7 @@ def _rank(run: Record) -> tuple[float, float]:
     """Finished runs by their time, and then the others by their best objective."""
     if run["status"] == "finished":
         return run["seconds"], 0
-    return math.inf, math.inf if run["best"] is None or run["status"] in DOUBTED else cost(
-        run["best"], run["maximizing"]
-    )
+    return math.inf, math.inf if run["best"] is None else cost(run["best"], run["maximizing"])
 
 
 def fastest(cells: Mapping[str, Cell]) -> list[str]:
@@ -96,11 +111,11 @@ def fastest(cells: Mapping[str, Cell]) -> list[str]:
 
 
 def virtual_best(records: Sequence[Record]) -> Cell:
-    """The runs of the best solver on each instance."""
+    """The runs of the best solver on each instance: the fastest, or else the one with the best objective."""
     best: list[Record] = []
     for runs in grouped(records, *INSTANCE).values():
         cells = map(Cell, grouped(runs, "solver").values())
-        best += min(cells, key=lambda cell: (cell.seconds, cell.is_doubted, _rank(cell.median_run))).runs
+        best += min(cells, key=lambda cell: (cell.seconds, cell.is_doubted, _rank(cell.best_run))).runs
     return Cell(best)
 
 

@@ -2,13 +2,13 @@
 
 import json
 import os
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.solution import Solution
+from cp_queens.puzzles.result_folder import ResultFolder
 from cp_queens.questions.certify.certificate import (
     FORMULA,
     MANIFEST,
@@ -28,12 +28,14 @@ from cp_queens.solvers.sat.encoding import ENCODING_VERSION, Encoding
 from cp_queens.solvers.sat.engine import Engine
 from cp_queens.version import __version__
 
+FILES = (SOLUTIONS, FORMULA, PROOF, MANIFEST)
+
 
 def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | None) -> Certificate:
     if sat.engine.startswith("minisat"):
         raise InputError(f"{sat.engine} writes no proofs; choose a cadical or glucose engine")
     session, found = Session(sat, time_limit), list[Solution]()
-    _require_room(folder)
+    ResultFolder(folder, _earlier_files).require_room(FILES)
     with session.running():
         for solution in _solutions(claim, session):
             found.append(solution)
@@ -59,8 +61,8 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
             PROOF: "\n".join(proof) + "\n",
             MANIFEST: manifest.text(),
         }
-        _save(folder, texts)
     if session.complete:
+        ResultFolder(folder, _earlier_files).write(texts)
         return Certificate(count=len(found), complete=True)
     problem = f"cut short after {len(found)} solutions, so no certificate was written"
     return session.deliver(Certificate(count=None, complete=False, problem=problem))
@@ -91,26 +93,9 @@ def _refute(clauses: Sequence[Sequence[int]], encoding: Encoding, sat: Sat, dead
     return [*(lines[: lines.index("0")] if "0" in lines else lines), "0"]
 
 
-def _require_room(folder: Path) -> None:
-    """Fail before the search rather than after it, and never replace files that are not a certificate's."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError as error:
-        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
-    if (folder / MANIFEST).exists():
-        Manifest.read(folder)
-    elif taken := [name for name in (SOLUTIONS, FORMULA, PROOF) if (folder / name).exists()]:
-        raise InputError(f"{folder / taken[0]} exists and is not part of a certificate; choose another folder")
-
-
-def _save(folder: Path, texts: dict[str, str]) -> None:
-    """An older certificate in the folder stays whole until every new file is on disk."""
-    try:
-        with tempfile.TemporaryDirectory(dir=folder) as staging:
-            for name, text in texts.items():
-                Path(staging, name).write_text(text, encoding="utf-8")
-            for name in texts:
-                os.replace(Path(staging, name), folder / name)
-    except OSError as error:
-        raise InputError(f"cannot write to the folder {folder}: {error.strerror}") from None
+def _earlier_files(folder: Path) -> Sequence[str]:
+    """Those of a certificate from a release that kept no checksums."""
+    if not os.path.exists(folder / MANIFEST):
+        return ()
+    Manifest.read(folder)
+    return FILES

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles.writing import require_no_input
 from cp_queens.questions.count.fingerprint import digest
 from cp_queens.solvers.cubes import Cube
 
@@ -28,6 +29,7 @@ class Checkpoint:
 
     def __init__(self, path: str | PathLike[str], fingerprint: str, plan: Callable[[], Sequence[Cube]]) -> None:
         self.path, self._last_read = Path(path), 0
+        require_no_input([self.path])
         with self._errors():
             if self.path.exists() and self.path.stat().st_size and not self._is_database():
                 raise self._refusal("it is not a checkpoint, or it is damaged")

@@ -1,18 +1,13 @@
 """The marks, and their CSV file."""
 
-import csv
-import io
 import os
-import re
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles import writing
 from cp_queens.questions.mark.judge import Verdict
-
-# Where the list separator is a semicolon, a spreadsheet starts a new cell there, even inside quotes.
-FORMULA = re.compile(r"""(^|;)(?=[\s"]*[-=+@＝＋－＠])""")
 
 
 @dataclass(frozen=True)
@@ -23,30 +18,25 @@ class Mark:
     detail: str
 
 
-def as_text(cell: str) -> str:
-    """One line that a spreadsheet shows, and does not run as a formula."""
-    return FORMULA.sub(r"\1'", "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cell))
-
-
 def as_csv(marks: Iterable[Mark]) -> str:
-    writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerow(field.name for field in fields(Mark))
-    writer.writerows(map(as_text, astuple(mark)) for mark in marks)
-    return text.getvalue()
+    return writing.csv_text([[field.name for field in fields(Mark)], *map(astuple, marks)])
 
 
-def require_writable(path: Path) -> None:
-    """A mistake in the path shows before the marking, and never costs a student's file."""
+def require_writable(path: Path, submissions: Path | None = None) -> None:
+    """Of the files in the folder of submissions, only an earlier sheet of marks may be replaced."""
     if path.suffix.lower() == ".py":
         raise InputError(f"{path} is a Python file; write the marks to a file such as marks.csv")
-    if path.is_dir() or not path.parent.is_dir():
-        raise InputError(f"cannot write {path}: {'it is a folder' if path.is_dir() else 'its folder does not exist'}")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise InputError(f"cannot write {path}: permission denied")
+    writing.require_writable(path)
+    if submissions is not None and path.is_file() and not _is_sheet(path):
+        files = (Path(place, name) for place, _, names in os.walk(submissions) for name in names)
+        if any(os.path.isfile(file) and file.samefile(path) for file in files):
+            raise InputError(f"cannot write {path}: it is one of the files in {submissions}; choose another name")
+
+
+def _is_sheet(path: Path) -> bool:
+    with writing.writing(path), path.open("rb") as file:
+        return file.readline(100).strip() == as_csv([]).strip().encode()
 
 
 def write_csv(path: Path, marks: Iterable[Mark]) -> None:
-    try:
-        path.write_text(as_csv(marks), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from None
+    writing.write_file(path, as_csv(marks))

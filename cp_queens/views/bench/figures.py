@@ -9,13 +9,13 @@ import matplotlib.style
 from matplotlib.ticker import MaxNLocator
 
 from cp_queens.questions.bench.agreement import judged
-from cp_queens.questions.bench.records import Record
+from cp_queens.questions.bench.records import Record, grouped
 from cp_queens.questions.bench.summary import FITTED_SIZES, Cell, virtual_best
 from cp_queens.views.bench import style
 from cp_queens.views.bench.marks import Legend, plot_limit, plot_shares, plot_times
-from cp_queens.views.bench.names import configurations, is_mixed, varies
+from cp_queens.views.bench.names import configurations, is_mixed, title, varies
 from cp_queens.views.bench.objective import objective_against_time
-from cp_queens.views.bench.quantities import encoding_sizes, plottable, translation_against_search
+from cp_queens.views.bench.quantities import encoding_sizes, one_series, plottable, translation_against_search
 from cp_queens.views.bench.style import Captioned, line_style
 from cp_queens.views.bench.table import VIRTUAL_BEST, by, growth_text
 from cp_queens.views.bench.winners import winners
@@ -24,7 +24,12 @@ BEST_LINE: dict[str, Any] = {"color": "#bbbbbb", "linewidth": 4}
 
 
 def time_against_size(records: Sequence[Record]) -> Captioned:
-    if not _timed(records) or (not varies(records, "n") and (_has_several_boards(records) or records[0]["parameter"])):
+    which = ""
+    if len(grouped(records, "n", "board", "params")) > len(grouped(records, "n")):
+        records, which = one_series(records, "n")
+    if not _timed(records) or (
+        not varies(records, "n") and (which or varies(records, "seed") or records[0]["parameter"])
+    ):
         return None
     if not records[0]["n"]:
         return _time_of_each(records)
@@ -42,7 +47,8 @@ def time_against_size(records: Sequence[Record]) -> Captioned:
             f" Growth factors are fitted to the {FITTED_SIZES} largest sizes that finished, "
             "and are too low where fixed costs still dominate."
         )
-    return figure, caption
+    style.heading(figure, title(records))
+    return figure, caption + which
 
 
 def _time_of_each(records: Sequence[Record]) -> Captioned:
@@ -53,6 +59,7 @@ def _time_of_each(records: Sequence[Record]) -> Captioned:
     axes.set(xticks=[], xlim=(-1, len(series)))
     labels = [f"{label} ({why})" if (why := _absence(runs)) else label for label, runs in series.items()]
     style.legend(figure, _legend_entries(labels) | marks)
+    style.heading(figure, title(records))
     return figure, "Median time of each configuration, on a log scale. Bars reach from the fastest run to the slowest."
 
 
@@ -74,11 +81,12 @@ def sweep(records: Sequence[Record]) -> Captioned:
         )
     if any(0 < (cell.median("nodes") or 0) < math.inf for cells in series.values() for cell in cells.values()):
         style.log_scale(effort.yaxis)
-    for axes, title in ((share, "satisfiable share"), (time, "median search time"), (effort, "median nodes")):
-        axes.set(xlabel=parameter, ylabel=None, title=title)
+    for axes, name in ((share, "satisfiable share"), (time, "median search time"), (effort, "median nodes")):
+        axes.set(xlabel=parameter, ylabel=None, title=name)
         if not isinstance(records[0]["value"], str):
             axes.xaxis.set_major_locator(MaxNLocator(4, integer=all(isinstance(r["value"], int) for r in records)))
     style.legend(figure, _legend_entries(list(series)) | marks)
+    style.heading(figure, title(records))
     return figure, (
         f"The share of instances that have a solution, and the median effort to decide one, against {parameter}. "
         "Nodes are each solver's own count of its decisions; a median of 0 is left out."
@@ -104,8 +112,9 @@ def cactus(records: Sequence[Record]) -> Captioned:
     marks |= plot_limit(axes, records)
     style.log_scale(axes.yaxis, seconds=True)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    axes.set(xlabel="instances answered", ylabel="time for each", xlim=(0, most * 1.02))
+    axes.set(xlabel="instances answered", ylabel="median time for each", xlim=(0, most * 1.02))
     style.legend(figure, _legend_entries(labels) | marks)
+    style.heading(figure, title(records))
     return figure, (
         "Cactus plot: each configuration's instances, from its fastest to its slowest. Lower and further right is "
         "better. A line that ends early left the other instances without an answer."

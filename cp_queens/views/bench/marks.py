@@ -70,7 +70,7 @@ def plot_times(axes: Axes, series: Sequence[dict[Any, Cell]], key: str = "second
             previous = x if medians[x] < math.inf else None
     marks |= plot_limit(axes, [run for cells in series for cell in cells.values() for run in cell.runs])
     style.log_scale(axes.yaxis, seconds=True)
-    axes.set_ylabel("time")
+    axes.set_ylabel("median time")
     return marks
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
-from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.notation import counted, shorten
 from cp_queens.questions.bench.records import Record, grouped, size_name
 
 ROW = ("task", "model", "n", "board", "params")
@@ -53,7 +53,8 @@ def title(records: Sequence[Record]) -> str:
 
 def _boards(records: Sequence[Record]) -> str:
     if records[0]["seed"] is not None:
-        return f" on random {records[0]['board']} boards"
+        seeds = len(grouped(records, "seed"))
+        return " on " + counted(seeds, f"random {records[0]['board']} board")
     files = {record["board"] for record in records if record["board"]}
     noun = "data files" if file_kind(records) == "data" else "boards"
     return f" on {len(files)} {noun}" if len(files) > 1 else "".join(f" on {name}" for name in files)
@@ -71,6 +72,15 @@ def _swept(records: Sequence[Record]) -> str:
 
 def _options(record: Record) -> list[str]:
     return re.split(r", (?=\w+=(?!=))", record["params"]) if record["params"] else []
+
+
+def series(records: Sequence[Record], along: str) -> list[list[Record]]:
+    """Groups of runs whose instances differ only in `along`, "n" or "value", and in the seeds of random boards."""
+    groups: dict[object, list[Record]] = {}
+    for run in records:
+        fixed = (each for each in _options(run) if along == "n" or not each.startswith(f"{run['parameter']}="))
+        groups.setdefault((run["board"], *fixed), []).append(run)
+    return list(groups.values())
 
 
 def _shared_options(records: Sequence[Record]) -> list[str]:

@@ -27,7 +27,12 @@ def glossary(records: Sequence[Record]) -> dict[str, str]:
     """The meaning of each term that the tables of these runs use."""
     records = judged(records)
     limit = duration(_time_limit(records), exact=True)
-    terms = {"PAR2": f"the mean time, where an instance without an answer counts as twice the time limit of {limit}."}
+    terms = {
+        "time": "the median of the runs, where a run without an answer counts as the slowest.",
+        "PAR2": f"the mean time, where an instance without an answer counts as twice the time limit of {limit}.",
+    }
+    if any(run["status"] != "finished" and (run["best"], run["bound"]) != (None, None) for run in records):
+        terms["best, bound"] = "the best objective found, and the best bound proved, by any of a solver's repeats."
     if varies(records, "solver"):
         terms[VIRTUAL_BEST] = "the fastest solver on each instance, taken as one solver."
     return terms | {status: text for status, text in STATUSES.items() if any(r["status"] == status for r in records)}

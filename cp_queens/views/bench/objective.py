@@ -30,9 +30,9 @@ def objective_against_time(records: Sequence[Record]) -> style.Captioned:
     places = {solver: place for place, solver in enumerate(by(records, "solver"))}
     figure, panels = style.panel_grid(len(shown))
     marks: Legend = {}
-    naming = names.RowNames([run for runs in instances for run in runs])
+    naming = names.RowNames(records)
     for axes, runs in zip(panels, shown):
-        marks |= _plot(axes, _curves(runs), places)
+        marks |= _plot(axes, runs, places)
         name = naming.text(runs[0]) + ("" if runs[0]["seed"] is None else f", seed {runs[0]['seed']}")
         axes.set_title(textwrap.fill(style.printable(name), 28 if len(shown) > 1 else 90), size=8)
     span = [time for axes in panels for time in axes.get_xlim()]
@@ -41,23 +41,27 @@ def objective_against_time(records: Sequence[Record]) -> style.Captioned:
         style.log_scale(axes.xaxis, seconds=True, ticks=4 if len(panels) > 2 else 6)
     drawn = {run["solver"] for runs in shown for run in _curves(runs)}
     style.legend(figure, {solver: line_style(place) for solver, place in places.items() if solver in drawn} | marks)
+    style.heading(figure, f"{names.title(records)}: the best run of each solver")
     caption = (
-        "The best objective so far against time, in the median run of each solver. A line starts at the first "
+        "The best objective so far against time, in the best run of each solver. A line starts at the first "
         "solution, and ends in a filled mark where the solver proved the optimum. Early solutions that are far "
-        "worse than the rest are off the scale."
+        "worse than the rest are off the scale. The bound is the best that any run proved."
     )
     left_out = len(instances) - len(shown)
     return figure, caption + f" The {left_out} instances with the fewest unanswered runs are left out." * bool(left_out)
 
 
+def _trusted(runs: Sequence[Record]) -> list[Cell]:
+    return [cell for cell in by(runs, "solver").values() if not cell.is_doubted]
+
+
 def _curves(runs: Sequence[Record]) -> list[Record]:
-    return [
-        cell.median_run for cell in by(runs, "solver").values() if cell.median_run["history"] and not cell.is_doubted
-    ]
+    return [cell.best_run for cell in _trusted(runs) if cell.best_run["history"]]
 
 
-def _plot(axes: Axes, runs: Sequence[Record], places: dict[str, int]) -> Legend:
+def _plot(axes: Axes, every_run: Sequence[Record], places: dict[str, int]) -> Legend:
     marks: Legend = {}
+    runs = _curves(every_run)
     maximizing = runs[0]["maximizing"]
     for run in runs:
         look, (times, values) = line_style(places[run["solver"]]), zip(*run["history"])
@@ -68,7 +72,7 @@ def _plot(axes: Axes, runs: Sequence[Record], places: dict[str, int]) -> Legend:
         marks |= {} if is_proved else {"not proved": {"color": GREY, "marker": "o", **HOLLOW}}
     costs = [cost(run["best"], maximizing) for run in runs]
     best, worst = min(costs), max(*costs, statistics.median_low(cost(run["history"][0][1], maximizing) for run in runs))
-    if bounds := [cost(run["bound"], maximizing) for run in runs if run["bound"] is not None]:
+    if bounds := [cost(cell.bound, maximizing) for cell in _trusted(every_run) if cell.bound is not None]:
         best = max(bounds)
         axes.axhline(cost(best, maximizing), zorder=1, **BOUND)
         marks["the best proved bound"] = BOUND

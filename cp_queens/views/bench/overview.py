@@ -19,7 +19,7 @@ SHORTCUT = "†"
 class Entry:
     text: str
     below: str = ""
-    """The best objective of a run that proved no optimum."""
+    """The best objective of any repeat, where most proved no optimum."""
     slowdown: float | None = None
     """Its time, divided by the fastest of its row. None without an answer."""
     is_fastest: bool = False
@@ -33,6 +33,7 @@ class Overview:
     totals: list[tuple[str, list[Entry]]]
     shortcuts: dict[str, list[str]]
     """Those that each solver used in a run that finished."""
+    has_random_boards: bool
 
     @staticmethod
     def of(records: Sequence[Record]) -> "Overview":
@@ -45,16 +46,18 @@ class Overview:
             rows,
             [(kind, [Entry(each[kind]) for each in totals.values()]) for kind in kinds],
             {solver: used for solver, cell in columns.items() if (used := _shortcuts(cell))},
+            any(record["seed"] is not None for record in records),
         )
 
     @property
     def caption(self) -> str:
         used = [f"{solver}: {', '.join(each)}" for solver, each in self.shortcuts.items()]
         sentences = {
-            "The median time of each solver on each instance.": True,
+            "The median time of each solver on each instance, or on each set of random boards.": self.has_random_boards,
+            "The median time of each solver on each instance.": not self.has_random_boards,
             "The fastest of each row is in bold.": VIRTUAL_BEST in self.headings,
             f"{SHORTCUT} marks runs that used a shortcut ({'; '.join(used)}).": bool(used),
-            "Where a solver proved no optimum, “best” is the objective of the best solution that it found.": any(
+            "Without a median time, “best” is the best objective that any repeat found.": any(
                 entry.below for _, entries in self.rows for entry in entries
             ),
         }
@@ -86,5 +89,4 @@ def _entry(cell: Cell, least: float, is_fastest: bool) -> Entry:
     if cell.seconds < math.inf:
         text = duration(cell.seconds) + SHORTCUT * bool(_shortcuts(cell))
         return Entry(text, slowdown=cell.seconds / least if least else 1, is_fastest=is_fastest)
-    best = cell.median_run["best"] if len(cell.instances) == 1 and not cell.is_doubted else None
-    return Entry(str(cell.failure), "" if best is None else f"best {best}", is_wrong=cell.is_doubted)
+    return Entry(str(cell.failure), "" if cell.best is None else f"best {cell.best}", is_wrong=cell.is_doubted)

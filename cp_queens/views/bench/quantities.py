@@ -6,17 +6,18 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from cp_queens.questions.bench.records import Record
+from cp_queens.questions.bench.records import Record, grouped
 from cp_queens.questions.bench.summary import Cell
 from cp_queens.views.bench import style
 from cp_queens.views.bench.marks import Legend
-from cp_queens.views.bench.names import configurations, varies
+from cp_queens.views.bench.names import configurations, series, title, varies
 from cp_queens.views.bench.style import Captioned, line_style
 from cp_queens.views.bench.table import by
 from cp_queens.views.durations import duration
 
 
 def translation_against_search(records: Sequence[Record]) -> Captioned:
+    records, which = one_series(records, _x_key(records))
     if not Cell(records).finished:
         return None
     figure, (translation, search) = style.panels(2, 2.9)
@@ -25,27 +26,45 @@ def translation_against_search(records: Sequence[Record]) -> Captioned:
     if not key:
         return None
     bounds = [bound for axes in (translation, search) if axes.has_data() for bound in axes.get_ylim()]
-    for axes, title in ((translation, "translation"), (search, "search")):
-        axes.set(title=title, ylim=(min(bounds), max(bounds)))
+    for axes, name in ((translation, "median translation time"), (search, "median search time")):
+        axes.set(title=name, ylim=(min(bounds), max(bounds)))
         if search.lines:
             style.log_scale(axes.yaxis, seconds=True)
     style.legend(figure, key)
-    return figure, "Translation against search, on the same scale: the medians, where most runs finished."
+    style.heading(figure, title(records))
+    return figure, f"Translation against search, on the same scale: the medians, where most runs finished.{which}"
 
 
 def encoding_sizes(records: Sequence[Record]) -> Captioned:
+    records, which = one_series(records, _x_key(records))
     if not any(record["variables"] for record in records):
         return None
     figure, (variables, clauses) = style.panels(2, 2.7)
     key = _plot_quantity(variables, records, lambda cell: cell.typical("variables"))
     key |= _plot_quantity(clauses, records, lambda cell: cell.typical("clauses") or cell.typical("constraints"))
-    variables.set_title("variables")
-    clauses.set_title("clauses or constraints" if any(record["constraints"] for record in records) else "clauses")
+    median = "median " * varies(records, "seed")
+    variables.set_title(f"{median}variables")
+    clauses.set_title(f"{median}clauses" + " or constraints" * any(record["constraints"] for record in records))
+    style.heading(figure, title(records))
     style.legend(figure, key)
     return figure, (
         "The size of what each solver is given: clauses for SAT, and constraints for the others, before any presolve. "
-        "Configurations that share an encoding coincide."
+        f"Configurations that share an encoding coincide.{which}"
     )
+
+
+def one_series(records: Sequence[Record], along: str) -> tuple[Sequence[Record], str]:
+    """A bar or a point never mixes files or parameters. The runs to draw, and a sentence that says which they are."""
+    if len(choices := series(records, along)) == 1:
+        return records, ""
+
+    def merit(runs: Sequence[Record]) -> tuple[int, float]:
+        times = [Cell(each).seconds for each in grouped(runs, "model", "solver", along).values()]
+        answered = [time for time in times if time < math.inf]
+        return len(answered), sum(answered)
+
+    chosen = max(choices, key=merit)
+    return chosen, f" Of the instances with the most answers, it shows the slowest: {title(chosen)}."
 
 
 def _plot_quantity(
@@ -71,7 +90,7 @@ def _plot_quantity(
             style.size_axis(axes, xs, most=10)
     else:
         axes.set(xticks=[], yticks=[], xlim=(-1, len(axes.patches)), ymargin=0.1)
-        axes.set_xlabel("" if varies(records, along) or not records[0]["n"] else f"N = {records[0]['n']:,}")
+        axes.set_xlabel("")
     return key
 
 

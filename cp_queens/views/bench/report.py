@@ -1,13 +1,13 @@
 """Writes a benchmark's CSV, its LaTeX table, its figures, and one HTML page that needs no other file."""
 
-import csv
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
 from html import escape
 from pathlib import Path
-from typing import Any
 
-from cp_queens.questions.bench.journal import writing
+from cp_queens.puzzles.writing import csv_text
+from cp_queens.questions.bench.folder import CSV, FIGURE_FILES, LATEX, REPORT, output_folder
+from cp_queens.questions.bench.home import without_home
 from cp_queens.questions.bench.records import Fields
 from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.questions.bench.summary import DOUBTED
@@ -15,8 +15,6 @@ from cp_queens.views.bench import names, notes, table
 from cp_queens.views.bench.latex import latex_table
 from cp_queens.views.bench.overview import Entry, Overview, heading_lines
 from cp_queens.views.bench.table import COUNTERS, SPREADS
-
-REPORT, CSV, LATEX = "report.html", "results.csv", "table.tex"
 
 STYLE = """
 body { font: 16px/1.5 Georgia, serif; color: #1a1a1a; background: #fff; max-width: 62rem; margin: 2rem auto;
@@ -46,31 +44,23 @@ dd { margin: 0; }
 
 
 def write_report(results: Benchmark, folder: Path) -> None:
-    from cp_queens.views.bench.figures import FIGURES, draw_figures
+    from cp_queens.views.bench.figures import draw_figures
 
-    with writing(folder):
-        _write_csv(results, folder / CSV)
-        (folder / LATEX).write_text(latex_table(results.judged), encoding="utf-8")
-        figures = draw_figures(results.judged)
-        for name in FIGURES.keys() - figures.keys():  # an earlier benchmark drew these, and this one does not
-            (folder / f"{name}.svg").unlink(missing_ok=True)
-        for name, (svg, _) in figures.items():
-            (folder / f"{name}.svg").write_text(svg, encoding="utf-8", errors="replace")
-        (folder / REPORT).write_text(_page(results, figures.values()), encoding="utf-8", errors="replace")
+    shared = Benchmark(map(without_home, results))
+    shared.first_runs = list(map(without_home, results.first_runs))
+    figures = draw_figures(shared.judged)
+    files: dict[str, str | None] = dict.fromkeys(FIGURE_FILES)  # a figure of an earlier grid is deleted
+    files |= {f"{name}.svg": svg for name, (svg, _) in figures.items()}
+    files |= {CSV: _csv(shared), LATEX: latex_table(shared.judged), REPORT: _page(shared, figures.values())}
+    output_folder(folder).write(files)
 
 
-def _write_csv(results: Benchmark, path: Path) -> None:
+def _csv(results: Benchmark) -> str:
     """The last column marks the runs that finished, and that the cross-check found wrong or disputed."""
-
-    def cell(value: Any) -> Any:
-        """A spreadsheet would run text that starts like a formula."""
-        return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
-
     keys = [field.name for field in fields(Fields)]
     checks = (run["status"] if run["status"] in DOUBTED else None for run in results.judged)
-    rows = ([*(cell(record[key]) for key in keys), check] for record, check in zip(results, checks))
-    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows([[*keys, "cross_check"], *rows])
+    rows = ([*(record[key] for key in keys), check] for record, check in zip(results, checks))
+    return csv_text([[*keys, "cross_check"], *rows])
 
 
 def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
@@ -97,8 +87,7 @@ def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
         f'<div class="overview">{_overview_table(overview)}</div>',
         "<h2>Time and memory</h2>",
         '<p class="note">Medians, with the fastest and slowest below them. A run without an answer counts as '
-        "slowest. Where no optimum was proved, “best” and “bound” are those of the median run: the optimum lies "
-        "between them. Memory is the highest peak, and includes Python and the solver's libraries.</p>",
+        "slowest. Memory is the highest peak, and includes Python and the solver's libraries.</p>",
         _table(table.result_rows(records, leave_out=COUNTERS)),
         "<h2>Size and effort</h2>",
         '<p class="note">Medians. Each solver counts nodes in its own way, and a blank is a number that it does '

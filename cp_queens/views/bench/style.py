@@ -75,6 +75,13 @@ def legend(figure: Figure, entries: dict[str, dict[str, Any]]) -> None:
     figure.legend(handles, labels, loc="outside lower center", ncols=columns)
 
 
+def heading(figure: Figure, text: str) -> None:
+    """Above the plots, so that a figure says what it shows when it stands alone. The figure grows to make room."""
+    lines = textwrap.wrap(printable(text), 95)
+    figure.set_figheight(figure.get_figheight() + 0.08 + 0.16 * len(lines))
+    figure.suptitle("\n".join(lines), size=9.5)
+
+
 def log_scale(axis: Axis, seconds: bool = False, ticks: int = 12) -> None:
     """Call this after plotting. Ticks are plain text, such as 10 ms and 100k."""
     axes: Any = axis.axes

@@ -46,9 +46,10 @@ def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> l
 
 
 def _measures(cell: Cell) -> dict[str, str]:
-    is_open = not cell.finished and len(cell.instances) == 1 and not cell.is_doubted
-    run = cell.median_run
-    row = {key: str(run[key]) if is_open and run[key] is not None else "" for key in ("best", "bound")}
+    is_open = cell.seconds == math.inf
+    row = {
+        key: str(value) if is_open and (value := getattr(cell, key)) is not None else "" for key in ("best", "bound")
+    }
     row |= {"time": _time(cell, "seconds"), "fastest": "", "spread": _spread(cell, "seconds")}
     for part in ("translation", "search"):
         row[part] = _time(cell, f"{part}_seconds") if cell.seconds < math.inf else ""

@@ -49,6 +49,7 @@ def winners(records: Sequence[Record]) -> style.Captioned:
     square = {"marker": "s", "markersize": 9, "linestyle": "none", "markeredgecolor": "#cccccc"}
     shortcut = {f"{SHORTCUT} used a shortcut": {"linestyle": "none"}} if overview.shortcuts else {}
     style.legend(figure, {name: {"color": colour, **square} for name, colour in key.items()} | shortcut)
+    style.heading(figure, f"{names.title(records)}: median times")
     return figure, f"Who wins where. {overview.caption}"
 
 

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 
 from cp_queens.modelling.display import displayed
+from cp_queens.puzzles.writing import write_file
 from cp_queens.questions.trace import Trace
 from cp_queens.views.narration import Narrator, narrator, verdict
 from cp_queens.views.replay.page import page
@@ -27,7 +28,7 @@ class Replay(Trace):
         return page(self.model, self.narrators)
 
     def save(self, path: str | PathLike[str]) -> None:
-        Path(path).write_text(self.html(), encoding="utf-8")
+        write_file(Path(path), self.html())
 
     def text(self, revisions: bool = False) -> str:
         """With `revisions`, each revision or unit propagation has a line."""

@@ -20,8 +20,8 @@ from cp_queens import Predicate, queens
 from again_rules import allowed
 
 def build(n, *, row):
-    model, banned = queens(n), int(Path("banned.txt").read_text()) + int(Path(__file__).with_name("k").read_text())
-    Path(".secret").exists() and Path(".secret").read_text()
+    model, banned = queens(n), 1
+    Path("settings.ini").exists() and Path("settings.ini").read_text()
     return model.given(Predicate(allowed, [model["q"][row]]), model["q"][0] != banned)
 """
 SOLVER = """
@@ -42,7 +42,7 @@ def outcomes(runs):
 
 def test_a_moved_folder_repeats_without_the_originals_and_keeps_the_first_results(tmp_path, monkeypatch, cli):
     files = {"work/models/mine.py": MODEL, "work/models/again_rules.py": "def allowed(v):\n    return v != 2\n"}
-    files |= {"work/models/k": "1", "work/banned.txt": "0", "work/.secret": "", "work/unused.txt": ""}
+    files |= {"work/settings.ini": "password=1", "work/unused.txt": ""}
     files |= {"far/row.json": '{"row": 1}', "far/board.txt": "#....\n" + ".....\n" * 4, "far/solver.py": SOLVER}
     for name, text in files.items():
         (tmp_path / "old" / name).parent.mkdir(parents=True, exist_ok=True)
@@ -51,14 +51,13 @@ def test_a_moved_folder_repeats_without_the_originals_and_keeps_the_first_result
     inputs = ["--model", "models/mine.py", "--data", "../far/row.json", "--board", tmp_path / "old/far/board.txt"]
     options = ["--board", "-", "--solver", "../far/solver.py", "--repeats", 1, "--json", "-o", "out"]
     first = cli("bench", *inputs, *options, stdin="......\n" * 6).json
-    sys.modules.pop("again_rules")
 
     monkeypatch.chdir(tmp_path)
     moved = shutil.move("old/work/out", tmp_path / "moved")
     shutil.rmtree("old")
     before = {path: path.read_bytes() for path in moved.rglob("*") if path.is_file()}
     copied = {str(path.relative_to(moved / "study-files")) for path in before if "study-files" in path.parts}
-    assert copied == files.keys() - {"work/.secret", "work/unused.txt"}
+    assert copied == files.keys() - {"work/settings.ini", "work/unused.txt"}
 
     program = "import cp_queens.api as api, cp_queens.cli.main as cli; api.write_report = lambda *_: None; cli.main()"
     command = [sys.executable, "-c", program, "bench", "--again", "moved", "--json"]
@@ -99,7 +98,7 @@ def test_values_come_back_as_they_were():
         (None, "has no study.json"),
         ("{", "not JSON"),
         ("[]", "not written by a benchmark"),
-        ('{"kind": "cp-queens study", "format": 2}', "has format 2"),
+        ('{"kind": "cp-queens study", "format": 3}', "has format 3"),
         ('{"kind": "cp-queens study", "format": 1}', "is damaged"),
     ],
 )

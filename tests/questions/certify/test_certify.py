@@ -212,7 +212,8 @@ def test_refusals(folder, monkeypatch):
     with pytest.raises(InputError, match="format version 2"):
         certify(queens(8), check=folder)
     (folder / "certificate.json").unlink()
-    with pytest.raises(InputError, match="not part of a certificate"):
+    (folder / "cp-queens-checksums.json").unlink()
+    with pytest.raises(InputError, match="is not from cp-queens"):
         certify(queens(8), output=folder)
     monkeypatch.setattr(proving, "MAX_SOLUTIONS", 3)
     with pytest.raises(LimitError):

@@ -12,7 +12,6 @@ import pytest
 
 from benchmarks.marking import COLUMNS, KINDS, MODEL, RULES, write_class
 from cp_queens import InputError, mark, queens
-from cp_queens.questions.mark.sheet import as_text
 
 RIGHT = MODEL.format(COLUMNS + RULES)
 STARTS_A_PROGRAM = """import os, subprocess, sys
@@ -108,20 +107,6 @@ def test_data_and_parameters_reach_both_models(tmp_path, cli):
     outcome = cli("mark", folder, "--against", folder / "reference.py", "--data", data, "--param", "gap=4", "-o", sheet)
     assert [(row["file"], row["verdict"]) for row in rows(sheet)] == [("'=fixed.py", "both"), ("general.py", "correct")]
     assert "2 submissions: 1 correct, 1 both." in outcome.out and "1 file got no row: essay.docx" in outcome.err
-
-
-@pytest.mark.parametrize(
-    ("cell", "text"),
-    [
-        *((start + "1", f"'{start}1") for start in ["=", "+", "-", "@", " =", "＝"]),
-        ("a;=1", "a;'=1"),
-        ("\t=1\r\n=2", "\\t=1\\r\\n=2"),
-        ("q[0] = -1", "q[0] = -1"),
-        ("caf\udce9.py", "caf\\udce9.py"),
-    ],
-)
-def test_cells_stay_text(cell, text):
-    assert as_text(cell) == text
 
 
 @pytest.mark.parametrize(
