@@ -19,7 +19,7 @@ def build(
     if wrong := [pair for pair in precedences if len(pair) != 2 or not 0 <= min(pair) <= max(pair) < len(durations)]:
         raise ModelError(f"each of the precedences must be two tasks from 0 to {len(durations) - 1}, not {wrong[0]}")
     model = Model("rcpsp")
-    start = model.int_vars("start", len(durations), range(sum(durations) + 1))
+    start = model.int_vars("start", len(durations), range(sum(map(int, durations)) + 1))
     end = start + durations
     model.add(end[first] <= start[second] for first, second in precedences)
     for resource, (demand, capacity) in enumerate(zip(demands, capacities, strict=True)):

@@ -18,6 +18,7 @@ from cp_queens.modelling.expressions import (
     AllOf,
     AnyOf,
     Assignment,
+    Constraint,
     Elementwise,
     Expression,
     Sum,
@@ -116,15 +117,26 @@ class Array(Elementwise):
             if isinstance(index, Array) or (isinstance(index, list) and any(isinstance(i, Expression) for i in index)):
                 return self._gathered(keys)
             if isinstance(index, Expression):
-                options = [self[(*keys[:axis], i, *keys[axis + 1 :])] for i in range(self.shape[axis])]
+                options = [self[(*keys[:axis], i, *keys[axis + 1 :])] for i in range(self._length_at(keys, axis))]
                 return Array(options)._reduce(lambda items, index=index: Element(items, index), 0)
         return self._rearrange(lambda elements: elements[key])
+
+    def _length_at(self, keys: tuple[Any, ...], place: int) -> int:
+        """The length of the axis that a key indexes. `None` takes no axis, and `...` takes all that are left."""
+        if any(key is ... for key in keys[:place]):
+            return self.shape[-sum(map(_axes_taken, keys[place:]))]
+        return self.shape[sum(map(_axes_taken, keys[:place]))]
 
     def _gathered(self, keys: tuple[Any, ...]) -> Array:
         """`x[indices]` has `x[index]` for each index. Several arrays of indices go together, as in NumPy."""
         if not all(isinstance(key, Expression | Integral) or is_container(key) for key in keys):
             raise ModelError("an array of terms as an index does not go with a slice: index in two steps")
         columns = np.broadcast_arrays(*map(as_objects, keys))
+        if any(column.size and all(isinstance(i, Constraint) for i in column.flat) for column in columns):
+            raise ModelError(
+                "constraints cannot be a mask, because they have no values yet. For x[x > 0].sum(), write "
+                "(x * (x > 0)).sum(); to use them as the indices 0 and 1, write x[1 * b]"
+            )
         picked = Array([self[at] for at in zip(*(column.flat for column in columns))])
         return picked.reshape(columns[0].shape + picked.shape[1:])  # type: ignore[no-any-return]
 
@@ -175,7 +187,10 @@ class Array(Elementwise):
         if method != "__call__" or options or function not in _UFUNCS:
             raise OperandError(f"np.{function.__name__}{'' if method == '__call__' else f'.{method}'} takes no terms")
         return _UFUNCS[function](
-            *(each.tolist() if isinstance(each, np.ndarray | np.generic) else each for each in operands)
+            *(
+                as_objects(np.asarray(each)).tolist() if isinstance(each, np.ndarray | np.generic) else each
+                for each in operands
+            )
         )
 
     def flat_values(self, assignment: Assignment) -> list[Any]:
@@ -300,6 +315,11 @@ class Views(Array):
         return super().__repr__()
 
 
+def _axes_taken(key: Any) -> int:
+    is_mask = isinstance(key, np.ndarray) and key.dtype == bool
+    return int(key.ndim if is_mask else key is not None)
+
+
 def _largest(numbers: Ints) -> int:
     return max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
 
@@ -341,7 +361,7 @@ def as_objects(value: Any) -> NDArray[Any]:
     if isinstance(value, Array):
         return value.items
     if isinstance(value, np.ndarray):
-        return value.astype(object)
+        return _packed(value.flat, value.shape) if value.dtype == bool else value.astype(object)
     if not is_container(value):
         return _packed([value], ())
     items = list(items_of(value, ordered=True))

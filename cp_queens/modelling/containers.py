@@ -1,6 +1,7 @@
 """Reads the lists, arrays and generators that users pass, and refuses the containers that could be misread."""
 
 from collections.abc import ItemsView, Iterable, Iterator, Mapping
+from types import GeneratorType
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ def items_of(container: Any, *, ordered: bool) -> Iterable[Any]:
     """The items of one container. With `ordered`, the place of each item matters."""
     if isinstance(container, Mapping):
         raise OperandError("a dict has both keys and values: pass its .values() or its .keys()")
+    if isinstance(container, GeneratorType) and container.gi_frame is None:
+        raise OperandError("this generator was already used, so it is empty: make a list, with [ ] around it")
     if ordered and isinstance(container, set | frozenset):
         raise OperandError("a set has no order, and here the order matters: pass a list")
     if hasattr(container, "to_numpy") and getattr(container, "ndim", 2) != 1:

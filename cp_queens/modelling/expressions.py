@@ -12,16 +12,19 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
+from types import GeneratorType
 from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
 from cp_queens.modelling.containers import flatten, is_container
+from cp_queens.modelling.copies import copied
 from cp_queens.modelling.domain import Domain
 from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Labels, spelled
-from cp_queens.modelling.notation import NO_POWER, NO_SHIFT, Binding, call, polynomial
+from cp_queens.modelling.membership import require_not_from_in
+from cp_queens.modelling.notation import NO_DIVISION, NO_POWER, NO_SHIFT, Binding, call, polynomial
 from cp_queens.modelling.unknown import Unknown
 
 Interval = tuple[int, int]
@@ -125,6 +128,8 @@ class Expression(Unknown):
     @cached_property
     def operands(self) -> tuple[Expression, ...]:
         """The terms as a flat tuple of expressions, however a subclass chose to hold them."""
+        # `decompose` reads the terms again, when a generator would be empty and a list may have changed.
+        vars(self)["terms"] = list(self.terms) if isinstance(self.terms, Iterator) else copied(self.terms)
         return tuple(map(as_number, leaves(self.terms)))
 
     @cached_property
@@ -240,7 +245,7 @@ class Expression(Unknown):
         """The constraint that `other` holds whenever this does. Of a list, all must hold."""
         return Implication([Not([self]), AllOf(other) if is_container(other) else other])
 
-    __truediv__ = __rtruediv__ = _refused("models hold whole numbers only: write // instead of /")
+    __truediv__ = __rtruediv__ = _refused(NO_DIVISION)
     __rpow__ = _refused(NO_POWER)
     __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _refused(NO_SHIFT)
     __getitem__ = _refused("this is one term, not an array of terms, so it has no items")
@@ -270,7 +275,10 @@ class Constraint(Expression):
         raise NotImplementedError(f"{type(self).__name__} must define holds(values)")
 
     def value_given(self, values: Sequence[Any]) -> int:
-        return 1 if None not in values and self.holds(values) else 0
+        if None in values:
+            return 0
+        answer = self.holds(values)
+        return 1 if answer is True or (answer is not False and as_truth(answer, self)) else 0
 
 
 class Evaluation(dict[Expression, int | None]):
@@ -553,6 +561,15 @@ def as_int(value: object, role: str) -> int:
     return int(value)
 
 
+def as_truth(answer: object, constraint: Constraint) -> bool:
+    """What a user's `holds` or `Predicate` returned, as a bool."""
+    if answer is None:
+        raise ModelError(f"{constraint!s:.80} returned None: its function must return True or False on every path")
+    if isinstance(answer, GeneratorType):
+        raise ModelError(f"{constraint!s:.80} returned a generator: return all(...) or any(...) of it")
+    return bool(answer)
+
+
 def as_expression(value: object) -> Expression:
     if isinstance(value, Expression):
         if value._labelled:
@@ -562,6 +579,8 @@ def as_expression(value: object) -> Expression:
             )
         return value
     if isinstance(value, bool | np.bool_):
+        if isinstance(value, bool):
+            require_not_from_in(value)
         return Constant(bool(value))
     return Constant(as_int(value, "a term that is not an expression"))
 

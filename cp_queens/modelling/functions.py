@@ -1,7 +1,6 @@
 """The functions that every solver takes as they are: `Min`, `Max` and `Element`."""
 
 import copy
-import warnings
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar
 
@@ -78,10 +77,9 @@ class Element(Expression):
         if inner:
             items = [Element(row, tuple(inner)) for row in items]
         elif any(map(is_container, items)):
-            warnings.warn(
-                "Element got nested lists and one index, so the index counts through all their items. "
-                "For a row and a column, write Element(items, (row, column))",
-                stacklevel=2,
+            raise ModelError(
+                "Element got nested lists and one index. For a row and a column, write Element(items, (row, column)); "
+                "to count through all the items, write Element(np.ravel(items), index)"
             )
         items = leaves(items, ordered=True)
         super().__init__([*alike(items), as_number(single(first, "Element's index"))])

@@ -17,7 +17,6 @@ from cp_queens.modelling.expressions import (
     Sum,
     Variable,
     as_expression,
-    as_int,
 )
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.graph import bottom_up
@@ -26,7 +25,7 @@ from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
-from cp_queens.modelling.variables import Declaration, Variables, as_domain, as_domains
+from cp_queens.modelling.variables import Declaration, Variables, as_domain, as_domains, as_shape
 
 MAX_VARIABLES = 20_000_000
 
@@ -36,6 +35,10 @@ class Model:
     """Owns its variables, and collects the constraints on them."""
 
     def __init__(self, name: str = "model") -> None:
+        if not isinstance(name, str):
+            raise OperandError(
+                f"Model takes a name, not {name!r:.60}. For constraints, write model = Model(), then model.add(...)"
+            )
         self.name = name
         self.objective: Expression | None = None
         self.maximizing = False
@@ -86,9 +89,7 @@ class Model:
             raise ModelError(f"a variable needs a name first, such as 'x', not {name!r}")
         if name in self.declarations:
             raise ModelError(f"the model already has a variable named {name!r}")
-        lengths = tuple(as_int(length, f"the shape of {name!r}") for length in flatten([shape], ordered=True))
-        if min(lengths, default=0) < 0:
-            raise ModelError(f"the shape of {name!r} cannot be negative: {shape}")
+        lengths = as_shape(shape, name)
         first, *others = domains = as_domains(domain, lengths, name)
         if alike := all(other == first for other in others):
             whole = first
@@ -136,7 +137,8 @@ class Model:
             if isinstance(constraint, bool | np.bool_):
                 raise OperandError(
                     f"add() got a plain {constraint}, which mentions no variable. Python has already compared "
-                    "two lists or two numbers; if one was an empty sum(), use Sum(), which stays an expression"
+                    "two lists or two numbers; if one was an empty sum(), use Sum(), which stays an expression. "
+                    "For x in {1, 2}, write x.isin({1, 2})"
                 )
             if not isinstance(constraint, Constraint):
                 raise OperandError(f"add() takes constraints, and {constraint!r:.60} is not one")
@@ -265,7 +267,9 @@ class Model:
     def solution(self, values: Sequence[int]) -> Solution:
         """Values in the order of `variables`, as a `Solution`. They are not checked."""
         self._shared = True
-        solution = Solution(self.declarations, values, self.board)
+        solution = Solution(
+            self.declarations, values.tolist() if isinstance(values, np.ndarray) else values, self.board
+        )
         solution.show = self.show
         return solution
 

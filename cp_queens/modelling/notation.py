@@ -21,6 +21,10 @@ NO_TRUTH_VALUE = """an expression has no truth value until the model is solved. 
   all(cs), any(cs)   write  AllOf(cs), AnyOf(cs)
   x in [1, 5]        write  x.isin([1, 5])
 To ask whether x and y are the same variable, write: x is y"""
+NO_DIVISION = (
+    "models hold whole numbers only, so there is no /. Multiply the other side by a positive divisor instead: "
+    "for x.sum() / 2 <= 1, write x.sum() <= 2 * 1"
+)
 NO_POWER = "the exponent of ** must be a constant whole number, 0 or more"
 NO_SHIFT = "<< and >> are not part of the language: write a.implies(b), or multiply and divide by a power of 2"
 

@@ -2,18 +2,23 @@
 
 import copy
 import math
-import warnings
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from numbers import Integral
 from typing import Any, overload
 
 from cp_queens.modelling.containers import is_container, items_of
-from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.modelling.errors import LimitError, ModelError, OperandError
 from cp_queens.modelling.expressions import BoolVariable, Scope, Variable, as_int, mark_labelled
 from cp_queens.modelling.labels import Labels
+from cp_queens.modelling.notation import shorten
 
 MAX_DOMAIN_SIZE = 2**62
+
+
+class Values(tuple[int, ...]):
+    """A domain with holes. It is never taken for a pair of bounds, so it can be the domain of another variable."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +104,26 @@ class Variables(Sequence[Variable]):
         return repr(self._made())
 
 
+def as_shape(shape: Any, name: str) -> tuple[int, ...]:
+    """The length along each axis. A collection of indices, such as `range(5)`, is refused."""
+    given = shape if is_container(shape) else (shape,)
+    if not isinstance(given, tuple | list) or not all(isinstance(n, Integral) for n in given) or _counts_up(given):
+        raise OperandError(
+            f"the shape of {name!r} must be a whole number or a tuple of them, not {shorten(repr(shape), 60)}. "
+            "For one variable for each item, write len(items)"
+        )
+    lengths = tuple(map(int, given))
+    if min(lengths, default=0) < 0:
+        raise ModelError(f"the shape of {name!r} cannot be negative: {shape}")
+    return lengths
+
+
+def _counts_up(numbers: Sequence[int]) -> bool:
+    """Whether they are 0, 1, 2, ..., or a list of 1, 2, 3, ..."""
+    first = int(isinstance(numbers, list) and 0 not in numbers)
+    return len(numbers) > 2 and list(numbers) == list(range(first, first + len(numbers)))
+
+
 def as_domains(given: Any, shape: tuple[int, ...], name: str) -> list[Sequence[int]]:
     """One domain for a whole array; or, from nested lists of its shape, one for each variable."""
     if isinstance(given, range) or not is_container(given):
@@ -121,13 +146,12 @@ def as_domain(values: Iterable[int], name: str) -> Sequence[int]:
     if isinstance(values, range):
         domain = values if values.step > 0 else values[::-1]
     elif is_container(values):
-        domain = tuple(sorted({as_int(value, f"each value of {name!r}") for value in items_of(values, ordered=False)}))
-        if isinstance(values, tuple) and len(values) == 2 and values[1] - values[0] > 1:
+        domain = Values(sorted({as_int(value, f"each value of {name!r}") for value in items_of(values, ordered=False)}))
+        if type(values) is tuple and len(values) == 2 and domain[-1] - domain[0] > 1:
             low, high = domain
-            warnings.warn(
-                f"{name!r} takes only the two values {low} and {high}. For all values from {low} to {high}, write "
-                f"range({low}, {high + 1}); for only these two, write [{low}, {high}]",
-                stacklevel=5,
+            raise ModelError(
+                f"the domain of {name!r} is a pair, which can mean two things. For all values from {low} to {high}, "
+                f"write range({low}, {high + 1}); for only these two, write [{low}, {high}]"
             )
     else:
         raise ModelError(f"the domain of {name!r} must be a range or a collection of ints, not {values!r}")

@@ -29,6 +29,11 @@ def _sum(terms: Any, start: Any = 0) -> Any:
     return sum(terms, start) if plain else Sum([terms, start])
 
 
+def _is_in(item: Any, items: Any) -> bool:
+    """Python's `in`, except that a set or a dict compares too, so that a variable is refused there as in a list."""
+    return item in items if isinstance(items, str) else any(item == each for each in items)
+
+
 FUNCTIONS: dict[str, Callable[..., Any]] = {
     **{f.__name__: f for f in GLOBALS},
     **{f.__name__: f for f in (abs, all, any, len, list, max, min, range, tuple)},
@@ -68,8 +73,8 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.LtE: operator.le,
     ast.Gt: operator.gt,
     ast.GtE: operator.ge,
-    ast.In: lambda a, b: any(a == c for c in b),
-    ast.NotIn: lambda a, b: all(a != c for c in b),
+    ast.In: _is_in,
+    ast.NotIn: lambda item, items: not _is_in(item, items),
 }
 
 Names = Mapping[str, Any]
@@ -138,7 +143,7 @@ class Interpreter:
             return len(value[: MAX_STEPS + 1])
         if isinstance(value, Views):
             return value.positions.size
-        if not isinstance(value, Expression | Array | list | tuple):
+        if not isinstance(value, Expression | Array | list | tuple | set):
             return len(value) if isinstance(value, str | dict) else 1
         if id(value) not in self._sizes:
             inner = [value.terms] if isinstance(value, Expression) else value
@@ -177,8 +182,10 @@ class Interpreter:
                     known = [*sorted(names.keys() - FUNCTIONS.keys())[:12], *(f for f in FUNCTIONS if f in names)]
                     raise ModelError(f"unknown name {name!r}; you can use {', '.join(known)}")
                 return names[name]
-            case ast.List(elts=items) | ast.Set(elts=items):
+            case ast.List(elts=items):
                 return self.values(items, names)
+            case ast.Set(elts=items):
+                return self.apply(set, self.values(items, names))
             case ast.Dict(keys=keys, values=values) if None not in keys:
                 return {self.value(key, names): self.value(value, names) for key, value in zip(keys, values)}
             case ast.DictComp(key=key, value=value, generators=loops):

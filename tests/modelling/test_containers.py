@@ -53,7 +53,7 @@ def names():
         ("LexLessEq({x, y}, [0, 1])", "no order"),
         ("Predicate(lambda a, b: a < b, {x, y})", "no order"),
         ("q * {3, 2}", "no order"),
-        ("model.int_vars('w', {3, 2}, [0])", "no order"),
+        ("model.int_vars('w', {3, 2}, [0])", "len("),
         ("Table([x, y], frame)", ".to_numpy()"),
         ("Element(frame, x)", ".to_numpy()"),
         ("model.int_var('w', b'ab')", "range or a collection"),
@@ -98,12 +98,3 @@ def test_no_message_names_an_inner_class(names, text):
 def test_a_shallow_copy_is_independent(names):
     copy.copy(names["model"]).add(names["x"] == 0)
     assert count(names["model"]).count == 27
-
-
-def test_likely_slips_keep_their_meaning_and_warn():
-    model = Model()
-    with pytest.warns(UserWarning, match=r"range\(0, 10\)") as caught:
-        x = model.int_var("x", (0, 9))
-    assert (x.domain, caught[0].filename) == ((0, 9), __file__)
-    with pytest.warns(UserWarning, match="nested lists"):
-        assert Element([[5, 6], [7, 8]], x).evaluate({x: 2}) == 7

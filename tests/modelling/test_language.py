@@ -98,7 +98,7 @@ def test_truth_value_is_refused_with_examples(model, slip):
         (lambda m: m.int_var("z", 8), "range or a collection"),
         (lambda m: m["x"] + 1.5, "float"),
         (lambda m: m["g"] * 0.5, "float"),
-        (lambda m: m["x"] / 2, "//"),
+        (lambda m: m["x"] / 2, r"write x.sum\(\) <= 2 \* 1"),
         (lambda m: Min([]), "at least one"),
         (lambda m: m.add(True), "Sum"),
         (lambda m: m.add(m["x"] + 1), "takes constraints"),

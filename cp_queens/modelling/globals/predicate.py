@@ -2,8 +2,9 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from cp_queens.modelling.errors import OperandError
-from cp_queens.modelling.expressions import Constraint, labels_in, leaves
+from cp_queens.modelling.expressions import Constraint, as_truth, labels_in, leaves
 from cp_queens.modelling.notation import listing, shorten
+from cp_queens.modelling.snapshot import snapshot
 
 USERS_NOTE = "raised by "
 """How the note begins that marks an error as coming from a user's function."""
@@ -18,19 +19,20 @@ class Predicate(Constraint):
         if not callable(function):
             raise OperandError("Predicate takes a function first, then its terms")
         super().__init__(given := leaves(terms, ordered=True))
-        self.function = function
+        self.function, self._name = snapshot(function), getattr(function, "__name__", "function")
         self._labels = [labels_in([term]) for term in given] if labels_in(given) else None
 
     def holds(self, values: Sequence[int]) -> bool:
         named = values if self._labels is None else [v if ls is None else ls[v] for v, ls in zip(values, self._labels)]
         try:
-            return bool(self.function(*named))
+            answer = self.function(*named)
+            return answer is True or (answer is not False and as_truth(answer, self))
         except Exception as error:
             error.add_note(f"{USERS_NOTE}{shorten(str(self))} on the values {tuple(named)}")
             raise
 
     def __repr__(self) -> str:
-        return f"Predicate({getattr(self.function, '__name__', 'function')}, {listing(self.operands)})"
+        return f"Predicate({self._name}, {listing(self.operands)})"
 
 
 def raised_by_predicate(error: BaseException) -> bool:

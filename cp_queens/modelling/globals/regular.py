@@ -33,7 +33,10 @@ class Regular(Constraint):
                     numbers[following] = len(states)
                     states.append(following)
                 self.arcs.append((numbers[state], value, numbers[following]))
-        ends = items_of(accepting, ordered=False) if is_container(accepting) else [accepting]
+        known = {start, *leaving, *(following for arcs in leaving.values() for _, following in arcs)}
+        ends = list(items_of(accepting, ordered=False)) if is_container(accepting) else [accepting]
+        if ends and known.isdisjoint(ends) and not isinstance(accepting, list | set | range):
+            raise ModelError(f"accepting must be a list of states, such as [{accepting!r:.40}]")
         self.final = {numbers[state] for state in ends if state in numbers}
 
     @property

@@ -1,0 +1,241 @@
+"""Where Python or NumPy would silently change the meaning of a model, the result is right or the model is refused."""
+
+import pickle
+import re
+from functools import partial
+from importlib.util import find_spec
+from types import SimpleNamespace
+
+import cloudpickle
+import numpy as np
+import pandas
+import pytest
+
+import cp_queens
+from cp_queens import Constraint, InputError, Model, ModelError, Predicate, count, load_model, solve
+from cp_queens.modelling.oracle import fault
+from cp_queens.puzzles.where import add_where
+
+LANGUAGE = {name: getattr(cp_queens, name) for name in ("AnyOf", "Element", "IfThenElse", "Regular", "Sum")}
+EXTRAS = [solver for solver, module in (("asp", "clingo"), ("smt", "z3")) if find_spec(module)]
+
+
+def run(script, *, in_function=False):
+    """The model after a script, with x and y in 0..3. In a function, the script's names are closures."""
+    model = Model()
+    x, y = model.int_var("x", range(4)), model.int_var("y", range(4))
+    if in_function:
+        script = "def build():\n    " + script.replace("\n", "\n    ") + "\nbuild()"
+    exec(
+        script,
+        {
+            **globals(),
+            **LANGUAGE,
+            "__name__": "script",
+            "pandas": pandas,
+            "model": model,
+            "x": x,
+            "y": y,
+            "add": model.add,
+        },
+    )
+    return model
+
+
+def counted(model):
+    return count(model, solver="backtrack").count
+
+
+@pytest.mark.parametrize(
+    ("script", "advice"),
+    [
+        ("Model(x < 0)", "model.add("),
+        ("Model([x < 0, y < 0])", "model.add("),
+        *(
+            (f"model.bool_vars('z', {shape})", "len(")
+            for shape in (
+                *("range(5)", "range(1, 3)", "pandas.DataFrame({'a': [7, 8]}).index", "np.arange(5)", "['a', 'b']"),
+                *("list(range(5))", "[1, 2, 3, 4]", "(2, range(3))", "{0: 1}.keys()", "(i for i in [2])"),
+            )
+        ),
+        ("(x + y) / 2", "x.sum() <= 2 * 1"),
+        ("model.bool_vars('z', 2) / 2", "x.sum() <= 2 * 1"),
+        ("model.int_var('z', (0, 9))", "range(0, 10); for only these two, write [0, 9]"),
+        ("model.int_var('z', (9, 0))", "range(0, 10)"),
+        ("model.int_vars('z', 2, [(0, 9), (0, 1)])", "range(0, 10)"),
+        ("Element([[5, 6], [7, 8]], x)", "Element(items, (row, column)); to count through all the items, write"),
+        ("Element(np.zeros((2, 2, 2), int), (x, y))", "np.ravel"),
+        ("z = model.int_vars('z', 3, range(3)); z[z > 0]", "mask"),
+        ("rules = (v > 0 for v in (x, y)); add(AnyOf(rules)); add(rules)", "already used"),
+        ("Regular([x], [((0, 0), 1, (0, 1))], (0, 0), (0, 1))", "[(0, 1)]"),
+        ("Regular([x], [('a', 1, 'b')], 'a', 'ab')", "list of states"),
+    ],
+)
+def test_a_slip_is_refused_with_the_right_spelling(script, advice):
+    with pytest.raises(ModelError, match=re.escape(advice)):
+        run(script)
+
+
+@pytest.mark.parametrize("in_function", [False, True])
+@pytest.mark.parametrize(
+    "script",
+    [
+        *(f"add((y == 0) | (x in {values}))" for values in ("{1, 2}", "frozenset([1])", "{1: 2}", "{1: 2}.keys()")),
+        *(f"add((y == 0) | (x in {values}))" for values in ("[1, 2]", "(1, 2)", "range(3)", "pandas.Index([1])")),
+        *("add(x in {1, 2})", "add((x not in {1}) & (y == 0))", "add((y == 0).implies(x + 1 in {1}))"),
+        *("add(y == (x in {1}))", "add(y + (x in {1}) == 1)", "add(IfThenElse(x in {1}, 1, 2) == y)"),
+        *("add(Sum(v in {1} for v in (x, y)) == 1)", "add(AnyOf([(x, y) in {(1, 2)}, y == 0]))"),
+        "small = x in {1, 2}\nadd((y == 0) | small)",
+        "def small(v): return v in {1, 2}\nadd((y == 0) | small(x))",
+        "def either(c): return (y == 0) | c\nadd(either(x in {1, 2}))",
+        "class Rule:\n  def small(self, v): return v in {1}\nrule = Rule()\nadd((y == 0) | rule.small(x))",
+    ],
+)
+def test_in_is_refused(script, in_function):
+    with pytest.raises(TypeError, match="isin"):
+        run(script, in_function=in_function)
+
+
+@pytest.mark.parametrize(
+    ("script", "answer"),
+    [
+        ("add((y == 0) | x.isin({1, 2}))", 10),
+        ("add((x == 0) == True, (1 > 2) | (y == 0))", 1),
+        ("if 1 in {1}: add(False | (x == 0))", 4),
+        ("add(np.bool_(1 in {2}) | (x == 0))", 4),
+        ("add(x == {x: 1, y: 2}[x], Predicate(lambda v: v in {1, 2}, [y]), (x == 1) == True)", 2),
+        ("z = model.bool_vars('z', 2); given = 1 in {1}; add(np.array([given, False]) | z)", 32),
+        ("model.int_var('w', model.int_var('z', [0, 9]).domain)", 64),
+        ("model.int_var('z', (0, 1))", 32),
+        ("add(Element(np.ravel([[5, 6], [7, 8]]), x) == 7)", 4),
+        ("add(model.int_vars('z', (1, 2, 4), [0])[..., x] == 0)", 16),
+        ("add(model.int_vars('z', (4, 1), [0])[None, x] == 0)", 16),
+    ],
+)
+def test_the_right_spelling_works(script, answer):
+    assert counted(run(script)) == answer
+
+
+@pytest.mark.parametrize("in_function", [False, True])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "for k in range(3): add(Predicate(lambda v: v != k, [x]))",
+        "add(Predicate(lambda v: v != k, [x]) for k in range(3))",
+        "add([Predicate(lambda v: all(w != k for w in [v]), [x]) for k in range(3)])",
+        "add(Predicate(f, [x]) for f in (lambda v: v != k for k in range(3)))",
+        "add(Predicate(f, [x]) for f in [lambda v, k=k: v != k for k in range(3)])",
+        "def differs(v): return v != k\nfor k in range(3): add(Predicate(lambda v: differs(v), [x]))",
+        "for k in range(3):\n  def f(v): return v != k\n  add(Predicate(lambda v: f(v), [x]))",
+        "for k in range(3): add(Predicate(partial(lambda a, v: v != k + a, 0), [x]))",
+        "for k in range(3): add(Predicate(lambda v: later(v, k), [x]))\ndef later(a, b): return a != b",
+        "def f(v): return v != k if v < 9 else f(v - 9)\nfor k in range(3): add(Predicate(f, [x]))",
+        "row = [[0]]\nfor row[0][0] in range(3): add(Predicate(lambda v: v != row[0][0], [x]))",
+        "row = np.zeros(1)\nfor row[0] in range(3): add(Predicate(lambda v, row=row: v != row[0], [x]))",
+        "c = {}\ndef fill(v): c[v] = v > 2\nadd(Predicate(lambda v: fill(v) or c[v], [x]))",
+        "banned = {0, 1, 2}\nadd(Predicate(lambda v: v not in banned, [x]))\nbanned.clear()",
+        "for k in range(3):\n  memo = {}\n  add(Predicate(lambda v: memo.setdefault(v, v != k), [x]))",
+    ],
+)
+def test_a_predicate_reads_the_values_that_it_was_made_with(script, in_function):
+    model = run(script, in_function=in_function).given()
+    assert counted(model) == counted(pickle.loads(cloudpickle.dumps(model))) == 4
+
+
+@pytest.mark.parametrize("in_function", [False, True])
+@pytest.mark.parametrize(
+    "script",
+    [
+        "add(Predicate(f, [x]) for f in [lambda v: v != k for k in range(3)])",
+        "rules = []\nfor k in range(3): rules.append(lambda v: v != k)\nfor f in rules: add(Predicate(f, [x]))",
+        "def rules(): return [lambda v: v != k for k in range(3)]\nadd(Predicate(f, [x]) for f in rules())",
+        "o = SimpleNamespace()\nfor o.k in range(3): add(Predicate(lambda v: v != o.k, [x]))",
+        "class R:\n  def ok(self, v): return v != self.k\nr = R()\nfor r.k in range(3): add(Predicate(r.ok, [x]))",
+        "class R:\n  def __call__(self, v): return v != self.k\nr = R()\nfor r.k in range(3): add(Predicate(r, [x]))",
+    ],
+)
+def test_a_value_that_cannot_be_kept_is_refused(script, in_function):
+    with pytest.raises(ModelError, match="k=k"):
+        counted(run(script, in_function=in_function))
+
+
+def test_a_predicate_still_changes_its_callers_data():
+    model, seen, total = Model(), [], SimpleNamespace(calls=0)
+
+    def watching(value):
+        seen.append(value)
+        total.calls += 1
+        return True
+
+    model.add(Predicate(watching, [model.int_var("x", range(2))]))
+    assert (counted(model), set(seen), total.calls) == (2, {0, 1}, len(seen))
+
+
+def test_a_model_file_is_a_users_code(tmp_path):
+    file = tmp_path / "code.py"
+    start = "from cp_queens import *\ndef build():\n m = Model(); x = m.int_var('x', range(4))\n"
+    file.write_text(start + " for k in range(3): m.add(Predicate(lambda v: v != k, [x]))\n return m")
+    assert counted(load_model(file)) == 1
+    file.write_text(start + " m.add((x == 0) | (x in {1, 2}))\n return m")
+    with pytest.raises(InputError, match="isin"):
+        load_model(file)
+
+
+class Forgetful(Constraint):
+    def holds(self, values):
+        pass
+
+
+@pytest.mark.parametrize("solver", ["auto", "backtrack", "cpsat", "sat", "cdcl", "compiled", "local", "mip", *EXTRAS])
+@pytest.mark.parametrize("make", [Forgetful, partial(Predicate, lambda v: None)])
+def test_a_missing_return_is_refused(make, solver):
+    model = Model()
+    model.add(make([model.int_var("x", range(2))]))
+    with pytest.raises(ModelError, match="returned None"):
+        solve(model, solver=solver)
+    with pytest.raises(ModelError, match="returned None"):
+        fault(model, model.solution([0]))
+
+
+def test_a_generator_is_no_answer():
+    with pytest.raises(ModelError, match="all"):
+        counted(run("add(Predicate(lambda *vs: (v > 0 for v in vs), [x, y]))"))
+
+
+class Positive(Constraint):
+    def __init__(self, terms):
+        self.terms = terms
+
+    def holds(self, values):
+        return min(values) > 0
+
+    def decompose(self):
+        return [term > 0 for term in self.terms]
+
+
+@pytest.mark.parametrize("script", ["add(Positive(v for v in (x, y)))", "t = [x, y]; add(Positive(t)); t.clear()"])
+def test_a_constraint_keeps_its_terms(script):
+    assert count(run(script), solver="sat").count == 9
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [("Predicate(lambda a, b: len({a, b}) == 2, [x, y])", 12), ("Predicate(lambda a, b: {a, b} == {1, 2}, [x, y])", 2)],
+)
+def test_a_typed_set_is_a_set(text, answer):
+    add_where(model := run(""), text, None)
+    assert counted(model) == answer
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_durations_past_numpys_integers(kind):
+    model = load_model("jobshop", machines=[[0]], durations=kind([[2**61]]))
+    assert (
+        model.solution([2**61])[model.objective] == model.solution(np.array([2**61]))[4 * model.objective] // 4 == 2**62
+    )
+    for name, data in (
+        ("jobshop", {"machines": [[0, 1], [1, 0]], "durations": kind([[2**62] * 2] * 2)}),
+        ("rcpsp", {"durations": kind([2**62] * 4), "demands": [], "capacities": [], "precedences": []}),
+    ):
+        with pytest.raises(InputError, match=r"2\*\*62"):
+            load_model(name, **data)
