@@ -17,8 +17,9 @@ def build(
     machine, duration = np.array(machines), np.array(durations)
     if not machine.size or min(machine.min(), duration.min()) < 0:
         raise ModelError("each job needs a task, and machines and durations cannot be negative")
+    horizon = sum(map(sum, duration.tolist()))  # NumPy's own sum can overflow
     model = Model("jobshop")
-    start = model.int_vars("start", machine.shape, range(duration.sum() + 1))  # start[job, task]
+    start = model.int_vars("start", machine.shape, range(horizon + 1))  # start[job, task]
     end = start + duration
     model.add(end[:, :-1] <= start[:, 1:], name="each job's tasks run in order")
     for m in np.unique(machine):

@@ -5,10 +5,14 @@ from math import isqrt
 
 from cp_queens import Circuit, Model, Solution
 
+JUMPS = [(down, across) for down, across in product(range(-2, 3), repeat=2) if abs(down * across) == 2]
+
 
 def build(n: int = 6) -> Model:
-    squares = list(product(range(n), repeat=2))
-    moves = [[to for to, (r, c) in enumerate(squares) if abs((r - row) * (c - col)) == 2] for row, col in squares]
+    moves = [
+        [(r + down) * n + c + across for down, across in JUMPS if 0 <= r + down < n and 0 <= c + across < n]
+        for r, c in product(range(n), repeat=2)
+    ]
     model = Model("knight")
     # A square with no move gets the successor -1, which no circuit has.
     following = model.int_vars("following", n * n, [each or [-1] for each in moves])

@@ -12,13 +12,13 @@ def build(n: int, regions: str | Sequence[Sequence[object]] | None = None) -> Mo
     rows = regions.split("/") if isinstance(regions, str) else regions or [[row] * n for row in range(n)]
     if not isinstance(rows, Sequence) or [len(row) for row in rows] != [n] * n:
         raise ModelError(f"regions must be {n} rows of {n} names")
-    names = list(dict.fromkeys(name for row in rows for name in row))
+    names = {name: number for number, name in enumerate(dict.fromkeys(name for row in rows for name in row))}
     if len(names) != n:
         raise ModelError(f"{n} queens need {n} regions, but there are {len(names)}")
 
     model = Model("regions")
     q = model.int_vars("q", n, range(n))
-    region = [Element([names.index(name) for name in row], column) for row, column in zip(rows, q)]
+    region = [Element([names[name] for name in row], column) for row, column in zip(rows, q)]
     model.add(AllDifferent(q), name="one queen in each column")
     model.add(AllDifferent(region), name="one queen in each region")
     model.add(abs(q[1:] - q[:-1]) != 1, name="no two queens touch")

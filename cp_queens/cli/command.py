@@ -1,4 +1,4 @@
-"""What every command does: it refuses conflicting options, limits users' files, and turns errors into exit codes."""
+"""What every command does: it refuses conflicting options, limits builds, and turns errors into exit codes."""
 
 import sys
 import warnings
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stdout
 from copy import copy
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +24,16 @@ from cp_queens.views import terminal
 
 IMPORT_SECONDS = 2.0
 """A user's file may run this much longer than the time limit, because it may import large libraries."""
+LEAST_SECONDS = 0.5
+"""A gallery model may always take this long to build, so that a tiny limit still gives a command's usual report."""
+RUN_LIMITS = ("bench", "mark")
+"""The limit of these commands is for each of many runs, so it does not stop the build of a gallery model."""
+FILE_SECONDS_BEFORE_RUNS = 60.0
+"""In those commands a user's file gets at least this long, so that only a file that hangs ends all the runs."""
 
 
-class FileTimeout(TimeoutError):
-    """A user's file did not finish loading, or building its model."""
+class BuildTimeout(TimeoutError):
+    """A model was not built in time, or a user's file did not finish loading."""
 
 
 class Command(TyperCommand):
@@ -50,13 +57,13 @@ class Command(TyperCommand):
 
     def invoke(self, ctx: Any) -> int:
         """Errors are handled here, before Typer takes an `EOFError` for Ctrl-C or a broken pipe for the end."""
-        guard = file_guard.set(partial(_limited, ctx.params.get("time_limit")))
+        guard = file_guard.set(partial(_limited, self.name, ctx.params.get("time_limit")))
         results = terminal.result_stream.set(sys.stdout)
         try:
             # What a model or a solver prints is no result.
             with ctrl_c_kept(), redirect_stdout(sys.stderr), _plain_warnings():
                 return int(super().invoke(ctx))
-        except FileTimeout as error:
+        except BuildTimeout as error:
             terminal.note(f"Incomplete: {error}.")
             if ctx.params.get("as_json"):
                 print_json({"complete": False, "status": "unknown", "error": str(error)})
@@ -86,13 +93,22 @@ def _plain_warnings() -> Iterator[None]:
 
 
 @contextmanager
-def _limited(time_limit: float | None, source: object) -> Iterator[None]:
-    deadline = Deadline(time_limit + IMPORT_SECONDS if time_limit is not None and time_limit >= 0 else None)
+def _limited(command: str | None, time_limit: float | None, source: str | PathLike[str]) -> Iterator[None]:
+    is_file = bool(Path(source).suffix)
+    if time_limit is None or not time_limit >= 0:  # the command itself refuses a bad limit
+        seconds = None
+    elif command in RUN_LIMITS:
+        seconds = max(time_limit, FILE_SECONDS_BEFORE_RUNS) if is_file else None
+    else:
+        seconds = time_limit + IMPORT_SECONDS if is_file else max(time_limit, LEAST_SECONDS)
     try:
-        with enforced(deadline, within=None):
+        with enforced(Deadline(seconds), within=None):
             yield
+    except BuildTimeout:
+        raise
     except TimeoutError:
-        raise FileTimeout(f"{source} was still running at the time limit") from None
+        work = f"{source} was still running" if is_file else f"the model {source} was still being built"
+        raise BuildTimeout(f"{work} at the time limit") from None
 
 
 def report(error: BaseException) -> Exit:

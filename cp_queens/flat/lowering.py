@@ -168,6 +168,8 @@ def decomposition(node: Expression, check: Callable[[], object]) -> Expression |
     """The node's decomposition as one expression, if it has one."""
     if (parts := node.decompose()) is None:
         return None
+    if isinstance(parts, Iterator):
+        parts = list(_checked(parts, check))
     whole = AllOf([parts]) if isinstance(node, Constraint) else parts
     terms = set(node.operands)
     for part in bottom_up(whole, terms.__contains__):
@@ -175,3 +177,9 @@ def decomposition(node: Expression, check: Callable[[], object]) -> Expression |
         if isinstance(part, Variable) and part not in node.scope:
             raise ModelError(f"the decomposition of {type(node).__name__} uses {part}, which is not in its terms")
     return whole
+
+
+def _checked(parts: Iterator[Any], check: Callable[[], object]) -> Iterator[Any]:
+    for part in parts:
+        check()
+        yield part

@@ -74,8 +74,9 @@ class ResultFolder:
         with writing(path), path.open("rb") as file:
             return [hashlib.file_digest(file, "sha256").hexdigest()]
 
-    def _keep(self, names: Iterable[str]) -> None:
-        folder = next(path for k in count(1) if not os.path.lexists(path := self.path / f"replaced-{k}"))
+    def _keep(self, names: Collection[str]) -> None:
+        folders = (self.path / f"replaced-{k}" for k in count(1))
+        folder = next(each for each in folders if not any(os.path.lexists(each / name) for name in names))
         for name in names:
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(self.path / name, folder / name)

@@ -5,6 +5,10 @@ from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
 
 
+class ClauseLimitError(LimitError):
+    """A model has too many clauses, so no solver that reads clauses can take it."""
+
+
 def value_count(model: Model) -> int:
     """The sum of the sizes of all domains."""
     return sum(d.value_count for d in model.declarations.values())

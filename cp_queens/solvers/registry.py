@@ -8,7 +8,8 @@ from cp_queens.modelling.errors import InputError, LimitError, TableLimitError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import parse_value
 from cp_queens.solvers.contract import Solver
-from cp_queens.solvers.running.user_solver import UserSolver
+from cp_queens.solvers.limits import ClauseLimitError
+from cp_queens.solvers.running.user_solver import UserSolver, unwrapped
 
 
 class Registry(Mapping[str, type[Solver]]):
@@ -79,9 +80,10 @@ def refusal(solver: Solver, model: Model, reason: LimitError) -> LimitError:
     """A solver's reason for refusing a model, with the solvers whose limits the model is within."""
     able = [
         rival
-        for rival in (SOLVERS[name]() for name in GENERAL if name != solver.name)
+        for rival in (SOLVERS[name]() for name in GENERAL if not isinstance(unwrapped(solver), SOLVERS[name]))
         if not (solver.delegates and rival.complete)  # those have been tried
         and not (isinstance(reason, TableLimitError) and rival.needs_tables)
+        and not (isinstance(reason, ClauseLimitError) and rival.translation == "clauses")
         and _admits(rival, model)
     ]
     advice = ", ".join(rival.name + ("" if rival.complete else " (for one solution)") for rival in able)

@@ -1,5 +1,7 @@
 """What all commands share."""
 
+from contextlib import nullcontext
+
 import pytest
 import typer
 
@@ -52,6 +54,7 @@ def test_the_same_value_may_be_repeated(cli):
 )
 def test_an_endless_file_meets_the_time_limit(cli, tmp_path, monkeypatch, arguments, source):
     monkeypatch.setattr(command, "IMPORT_SECONDS", 0)
+    monkeypatch.setattr(command, "FILE_SECONDS_BEFORE_RUNS", 0)
     (tmp_path / "endless.py").write_text(source)
     outcome = cli(*arguments.split(), tmp_path / "endless.py", "--time-limit", 0.01, "--json")
     assert (outcome.code, outcome.json["complete"]) == (3, False) and "endless.py was still running" in outcome.err
@@ -72,3 +75,23 @@ def test_no_other_error_is_blamed_on_a_solver(cli, monkeypatch, error, code, hea
     monkeypatch.setattr("cp_queens.views.terminal.show_board", fail)
     outcome = cli("solve", 4)
     assert outcome.code == code and outcome.err.startswith(f"{heading}: ") and "the cause" in outcome.err
+
+
+@pytest.mark.parametrize("arguments", ["solve", "count", "compare", "explain", "translate", "export --to dimacs"])
+def test_the_time_limit_stops_the_build_of_a_gallery_model(cli, monkeypatch, arguments):
+    monkeypatch.setattr(command, "LEAST_SECONDS", 0)
+    monkeypatch.setattr("cp_queens.solvers.running.watchdog.POLL_SECONDS", 0.01)
+    outcome = cli(*arguments.split(), 300, "--model", "domination", "--time-limit", 0.01)
+    assert (outcome.code, outcome.err) == (
+        3,
+        "Incomplete: the model domination was still being built at the time limit.\n",
+    )
+
+
+@pytest.mark.parametrize("name", ["bench", "mark"])
+def test_a_limit_for_each_run_does_not_stop_a_slow_build(monkeypatch, name):
+    deadlines = []
+    monkeypatch.setattr(command, "enforced", lambda deadline, within: nullcontext(deadlines.append(deadline)))
+    with command._limited(name, 0.01, "domination"), command._limited(name, 0.01, "mine.py"):
+        gallery, file = deadlines
+    assert not gallery.is_limited and 10 < file.remaining <= 60

@@ -32,3 +32,10 @@ def test_runs_of_format_2_are_reused(tmp_path):
 def test_a_study_of_format_1_is_repeated(tmp_path):
     runs = bench(again=shutil.copytree(SAMPLES / "study", tmp_path / "study"))
     assert [(run["solver"], run["objective"]) for run in runs] == [("sat", 6), ("cpsat", 6)]
+
+
+def test_a_study_of_format_2_is_repeated_and_its_checksums_are_read(tmp_path):
+    folder = shutil.copytree(SAMPLES / "study-2", tmp_path / "study")
+    runs = bench(again=folder)
+    assert [run["objective"] for run in (*runs, *runs.first_runs)] == [137, 137]
+    assert bench(4, solvers="backtrack", repeats=1, output=folder).agree

@@ -193,8 +193,8 @@ def test_the_folder_has_a_name_for_every_figure():
 
 
 def test_a_formula_inside_a_cell_is_guarded_and_a_negative_number_is_not(tmp_path):
-    report([study()[-1] | {"error": "a;=1+1", "bound": -3}], tmp_path)
-    (row,) = csv.DictReader((tmp_path / "results.csv").read_text(encoding="utf-8").splitlines())
+    report([study()[-1] | {"error": "a;=1+1", "bound": -3}, FINISHED], tmp_path)
+    row, _ = csv.DictReader((tmp_path / "results.csv").read_text(encoding="utf-8").splitlines())
     assert (row["error"], row["bound"]) == ("a;'=1+1", "-3")
 
 

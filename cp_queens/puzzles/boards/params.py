@@ -7,6 +7,7 @@ from cp_queens.puzzles.boards.brackets import Atom, Items, Record, Value
 from cp_queens.puzzles.boards.instance import BoardError, Instance, require_side
 
 _LISTS = ("init", "blocks", "diags")
+_SIZES = ("n", "size")
 
 
 def is_instance_file(record: Record) -> bool:
@@ -14,13 +15,16 @@ def is_instance_file(record: Record) -> bool:
 
 
 def stated_size(record: Record) -> int | None:
+    size = None
     for name, value in record.fields.items():
-        if name.lower() in ("n", "size") and isinstance(value, Atom) and (value.text.isdigit() or name == "n"):
+        if name.lower() in _SIZES and isinstance(value, Atom) and (value.text.isdigit() or name == "n"):
             if (n := whole_number(value)) < 1:
                 raise BoardError(f"n must be 1 or more, not {n}", value.line)
             require_side(n, value.line)
-            return n
-    return None
+            if size not in (None, n):
+                raise BoardError(f"the size is given twice, as {size} and as {n}", value.line)
+            size = n
+    return size
 
 
 def read_instance(record: Record, n: int | None) -> Instance:
@@ -28,8 +32,8 @@ def read_instance(record: Record, n: int | None) -> Instance:
     for written, value in record.fields.items():
         if fields.setdefault(name := written.lower(), value)[1:] != value[1:]:  # [0] is the line
             raise BoardError(f"{name!r:.40} is given twice", value.line)
-        if isinstance(value, Items) and name not in _LISTS:
-            raise BoardError(f"unknown list {name!r:.40}; an instance has {', '.join(_LISTS)}", value.line)
+        if name not in (*_SIZES, *_LISTS, "numdiags") and not (isinstance(value, Atom) and value.quoted):
+            raise BoardError(f"unknown name {name!r:.40}; an instance has n, {', '.join(_LISTS)}", value.line)
     if (size := stated_size(record) or n) is None:
         raise BoardError("the instance has no size: add a line such as `letting n = 8`", record.line)
     board, diagonal = range(size), range(2 * size - 1)

@@ -83,6 +83,7 @@ def read_row(line: int, text: str, strict: bool = False) -> Row | None:
         raise BoardError(cause, line)
     if is_data:
         raise not_understood(line, whole)
+    require_title(line, text, whole_line=False)
     return None
 
 

@@ -14,10 +14,10 @@ _LOOKALIKES |= dict(zip("０１２３４５６７８９", "0123456789"))
 _LOOKALIKES |= {**dict.fromkeys("“”", '"'), **dict.fromkeys("‘’", "'"), **dict.fromkeys("│┃║", "|"), "−": "-"}
 
 _COMMENT = re.compile(
-    r"\s*(#+\s*(?!(?:DIV/0|REF|VALUE|NUM)!|NAME\?)[^\W\d]{2}|#\s*[nN]\s*=|//|/\*|%|\$|```|--\s+[^\W\d]{2})"
+    r"\s*(#+\s*(?!(?:DIV/0|REF|VALUE|NUM)!|NAME\?|[QqXx]{2})[^\W\d]{2}|#\s*[nN]\s*=|//|/\*|%|\$|```|--\s+[^\W\d]{2})"
 )
 _STATISTIC = re.compile(
-    r"""\s*(?:optimization|objective|costs?|bounds?|progression|(?:cpu\ )?time|total|count|nodes|choices|conflicts)
+    r"""\s*(?:optimization|objective|costs?|bounds?|progression|(?:cpu\ )?time)
         \s*:(?:[-+\d\s.,;\[\]s]|inf)*+(?:\([^\W\d].*)?""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -78,6 +78,8 @@ def scan(text: str) -> list[Part]:
         elif _ASSIGNMENT.match(text, at):
             parser = Parser(text, at, number)
             while assignment := _ASSIGNMENT.match(text, parser.at):
+                if record and assignment[1] in record.fields and "letting" in assignment[0]:
+                    raise BoardError(f"{assignment[1]!r:.40} is given twice", parser.line)
                 if record is None or assignment[1] in record.fields:
                     parts.append(record := Record(parser.line, {}))
                 parser = Parser(text, assignment.end(), parser.line + assignment[0].count("\n"))

@@ -12,6 +12,7 @@ from cp_queens.puzzles.boards.scan import Line, Part
 from cp_queens.puzzles.boards.symbols import PIECES
 from cp_queens.puzzles.boards.titles import not_understood, require_title
 
+_REMARKS = ("stats", "meta", "metadata", "tags", "history")
 _FILES = re.compile(r"\s*a(?:  [a-z]| +[a-z]{2})*\s*")
 _RANK = re.compile(r"\s*([0-9]{1,4})((?: .*)?)")
 
@@ -58,33 +59,43 @@ def _within(value: Value, n: int | None) -> Iterator[Section | Record]:
 
 
 def _record(record: Record, n: int | None) -> Iterator[Section | Record]:
-    nested = {name: value for name, value in record.fields.items() if may_be_a_board(name, value)}
-    for name, value in record.fields.items():
-        if isinstance(value, Atom) and name not in nested:
-            require_title(value.line, value.text, whole_line=False)
-    numbered = [name for name in record.fields if name not in nested and re.fullmatch(r"(?:q|row)?[_\[]?\d+\]?", name)]
+    numbered = [name for name in record.fields if re.fullmatch(r"(?:q|row)?[_\[]?\d+\]?", name)]
     if len(numbered) > 1 or _coordinates(record):
         raise not_understood(record.line, ", ".join(f"{name} = ..." for name in record.fields))
+    boards = board_fields(record.fields)
     if is_instance_file(record):
         yield record
-    elif wrapped := [value for name, value in nested.items() if name.lower() in ("solution", "solutions")]:
-        for value in wrapped:
-            yield from _within(value, n)
-    elif bans := [name for name in nested if re.search("block|diag|forbid|exclu", name, re.I)]:
+    elif bans := [name for name in boards if re.search("block|diag|forbid|exclu", name, re.I)]:
         cause = f"{bans[0]!r:.40} is not a list that can be read: CSPLib's are init, blocks and diags"
-        raise BoardError(cause, nested[bans[0]].line)
-    elif len(nested) > 1:
-        raise BoardError(f"cannot tell which of {', '.join(nested)!s:.80} is the board", record.line)
+        raise BoardError(cause, boards[bans[0]].line)
+    elif len(boards) > 1:
+        raise BoardError(f"cannot tell which of {', '.join(boards)!s:.80} is the board", record.line)
     else:
-        for value in nested.values():
+        for value in boards.values():
             yield from _within(value, n)
 
 
-def may_be_a_board(name: str, value: Value) -> bool:
-    """False for a solver's statistics, a title and a list of tags."""
+def board_fields(fields: dict[str, Value]) -> dict[str, Value]:
+    """The fields that may hold a board. The others, such as a title or statistics, must hold nothing like one."""
+    boards = {}
+    for name, value in fields.items():
+        if isinstance(value, Atom) and not (value.quoted and name.lower() in ("board", "fen")):
+            require_title(value.line, f"{name}: {value.text}", whole_line=False)
+        elif name.lower() in _REMARKS:
+            _require_remark(value)
+        else:
+            boards[name] = value
+    return boards
+
+
+def _require_remark(value: Value) -> None:
     if isinstance(value, Atom):
-        return name.lower() in ("board", "fen") and value.quoted
-    return name.lower() not in ("stats", "meta", "metadata", "tags", "history")
+        require_title(value.line, value.text, whole_line=False)
+    elif row := _as_line(value):
+        require_title(*row, whole_line=False)
+    else:
+        for item in value.items if isinstance(value, Items) else value.fields.values():
+            _require_remark(item)
 
 
 def _as_line(value: Value) -> Line | None:

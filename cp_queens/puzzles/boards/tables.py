@@ -9,6 +9,7 @@ from cp_queens.puzzles.boards.instance import BoardError
 from cp_queens.puzzles.boards.rows import FRAME, LABEL, NUMBER, is_lone, read_row, spelled
 from cp_queens.puzzles.boards.scan import Line
 from cp_queens.puzzles.boards.symbols import SYMBOLS
+from cp_queens.puzzles.boards.titles import require_title
 
 _AXIS = re.compile(r"(?:queen[ _]?)?(row|col|column|rank|file|[rcijxy])(?:[ _]?(?:index|idx|no|number))?")
 _SAME_AXIS = {"r": "row", "i": "row", "column": "col", "c": "col", "j": "col"}
@@ -86,6 +87,9 @@ def _rewritten(heading: Line, body: Sequence[Line]) -> list[Line]:
         elif text.strip("-|:;, \t") and not FRAME.fullmatch(text) and not _is_title(number, text):
             misfits.append((number, len(cells)))
     columns = _numbered(names)
+    for number, cells in table:
+        for place in set(range(len(names))) - {*columns, *_axes(names).values()}:
+            require_title(number, cells[place], whole_line=False)
     lists = [(number, [cells[column] for column in columns]) for number, cells in table]
     is_grid = all(cell in SYMBOLS or cell in ("", "1") for _, cells in lists for cell in cells)
     if len(_axes(names)) != 2 and is_grid and (len(columns) > 2 or len(lists) < 3):
@@ -123,7 +127,7 @@ def _squares(line: int, names: Sequence[str], table: Table) -> Iterator[str]:
     group = next((place for place, name in enumerate(names) if _GROUP.fullmatch(name)), None)
     for place in {i for i, name in enumerate(names) if not _NOTES.fullmatch(name)} - {*axes.values(), group}:
         column = [cells[place] for _, cells in table]
-        counts = all(map(str.isdigit, column)) and len(set(column)) == len(column)
+        counts = all(map(str.isdigit, column)) and all(int(a) < int(b) for a, b in pairwise(column))
         for number, cells in table:
             if not counts and cells[place] not in ("", "q", "queen", "♛", "♕", "1"):
                 cause = f"{cells[place]!r:.40} in the column {names[place]!r:.40} is neither a queen nor an index"

@@ -23,6 +23,17 @@ _BOARD = re.compile(
       | (?i:\((?:col|column|x)\W+(?:row|y)\))                                           # another order for pairs""",
     re.VERBOSE,
 )
+_MISSPELLED = re.compile(
+    r"""(?i: [a-z]\d++[a-z]{1,2}\d                                  # squares without spaces: a1b2, R1C2
+           | \b(?:on|at|queens?)\ +[a-z]\d+\b                       # queen on J10
+           | \b(?:(?:zero|one|two|three|four|five|six|seven|eight|[a-z])\b\W*+){4}   # b d a c
+           | \brow\W*\d+\W+col | \bcol(?:umn)?\W*\d+\W+row )        # row 2, column 3
+      | \b[a-h]\d\d?\b                                             # a square
+      | (?<![\d.-])\d\d?(?:[-._/:]\d\d?){3}(?!\d)                  # 1-3-0-2
+      | (?<!\S)(?:[a-d]{4}|[a-h]{8})(?<!\s....)\s*$                # bdac""",
+    re.VERBOSE,
+)
+_LONG_NUMBER = re.compile(r"\b(?:sol|solution|board|answer|q|x)\W*([0-9]{4,30})\b", re.IGNORECASE)
 _SQUARE = re.compile(r"\b[a-h]\d+\b|\b\d{1,3}, *\d{1,3}\b|(?i:\brow\W*\d+\W+col|\bcol(?:umn)?\W*\d+\W+row)")
 
 
@@ -32,14 +43,14 @@ def looks_like_data(text: str, whole_line: bool = True, beside_squares: bool = F
     A value is a whole number, a square or a board's symbol. In a line without words, a single letter is one too.
     Beside a list of squares or pairs, one square or pair is enough.
     """
-    if re.match(r"\s*#.*[^\W\d]{2}", text) or _names_the_files(text):
+    if re.match(r"\s*#+\s.*[^\W\d]{2}", text) or _names_the_files(text):
         return False
     kinds = [match.lastgroup or "word" for match in _TOKEN.finditer(text)]
     has_words = "word" in kinds or re.search(r"[^\W\d]{2}", text)
     shape = "".join("v" if kind == "value" or (kind == "letter" and not has_words) else "w" for kind in kinds)
     if "vvv" in shape or (whole_line and shape.startswith("vv")):
         return True
-    return bool(_BOARD.search(text) or (beside_squares and _SQUARE.search(text)))
+    return bool(_BOARD.search(text) or _MISSPELLED.search(text) or (beside_squares and _SQUARE.search(text)))
 
 
 def _names_the_files(text: str) -> bool:
@@ -48,7 +59,8 @@ def _names_the_files(text: str) -> bool:
 
 
 def require_title(line: int, text: str, whole_line: bool = True, beside_squares: bool = False) -> None:
-    if looks_like_data(text, whole_line, beside_squares):
+    counted = _LONG_NUMBER.search(text)  # a number that counts the boards cannot be larger than the line's
+    if looks_like_data(text, whole_line, beside_squares) or (counted and int(counted[1]) > line):
         raise not_understood(line, text)
 
 

@@ -12,7 +12,7 @@ from cp_queens.puzzles.boards.brackets import Atom, Items, Parser, Record, Value
 from cp_queens.puzzles.boards.instance import BoardError
 from cp_queens.puzzles.boards.params import is_instance_file, whole_number
 from cp_queens.puzzles.boards.scan import Part
-from cp_queens.puzzles.boards.sections import may_be_a_board
+from cp_queens.puzzles.boards.sections import board_fields
 
 
 class Values(NamedTuple):
@@ -28,6 +28,8 @@ def unwrapped(parts: Iterable[Part], labelled: bool = False) -> Iterator[tuple[P
         if isinstance(part, Items) and any(isinstance(item, Record) for item in part.items):
             yield from unwrapped(part.items, labelled)
         elif isinstance(inner := fields.get("solutions") or fields.get("solution"), Items | Record):
+            for name, value in board_fields({name: each for name, each in fields.items() if each is not inner}).items():
+                raise BoardError(f"cannot tell what {name!r:.40} means beside the solution", value.line)
             yield from unwrapped([inner], labelled=True)
         else:
             yield part, labelled
@@ -43,9 +45,8 @@ def with_labels_in_brackets(text: str, declarations: Mapping[str, Declaration]) 
 
 def read_values(record: Record, names: Mapping[str, Declaration]) -> Values:
     """The values of the named variables. Any other single value is a statistic, and any other list an error."""
-    for name, value in record.fields.items():
-        if name not in names and may_be_a_board(name, value):
-            raise BoardError(f"the model has no variable {name!r:.40}", value.line)
+    for name, value in board_fields({name: each for name, each in record.fields.items() if name not in names}).items():
+        raise BoardError(f"the model has no variable {name!r:.40}", value.line)
     given = {name: _numbers(value, names[name].labels) for name, value in record.fields.items() if name in names}
     return Values(record.line, given)
 

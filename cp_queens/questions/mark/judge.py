@@ -13,6 +13,7 @@ from cp_queens.puzzles.gallery import Definition
 from cp_queens.puzzles.user_code import describe_error
 from cp_queens.questions.mark import witness
 from cp_queens.questions.mark.asking import Asker
+from cp_queens.questions.mark.doubts import doubt, require_no_rival
 from cp_queens.questions.mark.key import Key, Part
 from cp_queens.questions.mark.orders import reorderings
 from cp_queens.questions.mark.readings import readings
@@ -105,7 +106,7 @@ def closest_trial(key: Key, model: Model, asker: Asker, names: tuple[str, ...]) 
         raise ModelError(f"the model has no objective; call model.{'max' if key.model.maximizing else 'min'}imize(...)")
     if not (found := readings(key, model)):
         raise ModelError(
-            f"the answer is not among the variables. It needs {shorten(', '.join(map(_needs, key.parts)), 200)}, "
+            f"no verdict: the variables cannot be read. The answer needs {_answer(key)}, "
             f"and the model has {shorten(', '.join(_declared(model)), 200) or 'no variables'}"
         )
     tried: list[Trial] = []
@@ -115,23 +116,21 @@ def closest_trial(key: Key, model: Model, asker: Asker, names: tuple[str, ...]) 
             continue
         if trial.is_exact:
             trial.require_proof()
-            _require_no_rival(trial, tried)
+            require_no_rival(trial, tried)
             return trial
         tried.append(trial)
-    return min(tried, key=lambda trial: (trial.reading.names != names, trial.distance))
-
-
-def _require_no_rival(exact: Trial, earlier: Sequence[Trial]) -> None:
-    """Variables that were declared earlier, and look as much like the answer, must follow from the answer."""
-    rivals = (trial.reading for trial in earlier if trial.reading.misfits <= exact.reading.misfits)
-    names = sorted({name for rival in rivals for name in rival.names} - set(exact.reading.names))
-    if not names or not exact.kept:
-        return
-    if len(exact.asker.listed(exact.view.given(exact.pins(min(exact.kept))), names, 2)) > 1:
+    closest = min(tried, key=lambda trial: (trial.reading.names != names, trial.distance))
+    if reason := doubt(closest):
         raise ModelError(
-            f"the answer may be in {shorten(', '.join(exact.reading.names))}, which is right, or in "
-            f"{shorten(', '.join(names))}, which is not. Name it {', '.join(part.name for part in exact.key.parts)}"
+            f"no verdict: the variables cannot be read. The model differs from the reference if marking reads "
+            f"{shorten('; '.join(closest.reading.notes), 200) or 'them by name'}, but {reason}. "
+            f"Declare {_answer(key)}, in the order of the task{', or set model.board' * key.parts[0].is_board}"
         )
+    return closest
+
+
+def _answer(key: Key) -> str:
+    return shorten(", ".join(map(_needs, key.parts)), 200)
 
 
 def _needs(part: Part) -> str:
@@ -149,5 +148,5 @@ def _agreement(keys: Sequence[Key]) -> str:
     sizes = shorten(", ".join(str(key.n) for key in keys if key.n is not None))
     at = f" at N = {sizes}" if sizes else ""
     if any(key.optimising for key in keys):
-        return f"It has the right best solutions and objective{at}."
+        return f"It has the right solutions and objective{at}."
     return f"It has exactly the right solutions{at}."

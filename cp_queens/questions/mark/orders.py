@@ -9,12 +9,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from cp_queens.modelling.expressions import AllOf, Expression, Sum, Variable
+from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.questions.mark.asking import Asker
+from cp_queens.questions.mark.helpers import conjuncts
 from cp_queens.questions.mark.key import ANSWER, Key, with_variables
 from cp_queens.questions.mark.readings import Reading
 
@@ -71,26 +72,15 @@ def _links(model: Model, terms: Sequence[Expression]) -> Links:
     for i, term in enumerate(terms):
         for x in term.scope:
             places[x].add(i)
-    groups = ({i for x in constraint.scope for i in places[x]} for constraint in _conjuncts(model))
+    groups = ({i for x in constraint.scope for i in places[x]} for constraint in conjuncts(model.constraints))
     return {(a, b) for group in groups for a in group for b in group if a != b}
-
-
-def _conjuncts(model: Model) -> Iterator[Expression]:
-    """The constraints, with `a & b` taken as two."""
-    waiting, seen = list[Expression](model.constraints), set[Expression]()
-    while waiting:
-        if type(constraint := waiting.pop()) is not AllOf:
-            yield constraint
-        elif constraint not in seen:
-            seen.add(constraint)
-            waiting += constraint.operands
 
 
 def _alike(key: Key, model: Model, reading: Reading, asker: Asker) -> list[list[int]]:
     """For each cell, the places of the terms that take each value in as many solutions as the cell does."""
+    if key.is_sample or key.horizons:  # the numbers of solutions are unknown, or may rightly differ
+        return [list(range(len(reading.loose)))] * len(reading.loose)
     view, _ = with_variables(model.without_objective(), ANSWER, [reading.terms[cell] for cell in key.cells])
-    if key.optimising:
-        view.add(Sum([model.cost]) <= max(key.costs.values()))
     found = [solution.part(ANSWER) for solution in asker.listed(view, [ANSWER], len(key.costs) + 1)]
     columns = {cell: i for i, cell in enumerate(key.cells)}
     wanted, given = (

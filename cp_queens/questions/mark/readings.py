@@ -8,6 +8,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from enum import IntEnum
 from itertools import count, islice, product
 from typing import Any
 
@@ -26,6 +27,18 @@ MIN_INITIALS = 4
 """Fewer names may have the right initials by chance."""
 
 
+class Evidence(IntEnum):
+    """What speaks for a reading, from the weakest to the strongest."""
+
+    ORDER = 0
+    """Only the order of the variables or of their indices."""
+    SHAPE = 1
+    """An array has the shape that the answer needs."""
+    NAME = 2
+    """The variables have the reference's names, shapes and labels."""
+    BOARD = 3
+
+
 @dataclass(frozen=True, eq=False)
 class Reading:
     terms: dict[Expression, Expression]
@@ -34,6 +47,7 @@ class Reading:
     """The submission's declarations that it uses."""
     notes: tuple[str, ...]
     """What a student must know to follow it. There are none if names and values are those of the reference."""
+    evidence: Evidence
     misfits: int = 0
     """How many parts have other values than the reference, or are in no constraint."""
     shift: int = 0
@@ -50,7 +64,7 @@ def readings(key: Key, model: Model) -> list[Reading]:
     bound, free = list[list[Reading]](), list[Part]()
     for part in key.parts:
         if part.is_board and model.board is not None and (shown_by := list(_read(part, blocks.board(), blocks))):
-            return sorted(shown_by, key=lambda each: each.misfits)
+            return [replace(each, evidence=Evidence.BOARD) for each in sorted(shown_by, key=lambda each: each.misfits)]
         name = namesakes.get(part)
         if name is not None and (named := [each for each in _options(part, key, blocks, name) if name in each.names]):
             bound.append(named)
@@ -67,6 +81,8 @@ def readings(key: Key, model: Model) -> list[Reading]:
         whole = (each for each in map(_combined, choices) if len(set(each.names)) == len(each.names))
         found += islice(whole, MAX_READINGS)
     loose = tuple(part.cells[0] for part in singles)
+    if singles:
+        found = [replace(each, evidence=Evidence.ORDER) for each in found]
     return [replace(each, loose=loose) for each in sorted(found, key=lambda each: each.misfits)[:MAX_READINGS]]
 
 
@@ -106,6 +122,7 @@ def _combined(chosen: Sequence[Reading]) -> Reading:
         {cell: term for each in chosen for cell, term in each.terms.items()},
         tuple(name for each in chosen for name in each.names),
         tuple(dict.fromkeys(note for each in chosen for note in each.notes)),
+        min(each.evidence for each in chosen),
         sum(each.misfits for each in chosen),
         max((each.shift for each in chosen), key=abs),
         squares=chosen[0].squares,  # a board is the whole answer
@@ -119,7 +136,9 @@ def _options(part: Part, key: Key, blocks: Blocks, name: str | None = None) -> l
     found = [block for block in blocks.of_sizes(sizes) if name is None or block.names == (name,)]
     if part.is_board:
         found += blocks.pieces(key.model.board.rows, key.model.board.columns)
-    options = (each for block in found for each in _read(part, block, blocks, key.optimising))
+    options = (each for block in found for each in _read(part, block, blocks, bool(key.horizons)))
+    if name is None:
+        options = (replace(each, evidence=min(each.evidence, Evidence.SHAPE)) for each in options)
     return sorted(options, key=lambda each: each.misfits)[:MAX_READINGS]
 
 
@@ -134,7 +153,9 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
             notes = (f"{own} as {part.name}",) * (own.casefold() != part.name.casefold())
             notes += (f"the values ({how})",) * bool(how)
         misfits = (not fits) + 2 * blocks.is_unused(block)
-        return Reading(dict(zip(cells, read)), block.names, notes, misfits, shift, squares=block.squares)
+        has_values = fits or (has_horizon and any(span.start == values.start for span in spans))
+        evidence = min(_evidence(part, block), Evidence.NAME if has_values else Evidence.SHAPE)
+        return Reading(dict(zip(cells, read)), block.names, notes, evidence, misfits, shift, squares=block.squares)
 
     if len(terms) == len(cells):
         if any(getattr(each, "labels", None) for each in (*cells, *terms)):
@@ -155,6 +176,18 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
             fits = range(shift, len(columns) + shift) in spans
             read = [Sum([term == column + shift]) for term in terms for column in columns]
             yield reading(read, fits, "the column of each row", shift)
+
+
+def _evidence(part: Part, block: Block) -> Evidence:
+    """The evidence for a block that has the part's name."""
+    if len(block.names) > 1 or block.squares:
+        return Evidence.ORDER
+    if block.shape == part.shape:
+        wanted, given = ({label.casefold() for label in _labels(each[0])} for each in (part.cells, block.terms))
+        return Evidence.NAME if bool(wanted) == bool(given) and wanted <= given else Evidence.SHAPE
+    has_value_index = block.shape[:-1] == part.shape and block.shape[-1] not in part.shape
+    is_other_board = part.is_board and len(block.shape) + len(part.shape) == 3 and block.shape[0] == part.shape[0]
+    return Evidence.SHAPE if has_value_index or is_other_board else Evidence.ORDER
 
 
 def _shifts(values: range, spans: set[range], has_horizon: bool) -> list[int]:

@@ -3,69 +3,77 @@
 from functools import cached_property
 
 from cp_queens.modelling.errors import LimitError
-from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Expression
-from cp_queens.questions.mark.key import MAX_ANSWERS, Answer
+from cp_queens.modelling.expressions import AllOf, Constraint, Expression
+from cp_queens.questions.mark.helpers import TooManyCasesError, substitution, within, without_helpers
+from cp_queens.questions.mark.key import COST, MAX_ANSWERS, Answer, hull
 from cp_queens.questions.mark.trial import Trial
 
 
 class SampleTrial(Trial):
     @cached_property
-    def extra(self) -> list[Answer]:
-        counts = self._within_horizon()
-        if self.key.optimising:
-            counts |= self.cost <= self._best
-        return self._answers(self.view.given(counts, ~AllOf(self._rules())), 1)
+    def rules(self) -> list[Constraint]:
+        return self.key.rules(self.cells)
+
+    @cached_property
+    def due(self) -> Expression:
+        cost = self.key.cost
+        if set(cost.scope) <= set(self.key.cells):
+            return substitution(self.key.renaming(self.cells))[cost]  # type: ignore[no-any-return]
+        return self.view.int_var(COST, hull([cost]))  # type: ignore[no-any-return]
+
+    @cached_property
+    def priced(self) -> list[Constraint]:
+        key = self.key
+        if set(key.cost.scope) <= set(key.cells):
+            return self.rules
+        reaches, beats = (key.rules(self.cells, each) for each in (key.cost == self.due, key.cost < self.due))
+        return [*reaches, ~AllOf(beats)]
 
     @cached_property
     def lost(self) -> list[Answer]:
-        return [each for each in self.key.costs if each not in self.kept] or self._unreachable() or self._rejected()
+        found = super().lost or self._unreachable() or [each for each in self._unmatched if not self.allows(each)]
+        return found or (self.against_a_rule() if self.key.optimising else [])
 
     @cached_property
     def mispriced(self) -> list[Answer]:
-        if not self.key.optimising:
-            return []
-        due = self._rewritten[self.key.model.cost]
-        differs = self.cost < due if self._has_helpers else self.cost != due
-        return self._answers(self.view.given(self._rules(), differs), 1)
+        return super().mispriced or [each for each in self._unmatched if self._costs_more(each)]
 
     def require_proof(self) -> None:
-        if self._has_helpers:
+        if self._unmatched or not self._is_searchable:
             raise LimitError(
-                f"no fault was found, but a model with helper variables can be proved right only on a problem with at "
-                f"most {MAX_ANSWERS:,} {'best ' * self.key.optimising}solutions; mark it on a smaller one"
+                "no verdict: no fault was found, but a model with these helper variables can be proved right only on a "
+                f"problem with at most {MAX_ANSWERS:,} solutions; mark it on a smaller one"
             )
 
-    @property
-    def _best(self) -> int:
-        return min(self.key.costs.values())
-
-    @cached_property
-    def _has_helpers(self) -> bool:
-        """False if each cell has its own variable or booleans, and the constraints mention no others."""
-        scopes = [term.scope for term in self.reading.terms.values()]
-        shown = {x for scope in scopes for x in scope}
-        is_plain = all(len(scope) == 1 or all(len(x.domain) == 2 for x in scope) for scope in scopes)
-        used = {x for each in self.model.without_objective().constraints for x in each.scope}
-        return not (is_plain and len(shown) == sum(map(len, scopes)) and used <= shown)
-
-    def _wanted(self, cost: Expression | None) -> list[Constraint]:
-        return [cost == self._best] if cost is not None else []
+    def _costs_more(self, answer: Answer) -> bool:
+        found = self.asker.one(self.view.given(self.pins(answer), self.priced, self.cost == self.due))
+        return found is None and self.allows(answer)
 
     def _unreachable(self) -> list[Answer]:
         """An answer with a value that the submission's domains lack."""
-        outside = [
-            ~cell.isin(sorted({term.evaluate({term.scope[0]: v}) or 0 for v in term.scope[0].domain}))
-            for cell, term in self.reading.terms.items()
-            if len(term.scope) == 1
-        ]
-        reference = self.key.model
-        found = self.asker.one(reference.without_objective().given(AnyOf(outside), self._wanted(reference.cost)))
-        return [] if found is None else [tuple(found[cell] for cell in self.key.cells)]
+        key = self.key
+        inside = AllOf(within(cell, values) for cell, values in zip(key.cells, self.domains))
+        outside = key.model.without_objective().given(~inside, ~self.excused(key.cells, key.cost))
+        return [tuple(found[cell] for cell in key.cells)] if (found := self.asker.one(outside)) else []
 
-    def _rejected(self) -> list[Answer]:
-        """An answer that breaks a constraint of the submission. Its helpers could take other values, so none count."""
-        shown = {x for term in self.reading.terms.values() for x in term.scope}
-        own = [each for each in self.model.without_objective().constraints if shown.issuperset(each.scope)]
-        links = self.view.constraints[-len(self.cells) :]
-        cost = self._rewritten[self.key.model.cost] if self.key.optimising else None
-        return self._answers(self.view.keeping([*links, *self._rules(), *self._wanted(cost), ~AllOf(own)]), 1)
+    @cached_property
+    def _unmatched(self) -> list[Answer]:
+        """An answer that the submission may lack, or may give another cost."""
+        wanted = [*self.links, *self.priced, ~self.excused(self.cells, self.due)]
+        return self.answers(self.view.keeping([*wanted, ~AllOf(self._own_rules or self.direct_rules)]), 1)
+
+    @cached_property
+    def _own_rules(self) -> list[Constraint] | None:
+        """The submission's constraints and cost without its helpers; None if these cannot be taken out."""
+        rules = [*self.model.without_objective().constraints, self.cost == self.due]
+        try:
+            return without_helpers(rules, {*self.shown, *self.due.scope})
+        except TooManyCasesError:
+            return None
+
+    @property
+    def _is_searchable(self) -> bool:
+        """Whether `_unmatched` covers every answer. For that, each cell needs its own variable or booleans."""
+        scopes = [term.scope for term in self.terms]
+        is_plain = all(len(scope) == 1 or all(x.domain == range(2) for x in scope) for scope in scopes)
+        return is_plain and len(self.shown) == sum(map(len, scopes)) and self._own_rules is not None

@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import combinations, pairwise
-from typing import Any
 
 from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Variable
 from cp_queens.modelling.globals.all_different import AllDifferent
-from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 from cp_queens.questions.mark.asking import Asker
+from cp_queens.questions.mark.helpers import substitution
 
 
 def in_order(model: Model, squares: Sequence[Expression], asker: Asker) -> Model:
@@ -20,7 +19,7 @@ def in_order(model: Model, squares: Sequence[Expression], asker: Asker) -> Model
     groups = _by_scope(model)
     # A swap of two pieces and a rotation of all of them generate every order.
     for moved in ([pieces[1], pieces[0], *pieces[2:]], [*pieces[1:], pieces[0]]):
-        renamed = _renaming({x: y for old, new in zip(pieces, moved) for x, y in zip(old, new)})
+        renamed = substitution({x: y for old, new in zip(pieces, moved) for x, y in zip(old, new)})
         for scope, rules in groups.items():
             given = groups.get(frozenset(renamed[x] for x in scope), [])
             if asker.one(model.keeping([*given, ~AllOf(renamed[each] for each in rules)])) is not None:
@@ -36,12 +35,3 @@ def _by_scope(model: Model) -> dict[frozenset[Variable], list[Constraint]]:
         for rule in [a != b for a, b in combinations(each.operands, 2)] if is_pairs else [each]:
             groups[frozenset(rule.scope)].append(rule)
     return groups
-
-
-def _renaming(names: dict[Variable, Variable]) -> Fold[Any]:
-    def renamed(node: Expression, terms: list[Any]) -> Any:
-        if isinstance(node, Variable):
-            return names.get(node, node)
-        return node.with_terms(terms) if terms else node
-
-    return Fold(renamed)

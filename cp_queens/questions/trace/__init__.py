@@ -22,6 +22,7 @@ from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.local import Local
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.running.user_solver import overrides, unwrapped
 from cp_queens.solvers.sat import Sat
 
 MAX_SIDE = 50
@@ -95,9 +96,15 @@ class _Run:
 
     @staticmethod
     def of(given: Any) -> "_Run":
-        if isinstance(given, Sat) or is_sat(given):
-            return _Run._for_sat(given.label if isinstance(given, Sat) else given)
-        solver = given if isinstance(given, Solver) else as_solver(given)
+        if is_sat(given):
+            return _Run._for_sat(given)
+        solver = unwrapped(as_solver(given))
+        if overrides(solver, "solutions"):
+            raise InputError(
+                f"only the reference backtracker, local and sat can be traced, and {solver.name} has its own search"
+            )
+        if isinstance(solver, Sat):
+            return _Run._for_sat(solver.label)
         if solver.translation == "propagators":
             return _Run(solver.label, solver, Recorder)
         if isinstance(solver, Local | Cdcl):

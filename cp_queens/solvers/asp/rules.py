@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from cp_queens.modelling.errors import LimitError
 from cp_queens.solvers.paradigms.linear import TRUE, Linear
 from cp_queens.solvers.paradigms.translation import Translation
-from cp_queens.solvers.paradigms.writer import Side
+from cp_queens.solvers.paradigms.writer import Side, TermSizes
 
 MAX_NUMBER = 2**30
 """clingo's integers wrap at 32 bits without a warning. The sum of two numbers below this limit is safe."""
@@ -17,8 +17,15 @@ MAX_ORDER = 10_000
 """An integer with more values than this is written in binary."""
 
 
+class RuleSizes(TermSizes):
+    def comparisons(self, count: int, overlap: int, longest: int) -> int:
+        """A comparison of numbers that are not in binary is grounded for each value."""
+        return count * (overlap if longest < MAX_ORDER else 1)
+
+
 class Rules(Translation[str]):
     unit = "rule"
+    least_sizes = RuleSizes
 
     def rule(self, head: str, body: Iterable[str] = (), size: int = 1) -> None:
         """`size` is about how many ground rules it gives."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from cp_queens.modelling.errors import LimitError
 from cp_queens.solvers.paradigms.linear import Linear, how_many
 from cp_queens.solvers.paradigms.translation import Translation
-from cp_queens.solvers.paradigms.writer import Side
+from cp_queens.solvers.paradigms.writer import Side, TermSizes
 
 MAX_NUMBER = 1_000_000
 """The engines take a value within 1e-7 of a whole number as whole. Times this coefficient, the error is 0.1."""
@@ -18,8 +18,17 @@ class Row(NamedTuple):
     high: Side
 
 
+class RowSizes(TermSizes):
+    gate = 7
+
+    def comparisons(self, count: int, overlap: int, longest: int) -> int:
+        """A row has the two variables, and unless it is alone also the literal that says whether it holds."""
+        return 2 if count == 1 else 3 * count
+
+
 class Rows(Translation[Row]):
     unit = "row"
+    least_sizes = RowSizes
 
     def boolean(self, name: str | None = None) -> int:
         return self.atom(name or self.helper_name())

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, ClassVar
 
-from cp_queens.flat import FlatModel
+from cp_queens.flat.estimate import Estimate, flattened
 from cp_queens.modelling.expressions import Constant, Constraint, Expression, Variable, extent, kind_of
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
@@ -31,7 +31,7 @@ class Translation(Logic[Statement]):
 
     def __init__(self, model: Model, check: Callable[[], object]) -> None:
         self.natives = self.native_constraints()
-        super().__init__(model, FlatModel(model, self.is_native, check), check)
+        super().__init__(model, flattened(model, self.is_native, check, self.least_sizes()), check)
         own = set(model.constraints)
         for origin, definitions, constraint in self.flat.constraints:
             with self.part(origin if origin in own else None):
@@ -163,6 +163,7 @@ class Translation(Logic[Statement]):
 
     def decompose(self, constraint: Constraint) -> None:
         """For a decomposition that is in the core language."""
+        Estimate(self.flat, self.least_sizes(), self.check).require_fit([constraint])
         for part in constraint.decompose():
             self.require(part)
 

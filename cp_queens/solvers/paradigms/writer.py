@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Generic, TypeVar
 
+from cp_queens.flat.sizes import Sizes
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Interval
 from cp_queens.solvers.paradigms.linear import FALSE, TRUE, Linear, how_many, weighted
@@ -16,7 +17,24 @@ Side = int | None
 """One end of a linear constraint, or None where it is open."""
 
 
+class TermSizes(Sizes):
+    """The fewest terms that any paradigm needs for each piece of a model."""
+
+    gate = 2
+
+    def __init__(self) -> None:
+        self.limit = MAX_SIZE
+
+    def refusal(self) -> LimitError:
+        return LimitError(f"its translation would pass the limit of {self.limit:,} terms")
+
+    def comparisons(self, count: int, overlap: int, longest: int) -> int:
+        return count
+
+
 class Writer(Generic[Statement]):
+    least_sizes = TermSizes
+
     def __init__(self, check: Callable[[], object]) -> None:
         self.check = check
         self.names, self.spans = ["", "true"], [(0, 0), (1, 1)]
@@ -68,7 +86,7 @@ class Writer(Generic[Statement]):
         self.check()
         self._size += size
         if self._size > MAX_SIZE:
-            raise LimitError(f"its translation would pass the limit of {MAX_SIZE:,} terms")
+            raise self.least_sizes().refusal()
         self.statements.append(statement)
 
     def helper_name(self) -> str:

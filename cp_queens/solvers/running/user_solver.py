@@ -11,9 +11,35 @@ from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Closed, Relay
 from cp_queens.solvers.running.watchdog import raise_in
 
+BUILT_ON = {
+    **dict.fromkeys(("solve", "sample", "count", "improve", "project"), ("solutions",)),
+    **dict.fromkeys(("cubes", "count_cubes"), ("solutions", "count")),
+    "for_counting": ("solutions", "count", "project"),
+    "for_conflicts": ("solutions", "solve"),
+}
+"""For each method, those that its default calls. The faster version in one of our solvers may not call them."""
+
+
+def _is_ours(kind: type) -> bool:
+    return kind.__module__.startswith("cp_queens.")
+
+
+def is_subclass_of_ours(solver: object) -> bool:
+    """Whether its class is one of our solvers, or inherits from one."""
+    return any(_is_ours(kind) and "name" in vars(kind) for kind in type(solver).__mro__)
+
+
+def overrides(solver: object, method: str) -> bool:
+    """Whether a solver has this method from the user's code."""
+    definer = next((kind for kind in type(solver).__mro__ if method in vars(kind)), None)
+    return method in getattr(solver, "__dict__", ()) or (definer is not None and not _is_ours(definer))
+
 
 class UserSolver(Solver):
-    """Wraps any object that has `name` and `solutions`. It need not inherit from `Solver`."""
+    """Wraps any object that has `name` and `solutions`. It need not inherit from `Solver`.
+
+    A subclass of one of our solvers behaves as its parent, except where that would pass over a method of its own.
+    """
 
     def __init__(self, solver: Any) -> None:
         if not isinstance(getattr(solver, "name", None), str) or not hasattr(solver, "solutions"):
@@ -21,10 +47,22 @@ class UserSolver(Solver):
         self.solver, self.name = solver, solver.name
         for capability in ("complete", "releases_gil", "needs_tables"):
             setattr(self, capability, bool(getattr(solver, capability, getattr(Solver, capability))))
+        if is_subclass_of_ours(solver):
+            self.translation, self.delegates = solver.translation, solver.delegates
+
+    def __getattr__(self, name: str) -> Any:
+        """What only the parent has, such as `Sat.encode`. While it is unpickled, the wrapper has no solver yet."""
+        if name.startswith("__") or not is_subclass_of_ours(solver := vars(self).get("solver")):
+            raise AttributeError(name)
+        return getattr(solver, name)
 
     def defines(self, method: str) -> bool:
-        inherited = getattr(type(self.solver), method, None) is getattr(Solver, method)
-        return hasattr(self.solver, method) and not inherited
+        if overrides(self.solver, method):
+            return True
+        if any(overrides(self.solver, each) for each in BUILT_ON.get(method, ())) and is_subclass_of_ours(self.solver):
+            return False
+        is_default = getattr(type(self.solver), method, None) is getattr(Solver, method)
+        return hasattr(self.solver, method) and not is_default
 
     def _method(self, name: str) -> Any:
         return getattr(self.solver if self.defines(name) else super(), name)
@@ -32,6 +70,21 @@ class UserSolver(Solver):
     @property
     def label(self) -> str:
         return self.solver.label if isinstance(self.solver, Solver) else self.name
+
+    @property
+    def options(self) -> Mapping[str, Any]:
+        return self.solver.options if is_subclass_of_ours(self.solver) else {}  # type: ignore[no-any-return]
+
+    @property
+    def threads(self) -> int:
+        return self.solver.threads if isinstance(self.solver, Solver) else 1
+
+    def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Solver:
+        chosen = self._method("for_counting")(model, names, deadline)
+        return self if chosen is self.solver else chosen  # type: ignore[no-any-return]
+
+    def for_conflicts(self) -> Any:
+        return self._method("for_conflicts")()
 
     def admit(self, model: Model) -> None:
         self._method("admit")(model)
@@ -66,9 +119,19 @@ class UserSolver(Solver):
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
         return self._method("cubes")(model, deadline)  # type: ignore[no-any-return]
 
+    def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int | None]:
+        if not self.defines("count_cubes"):
+            return super().count_cubes(model, cubes, deadline)
+        return _watched(lambda: self.solver.count_cubes(model, cubes, deadline), deadline)
+
     @staticmethod
     def _one(find: Callable[[], Any], deadline: Deadline) -> Any:
         return next(_watched(lambda: [found] if (found := find()) is not None else [], deadline), None)
+
+
+def unwrapped(solver: Any) -> Any:
+    """The user's own object, if this is a wrapper."""
+    return solver.solver if isinstance(solver, UserSolver) else solver
 
 
 def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline, model: Model | None = None) -> Iterator[Any]:

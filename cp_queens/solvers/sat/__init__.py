@@ -14,11 +14,12 @@ from cp_queens.solvers.limits import require_short_all_different
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.running.relay import Relay
-from cp_queens.solvers.sat.cnf import PAIRWISE_UP_TO, AmoFunction, AmoName
+from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
 from cp_queens.solvers.sat.encoding import MAX_LITERALS, Encoding, require_few_literals
 from cp_queens.solvers.sat.engine import Engine, EngineName
 from cp_queens.solvers.sat.integers import EncodingName
 from cp_queens.solvers.sat.optimising import minimise
+from cp_queens.solvers.sat.sizes import may_be_log
 
 Start = Callable[[], Engine]
 T = TypeVar("T")
@@ -62,8 +63,7 @@ class Sat(Solver):
         require_short_all_different(model, math.isqrt(MAX_LITERALS))
 
     def _fewest_literals(self, domain: Sequence[int]) -> int:
-        may_be_log = self.encoding == "log" or (self.encoding == "auto" and len(domain) > PAIRWISE_UP_TO)
-        return len(domain).bit_length() if may_be_log else len(domain)
+        return len(domain).bit_length() if may_be_log(self.encoding, len(domain)) else len(domain)
 
     def encode(self, model: Model, deadline: Deadline) -> Encoding:
         """The model's clauses, without solving them."""

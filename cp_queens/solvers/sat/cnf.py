@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations, product
 from typing import Literal
 
-from cp_queens.modelling.errors import LimitError
+from cp_queens.solvers.limits import ClauseLimitError
 
 TRUE = 2**40
 """Stands for a literal that is known to hold. It never reaches a clause, so it costs no variable."""
@@ -19,6 +19,10 @@ PAIRWISE_UP_TO = 50
 AmoName = Literal["auto", "pairwise", "sequential", "ladder", "bitwise", "totalizer"]
 AmoFunction = Callable[[list[int], Callable[[], int]], Iterable[Iterable[int]]]
 """Given the literals and a function that makes a new variable, it returns the clauses."""
+
+
+def too_many_clauses() -> ClauseLimitError:
+    return ClauseLimitError(f"its encoding would pass the limit of {MAX_CLAUSES:,} clauses")
 
 
 def _without_false(clause: Sequence[int]) -> tuple[int, ...]:
@@ -40,7 +44,7 @@ class Cnf:
         """Refuse to go on if this many more clauses would pass the limit."""
         self.check()
         if len(self.clauses) + clauses > MAX_CLAUSES:
-            raise LimitError(f"its encoding would pass the limit of {MAX_CLAUSES:,} clauses")
+            raise too_many_clauses()
 
     def add(self, *literals: int) -> None:
         if TRUE not in literals:

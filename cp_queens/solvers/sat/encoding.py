@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
-from cp_queens.flat import FlatModel
+from cp_queens.flat.estimate import flattened
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     AllOf,
@@ -28,6 +28,7 @@ from cp_queens.solvers.sat.cnf import FALSE, TRUE, AmoFunction, AmoName, Cnf
 from cp_queens.solvers.sat.integers import NEW, EncodingName, Integer, Kind
 from cp_queens.solvers.sat.names import Names
 from cp_queens.solvers.sat.relations import Relation, Relations
+from cp_queens.solvers.sat.sizes import Clauses
 from cp_queens.solvers.sat.terms import Terms
 
 ENCODING_VERSION = 2
@@ -46,7 +47,7 @@ class Encoding:
     def __init__(
         self, model: Model, amo: AmoName | AmoFunction, implied: bool, encoding: EncodingName, check: Callable[[], None]
     ) -> None:
-        self.flat = flat = FlatModel(model, is_all_different, check)
+        self.flat = flat = flattened(model, is_all_different, check, Clauses(encoding))
         self.implied, self.cnf = implied, Cnf(amo, check)
         self.relations = Relations(self.cnf, encoding)
         self.integers = Terms(self.relations, flat.bounds, self.encode)

@@ -64,7 +64,7 @@ def one_series(records: Sequence[Record], along: str) -> tuple[Sequence[Record],
         return len(answered), sum(answered)
 
     chosen = max(choices, key=merit)
-    return chosen, f" Of the instances with the most answers, it shows the slowest: {title(chosen)}."
+    return chosen, f" {title(chosen)} is shown: of the instances with the most answers, it is the slowest."
 
 
 def _plot_quantity(

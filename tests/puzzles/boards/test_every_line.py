@@ -170,3 +170,40 @@ def test_a_claim_of_no_solution(cli, text):
 def test_an_unreadable_file_claims_nothing(cli, text):
     outcome = cli("check", "-", 3, "--all", stdin=text)
     assert (outcome.code, "line 1:" in outcome.err) == (2, True)
+
+
+@pytest.mark.parametrize("board", ["1", "1 3 0 2", "[1, 3, 0, 2]", ".Q..\n...Q\nQ...\n..Q."])
+@pytest.mark.parametrize(
+    "first",
+    [
+        *("a1b2c3d4", "A1B2C3D4", "R1C1R2C2", "a1-b2-c3-d4", "0-1-2-3", "0_1_2_3", "0.1.2.3", "bdca", "b d c a"),
+        *("zero one two three", "Solution 1234", "Queen at J10", "I blocked a1", "#QQ.", "Total: 0 1 2 3"),
+    ],
+)
+def test_a_line_that_could_be_a_board_is_no_title(first, board):
+    with pytest.raises(InputError, match="line [12]:"):
+        check(f"{first}\n{board}\n")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[1, 3, 0, 2] a1b2c3d4",
+        "a1b2c3d4: 1 3 0 2",
+        "q0,q1,q2,q3,blocked\n1,3,0,2,b4",
+        "row,col,notes\n0,1,a1b2c3d4\n1,3,\n2,0,\n3,2,",
+        "row,col,second\n0,1,2\n1,3,0\n2,0,3\n3,2,1",
+        '{"solution": [1, 3, 0, 2], "solution": [0, 1, 2, 3]}',
+        '{"solution": [1, 3, 0, 2], "other": [0, 1, 2, 3]}',
+        '{"solution": {"q": [1, 3, 0, 2]}, "blocked": [[0, 1]]}',
+        '{"solution": {"q": [1, 3, 0, 2], "other": "a1b2c3d4"}}',
+        '{"board": [1, 3, 0, 2], "meta": {"board": [0, 1, 2, 3]}}',
+        '{"board": [1, 3, 0, 2], "solution": 1234}',
+        '{"n": 4, "size": 5, "board": [1, 3, 0, 2]}',
+        "letting n = 4\nletting base = 1\nletting init = [[1, 2]]",
+        "letting n = 4\nletting n = 5\nletting init = [[1, 2]]",
+    ],
+)
+def test_no_note_column_or_key_hides_data(text):
+    with pytest.raises(InputError, match=r"line \d:"):
+        check(text + "\n")

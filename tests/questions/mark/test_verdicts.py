@@ -286,7 +286,7 @@ def test_the_horizon_is_free_and_every_constraint_is_needed(marked, first, horiz
 )
 def test_too_many_solutions_to_list(marked, tmp_path, monkeypatch, domain, more, verdict, aim):
     monkeypatch.setattr(keys, "MAX_ANSWERS", 4)
-    monkeypatch.setattr(keys, "NEAR_BEST", 2)
+    monkeypatch.setattr(keys, "SAMPLE", 2)
     reference = str(write(tmp_path / "many.py", "x = m.int_vars('x', 5, range(6)); m += AllDifferent(x)" + aim))
     found, detail = marked(f"x = m.int_vars('y', 5, {domain}); m += {more}{aim}", reference)
     assert assignment(reference, (None,), None).keys[0].is_sample and found == verdict, detail
