@@ -4,6 +4,8 @@
 const fs = require("node:fs");
 const path = require("node:path");
 
+require("node:v8").setFlagsFromString("--wasm-lazy-compilation --no-wasm-tier-up"); // each run is short
+
 const FOLDER = "host";
 const INSIDE = `/minizinc/${FOLDER}`;
 const INPUT = /\.(mzn|dzn|fzn|json|msc)$/;
@@ -30,14 +32,15 @@ function inside(argument, place, all) {
   return INSIDE + file;
 }
 
-// The build is a web worker: it gets one message to load, and then one for each run.
+// The build is a web worker: it gets one message to load, and then one for each run. It is ready again after a run.
 const args = process.argv.slice(2).map(inside);
+const requests = [{ args, files, outputFiles: outputs.map((file) => FOLDER + file) }];
 let send;
 globalThis.require = require;
 globalThis.__dirname = build;
 globalThis.addEventListener = (_, listener) => (send = (data) => listener({ data }));
 globalThis.postMessage = ({ type, code, stdout = "", stderr = "", outputFiles = {} }) => {
-  if (type === "ready") return send({ args, files, outputFiles: outputs.map((file) => FOLDER + file) });
+  if (type === "ready") return requests.splice(0).forEach(send);
   for (const file of outputs.filter((file) => outputFiles[FOLDER + file] != null)) {
     fs.writeFileSync(file, outputFiles[FOLDER + file]);
   }

@@ -14,6 +14,7 @@ import numpy as np
 from cp_queens.flat import FlatModel
 from cp_queens.flat.lowering import IsNative
 from cp_queens.flat.sizes import Sizes
+from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.expressions import Comparison, Constraint, Expression, Product, Sum, Variable, kind_of
 from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.no_overlap import NoOverlap
@@ -73,7 +74,7 @@ class Estimate:
         for node in nodes:
             self.check()
             if kind_of(node) in GROWING and isinstance(node, GROWING):
-                next(iter(node.decompose()), None)  # this refuses a decomposition that has too many parts
+                next(flatten([node.decompose()]), None)  # this refuses a decomposition that has too many parts
                 yield self._automaton(node) if isinstance(node, Regular) else self._schedule(node)
             elif kind_of(node) is Table and isinstance(node, Table):
                 yield self._table(node)

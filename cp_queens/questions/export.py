@@ -69,7 +69,8 @@ def _statements(
     solver: Paradigm, model: Model, deadline: Deadline, remarks: Sequence[str], names: Sequence[str] | None
 ) -> str:
     """A paradigm's translation, with the user's words in a comment above each part."""
-    translation = solver.translate(model, deadline)
+    solver.admit(model)
+    translation = (solver.file_writer or solver.writer)(model, deadline.check)
 
     def words(subject: Any) -> list[str]:
         if not isinstance(subject, Declaration):

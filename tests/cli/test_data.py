@@ -152,10 +152,10 @@ def test_bench_without_a_size(cli, bag, tmp_path):
 
 
 def test_a_warning_is_one_plain_line(cli, tmp_path):
-    source = "from cp_queens import Model\ndef build(n):\n    m = Model(); m.int_var('x', (0, 9))\n    return m"
+    source = "import warnings\nfrom cp_queens import Model\ndef build(n):\n    warnings.warn('old')\n    return Model()"
     (path := tmp_path / "two.py").write_text(source)
     (line,) = cli("compare", "1..3", "--model", path, "--solver", "backtrack").err.splitlines()
-    assert line.startswith(f"warning: {path}, line 3: 'x' takes only")
+    assert line.startswith("warning: ") and line.endswith("old")
     (line,) = cli("count", 4, "--solver", "cpsat:cp_model_presolve=true").err.splitlines()
     assert line.startswith("warning: with cp_model_presolve")
 

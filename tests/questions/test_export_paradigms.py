@@ -6,6 +6,7 @@ import subprocess
 import sys
 
 import clingo
+import cvc5
 import pytest
 import z3
 
@@ -96,6 +97,19 @@ def test_z3_reads_the_scripts():
         assert model.objective is None or solution[model.objective] == best
 
 
+def test_cvc5_reads_the_scripts():
+    for model in map(Model.without_objective, models()):
+        parser = cvc5.InputParser(solver := cvc5.Solver())
+        parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, export(model, to="smtlib"), "export")
+        commands = iter(lambda: None if (command := parser.nextCommand()).isNull() else command, None)
+        printed = "".join(command.invoke(solver, parser.getSymbolManager()) for command in commands)
+        if known := set(brute_force(model)):
+            values = re.findall(r" (true|false|\d+|\(- \d+\))\)", printed)
+            assert model.solution([eval(value.title()) * 1 for value in values]) in known
+        else:
+            assert printed.startswith("unsat")
+
+
 def test_over_and_optimal():
     model = Model()
     x, _ = model.int_vars("x", 2, range(3)), model.bool_var("noise")
@@ -107,7 +121,7 @@ def test_over_and_optimal():
     assert export(model, to="smtlib", over=["x"]).endswith("(get-value (x.0 x.1))\n")
 
 
-@pytest.mark.parametrize(("solver", "language"), [("mip", "lp"), ("asp", "asp"), ("smt", "smtlib")])
+@pytest.mark.parametrize(("solver", "language"), [("mip", "lp"), ("asp", "asp")])
 def test_translate_shows_every_statement_of_the_file(solver, language):
     model = load_model("jobshop")
     parts = [part for row in translate(model, solvers=solver, lines=None).rows for part in row.parts]

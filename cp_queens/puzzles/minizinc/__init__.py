@@ -30,14 +30,22 @@ class MiniZincFile:
 
     def __call__(self, params: Mapping[str, Any], data: Mapping[str, Any]) -> Model:
         from cp_queens.puzzles.minizinc.flatzinc import MAX_BYTES, parse
+        from cp_queens.puzzles.minizinc.listing import Notation
         from cp_queens.puzzles.minizinc.translation import translate
 
         self._require_parameters(given := {**data, **params})
-        text = self._mzn.flatten(given) if self._mzn else read_text(self.source, MAX_BYTES)
+        flattened = self._mzn.flatten(given) if self._mzn else None
+        text = flattened.text if flattened else read_text(self.source, MAX_BYTES)
         try:
-            model = translate(parse(text), Path(self.source).stem)
+            flat = parse(text)
+            if flattened:
+                flat.outputs = {name: each for name, each in flat.declared.items() if name in flattened.output}
+                flat.declared = {name: each for name, each in flat.declared.items() if name not in flattened.unused}
+            model = translate(flat, Path(self.source).stem)
         except InputError as error:
             raise type(error)(f"{self.source}: {error}") from None
+        if flattened and (flattened.listing.flags or flat.members):
+            model.show = Notation(flattened.listing.flags, flat.members, model.hidden)
         model.rule_count = len(model.constraints)
         return model
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass, field
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.puzzles.minizinc.source import masked
 
-_COMMENT_OR_STRING = re.compile(r'%[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"', re.DOTALL)
 _ASSIGNMENT = re.compile(r"\s*([A-Za-z_]\w*|'[^'\n]+')\s*=")
 
 
@@ -24,10 +24,9 @@ class Assigned:
 def read_dzn(text: str, file: str) -> dict[str, int | Assigned]:
     """A plain whole number becomes an `int`, so that `n` can be the size."""
     text = re.sub(r"\r\n?", "\n", text)
-    masked = _COMMENT_OR_STRING.sub(lambda found: re.sub(".", '"' if found[0][0] == '"' else " ", found[0]), text)
     values: dict[str, int | Assigned] = {}
     start, line = 0, 1
-    for item in masked.split(";"):
+    for item in masked(text).split(";"):
         if item.strip():
             found = _ASSIGNMENT.match(item)
             at = line + item.count("\n", 0, found.end() if found else len(item) - len(item.lstrip()))

@@ -77,6 +77,8 @@ class FlatZinc:
     outputs: dict[str, Named] = field(default_factory=dict)
     declared: dict[str, Named] = field(default_factory=dict)
     """The decision variables of a .mzn file, whether they are output or not."""
+    members: dict[str, Sequence[int]] = field(default_factory=dict)
+    """For each of those that is a set, the values that it may hold."""
     goal: str = "satisfy"
     objective: Any = None
     search: Sequence[Any] = ()
@@ -138,6 +140,8 @@ class _Reader:
         match parts:
             case ["cp_queens_ints" | "cp_queens_bools" as kind, [str(name), list(shape), list(elements)], _]:
                 self.flat.declared[name] = _named(name, shape, kind == "cp_queens_bools", elements)
+            case ["cp_queens_members", [str(name), list(members)], _]:
+                self.flat.members[name] = members
             case [name, arguments, annotations]:
                 self.flat.constraints.append(Call(str(name), arguments, _notes(annotations)))
 

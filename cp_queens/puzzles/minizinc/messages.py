@@ -9,12 +9,14 @@ from typing import Any
 from cp_queens.puzzles.outside import Program, Workspace
 
 Message = dict[str, Any]
+UNSOUND_STEPS_OFF = ("--no-half-reifications", "--no-chain-compression")
+"""In MiniZinc 2.6 the first step gives some negated constraints another meaning, and the second drops the pair
+`a - b >= 0` and `a - b <= 0` on booleans."""
 
 
 def run_minizinc(space: Workspace, arguments: Sequence[str | Path]) -> AbstractContextManager[Program]:
     advice = "install MiniZinc 2.6 or later, and put it on the PATH"
-    # With half reification, MiniZinc 2.6 gives some negated constraints another meaning.
-    return space.run(["minizinc", "--json-stream", "--no-half-reifications", *arguments], advice, cwd=space.folder)
+    return space.run(["minizinc", "--json-stream", *UNSOUND_STEPS_OFF, *arguments], advice, cwd=space.folder)
 
 
 def messages(program: Program) -> Iterator[Message]:

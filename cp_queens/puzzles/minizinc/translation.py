@@ -36,7 +36,8 @@ class _Translation:
         definitions = find_definitions(statements, kept)
         used = {*kept, *_variables([flat.objective]), *(x for each in statements for x in (*each.inputs, each.result))}
         variables = [x for x in flat.variables if x in used]
-        fill_in_domains(variables, definitions)
+        names = {x: key for key, each in named.items() for x in _variables(each.elements)}
+        fill_in_domains(variables, statements, definitions, names)
 
         for key, each in named.items():
             self._declare_named(key, each)

@@ -58,17 +58,19 @@ def mark(
     if not hasattr(os, "fork"):
         raise InputError("mark forks a process for each submission, so it needs Linux or macOS; on Windows, use WSL")
     limits, sheet = _limits(time_limit, memory_limit, workers), None if output is None else Path(output)
-    if sheet is not None:
-        require_writable(sheet)
     if isinstance(against, str | PathLike):
         against = Recipe(os.fspath(against), params or {}, data=None if data is None else read_data(data))
     elif not isinstance(against, Model | Recipe):
         raise InputError(f"against must be a gallery name, a model file or a Model, not {against!r:.60}")
+    if sheet is not None:
+        require_writable(sheet, Path(folder))
     reference = against.model if isinstance(against, Recipe) else None
     paths = _submissions(root := Path(folder), [Path(each) for each in (reference, output) if each])
     assignment = set_assignment(
         against, _sizes(sizes), params or {}, over, Asker(as_solver(solver), Deadline(time_limit))
     )
+    if sheet is not None:
+        require_writable(sheet)  # the reference's own files are known now
     marks: dict[Path, Mark] = {}
     try:
         with closing(outcomes(paths, assignment, limits)) as stream:

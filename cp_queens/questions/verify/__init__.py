@@ -1,6 +1,7 @@
 """`verify`: solvers against brute force and against each other, on random models."""
 
 import random
+import shutil
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
@@ -10,7 +11,8 @@ from typing import Any
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.questions.results import Interrupted
-from cp_queens.questions.verify.random_models import random_models
+from cp_queens.questions.verify.random_models import random_model, random_models
+from cp_queens.questions.verify.round_trip import round_trip_fault, with_large_numbers
 from cp_queens.questions.verify.trials import Failure, Trials
 from cp_queens.solvers.registry import GENERAL, SOLVERS, as_solver
 from cp_queens.solvers.running.deadline import Deadline
@@ -19,6 +21,8 @@ from cp_queens.solvers.running.interrupts import ctrl_c_kept
 COMPLETE_SOLVERS = tuple(name for name in GENERAL if SOLVERS[name].complete)
 THOROUGH_MODELS = 200
 """This many models get every question. After them, most small models get only their main question."""
+ROUND_TRIP_EVERY = 50
+"""Where MiniZinc is installed, after this many models one more is exported to it and read back."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,7 @@ def verify(
     Deadline(time_limit)  # a bad limit is the caller's error, and must not be blamed on a solver
     labels, cases = tuple(solver.label for solver in chosen), islice(random_models(as_int(seed, "the seed")), models)
     tried, failure, chance = 0, None, random.Random(as_int(seed, "the seed"))
+    has_minizinc = bool(shutil.which("minizinc"))
     with closing(Trials(chosen, time_limit)) as trials:
         try:
             with ctrl_c_kept():
@@ -66,6 +71,11 @@ def verify(
                         for smaller in trials.shrink(case):
                             failure = smaller  # Ctrl-C keeps the smallest so far
                         break
+                    if has_minizinc and tried % ROUND_TRIP_EVERY == 0:
+                        model = with_large_numbers(random_model(chance), chance)
+                        if message := round_trip_fault(model.build()):
+                            failure = Failure("the round trip through MiniZinc", message, model.source)
+                            break
         except KeyboardInterrupt:
             raise Interrupted(Verification(tried, labels, failure, trials.unanswered, False)) from None
     return Verification(tried, labels, failure, trials.unanswered, bool(failure) or not trials.unanswered)

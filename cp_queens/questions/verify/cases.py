@@ -12,8 +12,8 @@ from cp_queens.questions.verify.templates import NAMES
 MAX_BRUTE_FORCE = 400
 """A model with at most this many assignments is small."""
 
-Domain = Sequence[int] | None
-"""None stands for a boolean."""
+Domain = Sequence[Any] | None
+"""Numbers or labels. None stands for a boolean."""
 
 
 @dataclass(frozen=True)
@@ -53,10 +53,7 @@ class Case:
     def _body(self) -> list[str]:
         return [
             "model = Model()",
-            *(
-                f'{x} = model.bool_var("{x}")' if domain is None else f'{x} = model.int_var("{x}", {domain})'
-                for x, domain in self.domains.items()
-            ),
+            *(f"{x} = model.{_declaration(x, domain)}" for x, domain in self.domains.items()),
             *(f"model.add({constraint})" for constraint in self.constraints),
             *([f"model.{self.sense}({self.objective})"] if self.objective else []),
         ]
@@ -90,13 +87,19 @@ class Case:
             yield from (replace(self, domains={**self.domains, name: fewer}) for fewer in _narrower(domain or ()))
 
 
+def _declaration(name: str, domain: Domain) -> str:
+    if domain is None:
+        return f'bool_var("{name}")'
+    return f'{"enum" if isinstance(domain[0], str) else "int"}_var("{name}", {domain})'
+
+
 def assignments(domains: Mapping[str, Domain]) -> int:
     return math.prod(2 if domain is None else len(domain) for domain in domains.values())
 
 
-def _narrower(domain: Sequence[int]) -> Iterator[Sequence[int]]:
-    """A long domain loses a half, and a short one loses a value."""
+def _narrower(domain: Sequence[Any]) -> Iterator[Sequence[int]]:
+    """A long domain loses a half, and a short one loses a value. Labels stay, because the constraints name them."""
     if len(domain) > 10:
         yield from (domain[: len(domain) // 2], domain[len(domain) // 2 :])
-    elif len(domain) > 1:
+    elif len(domain) > 1 and not isinstance(domain[0], str):
         yield from ([value for value in domain if value != dropped] for dropped in domain)

@@ -1,6 +1,7 @@
-"""The kinds of random model: small, tiny, mid-sized, with a wide domain, and permutations."""
+"""The kinds of random model: small, tiny, labelled, mid-sized, with a wide domain, and permutations."""
 
 import random
+import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
@@ -20,7 +21,8 @@ def random_models(seed: int) -> Iterator[Case]:
     chance = random.Random(seed)
     while True:
         for kind in (mid_sized_model, wide_model, *(permutation_model, permutation_model, mid_sized_model) * 2):
-            yield from (small(chance) for small in (random_model, random_model, tiny_model) * 8)
+            yield from (small(chance) for small in (random_model, random_model, tiny_model) * 7)
+            yield from (small(chance) for small in (random_model, tiny_model, labelled_model))
             yield kind(chance)
 
 
@@ -50,6 +52,19 @@ def tiny_model(chance: random.Random) -> Case:
     constraint = planter.fill(chance.choice(["(N + N R N)", "(N - N R N)"]), 1, x, function, y, truth=True)
     objective = planter.fill(chance.choice(templates.OBJECTIVES), 1, switch, chance.choice([x, y]))
     return Case(planter.domains, (constraint.tree,), objective.tree, chance.choice(SENSES), planter.planted)
+
+
+def labelled_model(chance: random.Random) -> Case:
+    """Some labels are also the names of variables, so a translation that writes a label as text goes wrong."""
+    names, labels = ["al", "bo", "cy"], chance.sample(["al", "bo", "x", "not a name"], 3)
+
+    def filled() -> str:
+        slots = {"V": names, "L": list(map(repr, labels))}
+        return re.sub(r"\b[VL]\b", lambda slot: chance.choice(slots[slot[0]]), chance.choice(templates.LABELLED))
+
+    forms = (chance.choice(["{}", "(~{})", "({} | {})"]) for _ in range(2))
+    constraints = tuple(Tree((form.format(filled(), filled()),), True) for form in forms)
+    return Case({**dict.fromkeys(names, labels), "x": range(3)}, constraints)
 
 
 def mid_sized_model(chance: random.Random) -> Case:

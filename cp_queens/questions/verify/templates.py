@@ -23,6 +23,14 @@ LINEAR = ("(N + T)", "(T - N)", "(W * N)", "(-N)", "(W * N + W * N)", "(W * N + 
 NONLINEAR = ("(N * N)", "(N * N)", "(N // T)", "(T // N)", "(N % T)", "(T % N)", "abs(N)", "(N ** 2)")
 GLOBAL_CONSTRAINTS = tuple(example for kind in GLOBALS if issubclass(kind, Constraint) for example in kind.examples)
 GLOBAL_FUNCTIONS = tuple(example for kind in GLOBALS if not issubclass(kind, Constraint) for example in kind.examples)
+LABELLED = (
+    *("(V == L)", "(V != L)", "(V != V)", "V.isin([L, L])", "AllDifferent([V, V, L])", "AllEqual([V, V, L])"),
+    *("AllDifferent([V, V, V], except_=L)", "(Count([V, V, V], L) == x)", "(NValues([V, V, L]) > x)"),
+    *("Table([V, V], [(L, L), (L, L), (L, L)])", "(Element([V, L, V], x) == V)", "(Element([2, 0, 1], V) <= x)"),
+    *("(IfThenElse(x > 0, V, L) != V)", "GlobalCardinality([V, V], {L: x})", "Predicate(lambda v: v < L, [V])"),
+    "Regular([V, V], [(0, L, 1), (0, L, 0), (1, L, 0), (0, L, 1)], 0, [1])",
+)
+"""These have slots of their own: V is a labelled variable, and L is a label. x is a number from 0 to 2."""
 OBJECTIVES = ("(W * N + W * N)", "(W * N + W * N)", "(W * N + W * N + W * N)", "((N + N) // K)")
 
 # A group is drawn first, so that comparisons and arithmetic stay common however many global constraints there are.

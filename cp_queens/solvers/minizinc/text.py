@@ -56,6 +56,7 @@ _RESERVED = re.compile(
     |include|infinity|int|intersect|let|list|maximize|minimize|mod|not|of|op|opt|output|par|predicate|record|satisfy|set
     |solve|string|subset|superset|symdiff|test|then|true|tuple|type|union|var|variant_record|where|xor
     |show|show_cond|bounds|complete|domain|impact|indomain|largest|occurrence|random|smallest|i
+    |computed_domain|lazy_constraint|user_cut|MIP_cut|MIP_lazy|empty|expression_name|doc_comment|defines_var
     |(activity|add|afc|annotated|anti|array|bounds|cache|ctx|debug|dom|domain|empty|first|indomain|input|is|max|maybe
       |most|mzn|no|outdomain|output|promise|restart|value|var)_.*[^_]""",
     re.VERBOSE,
@@ -195,7 +196,7 @@ class _Writer:
             case Variable():
                 return self.names[node.declaration.name] + node.name[len(node.declaration.name) :]
             case Constant():
-                return str(node)
+                return str(int(node.value))
             case Sum(weights=weights, constant=constant):
                 if len(terms) > LONGEST_CHAIN and set(weights) == {1}:
                     return polynomial([(1, f"sum({self._list(terms)})")], constant)

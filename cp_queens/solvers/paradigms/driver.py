@@ -70,6 +70,8 @@ class Paradigm(Solver):
     library: ClassVar[str]
     """The module that the engine imports."""
     writer: ClassVar[type[Translation[Any]]]
+    file_writer: ClassVar[type[Translation[Any]] | None] = None
+    """For `export`, if other tools cannot read what `writer` gives to the library."""
     batch: ClassVar[int]
     """After this many solutions have been forbidden, enumeration splits the model."""
     seed: int = field(default=0, kw_only=True, metadata={"help": "the seed of the library's random choices"})

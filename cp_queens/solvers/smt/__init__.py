@@ -8,7 +8,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.solvers.bisection import OutOfBudget, bisect_cost
 from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.paradigms.driver import Paradigm, Search
-from cp_queens.solvers.smt.translation import Script
+from cp_queens.solvers.smt.translation import Script, StandardScript
 
 BUDGET_FACTOR = 10
 """Z3 forgets what it learnt about a target when the next is set, so it gets a larger budget than `sat` does."""
@@ -21,6 +21,7 @@ class Smt(Paradigm):
     name = "smt"
     library = "z3"
     writer = Script
+    file_writer = StandardScript
     batch = 200
 
     def minimise(self, search: Search, model: Model) -> Iterator[ValueTuple]:

@@ -15,11 +15,12 @@ MAX_PSEUDO_BOOLEAN = 2**30
 """Z3 adds up the weights of a pseudo-boolean constraint in 32 bits. A larger sum is written as arithmetic."""
 MAX_DIGITS = 4000
 """Python refuses to print a number that is much longer."""
-LEGEND = "The boolean x=3 says that x is 3. at-most, pble, pbge and pbeq are Z3's pseudo-boolean constraints."
+PREAMBLE = ("; The boolean x=3 says that x is 3.", "(set-option :produce-models true)", "(set-logic QF_LIA)")
 
 
 class Script(Translation[str]):
     unit = "command"
+    pseudo_boolean_limit = MAX_PSEUDO_BOOLEAN
 
     def element_name(self, array: str, place: Sequence[int]) -> str:
         return ".".join([array, *map(str, place)])
@@ -40,7 +41,7 @@ class Script(Translation[str]):
         atoms = self.exclusive_atoms(f"{name}={value}" for value in values)
         for atom in atoms:
             self.write(f"(declare-const {self.names[atom]} Bool)")
-        self.write(f"(assert {self._pseudo_boolean(dict.fromkeys(atoms, 1), 1, 1)})", len(atoms))
+        self.write(f"(assert {self._sum(dict.fromkeys(atoms, 1), 1, 1)})", len(atoms))
         return atoms
 
     def values_of_number(self, name: str, number: Linear, values: Sequence[int]) -> list[int]:
@@ -80,7 +81,10 @@ class Script(Translation[str]):
         low, high = None if low is None or low <= least else low, None if high is None or high >= most else high
         if low is None and high is None:
             return "true"
-        if self.integers.isdisjoint(weights) and sum(map(abs, weights.values())) < MAX_PSEUDO_BOOLEAN:
+        return self._sum(weights, low, high)
+
+    def _sum(self, weights: dict[int, int], low: Side, high: Side) -> str:
+        if self.integers.isdisjoint(weights) and sum(map(abs, weights.values())) < self.pseudo_boolean_limit:
             return self._pseudo_boolean(weights, low, high)
         total = self.term(Linear(weights))
         return applied("and", (f"({sign} {total} {numeral(side)})" for sign, side in _sides(low, high)), "true")
@@ -159,7 +163,8 @@ class Script(Translation[str]):
         return "\n".join([*(command for commands in self.parts.values() for command in commands), *definitions]), names
 
     def file(self, comments: Comments, remarks: Sequence[str], shown: Sequence[Variable]) -> Iterator[str]:
-        yield from (f"; {remark}" for remark in [*remarks, LEGEND])
+        yield from (f"; {remark}" for remark in remarks)
+        yield from PREAMBLE
         for subject, commands in self.parts.items():
             yield ""
             yield from (f"; {comment}" for comment in comments(subject))
@@ -172,6 +177,12 @@ class Script(Translation[str]):
             yield "(get-objectives)"
         if names:
             yield f"(get-value ({' '.join(names)}))"
+
+
+class StandardScript(Script):
+    """For a file that other SMT solvers can read too. Only Z3 has the pseudo-boolean constraints."""
+
+    pseudo_boolean_limit = 0
 
 
 def _sides(low: Side, high: Side) -> list[tuple[str, int]]:

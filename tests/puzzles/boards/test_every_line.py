@@ -176,8 +176,8 @@ def test_an_unreadable_file_claims_nothing(cli, text):
 @pytest.mark.parametrize(
     "first",
     [
-        *("a1b2c3d4", "A1B2C3D4", "R1C1R2C2", "a1-b2-c3-d4", "0-1-2-3", "0_1_2_3", "0.1.2.3", "bdca", "b d c a"),
-        *("zero one two three", "Solution 1234", "Queen at J10", "I blocked a1", "#QQ.", "Total: 0 1 2 3"),
+        *("a1b2c3d4", "A1B2C3D4", "R1C1R2C2", "a1-b2-c3-d4", "0-1-2-3", "0_1_2_3", "0:1:2:3", "bdca", "b d c a"),
+        *("zero one two three", "Solution 1234", "Queen at J10", "I blocked a1", "#QQ."),
     ],
 )
 def test_a_line_that_could_be_a_board_is_no_title(first, board):

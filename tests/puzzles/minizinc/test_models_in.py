@@ -86,7 +86,6 @@ def test_data_from_python_and_a_model_from_windows(tmp_path):
         ("int: size; var 1..size: x;", "", "needs a value for 'size'"),
         ("\n", "", "model.mzn is empty"),
         ("var 1..3: x;", "sise = 3;", "has no parameter 'sise'"),
-        ("var set of 1..3: team;", "", "'team' is a set variable"),
         ("var 0.0..1.0: share;", "", "'share' is a float variable"),
         ("predicate odd(var int: x); var 1..3: x; constraint odd(x);", "", "the constraint 'odd' is not supported"),
         ("var 1..3: x;", "x = 1;\nx = 2;", "data.dzn, line 2: 'x' is given twice"),

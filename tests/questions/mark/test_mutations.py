@@ -83,7 +83,7 @@ def disguised(model, style, random):
     if model.objective is not None:
         twin.minimize(cost := renamed[model.cost])
         if random.random() < 0.5:
-            twin.minimize(limit := twin.int_var("limit", range(-90, 40)))
+            twin.minimize(limit := twin.int_var("limit", range(-99, 99)))
             twin.add(cost <= limit)
     return twin
 
@@ -125,5 +125,7 @@ def test_taking_out_helpers_keeps_the_solutions(seed):
         model.add(random.choice([a == b + c, a - b == 2 * c, a + a == b, a == b // c, (a < b) | (c == 1), a != b]))
     kept = variables[:2]
     rules = without_helpers(model.constraints, set(kept))
-    found = {pair for pair in product(range(4), repeat=2) if all(each.evaluate(dict(zip(kept, pair))) for each in rules)}
+    found = {
+        pair for pair in product(range(4), repeat=2) if all(each.evaluate(dict(zip(kept, pair))) for each in rules)
+    }
     assert found == {values[:2] for values in brute_force(model)}

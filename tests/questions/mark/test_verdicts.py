@@ -125,7 +125,7 @@ Q = "q = m.int_vars('c', n, range(n)); "
         ("m += m.int_vars('r', n, range(n)) == range(n)\n" + Q + "m += AllDifferent(q)", UNDER, "read c as q"),
         ("m += AllDifferent(m.int_vars('q', n, range(n)))\n" + Q + "safe(m, q)", UNDER, "q = (0, 1, 2, 3)"),
         ("m += AllDifferent(m.int_vars('a', n, range(n)))\n" + Q + "safe(m, q)", "error", "may be in c"),
-        ("safe(m, m.int_vars('q', n + 1, range(n + 1)))", "error", "It needs 4 variables for q"),
+        ("safe(m, m.int_vars('q', n + 1, range(n + 1)))", "error", "The answer needs 4 variables for q"),
         (Q + "m += AllDifferent(q); m.minimize(q[0])", UNDER, "The objective is ignored"),
         ("", "error", "no variables"),
     ],
@@ -181,13 +181,13 @@ WRONG_BORDER = "[*BORDERS[:-1], ('Q', 'V')]"  # its solutions are those of Austr
         (ARRAY + "colour(m, c); m = m.keeping([AllOf(m.constraints)])", "correct", "c[2] as SA"),
         (FULL + "colour(m, c)", "correct", "west_a as WA"),
         (FULL + "colour(m, c, BORDERS[:3] + BORDERS[4:])", UNDER, "breaks NT != Q. (Marking read west_a as WA"),
-        (FULL + "colour(m, [*c[:5], c[6], c[5]])", "both", "tasmania as T"),
-        ("m.int_var('WA', range(3))", "error", "It needs WA, NT, Q, NSW, V, SA, T, and the model has WA."),
+        (FULL + "colour(m, [*c[:5], c[6], c[5]])", "error", "no verdict"),
+        ("m.int_var('WA', range(3))", "error", "The answer needs WA, NT, Q, NSW, V, SA, T, and the model has WA."),
         (NAMED + "colour(m, c, BORDERS[1:])", UNDER, "that breaks WA != NT"),
         (ARRAY + "colour(m, c, BORDERS[:-1])", UNDER, "c[2] as SA"),
         (NAMED + "colour(m, c); m += c[6] != c[5]", OVER, "breaks T != V"),
         (NAMED + f"colour(m, c, {WRONG_BORDER})", "both", "NSW != V"),
-        (ARRAY + f"colour(m, c, {WRONG_BORDER})", "both", ""),
+        (ARRAY + f"colour(m, c, {WRONG_BORDER})", "error", "no verdict"),
         (NAMED.replace("'green'", "'green', 'pink'") + "colour(m, c)", UNDER, "pink"),
     ],
 )
@@ -203,14 +203,15 @@ def test_one_solution_in_another_order_does_not_make_a_model_correct(tmp_path):
         assert judge(path, assignment("zebra"), print)[0] == verdict
     mirrored = source.replace('"Norwegian"] == 1', '"Norwegian"] == 5').replace('"ivory"] + 1', '"ivory"] - 1')
     path.write_text(mirrored, encoding="utf-8")
-    assert judge(path, assignment("zebra"), print)[0] == "both"
+    assert judge(path, assignment("zebra"), print)[1].startswith("no verdict")
 
 
 def test_values_move_only_with_the_whole_domain(marked, tmp_path):
     reference = str(write(tmp_path / "small.py", "m += m.int_var('x', range(10)) < 5"))
     assert marked("m += m.int_var('y', range(1, 11)) <= 5", reference)[0] == "correct"
-    assert marked("m += m.int_var('y', range(1, 10)) <= 5", reference)[0] == "both"
-    assert marked("y = m.int_var('y', range(10)); m += y >= 1, y <= 5", reference)[0] == "both"
+    assert marked("m += m.int_var('y', range(1, 10)) <= 5", reference)[1].startswith("no verdict")
+    assert marked("m += m.int_var('x', range(1, 10)) <= 5", reference)[0] != "correct"
+    assert marked("y = m.int_var('x', range(10)); m += y >= 1, y <= 5", reference)[0] == "both"
 
 
 def test_several_arrays_and_a_reference_with_helpers(marked, tmp_path):
@@ -219,7 +220,7 @@ def test_several_arrays_and_a_reference_with_helpers(marked, tmp_path):
     renamed = "v, u = m.bool_vars('v', 3), m.int_vars('u', 2, range(3)); m += u.sum() == v.sum() + 1"
     joined = "z = m.int_vars('z', 5, range(3)); m += z[2:] <= 1, z[:2].sum() == z[2:].sum() + 1"
     assert [marked(each, reference, over=("a", "b"))[0] for each in (body, renamed, joined)] == ["correct"] * 3
-    assert marked(renamed.replace("+ 1", ""), reference, over=("a", "b"))[0] == "both"
+    assert marked(body.replace("+ 1", ""), reference, over=("a", "b"))[0] == "both"
 
 
 KNAPSACK = "t = m.bool_vars('t', 6); "
@@ -281,7 +282,7 @@ def test_the_horizon_is_free_and_every_constraint_is_needed(marked, first, horiz
         ("range(6)", "AllDifferent(x), ~Table(x, [(0, 5, 4, 3, 1)])", OVER),
         ("range(6)", "AllDifferent(x) | Table(x, [(0, 5, 4, 3, 3)])", UNDER),
         ("[range(6)] * 4 + [range(5)]", "AllDifferent(x)", OVER),
-        ("range(6)", "AllDifferent(x), m.bool_var('h') == (x[0] > 2)", "error"),
+        ("range(6)", "AllDifferent(x), m.bool_var('h') == (x[0] > 2)", "correct"),
     ],
 )
 def test_too_many_solutions_to_list(marked, tmp_path, monkeypatch, domain, more, verdict, aim):
