@@ -4,8 +4,6 @@
 const fs = require("node:fs");
 const path = require("node:path");
 
-require("node:v8").setFlagsFromString("--wasm-lazy-compilation --no-wasm-tier-up"); // each run is short
-
 const FOLDER = "host";
 const INSIDE = `/minizinc/${FOLDER}`;
 const INPUT = /\.(mzn|dzn|fzn|json|msc)$/;

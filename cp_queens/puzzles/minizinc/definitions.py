@@ -107,7 +107,7 @@ def _bound(terms: Sequence[tuple[int, Any]], limit: int, spans: Spans) -> bool:
     """Give an open end of a variable the bound that the other terms leave. Returns whether there was one."""
 
     def least(weight: int, x: Any) -> Any:
-        return weight * (spans.get(x) or x.domain if isinstance(x, Var) else [x])[-(weight < 0)]
+        return weight * (x.domain or spans[x] if isinstance(x, Var) else [x])[-(weight < 0)]
 
     lows, found = [least(*each) for each in terms], False
     total, unknown = sum(low for low in lows if low > -math.inf), lows.count(-math.inf)

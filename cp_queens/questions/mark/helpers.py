@@ -52,7 +52,7 @@ def conjuncts(constraints: Iterable[Constraint]) -> Iterator[Constraint]:
 def within(term: Expression, values: Sequence[int]) -> Constraint:
     """The term has one of the values, which are in rising order."""
     if values[-1] - values[0] + 1 == len(values):
-        return (term >= values[0]) & (term <= values[-1])
+        return AllOf(term >= values[0], term <= values[-1])
     return term.isin(values)
 
 

@@ -76,7 +76,7 @@ class Key:
             place += len(part.cells)
         return list(groups.values())
 
-    def renaming(self, cells: Sequence[Expression]) -> dict[Variable, Expression]:
+    def renaming(self, cells: Sequence[Expression]) -> dict[Any, Expression]:
         return {own: cell for own, cell in zip(self.cells, cells) if isinstance(own, Variable)}
 
     def rules(self, cells: Sequence[Variable], *more: Constraint) -> list[Constraint]:

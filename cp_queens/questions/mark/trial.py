@@ -121,7 +121,7 @@ class Trial:
             return too_good
         if self.shown.issuperset(self.cost.scope) and not self.reading.squares:
             return self.answers(priced.given(self.cost > self.due), 1)
-        listed = Table(self.cells, list(self.kept)) if self.key.is_sample else []
+        listed: object = Table(self.cells, list(self.kept)) if self.key.is_sample else []
         return sorted(self.kept.difference(self.answers(priced.given(self.cost == self.due, listed))))
 
     # With an objective. A horizon, or a bound on the objective, is the student's own choice.
@@ -154,7 +154,7 @@ class Trial:
             within(cell, values) | (cell > values[-1]) if i in open_ended else within(cell, values)
             for i, (cell, values) in enumerate(zip(cells, self.domains))
         )
-        return (cost > self.key.best) & possible & (beyond | (cost > worst))
+        return AllOf(cost > self.key.best, possible, beyond | (cost > worst))
 
     @cached_property
     def _highest(self) -> list[int]:

@@ -73,7 +73,7 @@ class UserSolver(Solver):
 
     @property
     def options(self) -> Mapping[str, Any]:
-        return self.solver.options if is_subclass_of_ours(self.solver) else {}  # type: ignore[no-any-return]
+        return self.solver.options if is_subclass_of_ours(self.solver) else {}
 
     @property
     def threads(self) -> int:
@@ -81,7 +81,7 @@ class UserSolver(Solver):
 
     def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Solver:
         chosen = self._method("for_counting")(model, names, deadline)
-        return self if chosen is self.solver else chosen  # type: ignore[no-any-return]
+        return self if chosen is self.solver else chosen
 
     def for_conflicts(self) -> Any:
         return self._method("for_conflicts")()

@@ -181,7 +181,7 @@ def test_an_unreadable_file_claims_nothing(cli, text):
     ],
 )
 def test_a_line_that_could_be_a_board_is_no_title(first, board):
-    with pytest.raises(InputError, match="line [12]:"):
+    with pytest.raises(InputError, match=r"line [12]:"):
         check(f"{first}\n{board}\n")
 
 
