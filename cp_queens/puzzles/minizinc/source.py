@@ -1,4 +1,4 @@
-"""What we read from MiniZinc text ourselves, because `minizinc` does not report it: declarations, and what uses them."""
+"""What `minizinc` does not report, and we read from the text ourselves: declarations, and what uses them."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
