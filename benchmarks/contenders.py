@@ -13,7 +13,7 @@ from typing import Any
 
 from benchmarks.peers import NOT_INSTALLED
 from cp_queens import count, load_model
-from cp_queens.puzzles.published import QUEENS
+from cp_queens.inputs.published import QUEENS
 
 HERE = Path(__file__).parent
 

@@ -17,7 +17,7 @@ from ortools.math_opt.python import mathopt  # type: ignore[import-untyped]
 
 from benchmarks.suite import problems
 from cp_queens import count, load_model, queens, solve
-from cp_queens.puzzles.published import QUEENS
+from cp_queens.inputs.published import QUEENS
 
 
 class Direct(Protocol):

@@ -17,7 +17,7 @@ from llvmlite.binding import get_host_cpu_features
 
 from benchmarks.contenders import blocked, ours
 from cp_queens import Compiled, queens
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
 
 SHIFT = "compiled:engine=shift"
 ROUND_SECONDS, MAX_ROUNDS = 10, 31

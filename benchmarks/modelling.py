@@ -17,7 +17,7 @@ import psutil
 
 from benchmarks.suite import MODELS, Problem, problems
 from cp_queens import CpSat, LimitError, Sat, load_model, queens, solve
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
 
 ROUNDS, TIME_LIMIT = 3, 60
 chance = random.Random(0)

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from benchmarks import suite
 from cp_queens import bench
-from cp_queens.questions.bench.agreement import answer
-from cp_queens.questions.bench.folder import REPORT
-from cp_queens.questions.bench.records import Record, instance_name
+from cp_queens.harness.bench.agreement import answer
+from cp_queens.harness.bench.folder import REPORT
+from cp_queens.harness.bench.records import Record, instance_name
 from cp_queens.views.bench import table
 
 SOLVERS = [

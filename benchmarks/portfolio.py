@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from benchmarks import suite
 from cp_queens import LimitError, Model, count, solve
-from cp_queens.puzzles.recipe import Recipe
+from cp_queens.inputs.recipe import Recipe
 
 DIAGONALS = {17: True, 18: True, 19: False, 20: False, 21: False}
 """Whether the board with this many diagonals has a solution."""

@@ -1,4 +1,4 @@
-"""Thirteen problems that are not queens. Their data is in `suite.json`, in the folder that CP_QUEENS_DATA names."""
+"""Thirteen problems that are not queens. Their data is in `data/suite.json`."""
 
 import json
 import os
@@ -52,11 +52,11 @@ class Problem(NamedTuple):
 
 def data_folder() -> Path:
     if not (folder := os.environ.get("CP_QUEENS_DATA")):
-        raise SystemExit("set CP_QUEENS_DATA to the folder that holds suite.json")
+        raise SystemExit("set CP_QUEENS_DATA to the folder of published instances")
     return Path(folder)
 
 
 def problems() -> list[Problem]:
-    suite = json.loads((data_folder() / "suite.json").read_text(encoding="utf-8"))
+    suite = json.loads((Path(__file__).parent / "data" / "suite.json").read_text(encoding="utf-8"))
     keys = {"optimum", "count", "satisfiable"}
     return [Problem(name, each["data"], key, each[key]) for name, each in suite.items() for key in keys & each.keys()]

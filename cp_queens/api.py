@@ -4,12 +4,12 @@ from functools import wraps
 from pathlib import Path
 from typing import Any
 
-from cp_queens.questions.bench import bench as run_benchmark
-from cp_queens.questions.bench.schedule import Benchmark
+from cp_queens.harness.bench.benchmark import bench as run_benchmark
+from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.questions.results import Interrupted
-from cp_queens.questions.trace import trace as record_trace
+from cp_queens.teaching.trace.tracing import trace as record_trace
 from cp_queens.views.bench.report import write_report
-from cp_queens.views.replay import Replay
+from cp_queens.views.replay.replay import Replay
 
 
 @wraps(run_benchmark, assigned=["__doc__"])

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 
 from cp_queens.cli.main import run
-from cp_queens.questions.verify import child
+from cp_queens.harness.verify import child
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")

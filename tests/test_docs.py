@@ -8,7 +8,7 @@ import pytest
 
 import cp_queens
 from cp_queens.cli.main import app
-from cp_queens.puzzles.gallery import gallery
+from cp_queens.inputs.gallery import gallery
 from cp_queens.solvers.options import describe
 from cp_queens.solvers.registry import SOLVERS
 

@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from cp_queens.cli.output import Exit
+from cp_queens.inputs.files import inputs
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.files import inputs
 from cp_queens.version import __version__
 
 # Typer's base class for mistakes in the arguments, which it does not export.

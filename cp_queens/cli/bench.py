@@ -11,14 +11,14 @@ from typer import Context, Option
 from cp_queens import api
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.harness.bench.benchmark import MEMORY_LIMIT, TIME_LIMIT
+from cp_queens.harness.bench.folder import REPORT
+from cp_queens.harness.bench.inputs import find_models
+from cp_queens.harness.bench.records import Record, instance_name
+from cp_queens.harness.bench.schedule import Benchmark
+from cp_queens.inputs.data import parse_param
+from cp_queens.inputs.gallery import Definition
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.data import parse_param
-from cp_queens.puzzles.gallery import Definition
-from cp_queens.questions.bench import MEMORY_LIMIT, TIME_LIMIT
-from cp_queens.questions.bench.folder import REPORT
-from cp_queens.questions.bench.inputs import find_models
-from cp_queens.questions.bench.records import Record, instance_name
-from cp_queens.questions.bench.schedule import Benchmark
 from cp_queens.views import terminal
 from cp_queens.views.bench import names, notes, table
 from cp_queens.views.progress import status

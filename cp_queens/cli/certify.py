@@ -8,8 +8,8 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions import certify as question
+from cp_queens.harness.certify import certification as question
+from cp_queens.inputs.recipe import Recipe
 from cp_queens.views import terminal
 
 

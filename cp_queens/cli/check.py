@@ -7,10 +7,10 @@ from typer import Argument, Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
+from cp_queens.inputs.boards.reader import BoardFile
+from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.boards.reader import BoardFile
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions.check import CheckOptions, check_file
+from cp_queens.questions.check.checking import CheckOptions, check_file
 from cp_queens.questions.session import Session
 from cp_queens.solvers.registry import as_solver
 from cp_queens.views import verdicts

@@ -13,13 +13,13 @@ from typing import Any
 from typer.core import TyperCommand, TyperOption
 
 from cp_queens.cli.output import Exit, print_json
+from cp_queens.inputs.gallery import GALLERY
+from cp_queens.inputs.user_code import describe_error, file_guard, raised_by_constraint, running_lines
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.gallery import GALLERY
-from cp_queens.puzzles.user_code import describe_error, file_guard, raised_by_constraint, running_lines
 from cp_queens.questions.session import raised_by_solver
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.interrupts import ctrl_c_kept
-from cp_queens.solvers.running.watchdog import enforced
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.interrupts import ctrl_c_kept
+from cp_queens.runtime.watchdog import enforced
 from cp_queens.views import terminal
 
 IMPORT_SECONDS = 2.0

@@ -7,10 +7,10 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
+from cp_queens.harness.compare import comparison as question
+from cp_queens.harness.compare.report import Report
+from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.model import Model
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions import compare as question
-from cp_queens.questions.compare.report import Report
 from cp_queens.solvers.registry import as_solver
 from cp_queens.views import comparison, formats, terminal
 from cp_queens.views.progress import status_line

@@ -8,8 +8,8 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions import count as question
+from cp_queens.inputs.recipe import Recipe
+from cp_queens.questions.count import counting as question
 from cp_queens.questions.count.cluster import connect
 from cp_queens.views import terminal
 from cp_queens.views.progress import progress_bar

@@ -6,8 +6,8 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions import explain as question
+from cp_queens.inputs.recipe import Recipe
+from cp_queens.questions.explain import explaining as question
 from cp_queens.views import explanation, formats, terminal
 
 

@@ -7,8 +7,8 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, require_output, write_output
+from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import export as question
 from cp_queens.views import terminal
 

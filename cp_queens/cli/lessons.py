@@ -9,7 +9,7 @@ from typer import Argument
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, print_json
 from cp_queens.modelling.notation import counted
-from cp_queens.questions import lessons as question
+from cp_queens.teaching import lessons as question
 from cp_queens.views import terminal
 
 

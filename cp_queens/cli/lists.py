@@ -5,7 +5,7 @@ from typing import Any
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, print_json
-from cp_queens.puzzles.gallery import Definition, gallery
+from cp_queens.inputs.gallery import Definition, gallery
 from cp_queens.solvers.options import describe
 from cp_queens.solvers.registry import SOLVERS
 from cp_queens.views import terminal

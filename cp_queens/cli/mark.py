@@ -11,9 +11,9 @@ from typer import Argument, Option
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, is_standard_output, print_json
 from cp_queens.modelling.notation import counted
-from cp_queens.questions import mark as question
-from cp_queens.questions.mark.judge import Verdict
-from cp_queens.questions.mark.sheet import Mark, as_csv
+from cp_queens.teaching.mark import marking as question
+from cp_queens.teaching.mark.judge import Verdict
+from cp_queens.teaching.mark.sheet import Mark, as_csv
 from cp_queens.views import terminal
 from cp_queens.views.progress import status_line
 

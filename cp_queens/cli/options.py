@@ -8,11 +8,11 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from cp_queens.inputs.data import parse_param, read_data
+from cp_queens.inputs.queens import require_size
+from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.puzzles.data import parse_param, read_data
-from cp_queens.puzzles.queens import require_size
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.solvers.running.solver_files import load_solver
+from cp_queens.solvers.solver_files import load_solver
 
 MAX_SIZES = 1000
 

@@ -86,7 +86,7 @@ def is_standard_output(path: Path | None) -> bool:
 
 
 def require_output(path: Path | None) -> None:
-    from cp_queens.puzzles.writing import require_writable  # the main help does not need it
+    from cp_queens.inputs.writing import require_writable  # the main help does not need it
 
     if path is not None and not is_standard_output(path):
         require_writable(path)
@@ -94,7 +94,7 @@ def require_output(path: Path | None) -> None:
 
 def write_output(path: Path | None, text: str) -> None:
     """Without a path, the text is printed."""
-    from cp_queens.puzzles.writing import write_file
+    from cp_queens.inputs.writing import write_file
 
     if path is None or is_standard_output(path):
         terminal.write(text, end="")

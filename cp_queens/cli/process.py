@@ -9,8 +9,8 @@ from typing import Any
 
 from cp_queens.cli.app import application, run_command
 from cp_queens.cli.output import Exit, OutputStream
-from cp_queens.solvers.running.programs import own_programs
-from cp_queens.solvers.running.watchdog import WAKE_SIGNAL
+from cp_queens.runtime.processes.tree import own_children
+from cp_queens.runtime.watchdog import WAKE_SIGNAL
 
 
 def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
@@ -20,7 +20,7 @@ def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
     if WAKE_SIGNAL:
         signal.signal(WAKE_SIGNAL, lambda number, frame: None)
     if any(".py" in argument.lower() for argument in arguments):
-        own_programs()
+        own_children()
     app = application(arguments)
     gc.freeze()  # the collector need not look at the modules again, not even at the exit
     exit_at_once = signal.getsignal(signal.SIGINT)

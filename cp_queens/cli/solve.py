@@ -9,15 +9,15 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
+from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.recipe import Recipe
 from cp_queens.questions import solve as question
 from cp_queens.questions.over import projection
 from cp_queens.questions.results import SolveResult
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.interrupts import ctrl_c_deferred
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.views import formats, terminal
 from cp_queens.views.progress import status_line
 

@@ -8,10 +8,10 @@ from typer import Option
 from cp_queens import api
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json, require_output, write_output
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions.trace import DEFAULT_STEPS, MAX_STEPS, is_sat
+from cp_queens.inputs.recipe import Recipe
+from cp_queens.teaching.trace.tracing import DEFAULT_STEPS, MAX_STEPS, is_sat
 from cp_queens.views import terminal
-from cp_queens.views.narration import Narrator
+from cp_queens.views.narration.story import Narrator
 
 STYLES = {"dead end": "red", "solution": "bold green", "backtrack": "dim", "learn": "cyan", "restart": "yellow"}
 

@@ -7,9 +7,9 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
-from cp_queens.puzzles.recipe import Recipe
-from cp_queens.questions import translate as translation
-from cp_queens.questions.compare import DEFAULT_SOLVERS
+from cp_queens.harness.compare.comparison import DEFAULT_SOLVERS
+from cp_queens.inputs.recipe import Recipe
+from cp_queens.teaching.translate import translating as translation
 from cp_queens.views import terminal
 
 IN_ASCII = str.maketrans({"¬": "~", "∨": "|", "…": "..."})

@@ -8,7 +8,7 @@ from typer import Option
 
 from cp_queens.cli import options
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json
-from cp_queens.questions import verify as question
+from cp_queens.harness.verify import verification as question
 from cp_queens.views import terminal
 
 

@@ -1,16 +1,7 @@
 """Helper variables, for a back end that lacks some node of the core language. The node's operands fix its helper."""
 
 from cp_queens.flat.bounds import Bounds
-from cp_queens.modelling.expressions import (
-    Abs,
-    AllOf,
-    AnyOf,
-    Constraint,
-    Expression,
-    Quotient,
-    Remainder,
-    Variable,
-)
+from cp_queens.modelling.expressions import Abs, AllOf, AnyOf, Constraint, Expression, Quotient, Remainder, Variable
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.table import Table
 

@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from cp_queens.flat import FlatModel
 from cp_queens.flat.lowering import IsNative
+from cp_queens.flat.model import FlatModel
 from cp_queens.flat.sizes import Sizes
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.expressions import Comparison, Constraint, Expression, Product, Sum, Variable, kind_of

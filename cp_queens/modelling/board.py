@@ -9,16 +9,7 @@ from typing import Any
 from cp_queens.modelling.arrays import Array, Views, compact
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import (
-    Assignment,
-    Comparison,
-    Constant,
-    Constraint,
-    Expression,
-    Not,
-    Sum,
-    as_int,
-)
+from cp_queens.modelling.expressions import Assignment, Comparison, Constant, Constraint, Expression, Not, Sum, as_int
 from cp_queens.modelling.squares import QUEEN, Piece, Position, Square, parse_square, square_name
 
 PIECE_NAMES = dict(zip("♚♛♜♝♞♟♔♕♖♗♘♙", ["king", "queen", "rook", "bishop", "knight", "pawn"] * 2))

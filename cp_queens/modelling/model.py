@@ -11,13 +11,7 @@ from cp_queens.modelling.board import Board, clue
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
-from cp_queens.modelling.expressions import (
-    Constraint,
-    Expression,
-    Sum,
-    Variable,
-    as_expression,
-)
+from cp_queens.modelling.expressions import Constraint, Expression, Sum, Variable, as_expression
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Labels

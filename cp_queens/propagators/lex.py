@@ -8,7 +8,7 @@ from cp_queens.modelling.globals.lex import LexLessEq
 from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators.base import Propagator, Schedule
 from cp_queens.propagators.store import Store
-from cp_queens.propagators.terms import Terms
+from cp_queens.propagators.terms import TermDomains
 
 
 class FirstDifference(Propagator):
@@ -16,7 +16,7 @@ class FirstDifference(Propagator):
 
     method = "first difference"
 
-    def __init__(self, constraint: LexLessEq, terms: Terms) -> None:
+    def __init__(self, constraint: LexLessEq, terms: TermDomains) -> None:
         super().__init__(constraint)
         self.pairs, self.terms = list(zip(constraint.a, constraint.b)), terms
         self.a_is_longer = len(constraint.a) > len(constraint.b)

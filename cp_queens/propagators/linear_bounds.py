@@ -12,7 +12,7 @@ from cp_queens.modelling.linear import LinearConstraint, linear, linear_constrai
 from cp_queens.modelling.notation import Binding, Brevity, shorten
 from cp_queens.propagators.base import Propagator, Schedule
 from cp_queens.propagators.store import Store
-from cp_queens.propagators.terms import FUNCTIONS, Terms
+from cp_queens.propagators.terms import FUNCTIONS, TermDomains
 from cp_queens.propagators.total import divided
 
 
@@ -29,7 +29,7 @@ class LinearBounds(Propagator):
 
     method = "bounds"
 
-    def __init__(self, constraint: Expression, limits: LinearConstraint, intervals: Terms) -> None:
+    def __init__(self, constraint: Expression, limits: LinearConstraint, intervals: TermDomains) -> None:
         super().__init__(constraint)
         self.low, self.high, self.intervals = limits.low, limits.high, intervals
         self.terms = [(part, weight) for term, weight in limits.weights.items() for part in _summands(term)]

@@ -9,14 +9,14 @@ from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators.base import Propagator, Schedule
 from cp_queens.propagators.store import Store
-from cp_queens.propagators.terms import Terms
+from cp_queens.propagators.terms import TermDomains
 
 Narrowing = Callable[[Any, Sequence[Domain]], object]
 """It takes the constraint, and one domain for each term."""
 
 
 class OnDomains(Propagator):
-    def __init__(self, constraint: Expression, terms: Terms, method: str, narrow: Narrowing) -> None:
+    def __init__(self, constraint: Expression, terms: TermDomains, method: str, narrow: Narrowing) -> None:
         super().__init__(constraint)
         self.terms, self.method, self.narrow = terms, method, narrow
         self.size = [0]

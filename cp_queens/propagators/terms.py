@@ -21,7 +21,7 @@ FUNCTIONS: dict[type | None, Callable[..., None]] = {
 """Each narrows the domains of a function's operands, given the domain of its result."""
 
 
-class Terms(Intervals):
+class TermDomains(Intervals):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self._view = cache(_view)

@@ -7,18 +7,18 @@ from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.variables import Declaration
+from cp_queens.modelling.wording import aim, declared
+from cp_queens.questions.graph import dot
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.session import Session, require_model
-from cp_queens.questions.trace.graph import dot
-from cp_queens.questions.translate import aim, declared
-from cp_queens.solvers.auto import Auto
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.auto.solver import Auto
 from cp_queens.solvers.cubes import variables_of
+from cp_queens.solvers.driver.solver import LibrarySolver
 from cp_queens.solvers.minizinc.text import minizinc
-from cp_queens.solvers.paradigms.driver import Paradigm
 from cp_queens.solvers.registry import as_solver
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.sat import Sat
 from cp_queens.solvers.sat.dimacs import dimacs, one_line
+from cp_queens.solvers.sat.solver import Sat
 from cp_queens.version import __version__
 
 Language = Literal["dimacs", "minizinc", "lp", "asp", "smtlib", "dot"]
@@ -62,11 +62,11 @@ def export(
         return "".join(minizinc(model, session.deadline, remarks, names))
     if to == "dimacs":
         return "".join(dimacs(cast(Sat, chosen).encode(model, session.deadline), remarks, names))
-    return _statements(cast(Paradigm, as_solver(PARADIGMS[to])), model, session.deadline, remarks, names)
+    return _statements(cast(LibrarySolver, as_solver(PARADIGMS[to])), model, session.deadline, remarks, names)
 
 
 def _statements(
-    solver: Paradigm, model: Model, deadline: Deadline, remarks: Sequence[str], names: Sequence[str] | None
+    solver: LibrarySolver, model: Model, deadline: Deadline, remarks: Sequence[str], names: Sequence[str] | None
 ) -> str:
     """A paradigm's translation, with the user's words in a comment above each part."""
     solver.admit(model)

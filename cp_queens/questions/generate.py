@@ -4,16 +4,16 @@ import random
 from collections import deque
 from typing import Any, Literal, get_args
 
+from cp_queens.inputs.boards.instance import Instance
+from cp_queens.inputs.queens import queens, require_size
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import AllOf, as_int
 from cp_queens.modelling.squares import Square
-from cp_queens.puzzles.boards.instance import Instance
-from cp_queens.puzzles.queens import queens, require_size
 from cp_queens.questions.explain.conflicts import shrinking_conflicts
 from cp_queens.questions.session import Session
 from cp_queens.questions.solve import solve
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.sat import Sat
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.sat.solver import Sat
 
 Kind = Literal["blocked", "completion", "puzzle"]
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from typing import Any
 
+from cp_queens.inputs.where import elements
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import Expression, Variable, as_number
 from cp_queens.modelling.model import Model
-from cp_queens.puzzles.where import elements
 
 Over = Iterable[Any] | Expression | None
 """Names, variables and arrays; also parts of arrays, such as `q[:2]` or "q[:2]"."""

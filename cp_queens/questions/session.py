@@ -9,11 +9,11 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.results import Interrupted, Stats
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.interrupts import ctrl_c_kept
+from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.contract import GaveUp, Solver, SolverError, as_solution
 from cp_queens.solvers.registry import refusal
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.interrupts import ctrl_c_kept
-from cp_queens.solvers.running.watchdog import enforced
 
 T = TypeVar("T")
 TimeLimit = float | Deadline | None
@@ -76,6 +76,11 @@ class Session:
             self._require_complete()
             return None
         return self.checked(model, as_solution(model, found))
+
+    def settle(self) -> None:
+        """From now on, ask the solver that the default solver has just handed a question to."""
+        if self.solver.delegates:
+            self.solver = self.solver.successor(self.label)
 
     def _require_complete(self) -> None:
         """The end of a search proves that nothing is left only if the solver is complete."""

@@ -13,11 +13,11 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import SolveResult, Status
 from cp_queens.questions.session import Session, TimeLimit, require_choice, require_model
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.interrupts import ctrl_c_kept
+from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.registry import as_solver
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.interrupts import ctrl_c_kept
-from cp_queens.solvers.running.watchdog import enforced
 
 
 def solve(

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from cp_queens.modelling.model import Model
+from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.cubes import ValueTuple
-from cp_queens.solvers.running.statistics import Statistics
 
 FIRST_BUDGET = 1000
 """How many conflicts a question may take at first."""

@@ -11,8 +11,9 @@ from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.named_values import named_values
 from cp_queens.modelling.solution import Solution
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cubes import Cube, prefix_cubes
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.incremental import Incremental
 
 Values = Sequence[int]
 """One value for each variable, in the order of `model.variables`."""
@@ -105,9 +106,13 @@ class Solver:
         """The one solver that counts all the pieces of this model."""
         return self
 
-    def for_conflicts(self) -> Any:
-        """The SAT solver that finds this solver's minimal conflicts with assumptions, or None."""
-        return None
+    def successor(self, label: str) -> "Solver":
+        """For a solver that delegates: the solver for more questions like the one that `label` has just answered."""
+        return self
+
+    def incremental(self, model: Model) -> Incremental:
+        """A session for many questions about this model."""
+        return Incremental(self, model)
 
     def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
         """The shortcuts that a run with these statistics used. The task is "solve" or "count"."""

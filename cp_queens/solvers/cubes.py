@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.model import Model
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
 
 MAX_BRANCHES = 256
 """A variable with more values than this is not split value by value."""

@@ -9,7 +9,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import parse_value
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.limits import ClauseLimitError
-from cp_queens.solvers.running.user_solver import UserSolver, unwrapped
+from cp_queens.solvers.user_solver import UserSolver, unwrapped
 
 
 class Registry(Mapping[str, type[Solver]]):
@@ -20,7 +20,7 @@ class Registry(Mapping[str, type[Solver]]):
 
     def __getitem__(self, name: str) -> type[Solver]:
         kind = self._classes[name]
-        return getattr(import_module(f"cp_queens.solvers.{name}"), kind)  # type: ignore[no-any-return]
+        return getattr(import_module(f"cp_queens.solvers.{name}.solver"), kind)  # type: ignore[no-any-return]
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._classes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cp_queens.questions.compare.report import Disagreement, Report, Run
+from cp_queens.harness.compare.report import Disagreement, Report, Run
 from cp_queens.views.durations import duration
 
 HEADINGS = ("solver", "answer", "translate", "search", "relative")

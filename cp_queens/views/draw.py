@@ -1,11 +1,11 @@
 """`draw`: a solution, a position or an unsolved model, as text in any format."""
 
+from cp_queens.inputs.boards.instance import Instance
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
-from cp_queens.puzzles.boards.instance import Instance
-from cp_queens.questions.trace.propagation import Domains
+from cp_queens.teaching.trace.propagation import Domains
 from cp_queens.views.formats import WRITERS, Format, document, own_text, require_drawable, variables
 
 

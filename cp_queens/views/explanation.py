@@ -6,7 +6,7 @@ from typing import Any
 
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.squares import Position, file_name
-from cp_queens.questions.explain import Explanation
+from cp_queens.questions.explain.explaining import Explanation
 from cp_queens.views.svg import board_svg
 
 MAX_LISTED = 64

@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 from typing import Literal
 
+from cp_queens.inputs.boards.symbols import LETTERS
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
-from cp_queens.puzzles.boards.symbols import LETTERS
 from cp_queens.views.svg import board_svg, sheet_svg
 
 Format = Literal["board", "matrix", "pairs", "leetcode", "mermaid", "svg", "fen", "squares"]

@@ -4,26 +4,27 @@ from collections.abc import Callable
 from html import escape
 from typing import Any
 
+from cp_queens.harness.bench.schedule import Benchmark
+from cp_queens.harness.compare.report import Report
+from cp_queens.inputs.boards.instance import Instance
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted, shorten
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
-from cp_queens.puzzles.boards.instance import Instance
-from cp_queens.questions import translate as translation
-from cp_queens.questions.bench.schedule import Benchmark
-from cp_queens.questions.check import CheckResult
-from cp_queens.questions.compare.report import Report
-from cp_queens.questions.explain import Explanation
+from cp_queens.modelling.wording import aim, declared
+from cp_queens.questions.check.checking import CheckResult
+from cp_queens.questions.explain.explaining import Explanation
 from cp_queens.questions.results import CountResult, SolveResult
-from cp_queens.questions.trace.propagation import Domains, Revisions
-from cp_queens.questions.translate.parts import Part, values_text
+from cp_queens.teaching.trace.propagation import Domains, Revisions
+from cp_queens.teaching.translate import translating as translation
+from cp_queens.teaching.translate.parts import Part, values_text
 from cp_queens.views import comparison, explanation, formats, svg
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.durations import duration
 from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, preformatted, rest, table
-from cp_queens.views.replay import Replay
+from cp_queens.views.replay.replay import Replay
 from cp_queens.views.replay.still import still
 
 MAX_SIDE = 50
@@ -75,8 +76,8 @@ def _board(board: Board | Position) -> str:
 
 def _model(model: Model) -> str:
     declarations, constraints = list(model.declarations.values()), model.constraints
-    rows = [("variables", code(translation.declared(each))) for each in declarations[:MAX_ROWS]]
-    rows += [("objective", code(translation.aim(model)))] if model.objective is not None else []
+    rows = [("variables", code(declared(each))) for each in declarations[:MAX_ROWS]]
+    rows += [("objective", code(aim(model)))] if model.objective is not None else []
     rows += [("constraint", code(model.describe(each))) for each in constraints[:MAX_ROWS]]
     size = f"{counted(len(model.variables), 'variable')}, {counted(len(constraints), 'constraint')}"
     return (

@@ -4,7 +4,7 @@ from typing import Any
 
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
-from cp_queens.questions.check import MAX_MISSING, CheckResult
+from cp_queens.questions.check.checking import MAX_MISSING, CheckResult
 from cp_queens.views import formats, terminal
 
 MAX_DRAWINGS = 10

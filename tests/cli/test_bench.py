@@ -44,6 +44,6 @@ def test_a_disagreement_exits_1(cli, tmp_path):
     ],
 )
 def test_bad_input_is_refused_before_any_run(cli, monkeypatch, arguments, message):
-    monkeypatch.setattr("cp_queens.questions.bench.pool.Worker", None)
+    monkeypatch.setattr("cp_queens.harness.bench.pool.Worker", None)
     outcome = cli("bench", *arguments.split(maxsplit=2 if " -o " in arguments else -1))
     assert outcome.code == 2 and message in outcome.err

@@ -80,7 +80,7 @@ def test_no_other_error_is_blamed_on_a_solver(cli, monkeypatch, error, code, hea
 @pytest.mark.parametrize("arguments", ["solve", "count", "compare", "explain", "translate", "export --to dimacs"])
 def test_the_time_limit_stops_the_build_of_a_gallery_model(cli, monkeypatch, arguments):
     monkeypatch.setattr(command, "LEAST_SECONDS", 0)
-    monkeypatch.setattr("cp_queens.solvers.running.watchdog.POLL_SECONDS", 0.01)
+    monkeypatch.setattr("cp_queens.runtime.watchdog.POLL_SECONDS", 0.01)
     outcome = cli(*arguments.split(), 300, "--model", "domination", "--time-limit", 0.01)
     assert (outcome.code, outcome.err) == (
         3,

@@ -6,8 +6,8 @@ import pickle
 import pytest
 
 from cp_queens import InputError, check, draw, load_model, solve
-from cp_queens.puzzles import data
-from cp_queens.questions.bench.journal import read_records
+from cp_queens.harness.bench.journal import read_records
+from cp_queens.inputs import data
 
 BAG = """\
 from cp_queens import Model

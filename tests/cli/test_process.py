@@ -186,7 +186,7 @@ Owner.{method} = once
         ("count 20 --solver sat --workers 2", ("loky.backend.process", "LokyProcess", "start")),
         ("count 20 --solver sat --workers 2", ("cp_queens.questions.count.tally", "Tally", "_collect")),
         ("count 22 --workers 2", ("cp_queens.questions.count.tally", "Tally", "_collect")),
-        ("compare 14", ("cp_queens.questions.compare.ledger", "Ledger", "record")),
+        ("compare 14", ("cp_queens.harness.compare.ledger", "Ledger", "record")),
         ("solve 16 --all", ("cp_queens.questions.session", "Session", "checked")),
     ],
 )

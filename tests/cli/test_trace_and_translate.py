@@ -3,7 +3,7 @@ import io
 import pytest
 
 from cp_queens.cli.main import run
-from cp_queens.questions.trace.recording import Recorder
+from cp_queens.teaching.trace.recording import Recorder
 
 
 def test_trace_prints_one_sentence_for_each_step(cli):

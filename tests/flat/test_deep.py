@@ -6,7 +6,7 @@ import pickle
 import pytest
 
 from cp_queens import Element, LexLessEq, LimitError, Model, count, export, solutions, solve, translate
-from cp_queens.flat import FlatModel
+from cp_queens.flat.model import FlatModel
 
 COMPLETE = ["cpsat", "sat", "backtrack", "compiled"]
 

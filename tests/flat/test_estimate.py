@@ -20,9 +20,9 @@ from cp_queens import (
     solve,
 )
 from cp_queens.flat.lowering import decomposition
-from cp_queens.solvers.paradigms import writer
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.driver import writer
 from cp_queens.solvers.registry import as_solver
-from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat import cnf
 
 
@@ -60,7 +60,7 @@ def no_work(monkeypatch):
 
     monkeypatch.setattr("cp_queens.flat.lowering.decomposition", decompose_if_small)
     monkeypatch.setattr(cnf.Cnf, "new", fail)
-    monkeypatch.setattr("cp_queens.solvers.paradigms.logic.Logic.require", fail)
+    monkeypatch.setattr("cp_queens.solvers.driver.logic.Logic.require", fail)
 
 
 @pytest.mark.parametrize("solver", ["sat", "sat:encoding=log", "cdcl", "dimacs"])

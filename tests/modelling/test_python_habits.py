@@ -13,8 +13,8 @@ import pytest
 
 import cp_queens
 from cp_queens import Constraint, InputError, Model, ModelError, Predicate, count, load_model, solve
+from cp_queens.inputs.where import add_where
 from cp_queens.modelling.oracle import fault
-from cp_queens.puzzles.where import add_where
 
 LANGUAGE = {name: getattr(cp_queens, name) for name in ("AnyOf", "Element", "IfThenElse", "Regular", "Sum")}
 EXTRAS = [solver for solver, module in (("asp", "clingo"), ("smt", "z3")) if find_spec(module)]

@@ -9,10 +9,10 @@ from pysat.formula import CNF
 from pysat.solvers import Solver
 
 from cp_queens import AllDifferent, LimitError, Model, count, export, load_model, queens, solve
+from cp_queens.harness.verify.random_models import random_model
+from cp_queens.inputs.gallery import Definition, gallery
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.puzzles.gallery import Definition, gallery
-from cp_queens.questions.verify.random_models import random_model
 
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="MiniZinc is not installed")
 needs_cadical = pytest.mark.skipif(not shutil.which("cadical"), reason="CaDiCaL is not installed")

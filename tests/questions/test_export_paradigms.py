@@ -11,8 +11,8 @@ import pytest
 import z3
 
 from cp_queens import AllDifferent, InputError, Model, export, load_model, queens, translate
+from cp_queens.harness.verify.random_models import random_model, tiny_model
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.questions.verify.random_models import random_model, tiny_model
 
 HIGHS_READS = """
 import ctypes, pathlib, sys, ortools

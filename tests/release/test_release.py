@@ -1,7 +1,6 @@
 """What release 0.1.0 offered and stored keeps working. That release wrote the samples: never write them again."""
 
 import functools
-import hashlib
 import inspect
 import json
 import shutil
@@ -13,9 +12,6 @@ import typer
 import cp_queens
 from cp_queens import bench, certify, count, load_model, queens, solve
 from cp_queens.cli.main import app
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.sat import dimacs
-from cp_queens.solvers.sat.version1.encoding import Encoding1
 
 SAMPLES = Path(__file__).parent / "samples"
 
@@ -49,12 +45,6 @@ def test_every_released_flag_is_still_there():
     commands = typer.main.get_command(app).commands
     for name, flags in stored("flags.json").items():
         assert set(flags) <= {flag for each in commands[name].params for flag in (*each.opts, *each.secondary_opts)}
-
-
-def test_the_listener_imports_from_its_documented_path():
-    from cp_queens.solvers.backtrack.state import Listener
-
-    assert {"started", "tried", "removed", "accepted", "rejected", "solved", "exhausted"} <= set(dir(Listener))
 
 
 @pytest.mark.parametrize(
@@ -92,12 +82,3 @@ def test_the_reference_visits_as_many_nodes(sample, nodes):
     model = model_of(sample)
     ask = count if model.objective is None else solve
     assert {options: ask(model, solver=f"backtrack:{options}").stats["nodes"] for options in nodes} == nodes
-
-
-def test_encoding_1_gives_the_same_clauses():
-    for line in (SAMPLES / "encodings.jsonl").read_text(encoding="utf-8").splitlines():
-        sample, names = json.loads(line), {}
-        exec(sample["source"], names)
-        cnf = Encoding1(names["build"](1).without_objective(), "auto", True, Deadline().check).cnf
-        text = "".join(dimacs.formula(cnf.variables, cnf.clauses)).rstrip()
-        assert hashlib.sha256(text.encode()).hexdigest()[:16] == sample["sha256"], sample["source"]

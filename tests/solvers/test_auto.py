@@ -7,13 +7,13 @@ from itertools import islice, pairwise
 import pytest
 
 from cp_queens import LimitError, Model, Predicate, count, load_model, queens, solutions, solve
+from cp_queens.harness.verify.random_models import random_models
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.questions.verify.random_models import random_models
-from cp_queens.solvers import auto
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.auto import race
+from cp_queens.solvers.auto import solver as auto
 from cp_queens.solvers.auto.race import Entrant, Race
 from cp_queens.solvers.contract import GaveUp, Solver
-from cp_queens.solvers.running.deadline import Deadline
 
 
 @pytest.fixture

@@ -14,12 +14,12 @@ import psutil
 import pytest
 
 from cp_queens import InputError, LimitError, Model, SolverError, Sum, count, load_model, queens, solutions, solve
+from cp_queens.harness.verify.random_models import random_model
 from cp_queens.modelling.errors import NotInstalledError
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.questions.verify.random_models import random_model
-from cp_queens.solvers.dimacs import Dimacs
-from cp_queens.solvers.minizinc import MiniZinc
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.dimacs.solver import Dimacs
+from cp_queens.solvers.minizinc.solver import MiniZinc
 
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="MiniZinc is not installed")
 needs_cadical = pytest.mark.skipif(not shutil.which("cadical"), reason="CaDiCaL is not installed")

@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 
 import pytest
 
-from cp_queens.questions.bench.agreement import judged
-from cp_queens.questions.bench.folder import FIGURE_FILES
-from cp_queens.questions.bench.journal import read_records
-from cp_queens.questions.bench.schedule import Benchmark
+from cp_queens.harness.bench.agreement import judged
+from cp_queens.harness.bench.folder import FIGURE_FILES
+from cp_queens.harness.bench.journal import read_records
+from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.views.bench import figures
 from cp_queens.views.bench.latex import escape, latex_table
 from cp_queens.views.bench.names import title

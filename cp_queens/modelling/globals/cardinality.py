@@ -45,6 +45,10 @@ class GlobalCardinality(Constraint):
     def counts(self) -> list[tuple[int, Expression | range]]:
         return [*zip(self._values, self.operands[self._length :]), *self._ranges]
 
+    def has_plain_ranges(self) -> bool:
+        """Whether each count that is a range has a value, and no holes."""
+        return all(each and each.step == 1 for _, each in self._ranges)
+
     def holds(self, values: Sequence[int]) -> bool:
         taken = Counter(values[: self._length])
         exact = all(taken[value] == count for value, count in zip(self._values, values[self._length :]))

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from cp_queens.modelling.expressions import Constraint, Expression, Sum, as_expression, single
+from cp_queens.modelling.expressions import Constant, Constraint, Expression, Sum, as_expression, single
 from cp_queens.modelling.globals.no_overlap import task_columns
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import call, listing
@@ -34,6 +34,10 @@ class Cumulative(Constraint):
     @property
     def capacity(self) -> Expression:
         return self.operands[-1]
+
+    def has_fixed_amounts(self) -> bool:
+        """Whether only the starts are unknown, and no amount is negative."""
+        return all(isinstance(each, Constant) and each.value >= 0 for each in self.operands[len(self.starts) :])
 
     def holds(self, values: Sequence[int]) -> bool:
         (starts, durations, demands), capacity = _columns(values), values[-1]

@@ -4,14 +4,14 @@ from collections import deque
 from dataclasses import dataclass, field
 from itertools import islice
 
+from cp_queens.inputs.boards.instance import BoardError, Instance
+from cp_queens.inputs.boards.values import Values
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
-from cp_queens.puzzles.boards.instance import BoardError, Instance
-from cp_queens.puzzles.boards.values import Values
 from cp_queens.questions.explain.conflicts import members, shrinking_conflicts
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.session import Session

@@ -8,8 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from cp_queens.inputs.writing import require_no_input
 from cp_queens.modelling.errors import InputError
-from cp_queens.puzzles.writing import require_no_input
 from cp_queens.questions.count.fingerprint import digest
 from cp_queens.solvers.cubes import Cube
 

@@ -11,10 +11,10 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.squares import Position, Square, symmetries
-from cp_queens.solvers.compiled import Compiled
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.compiled.solver import Compiled
 from cp_queens.solvers.contract import Solver, as_solution
 from cp_queens.solvers.cubes import Cube, prefix_cubes
-from cp_queens.solvers.running.deadline import Deadline
 
 
 class CountedByListing(ABC):

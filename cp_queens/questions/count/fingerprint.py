@@ -25,8 +25,8 @@ from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.questions.count.counters import Classes, Countable, Projections
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cubes import variables_of
-from cp_queens.solvers.running.deadline import Deadline
 
 TAGS: dict[type | None, str] = {
     **{kind: kind.__name__ for kind in GLOBALS if kind is not Predicate},

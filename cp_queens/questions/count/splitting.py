@@ -12,11 +12,12 @@ from cp_queens.questions.count.checkpoint import Checkpoint
 from cp_queens.questions.count.cluster import Cluster, is_client
 from cp_queens.questions.count.counters import Countable
 from cp_queens.questions.count.fingerprint import fingerprint
-from cp_queens.questions.count.pools import CubeWorkers, Processes, Threads, cores
+from cp_queens.questions.count.pools import CubeWorkers, Processes, Threads
 from cp_queens.questions.count.tally import Progress, Tally
+from cp_queens.runtime.deadline import Attempt, Deadline
+from cp_queens.runtime.processes.workers import cores
 from cp_queens.solvers.contract import parts
 from cp_queens.solvers.cubes import Cube
-from cp_queens.solvers.running.deadline import Deadline, Trial
 
 MAX_WORKERS = 1024
 SOLO_SECONDS = 0.3
@@ -66,7 +67,7 @@ class SplitCount:
                 self.total = tally.total if tally.is_done else max(self.total, tally.total)
 
     def _finishes_alone(self, model: Model, counted: Countable, deadline: Deadline) -> bool:
-        trial = Trial(SOLO_SECONDS, deadline)
+        trial = Attempt(SOLO_SECONDS, deadline)
         try:
             for part in parts(counted.count(model, trial)):
                 self.total += int(part)

@@ -9,9 +9,9 @@ from typing import Any
 
 from cp_queens.questions.count.checkpoint import Checkpoint
 from cp_queens.questions.count.pools import CubeWorkers
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.solvers.cubes import Cube
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.interrupts import ctrl_c_deferred
 
 MAX_CUBES_PER_TASK = 1024
 GRACE_SECONDS = 0.3

@@ -2,22 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AllOf, Constraint
 from cp_queens.modelling.model import Model
 from cp_queens.questions.session import Session
-from cp_queens.solvers.sat import Sat, Start
-from cp_queens.solvers.sat.cnf import FALSE, TRUE
-from cp_queens.solvers.sat.encoding import Encoding
+from cp_queens.solvers.incremental import Incremental
 
 Unit = Sequence[Constraint]
 """Constraints that are kept or dropped together."""
-Refute = Callable[[list[int], list[int], list[int]], list[int] | None]
-"""Given the needed, the suspect and the dropped units by number: the suspects that conflict with the needed ones, or
-None if together they have a solution. Such a solution breaks a dropped unit."""
+Refute = Callable[[list[int], list[int]], list[int] | None]
+"""Given the needed and the suspect units by number: the suspects that conflict with the needed ones, or None if
+together they have a solution."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +38,29 @@ def members(model: Model, constraints: Sequence[Constraint]) -> list[Member]:
 
 def shrinking_conflicts(session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
     """Ever smaller sets of units that conflict with the background, as all together must. The last is minimal."""
-    everything = list(range(len(units)))
+    everything, wholes = list(range(len(units))), [AllOf(unit) for unit in units]
     yield everything
-    if sat := session.solver.for_conflicts():
-        with suppress(LimitError):  # too large to encode with switches: ask the solver again and again instead
-            yield from _with_assumptions(sat, session, background, units)
-            return
+    try:
+        yield from _refuted_by(session, session.solver.incremental(background), wholes)
+    except LimitError:  # too large to translate as assumptions
+        yield from _refuted_by(session, Incremental(session.solver, background), wholes)
 
-    def refute(needed: list[int], suspects: list[int], dropped: list[int]) -> list[int] | None:
-        found = session.one_solution(background.given(units[i] for i in needed + suspects))
-        return suspects if found is None else None
 
-    yield from _shrink(everything, refute)
+def _refuted_by(session: Session, questions: Incremental, units: Sequence[Constraint]) -> Iterator[list[int]]:
+    added: set[int] = set()
+
+    def refute(needed: list[int], suspects: list[int]) -> list[int] | None:
+        questions.add(*(units[i] for i in needed if i not in added))
+        added.update(needed)
+        with session.working(questions.model):
+            found = questions.solve(session.deadline, [units[i] for i in suspects])
+        return [suspects[place] for place in questions.core] if found is None else None
+
+    with closing(questions):
+        first = refute([], list(range(len(units))))
+        assert first is not None, "the units were to conflict"
+        yield first
+        yield from _shrink(first, refute)
 
 
 def _shrink(suspects: list[int], refute: Refute) -> Iterator[list[int]]:
@@ -61,40 +70,10 @@ def _shrink(suspects: list[int], refute: Refute) -> Iterator[list[int]]:
     while suspects:
         run = 2 ** max(streak - 2, 0)
         rest, dropped = suspects[:-run], suspects[-run:]
-        if (conflict := refute(needed, rest, dropped)) is not None:
+        if (conflict := refute(needed, rest)) is not None:
             suspects, streak = conflict, streak + 1
             yield sorted(needed + suspects)
         elif len(dropped) > 1:
             streak = 0
         else:
             needed, suspects, streak = needed + dropped, rest, 0
-
-
-def _with_assumptions(sat: Sat, session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
-    """One SAT engine with a switch for each unit. It keeps what it learns, and names the switches it needed."""
-    switched = background.copy()
-    switches = switched.bool_vars("_" + max(background.declarations, key=len, default=""), len(units))
-    switched.add(switch == AllOf(unit) for switch, unit in zip(switches, units))
-    sat.admit(switched)
-
-    def search(encoding: Encoding, start: Start) -> Iterator[list[int]]:
-        literals = [encoding.equals(switch, 1) for switch in switches]
-        if FALSE in literals:  # a unit that can never hold
-            yield [literals.index(FALSE)]
-            return
-        with start() as engine:
-
-            def refute(needed: list[int], suspects: list[int], dropped: list[int]) -> list[int] | None:
-                engine.add([literals[i]] for i in needed[-1:])  # the others were added when they were last
-                broken = [-literals[dropped[0]]] if len(dropped) == 1 else []
-                if engine.solve([*(literals[i] for i in suspects), *broken]) is not None:
-                    return None
-                core = set(engine.pysat.get_core() or ())
-                return suspects if core.intersection(broken) else [i for i in suspects if literals[i] in core]
-
-            first = refute([], [i for i, literal in enumerate(literals) if literal != TRUE], [])
-            assert first is not None, "the units were to conflict"
-            yield first
-            yield from _shrink(first, refute)
-
-    return session.ask(background, lambda: sat.run(switched, session.deadline, search))

@@ -10,7 +10,7 @@ import clingo
 REPORT_SECONDS = 0.02
 
 
-class Engine:
+class Clingo:
     def __init__(self, send: Callable[[str, object], None], folder: str) -> None:
         self.send = send
 

@@ -7,9 +7,9 @@ wide range is in binary: `bit(x,4)` adds 4 to its least value.
 from collections.abc import Iterable, Sequence
 
 from cp_queens.modelling.errors import LimitError
-from cp_queens.solvers.paradigms.linear import TRUE, Linear
-from cp_queens.solvers.paradigms.translation import Translation
-from cp_queens.solvers.paradigms.writer import Side, TermSizes
+from cp_queens.solvers.driver.linear import TRUE, Linear
+from cp_queens.solvers.driver.translation import Translation
+from cp_queens.solvers.driver.writer import Side, TermSizes
 
 MAX_NUMBER = 2**30
 """clingo's integers wrap at 32 bits without a warning. The sum of two numbers below this limit is safe."""

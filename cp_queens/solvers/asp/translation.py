@@ -1,18 +1,19 @@
 """A model as a logic program."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from cp_queens.flat.natives import Natives
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.functions import Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.linear import linear
 from cp_queens.solvers.asp.rules import MAX_ORDER, Rules, plus, pool, require_safe
-from cp_queens.solvers.paradigms.linear import Linear
-from cp_queens.solvers.paradigms.logic import MAX_PAIRS
-from cp_queens.solvers.paradigms.terms import is_boolean
-from cp_queens.solvers.paradigms.translation import Arcs, Comments
+from cp_queens.solvers.driver.linear import Linear
+from cp_queens.solvers.driver.logic import MAX_PAIRS
+from cp_queens.solvers.driver.terms import is_boolean
+from cp_queens.solvers.driver.translation import Arcs, Comments
 
 LEGEND = (
     "val(x,3) says that x is 3, and holds(b) that b is true. bit(x,4) adds 4 to the least value of x.",
@@ -24,9 +25,7 @@ LEGEND = (
 class LogicProgram(Rules):
     cost_offset = 0
     """The cost is what `#minimize` adds up, plus this."""
-
-    def native_constraints(self) -> dict[type | None, Callable[[Any], None]]:
-        return super().native_constraints() | {Cumulative: self._cumulative}
+    natives = Natives(Rules.natives)
 
     def _shifted(self, term: Expression) -> tuple[Variable, int] | None:
         """x and k, if the term is x + k and x can have `val` atoms."""
@@ -36,6 +35,7 @@ class LogicProgram(Rules):
                 return x, constant
         return None
 
+    @natives.form(AllDifferent)
     def all_different(self, constraint: AllDifferent) -> None:
         """One rule covers all the values, if each term is a variable plus a constant."""
         terms = [shifted for term in constraint.operands if (shifted := self._shifted(term))]
@@ -97,6 +97,7 @@ class LogicProgram(Rules):
                 self.rule(f"reached({circuit},{head})", [f"reached({circuit},{tail})", *self.body([step])])
         self.rule("", [f"N = 1..{nodes - 1}", f"not reached({circuit},N)"], nodes)
 
+    @natives.form(Cumulative, when=Cumulative.has_fixed_amounts)
     def _cumulative(self, constraint: Cumulative) -> None:
         """At each moment T, the tasks that have started and not ended must fit."""
         tasks, capacity = self.tasks(constraint)

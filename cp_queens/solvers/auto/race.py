@@ -8,10 +8,10 @@ from typing import Any
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
+from cp_queens.runtime.deadline import Attempt, Deadline
+from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.turns import Turns
 from cp_queens.solvers.contract import GaveUp, Solver
-from cp_queens.solvers.running.deadline import Deadline, Trial
-from cp_queens.solvers.running.statistics import Statistics
 
 TURN_SECONDS = 0.15
 FIRST_ATTEMPT_SECONDS = 0.5
@@ -82,7 +82,7 @@ class Race:
     def _alone(self, entrant: Entrant) -> Generator[Any, None, None]:
         """With no rival, a solver needs no thread."""
         run = self._deadline
-        deadline = run if entrant.limit is None else Trial(entrant.limit, run)
+        deadline = run if entrant.limit is None else Attempt(entrant.limit, run)
         deadline.stopwatch = run.stopwatch
         deadline.statistics = entrant.statistics
         entrant.statistics.solver = entrant.solver.label
@@ -110,21 +110,22 @@ class Race:
                 self._stop(entrant)
 
     def _turn(self, entrant: Entrant) -> Iterator[Any]:
-        turns = entrant.turns = entrant.turns or Turns(partial(self._ask, entrant.solver), self._deadline)
+        search = partial(self._ask, entrant.solver)
+        turns = entrant.turns = entrant.turns or Turns(search, self._deadline, not self._is_counting)
         turns.statistics = entrant.statistics
         end = entrant.seconds + (TURN_SECONDS if entrant.can_pause else FIRST_ATTEMPT_SECONDS + 2 * entrant.seconds)
-        while entrant.seconds < end and not turns.finished:
+        while entrant.seconds < end and not turns.relay.finished:
             self._deadline.check()
             entrant.seconds += turns.advance(end - entrant.seconds)
-            yield from self._records(entrant, turns.answers())
-        if turns.finished:
+            yield from self._records(entrant, turns.relay.results())
+        if turns.relay.finished:
             self._leader, self._is_over = entrant, True
-        elif not (entrant.can_pause or turns.is_translating):
+        elif not (entrant.can_pause or turns.stopwatch.phase == "translation"):
             self._stop(entrant)
 
     def _stop(self, entrant: Entrant) -> None:
         if entrant.turns is not None:
-            entrant.turns.close()
+            entrant.turns.relay.close()
             entrant.turns = None
             self._report(entrant)
 

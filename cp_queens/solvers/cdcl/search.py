@@ -65,7 +65,7 @@ class Satisfied(NamedTuple):
 Event = Decide | Imply | Conflict | Resolve | Learn | Backjump | Flip | Satisfied
 
 
-class Search:
+class ClauseLearning:
     """`block(true literals)` gives a clause that forbids the solution which those literals stand for."""
 
     def __init__(

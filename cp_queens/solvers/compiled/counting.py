@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from cp_queens.modelling.errors import LimitError
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled.permutation import Permutation
 from cp_queens.solvers.cubes import Cube
-from cp_queens.solvers.running.deadline import Deadline
 
 if TYPE_CHECKING:
     from cp_queens.solvers.compiled.halves.run import Halves

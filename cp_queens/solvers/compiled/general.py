@@ -4,17 +4,18 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
-from cp_queens.flat import FlatModel
+from cp_queens.flat.model import FlatModel
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.model import Model
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled import pairs
-from cp_queens.solvers.compiled.run import Run
+from cp_queens.solvers.compiled.natives import NATIVES
+from cp_queens.solvers.compiled.run import KernelRun
 from cp_queens.solvers.compiled.strategy import Strategy
-from cp_queens.solvers.compiled.translation import Translation, is_native
+from cp_queens.solvers.compiled.translation import Network
 from cp_queens.solvers.contract import Values
 from cp_queens.solvers.cubes import Cube
-from cp_queens.solvers.running.deadline import Deadline
 
 BATCH = 256
 TURNS = 3
@@ -27,9 +28,9 @@ class General:
     def __init__(self, model: Model, shown: Collection[Variable], strategy: Strategy, deadline: Deadline) -> None:
         self.model, self.shown, self.strategy, self.deadline = model, set(shown), strategy, deadline
         with deadline.timing("translation"):
-            self.flat = FlatModel(model, is_native, deadline.check)
+            self.flat = FlatModel(model, NATIVES.takes, deadline.check)
             self.has_pairs = strategy.pairs and pairs.fits(self.flat) and strategy.plain_order(model) in pairs.ORDERS
-            self.translation = None if self.has_pairs else Translation(self.flat, deadline)
+            self.translation = None if self.has_pairs else Network(self.flat, deadline)
         deadline.stats["pairs"] = self.has_pairs
 
     def counts(self, cubes: Sequence[Cube]) -> Iterator[int | None]:
@@ -84,14 +85,14 @@ class General:
         while True:
             yield (rival, rival_slices) if rival and rival.slices_done < main.slices_done // TURNS else (main, slices)
 
-    def _main_run(self, batch: int, restarts: bool = False) -> Run | pairs.PairsRun:
+    def _main_run(self, batch: int, restarts: bool = False) -> KernelRun | pairs.PairsRun:
         if not self.has_pairs:
             return self._run(self.strategy, batch, restarts)
         with self.deadline.timing("translation"):
-            supports = pairs.Supports(self.flat, self.strategy.seed, self.deadline)
+            supports = pairs.SupportMasks(self.flat, self.strategy.seed, self.deadline)
             return pairs.PairsRun(supports, self.shown, self.strategy.plain_order(self.model) == "smallest", batch)
 
-    def _run(self, strategy: Strategy, batch: int, restarts: bool) -> Run:
+    def _run(self, strategy: Strategy, batch: int, restarts: bool) -> KernelRun:
         with self.deadline.timing("translation"):
-            translation = self.translation or Translation(self.flat, self.deadline)
-            return Run(translation, strategy.phases(self.model, self.shown), batch, restarts, strategy.seed or 0)
+            translation = self.translation or Network(self.flat, self.deadline)
+            return KernelRun(translation, strategy.phases(self.model, self.shown), batch, restarts, strategy.seed or 0)

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from cp_queens.flat import FlatModel
+from cp_queens.flat.model import FlatModel
 from cp_queens.flat.tabulate import tabulate
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.globals.all_different import is_all_different
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers import jit
 from cp_queens.solvers.compiled import pairs_kernel as kernel
-from cp_queens.solvers.running import jit
-from cp_queens.solvers.running.deadline import Deadline
 
 MAX_SIZE = 32
 """The most variables, and the most values in a domain."""
@@ -34,7 +34,7 @@ def fits(flat: FlatModel) -> bool:
     return is_small and flat.cost is None and all(is_binary(posted.constraint) for posted in flat.constraints)
 
 
-class Supports:
+class SupportMasks:
     """What each assignment leaves of every domain. With a seed, the values of each domain stand in a random order."""
 
     def __init__(self, flat: FlatModel, seed: int | None, deadline: Deadline) -> None:
@@ -79,7 +79,7 @@ class Supports:
 class PairsRun:
     """It has the methods of `Run` that need no objective."""
 
-    def __init__(self, supports: Supports, shown: Collection[Variable], smallest: bool, batch: int) -> None:
+    def __init__(self, supports: SupportMasks, shown: Collection[Variable], smallest: bool, batch: int) -> None:
         self.supports, self.batch, self.size_weight, self.slices_done = (
             supports,
             batch,

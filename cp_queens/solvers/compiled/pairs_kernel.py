@@ -18,7 +18,7 @@ from numba import types
 from numba.core import cgutils
 
 from cp_queens.solvers.compiled.lanes import intrinsic, lowest
-from cp_queens.solvers.running.jit import kernel
+from cp_queens.solvers.jit import kernel
 
 TOP, FOUND = range(2)
 """The counters. `choices[: top + 1]` have a value left to try; at -1, the search is over."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.flat import FlatModel
+from cp_queens.flat.model import FlatModel
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.linear import linear

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from cp_queens.solvers import jit
 from cp_queens.solvers.compiled.engine import branching, queue, search
 from cp_queens.solvers.compiled.engine.store import BASE, BITS, GUIDE, HUGE, IS_WIDE, MAX, MIN, TRAIL_TOP
 from cp_queens.solvers.compiled.strategy import Phase
-from cp_queens.solvers.compiled.translation import Translation
-from cp_queens.solvers.running import jit
+from cp_queens.solvers.compiled.translation import Network
 
 WORK_PER_SLICE = 2_000_000
 WORK_PER_RETURN = 20_000
@@ -22,12 +22,10 @@ SHORTEST_RUN = 30
 _Kernel = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # a call through ctypes releases the GIL
 
 
-class Run:
+class KernelRun:
     """A search that can be started many times. It hands over `batch` solutions at most at once; with 0, it counts."""
 
-    def __init__(
-        self, translation: Translation, phases: Sequence[Phase], batch: int, restarts: bool, seed: int
-    ) -> None:
+    def __init__(self, translation: Network, phases: Sequence[Phase], batch: int, restarts: bool, seed: int) -> None:
         layout, declared, cost = translation.layout, translation.declared, translation.cost
         self.deadline, self.margin, self.width = layout.deadline, layout.trail_margin, len(declared) + 1
         self.declared, self.restarts, self.slices_done = declared, restarts, 0

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers import jit
 from cp_queens.solvers.compiled import lanes
 from cp_queens.solvers.compiled import shift_kernel as kernel
 from cp_queens.solvers.compiled.permutation import Permutation
 from cp_queens.solvers.cubes import Cube
-from cp_queens.solvers.running import jit
-from cp_queens.solvers.running.deadline import Deadline
 
 STEPS_PER_SLICE = 40_000
 

@@ -20,7 +20,7 @@ from typing import Any
 import numpy as np
 
 from cp_queens.solvers.compiled.lanes import load, nonzero, pack, popcount, splat
-from cp_queens.solvers.running.jit import inlined, kernel
+from cp_queens.solvers.jit import inlined, kernel
 
 BLOCK = 256
 CAPACITY = 2 * BLOCK + 48

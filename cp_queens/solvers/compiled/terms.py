@@ -41,7 +41,7 @@ from cp_queens.solvers.compiled.propagators import (
 from cp_queens.solvers.compiled.sums import Total
 
 
-class Terms:
+class TermVariables:
     """A node must be defined after its operands. A sum gets a variable only where some propagator needs one."""
 
     def __init__(self, layout: Layout) -> None:

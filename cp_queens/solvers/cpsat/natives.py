@@ -1,10 +1,10 @@
 """The global constraints that CP-SAT has too, with what must be added where its meaning differs from ours."""
 
-from collections.abc import Callable
 from typing import Any
 
+from cp_queens.flat.natives import Natives
 from cp_queens.modelling.errors import LimitError
-from cp_queens.modelling.expressions import Constraint, Expression, kind_of
+from cp_queens.modelling.expressions import Expression
 from cp_queens.modelling.globals.all_different import AllDifferent, is_all_different
 from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.cumulative import Cumulative
@@ -14,25 +14,16 @@ from cp_queens.modelling.globals.regular import Regular
 
 MAX_NODES = 500
 """A circuit or an inverse takes a literal for each pair of nodes."""
+NATIVES = Natives()
 
 
-def is_native(constraint: Constraint) -> bool:
-    match constraint if kind_of(constraint) in POSTERS else None:
-        case AllDifferent():
-            return is_all_different(constraint)
-        case Circuit():
-            return len(constraint.operands) > 1  # to CP-SAT, a node that follows itself is left out of the cycle
-        case Inverse(a=a, b=b):
-            return len(a) == len(b) > 0
-        case Regular() as automaton:
-            return bool(automaton.is_deterministic and automaton.operands and automaton.arcs and automaton.final)
-    return kind_of(constraint) in POSTERS
-
-
+@NATIVES.form(AllDifferent, when=is_all_different)
 def _all_different(to: Any, constraint: AllDifferent) -> None:
     to.model.add_all_different([to.affine(term) for term in constraint.operands])
 
 
+# To CP-SAT, a node that follows itself is left out of the cycle.
+@NATIVES.form(Circuit, when=lambda circuit: len(circuit.operands) > 1)
 def _circuit(to: Any, constraint: Circuit) -> None:
     nodes, arcs = range(len(constraint.operands)), []
     for tail, successor in enumerate(constraint.operands):
@@ -46,12 +37,14 @@ def _circuit(to: Any, constraint: Circuit) -> None:
         to.model.add_circuit(arcs)
 
 
+@NATIVES.form(Inverse, when=lambda inverse: len(inverse.a) == len(inverse.b) > 0)
 def _inverse(to: Any, constraint: Inverse) -> None:
     if len(constraint.a) > MAX_NODES:
         raise LimitError(f"an Inverse has {len(constraint.a):,} terms on each side, and the limit is {MAX_NODES}")
     to.model.add_inverse(*([to.variable(term) for term in side] for side in (constraint.a, constraint.b)))
 
 
+@NATIVES.form(Regular, when=lambda each: each.is_deterministic and each.operands and each.arcs and each.final)
 def _regular(to: Any, constraint: Regular) -> None:
     spans = [to.flat.bounds[term] for term in constraint.operands]
     low, high = min(low for low, _ in spans), max(high for _, high in spans)
@@ -61,6 +54,7 @@ def _regular(to: Any, constraint: Regular) -> None:
         to.model.add_bool_or([])
 
 
+@NATIVES.form(NoOverlap)
 def _no_overlap(to: Any, constraint: NoOverlap) -> None:
     tasks = [_task(to, *task) for task in zip(constraint.starts, constraint.durations)]
     if all(to.flat.bounds[duration][0] > 0 for duration in constraint.durations):
@@ -69,6 +63,7 @@ def _no_overlap(to: Any, constraint: NoOverlap) -> None:
         to.model.add_cumulative(tasks, [1] * len(tasks), 1)
 
 
+@NATIVES.form(Cumulative)
 def _cumulative(to: Any, constraint: Cumulative) -> None:
     tasks = [_task(to, *task) for task in zip(constraint.starts, constraint.durations)]
     demands = [_not_negative(to, demand) for demand in constraint.demands]
@@ -87,14 +82,3 @@ def _not_negative(to: Any, term: Expression) -> Any:
     amount = to.model.new_int_var(max(low, 0), max(high, 0), "")
     to.model.add(amount == to.number(term))
     return amount
-
-
-POSTERS: dict[type | None, Callable[[Any, Any], None]] = {
-    AllDifferent: _all_different,
-    Circuit: _circuit,
-    Cumulative: _cumulative,
-    Inverse: _inverse,
-    NoOverlap: _no_overlap,
-    Regular: _regular,
-}
-"""Each adds a constraint to a `Translation`."""

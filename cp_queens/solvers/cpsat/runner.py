@@ -7,10 +7,10 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.relay import Relay
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.cubes import ValueTuple
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.relay import Relay
 
 
 def configured(parameters: Mapping[str, Any]) -> Any:

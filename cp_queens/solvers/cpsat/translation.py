@@ -6,8 +6,8 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from cp_queens.flat import FlatModel
 from cp_queens.flat.auxiliary import helper_variable, possible_rows, some_row
+from cp_queens.flat.model import FlatModel
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     Abs,
@@ -32,9 +32,9 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.phases import Phase
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import SolverError
-from cp_queens.solvers.cpsat.natives import POSTERS
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.cpsat.natives import NATIVES
 
 MAX_MAGNITUDE = 2**53
 """CP-SAT computes in 64 bits, but compares objectives as floats, which are exact only this far."""
@@ -54,7 +54,7 @@ VALUES = {
 }
 
 
-class Translation:
+class CpSatModel:
     """The declared variables come first, so each keeps its index. Every helper is fixed by them."""
 
     def __init__(self, flat: FlatModel, deadline: Deadline) -> None:
@@ -139,8 +139,9 @@ class Translation:
                 )
                 allowed = allowed if inside == truth else allowed.complement()
                 added = model.add_linear_expression_in_domain(self._weighted(weights), allowed)
-            case _ if kind_of(constraint) in POSTERS:
-                return POSTERS[kind_of(constraint)](self, constraint)
+            case _ if constraint in NATIVES:
+                NATIVES.post(self, constraint)
+                return
             case Table() if terms:
                 add = model.add_allowed_assignments if truth else model.add_forbidden_assignments
                 added = add([self.variable(term) for term in terms], possible_rows(constraint, self.flat.bounds))

@@ -2,7 +2,7 @@
 
 import re
 
-from cp_queens.puzzles.outside import Program
+from cp_queens.runtime.processes.programs import Program
 from cp_queens.solvers.contract import GaveUp, SolverError
 
 EXIT_CODES = {"SATISFIABLE": 10, "UNSATISFIABLE": 20, "UNKNOWN": 0}

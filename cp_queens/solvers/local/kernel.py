@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cp_queens.solvers.running.jit import inlined, kernel
+from cp_queens.solvers.jit import inlined, kernel
 
 PLACED, SUSPECTS, STEPS, CURSOR = range(4)
 GREEDY_TRIES = 40
 UPHILL_ODDS = 256
 
 
-class State(NamedTuple):
+class KernelState(NamedTuple):
     values: Any
     holder: Any
     """`holder[v - lowest]` is where the value v is in the pool. Without a pool, it is empty."""

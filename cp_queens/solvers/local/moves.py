@@ -11,7 +11,7 @@ from cp_queens.modelling.expressions import Constraint, Variable, kind_of
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.cardinality import GlobalCardinality
 from cp_queens.modelling.globals.circuit import Circuit
-from cp_queens.solvers.local.state import Move, State
+from cp_queens.solvers.local.state import Assignment, Move
 
 MAX_TRIED = 40
 """Of a domain with more values than this, a step tries only a sample."""
@@ -19,7 +19,11 @@ MAX_TRIED = 40
 
 class Moves:
     def __init__(
-        self, state: State, domains: Mapping[Variable, Sequence[int]], constraints: Iterable[Constraint], chance: Random
+        self,
+        state: Assignment,
+        domains: Mapping[Variable, Sequence[int]],
+        constraints: Iterable[Constraint],
+        chance: Random,
     ) -> None:
         self.state, self.domains, self.chance = state, domains, chance
         self.groups: dict[Variable, list[tuple[Constraint, Sequence[Variable]]]] = defaultdict(list)

@@ -14,8 +14,8 @@ from cp_queens.modelling.expressions import Constraint, Variable
 from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import GaveUp
-from cp_queens.solvers.running.deadline import Deadline
 
 MAX_CELLS = 100_000_000
 MAX_VALUE = 2**40

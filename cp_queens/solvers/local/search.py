@@ -16,9 +16,9 @@ from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.intervals import interval
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.local.moves import MAX_TRIED, Moves
-from cp_queens.solvers.local.state import Move, State
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.solvers.local.state import Assignment, Move
 
 NOISE = 0.003
 """The share of steps that set a random value. They lead out of places where weights do not help."""
@@ -27,7 +27,7 @@ PATIENCE = 200_000
 MAX_FILTERED = 10_000
 
 
-class Search:
+class MinConflicts:
     def __init__(self, model: Model, seed: int, deadline: Deadline) -> None:
         self.variables, self.deadline, self.chance = model.variables, deadline, Random(seed)
         self.domains = {x: x.domain for x in model.variables}
@@ -37,7 +37,7 @@ class Search:
         self.lowest, highest = (0, 0) if model.cost is None else Fold(interval)[model.cost]
         self.ceiling = Variable("ceiling", (), -1)
         constraints += [cost <= self.ceiling for cost in self.costs]
-        self.state = State({**start, self.ceiling: highest}, constraints, deadline.check)
+        self.state = Assignment({**start, self.ceiling: highest}, constraints, deadline.check)
         self.moves = Moves(self.state, self.domains, constraints, self.chance)
         self.tried = 0
 

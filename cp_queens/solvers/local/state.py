@@ -41,7 +41,7 @@ Change = tuple[Cell, Any, int]
 """A cell, with the value and the distance that it had before."""
 
 
-class State:
+class Assignment:
     def __init__(self, values: Move, constraints: Iterable[Constraint], check: Callable[[], object]) -> None:
         self.cells: dict[Expression, Cell] = {x: Cell(x, i, value=v) for i, (x, v) in enumerate(values.items())}
         self.violated: dict[Cell, None] = {}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from cp_queens.flat.bounds import Bounds
-from cp_queens.modelling.expressions import Expression, kind_of
-from cp_queens.modelling.globals import GLOBALS
+from cp_queens.flat.natives import Natives
+from cp_queens.modelling.expressions import Expression
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.all_equal import AllEqual
 from cp_queens.modelling.globals.cardinality import GlobalCardinality
@@ -23,43 +23,79 @@ MAX_TRANSITIONS = 100_000
 
 Call = tuple[str, list[Any]]
 """A predicate's name, and its arguments: terms, lists of terms, or text."""
+NATIVES = Natives()
 
 
-def native_call(constraint: Expression, bounds: Bounds) -> Call | None:
-    """None where MiniZinc has no such predicate, or gives it another meaning."""
-    terms = constraint.operands
-    match constraint if kind_of(constraint) in GLOBALS and len(terms) > 1 else None:
-        case AllDifferent(except_=None, terms=array):
-            return "alldifferent", [array]
-        case AllDifferent(except_=int(spare)):
-            return "alldifferent_except_0", [_plus(terms, -spare)]
-        case AllEqual():
-            return "all_equal", [terms]
-        case Circuit():
-            return "circuit", [_plus(terms, 1)]
-        case Cumulative(starts=starts, durations=durations, demands=demands, capacity=capacity):
-            # MiniZinc holds even a task of duration 0 to the capacity.
-            tasks = [task for task in zip(starts, durations, demands) if bounds[task[1]] != (0, 0)]
-            never_negative = all(bounds[term][0] >= 0 for term in (*demands, capacity))
-            if tasks and never_negative and all(bounds[duration][0] > 0 for _, duration, _ in tasks):
-                return "cumulative", [*zip(*tasks), capacity]
-        case GlobalCardinality(counted=counted, counts=counts) if counted and counts:
-            values, amounts = zip(*counts)
-            if all(each.step == 1 and each for each in amounts if isinstance(each, range)):
-                return "global_cardinality", [counted, str(list(values)), list(map(_count, amounts))]
-        case Increasing(strict=strict):
-            return "strictly_increasing" if strict else "increasing", [terms]
-        case Inverse(a=a, b=b) if len(a) == len(b):
-            return "inverse", [_plus(a, 1), _plus(b, 1)]
-        case LexLessEq(a=a, b=b) if len(a) == len(b):
-            return "lex_lesseq", [a, b]
-        case NoOverlap(starts=starts, durations=durations) if all(bounds[each][0] >= 0 for each in durations):
-            return "disjunctive", [starts, durations]
-        case Regular() as automaton if automaton.is_deterministic and automaton.arcs:
-            return _regular(automaton)
-        case Table(rows=rows) if rows:
-            return "table", [terms, _matrix(sorted(rows))]
-    return None
+def _at_least(least: int, terms: Iterable[Expression]) -> bool:
+    bounds = Bounds()
+    return all(bounds[term][0] >= least for term in terms)
+
+
+def _are_long(constraint: Expression) -> bool:
+    """MiniZinc's library treats some lists of fewer than two terms in its own way."""
+    return len(constraint.operands) > 1
+
+
+def _are_pairs(constraint: Inverse | LexLessEq) -> bool:
+    return len(constraint.a) == len(constraint.b) > 0
+
+
+@NATIVES.form(AllDifferent, when=_are_long)
+def _all_different(to: Any, node: AllDifferent) -> Call:
+    if node.except_ is None:
+        return "alldifferent", [node.terms]
+    return "alldifferent_except_0", [_plus(node.operands, -node.except_)]
+
+
+@NATIVES.form(AllEqual, when=_are_long)
+def _all_equal(to: Any, node: AllEqual) -> Call:
+    return "all_equal", [node.operands]
+
+
+@NATIVES.form(Circuit, when=_are_long)
+def _circuit(to: Any, node: Circuit) -> Call:
+    return "circuit", [_plus(node.operands, 1)]
+
+
+def _are_all_held(node: Cumulative) -> bool:
+    """MiniZinc holds even a task of duration 0 to the capacity."""
+    return bool(node.starts) and _at_least(1, node.durations) and _at_least(0, [*node.demands, node.capacity])
+
+
+@NATIVES.form(Cumulative, when=_are_all_held)
+def _cumulative(to: Any, node: Cumulative) -> Call:
+    return "cumulative", [node.starts, node.durations, node.demands, node.capacity]
+
+
+@NATIVES.form(GlobalCardinality, when=lambda node: node.counted and node.counts and node.has_plain_ranges())
+def _cardinality(to: Any, node: GlobalCardinality) -> Call:
+    values, amounts = zip(*node.counts)
+    return "global_cardinality", [node.counted, str(list(values)), list(map(_count, amounts))]
+
+
+@NATIVES.form(Increasing, when=_are_long)
+def _increasing(to: Any, node: Increasing) -> Call:
+    return "strictly_increasing" if node.strict else "increasing", [node.operands]
+
+
+@NATIVES.form(Inverse, when=_are_pairs)
+def _inverse(to: Any, node: Inverse) -> Call:
+    return "inverse", [_plus(node.a, 1), _plus(node.b, 1)]
+
+
+@NATIVES.form(LexLessEq, when=_are_pairs)
+def _lex(to: Any, node: LexLessEq) -> Call:
+    return "lex_lesseq", [node.a, node.b]
+
+
+@NATIVES.form(NoOverlap, when=lambda node: node.starts and _at_least(0, node.durations))
+def _no_overlap(to: Any, node: NoOverlap) -> Call:
+    return "disjunctive", [node.starts, node.durations]
+
+
+@NATIVES.form(Table, when=lambda node: _are_long(node) and node.rows)
+def _table(to: Any, node: Table) -> Call:
+    return "table", [node.operands, _matrix(sorted(node.rows))]
 
 
 def _plus(terms: Iterable[Expression], amount: int) -> list[Expression]:
@@ -74,13 +110,24 @@ def _matrix(rows: Iterable[Sequence[int]]) -> str:
     return f"[| {' | '.join(', '.join(map(str, row)) for row in rows)} |]"
 
 
-def _regular(automaton: Regular) -> Call | None:
+def _states_and_symbols(automaton: Regular) -> tuple[range, range]:
+    _, values, targets = zip(*automaton.arcs)
+    return range(max(targets) + 1), range(min(values), max(values) + 1)
+
+
+def _is_small(automaton: Regular) -> bool:
+    if not (_are_long(automaton) and automaton.is_deterministic and automaton.arcs):
+        return False
+    states, symbols = _states_and_symbols(automaton)
+    return len(states) * (symbols.stop - symbols.start) <= MAX_TRANSITIONS
+
+
+@NATIVES.form(Regular, when=_is_small)
+def _regular(to: Any, automaton: Regular) -> Call:
     """The state 0 rejects."""
     following = {(state, value): target + 1 for state, value, target in automaton.arcs}
-    symbols = range(min(value for _, value in following), max(value for _, value in following) + 1)
-    states = max(1, *following.values())
-    if states * (symbols.stop - symbols.start) > MAX_TRANSITIONS:
-        return None
-    table = _matrix([following.get((state, symbol), 0) for symbol in symbols] for state in range(states))
+    states, symbols = _states_and_symbols(automaton)
+    table = _matrix([following.get((state, symbol), 0) for symbol in symbols] for state in states)
     final = f"{{{', '.join(str(state + 1) for state in sorted(automaton.final))}}}"
-    return "regular", [_plus(automaton.operands, 1 - symbols.start), str(states), str(len(symbols)), table, "1", final]
+    sizes = str(len(states)), str(len(symbols))
+    return "regular", [_plus(automaton.operands, 1 - symbols.start), *sizes, table, "1", final]

@@ -6,16 +6,16 @@ from collections.abc import Generator, Mapping
 from pathlib import Path
 from typing import Any
 
+from cp_queens.inputs.minizinc.messages import Message, messages, run_minizinc, words
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.errors import NotInstalledError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
-from cp_queens.puzzles.minizinc.messages import Message, messages, run_minizinc, words
-from cp_queens.puzzles.outside import Program
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.processes.programs import Program
 from cp_queens.solvers.contract import GaveUp, SolverError
 from cp_queens.solvers.minizinc.text import identifiers, minizinc
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.running.outside import accepted, workspace_until
+from cp_queens.solvers.outside import accepted, workspace_until
 
 BITS = 31
 """Gecode and Chuffed have 32-bit integers, and lose the solutions that need more. One bit is kept spare for the sums

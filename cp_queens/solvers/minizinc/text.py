@@ -40,8 +40,8 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import polynomial
 from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.variables import Declaration
-from cp_queens.solvers.minizinc.natives import native_call
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.minizinc.natives import NATIVES
 from cp_queens.solvers.sat.dimacs import one_line
 
 MAX_VARIABLES = 250_000
@@ -80,7 +80,7 @@ def minizinc(
     if len(model.variables) > MAX_VARIABLES:
         raise LimitError(f"the model has more than the limit of {MAX_VARIABLES:,} variables for MiniZinc")
     writer = _Writer(model, bits)
-    lowering = Lowering({x: x.domain for x in model.variables}, writer.bounds, writer.is_native, deadline.check)
+    lowering = Lowering({x: x.domain for x in model.variables}, writer.bounds, NATIVES.takes, deadline.check)
     body, heading = [], None
     for constraint in model.without_objective().constraints:
         if (name := model.name_of(constraint)) != heading:
@@ -148,14 +148,12 @@ class _Writer:
         steps = [f"int_search({self._list(p.variables)}, {_ORDERS[p.order]}, {_VALUES[p.values]})" for p in phases]
         return f":: seq_search([{', '.join(steps)}]) " if steps else ""
 
-    def is_native(self, constraint: Constraint) -> bool:
-        return native_call(constraint, self.bounds) is not None
-
     def whole(self, constraint: Constraint) -> str:
         """A constraint at the top level."""
-        if (call := native_call(self.in_range(constraint), self.bounds)) is None:
+        self.in_range(constraint)
+        if constraint not in NATIVES or (isinstance(constraint, Table) and not NATIVES.takes(constraint)):
             return self.text(constraint)
-        name, arguments = call
+        name, arguments = NATIVES.post(self, constraint)
         self.used.add(name)
         return f"{name}({', '.join(map(self._argument, arguments))})"
 

@@ -28,7 +28,7 @@ HIGHS_SOLUTION = re.compile(r"# Columns (\d+)\n((?:[^#O].*\n)*)")
 Row = tuple[dict[int, int], int | None, int | None]
 
 
-class Engine:
+class MathOpt:
     def __init__(self, send: Callable[[str, object], None], folder: str) -> None:
         self.send, self.solutions_file = send, os.path.join(folder, "solutions")
 

@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
+from cp_queens.solvers.driver.linear import TRUE
+from cp_queens.solvers.driver.translation import Comments
 from cp_queens.solvers.mip.rows import Row, Rows
-from cp_queens.solvers.paradigms.linear import TRUE
-from cp_queens.solvers.paradigms.translation import Comments
 
 ONE = "one"
 """A column that is fixed at 1. Not every reader takes a constant in the objective, or a row without a column."""

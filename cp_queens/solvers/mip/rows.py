@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cp_queens.modelling.errors import LimitError
-from cp_queens.solvers.paradigms.linear import Linear, how_many
-from cp_queens.solvers.paradigms.translation import Translation
-from cp_queens.solvers.paradigms.writer import Side, TermSizes
+from cp_queens.solvers.driver.linear import Linear, how_many
+from cp_queens.solvers.driver.translation import Translation
+from cp_queens.solvers.driver.writer import Side, TermSizes
 
 MAX_NUMBER = 1_000_000
 """The engines take a value within 1e-7 of a whole number as whole. Times this coefficient, the error is 0.1."""

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
+from cp_queens.flat.natives import Natives
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted
+from cp_queens.solvers.driver.linear import FALSE, TRUE, Linear, combined, how_many, weighted
+from cp_queens.solvers.driver.translation import Arcs, Comments
 from cp_queens.solvers.mip.lp import lp_file, row_text, sum_text
 from cp_queens.solvers.mip.rows import MAX_NUMBER, Row, Rows, require_safe, row_of
-from cp_queens.solvers.paradigms.linear import FALSE, TRUE, Linear, combined, how_many, weighted
-from cp_queens.solvers.paradigms.translation import Arcs, Comments
 
 MAX_COST = 100 * MAX_NUMBER
 MAX_LISTED_VALUES = 16
@@ -24,15 +25,15 @@ MAX_MOMENTS = 1000
 
 
 class LinearProgram(Rows):
+    natives = Natives(Rows.natives)
+
     def __init__(self, model: Model, check: Callable[[], object]) -> None:
         self._steps: dict[Expression, tuple[int, list[int]]] = {}
         """For the start of a task: its earliest time, and from then on the literal that says that it has started."""
         self._digits: dict[Variable, Linear] = {}
         super().__init__(model, check)
 
-    def native_constraints(self) -> dict[type | None, Callable[[Any], None]]:
-        return super().native_constraints() | {Cumulative: self._time_indexed, Regular: self._path}
-
+    @natives.form(Cumulative, when=Cumulative.has_fixed_amounts)
     def _time_indexed(self, constraint: Cumulative) -> None:
         """A row for each moment. A task runs at t if it has started by t, and had not started by t - duration."""
         tasks, capacity = self.tasks(constraint)
@@ -58,6 +59,7 @@ class LinearProgram(Rows):
         low, steps = self._steps[start]
         return FALSE if moment < low else steps[min(moment - low, len(steps) - 1)]
 
+    @natives.form(Regular)
     def _path(self, automaton: Regular) -> None:
         """One unit flows from the start to an accepting state, through a copy of the states for each term."""
         terms = automaton.operands

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from cp_queens.flat import FlatModel
+from cp_queens.flat.model import FlatModel
 from cp_queens.modelling.expressions import Comparison, Expression, Not, Product, Quotient, Remainder, Sum, Variable
 from cp_queens.modelling.functions import Max, Min
 from cp_queens.modelling.linear import LinearConstraint

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
 from cp_queens.flat.estimate import flattened
+from cp_queens.flat.natives import Natives
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     AllOf,
@@ -28,11 +29,11 @@ from cp_queens.solvers.sat.cnf import FALSE, TRUE, AmoFunction, AmoName, Cnf
 from cp_queens.solvers.sat.integers import NEW, EncodingName, Integer, Kind
 from cp_queens.solvers.sat.names import Names
 from cp_queens.solvers.sat.relations import Relation, Relations
-from cp_queens.solvers.sat.sizes import Clauses
-from cp_queens.solvers.sat.terms import Terms
+from cp_queens.solvers.sat.sizes import ClauseSizes
+from cp_queens.solvers.sat.terms import EncodedTerms
 
 ENCODING_VERSION = 2
-"""Certificates record this. Before any model gets other clauses, keep the present code as `version1/` is kept."""
+"""Certificates record this. Raise it when any model gets other clauses."""
 MAX_LITERALS = 250_000
 
 
@@ -44,17 +45,20 @@ def require_few_literals(size: int) -> None:
 class Encoding:
     """The declared variables get the first SAT variables, `1..declared`; helpers come after."""
 
+    natives = Natives()
+
     def __init__(
         self, model: Model, amo: AmoName | AmoFunction, implied: bool, encoding: EncodingName, check: Callable[[], None]
     ) -> None:
-        self.flat = flat = flattened(model, is_all_different, check, Clauses(encoding))
+        self.flat = flat = flattened(model, self.natives.takes, check, ClauseSizes(encoding))
         self.implied, self.cnf = implied, Cnf(amo, check)
         self.relations = Relations(self.cnf, encoding)
-        self.integers = Terms(self.relations, flat.bounds, self.encode)
+        self.integers = EncodedTerms(self.relations, flat.bounds, self.encode)
         self.origins: list[tuple[Expression, range]] = []
         """Each variable and constraint of the model, with the places of the clauses that it gave."""
         self._literals: dict[Expression, int] = {}
         self._linear_form = functools.cache(linear_constraint)
+        self._value_literals = functools.lru_cache(maxsize=65536)(self.literals)
         self._numbers: dict[Integer, int] = {}
         kinds = choose(flat, self._linear_form) if encoding == "auto" else dict.fromkeys(flat.domains, encoding)
         self._declare(kinds)
@@ -92,6 +96,10 @@ class Encoding:
         if len(values) == 1:
             return self.literals(variable, values[0])
         return [] if (literal := self.integers[variable].within(values[0], values[-1])) == TRUE else [literal]
+
+    def blocking(self, shown: Iterable[Variable], row: Sequence[int]) -> list[int]:
+        """The clause that some shown variable differs from this solution."""
+        return [-literal for x in shown for literal in self._value_literals(x, row[x.index])]
 
     def equals(self, term: Expression, value: int) -> int:
         return self.integers[term].within(value, value)
@@ -168,11 +176,18 @@ class Encoding:
         self._literals[constraint] = literal if truth else -literal
         return literal
 
-    def require(self, constraint: Constraint) -> Sequence[Sequence[int]]:
-        """Add a core constraint later on. Returns the new clauses."""
-        start = len(self.cnf.clauses)
-        self.encode(constraint, TRUE)
-        return self.cnf.clauses[start:]
+    def require(self, constraint: Constraint) -> None:
+        """Add any constraint on the model's variables."""
+        self.encode(self._lowered(constraint), TRUE)
+
+    def _lowered(self, constraint: Constraint) -> Expression:
+        definitions, core = self.flat.later(constraint)
+        self.define(definitions)
+        return core
+
+    def assumed(self, constraint: Constraint) -> int:
+        """A literal which, as an assumption, makes the constraint hold."""
+        return self.sufficient(self._lowered(constraint))
 
     def _encode(self, constraint: Expression, output: int | None) -> int:
         cnf, terms = self.cnf, constraint.operands
@@ -204,8 +219,8 @@ class Encoding:
                 return output
             case Table():
                 return self._table(constraint, output)
-            case AllDifferent() if output == TRUE:
-                self._all_different(terms)
+            case _ if output == TRUE and constraint in self.natives:
+                self.natives.post(self, constraint)
                 return TRUE
         raise AssertionError(f"{type(constraint).__name__} is not in the core language")
 
@@ -222,7 +237,9 @@ class Encoding:
             return Relation(tuple(pairs), low == high, high - fixed), agrees
         return Relation(tuple(pairs), False, int(low) - 1 - fixed), not agrees
 
-    def _all_different(self, terms: Sequence[Expression]) -> None:
+    @natives.form(AllDifferent, when=is_all_different)
+    def _all_different(self, constraint: AllDifferent) -> None:
+        terms = constraint.operands
         integers = [self.integers[term] for term in terms]
         if self.relations.encoding in ("order", "log") or any(integer.kind == "log" for integer in integers):
             self.cnf.reserve(len(terms) * (len(terms) - 1) // 2 * min([64, *(each.size for each in integers)]) // 2)

@@ -5,12 +5,14 @@ Use it away from the main thread only: there PySAT takes over Ctrl-C, and leaves
 
 import math
 import random
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, Literal
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from typing import Any, Literal, Self
 
 from cp_queens.modelling.expressions import Variable
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.bisection import OutOfBudget
-from cp_queens.solvers.running.deadline import Deadline
 from cp_queens.solvers.sat.cnf import FALSE, TRUE
 from cp_queens.solvers.sat.encoding import Encoding
 
@@ -28,18 +30,11 @@ def _first_slice(clauses: int) -> int:
     return max(MAX_SLICE * LARGE**2 // max(clauses, LARGE) ** 2, 10)
 
 
-class Engine:
-    def __init__(
-        self,
-        name: EngineName,
-        encoding: Encoding,
-        deadline: Deadline,
-        check: Callable[[], None],
-        **settings: Any,
-    ) -> None:
+class SatEngine:
+    def __init__(self, name: EngineName, encoding: Encoding, check: Callable[[], None], **settings: Any) -> None:
         from pysat.solvers import Solver
 
-        self.pysat, self.deadline, self.check = Solver(name=name, **settings), deadline, check
+        self.pysat, self.check, self._reported = Solver(name=name, **settings), check, Counter[str]()
         self.encoding = encoding
         self._loaded = 0
         size = len(encoding.cnf.clauses)
@@ -84,14 +79,14 @@ class Engine:
             self._slice = max(min(self._slice * SLICE_PROPAGATIONS // work, 2 * self._slice, MAX_SLICE), 10)
         return self._values() if satisfiable else None
 
-    def follow(self, hint: Mapping[Variable, int]) -> tuple[int, ...] | None:
+    def follow(self, hint: Mapping[Variable, int], assumptions: Sequence[int] = ()) -> tuple[int, ...] | None:
         """A solution with the hinted values, if one slice finds it. Later searches lean toward those values too."""
         domains = self.encoding.flat.domains
         wish = [each for x, value in hint.items() if value in domains[x] for each in self.encoding.literals(x, value)]
-        if not wish:
+        if not wish or FALSE in assumptions:
             return None
         self.pysat.set_phases(wish)
-        return self._values() if self._run_slice(wish) else None
+        return self._values() if self._run_slice([*wish, *(each for each in assumptions if each != TRUE)]) else None
 
     def _values(self) -> tuple[int, ...]:
         return self.encoding.decode(self.pysat.get_model()[: self.encoding.declared])
@@ -102,10 +97,19 @@ class Engine:
         self.pysat.conf_budget(self._slice)
         return self.pysat.solve_limited(assumptions)  # type: ignore[no-any-return]
 
-    def __enter__(self) -> "Engine":
-        return self
+    def report(self, deadline: Deadline) -> None:
+        """Add its work since the last report to the statistics."""
+        totals = Counter({name: self.pysat.accum_stats()[name] for name in ("conflicts", "decisions")})
+        deadline.tally(**{name: total - self._reported[name] for name, total in totals.items()})
+        self._reported = totals
 
-    def __exit__(self, *error: object) -> None:
-        stats = self.pysat.accum_stats()
-        self.deadline.tally(conflicts=stats["conflicts"], decisions=stats["decisions"])
+    def close(self) -> None:
         self.pysat.delete()
+
+    @contextmanager
+    def used_by(self, deadline: Deadline) -> Iterator[Self]:
+        with closing(self):
+            try:
+                yield self
+            finally:
+                self.report(deadline)

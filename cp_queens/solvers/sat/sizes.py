@@ -21,7 +21,7 @@ def _bits(length: int) -> int:
     return (length - 1).bit_length()
 
 
-class Clauses(Sizes):
+class ClauseSizes(Sizes):
     gate = 3
     translates_unused_terms = True
 

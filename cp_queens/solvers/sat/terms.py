@@ -7,16 +7,7 @@ from typing import Any
 
 from cp_queens.flat.auxiliary import helper_variable
 from cp_queens.flat.bounds import Bounds
-from cp_queens.modelling.expressions import (
-    Abs,
-    Constant,
-    Constraint,
-    Expression,
-    Product,
-    Quotient,
-    Remainder,
-    Sum,
-)
+from cp_queens.modelling.expressions import Abs, Constant, Constraint, Expression, Product, Quotient, Remainder, Sum
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.linear import linear
 from cp_queens.solvers.sat.circuits import at_least
@@ -32,7 +23,7 @@ Operation = Callable[[int, int], int]
 OPERATIONS: dict[type, Operation] = {Product: operator.mul, Quotient: operator.floordiv, Remainder: operator.mod}
 
 
-class Terms(dict[Expression, Integer]):
+class EncodedTerms(dict[Expression, Integer]):
     """`terms[node]` encodes the node on first use. `encode(constraint, output)` is that of the `Encoding`."""
 
     def __init__(self, relations: Relations, bounds: Bounds, encode: Callable[[Any, int | None], int]) -> None:

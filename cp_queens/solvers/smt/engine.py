@@ -10,7 +10,7 @@ UNLIMITED = 2**32 - 1
 VALUE = re.compile(r"\([^\s()]+\s+(true|false|\d+|\(- \d+\))\)")
 
 
-class Engine:
+class Z3:
     def __init__(self, send: Callable[[str, object], None], folder: str) -> None:
         self.send, self.context = send, z3.Context()
 

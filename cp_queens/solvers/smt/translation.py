@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from cp_queens.flat.natives import Natives
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.globals.all_different import AllDifferent
-from cp_queens.solvers.paradigms.linear import Linear
-from cp_queens.solvers.paradigms.terms import is_boolean
-from cp_queens.solvers.paradigms.translation import Comments, Translation
-from cp_queens.solvers.paradigms.writer import Side
+from cp_queens.solvers.driver.linear import Linear
+from cp_queens.solvers.driver.terms import is_boolean
+from cp_queens.solvers.driver.translation import Comments, Translation
+from cp_queens.solvers.driver.writer import Side
 
 MAX_PSEUDO_BOOLEAN = 2**30
 """Z3 adds up the weights of a pseudo-boolean constraint in 32 bits. A larger sum is written as arithmetic."""
@@ -20,6 +21,7 @@ PREAMBLE = ("; The boolean x=3 says that x is 3.", "(set-option :produce-models 
 
 class Script(Translation[str]):
     unit = "command"
+    natives = Natives(Translation.natives)
     pseudo_boolean_limit = MAX_PSEUDO_BOOLEAN
 
     def element_name(self, array: str, place: Sequence[int]) -> str:
@@ -117,6 +119,7 @@ class Script(Translation[str]):
             return f"(ite {self.names[atom]} {numeral(weight)} 0)"
         return self.names[atom] if weight == 1 else f"(* {numeral(weight)} {self.names[atom]})"
 
+    @natives.form(AllDifferent)
     def all_different(self, constraint: AllDifferent) -> None:
         """Terms that each depend on one small variable are counted by value. Others are left to arithmetic."""
         terms = constraint.operands

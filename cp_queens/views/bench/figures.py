@@ -8,9 +8,9 @@ from typing import Any
 import matplotlib.style
 from matplotlib.ticker import MaxNLocator
 
-from cp_queens.questions.bench.agreement import judged
-from cp_queens.questions.bench.records import Record, grouped
-from cp_queens.questions.bench.summary import FITTED_SIZES, Cell, virtual_best
+from cp_queens.harness.bench.agreement import judged
+from cp_queens.harness.bench.records import Record, grouped
+from cp_queens.harness.bench.summary import FITTED_SIZES, Cell, virtual_best
 from cp_queens.views.bench import style
 from cp_queens.views.bench.marks import Legend, plot_limit, plot_shares, plot_times
 from cp_queens.views.bench.names import configurations, is_mixed, title, varies

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-from cp_queens.questions.bench.records import Record
+from cp_queens.harness.bench.records import Record
 from cp_queens.views.bench import names, notes
 from cp_queens.views.bench.overview import Entry, Overview, heading_lines
 

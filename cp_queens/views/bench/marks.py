@@ -10,8 +10,8 @@ from matplotlib.textpath import TextPath
 from matplotlib.ticker import PercentFormatter
 from matplotlib.transforms import Affine2D, offset_copy
 
-from cp_queens.questions.bench.records import Record, grouped
-from cp_queens.questions.bench.summary import Cell
+from cp_queens.harness.bench.records import Record, grouped
+from cp_queens.harness.bench.summary import Cell
 from cp_queens.views.bench import style
 from cp_queens.views.bench.style import GREY, line_style
 from cp_queens.views.bench.table import by

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 from pathlib import PurePath
 
+from cp_queens.harness.bench.records import Record, grouped, size_name
 from cp_queens.modelling.notation import counted, shorten
-from cp_queens.questions.bench.records import Record, grouped, size_name
 
 ROW = ("task", "model", "n", "board", "params")
 """The keys of a row. Random boards that differ only in their seed share one."""

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from cp_queens.harness.bench.agreement import judged
+from cp_queens.harness.bench.records import Record, grouped
+from cp_queens.harness.bench.summary import Cell
 from cp_queens.modelling.notation import shorten
-from cp_queens.questions.bench.agreement import judged
-from cp_queens.questions.bench.records import Record, grouped
-from cp_queens.questions.bench.summary import Cell
 from cp_queens.views.bench.names import varies
 from cp_queens.views.bench.table import VIRTUAL_BEST, versions
 from cp_queens.views.durations import duration

@@ -8,9 +8,9 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from cp_queens.questions.bench.agreement import cost
-from cp_queens.questions.bench.records import INSTANCE, Record, grouped
-from cp_queens.questions.bench.summary import Cell
+from cp_queens.harness.bench.agreement import cost
+from cp_queens.harness.bench.records import INSTANCE, Record, grouped
+from cp_queens.harness.bench.summary import Cell
 from cp_queens.views.bench import names, style
 from cp_queens.views.bench.marks import HOLLOW, Legend
 from cp_queens.views.bench.style import GREY, line_style

@@ -6,8 +6,8 @@ import textwrap
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from cp_queens.questions.bench.records import Record
-from cp_queens.questions.bench.summary import Cell, fastest, virtual_best
+from cp_queens.harness.bench.records import Record
+from cp_queens.harness.bench.summary import Cell, fastest, virtual_best
 from cp_queens.views.bench import names
 from cp_queens.views.bench.table import VIRTUAL_BEST, by, scores
 from cp_queens.views.durations import duration

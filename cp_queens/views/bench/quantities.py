@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from cp_queens.questions.bench.records import Record, grouped
-from cp_queens.questions.bench.summary import Cell
+from cp_queens.harness.bench.records import Record, grouped
+from cp_queens.harness.bench.summary import Cell
 from cp_queens.views.bench import style
 from cp_queens.views.bench.marks import Legend
 from cp_queens.views.bench.names import configurations, series, title, varies

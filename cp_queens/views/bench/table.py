@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from cp_queens.questions.bench.agreement import answer, judged
-from cp_queens.questions.bench.records import INSTANCE, Record, grouped
-from cp_queens.questions.bench.schedule import Benchmark
-from cp_queens.questions.bench.summary import Cell, fastest, growth, needs_log_scale, virtual_best
+from cp_queens.harness.bench.agreement import answer, judged
+from cp_queens.harness.bench.records import INSTANCE, Record, grouped
+from cp_queens.harness.bench.schedule import Benchmark
+from cp_queens.harness.bench.summary import Cell, fastest, growth, needs_log_scale, virtual_best
 from cp_queens.views.bench import names
 from cp_queens.views.bench.names import varies
 from cp_queens.views.durations import duration

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
+from cp_queens.harness.bench.records import Record
 from cp_queens.modelling.notation import shorten
-from cp_queens.questions.bench.records import Record
 from cp_queens.views.bench import names, style
 from cp_queens.views.bench.overview import SHORTCUT, Entry, Overview, heading_lines
 

@@ -9,8 +9,8 @@ from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted
 from cp_queens.modelling.squares import Square
-from cp_queens.questions.trace.revisions import MAX_BLAMED
-from cp_queens.questions.trace.steps import (
+from cp_queens.teaching.trace.revisions import MAX_BLAMED
+from cp_queens.teaching.trace.steps import (
     MAX_LISTED,
     Reason,
     Recording,

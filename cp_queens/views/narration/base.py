@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import counted
 from cp_queens.modelling.squares import Piece
-from cp_queens.questions.trace.recording import MAX_REMOVALS
-from cp_queens.questions.trace.steps import Reason, Recording, Step, Value
+from cp_queens.teaching.trace.recording import MAX_REMOVALS
+from cp_queens.teaching.trace.steps import Reason, Recording, Step, Value
 
 
 class Part(NamedTuple):

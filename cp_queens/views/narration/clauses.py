@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from cp_queens.modelling.notation import counted, shorten
-from cp_queens.questions.trace.learning import Implication, SatStep
-from cp_queens.questions.trace.steps import by_reason, losses, series
+from cp_queens.teaching.trace.learning import Implication, SatStep
+from cp_queens.teaching.trace.steps import by_reason, losses, series
 from cp_queens.views.narration.base import Narrator, Part
 
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from cp_queens.modelling.notation import counted
-from cp_queens.questions.trace.min_conflicts import Clash, Move, patience
-from cp_queens.questions.trace.steps import series
+from cp_queens.teaching.trace.min_conflicts import Clash, Move, patience
+from cp_queens.teaching.trace.steps import series
 from cp_queens.views.narration.base import Narrator
 
 

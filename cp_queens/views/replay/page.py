@@ -8,7 +8,7 @@ from string import Template
 
 from cp_queens.modelling.model import Model
 from cp_queens.views import svg
-from cp_queens.views.narration import Narrator, verdict
+from cp_queens.views.narration.story import Narrator, verdict
 from cp_queens.views.replay.runs import FIELDS, RunWriter, Table
 from cp_queens.views.replay.scene import scene
 

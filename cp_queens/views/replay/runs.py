@@ -7,14 +7,14 @@ from typing import Any
 from cp_queens.modelling.expressions import Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Piece, Square
-from cp_queens.questions.trace.learning import SatStep
-from cp_queens.questions.trace.min_conflicts import Move
-from cp_queens.questions.trace.open_squares import SquareFinder
-from cp_queens.questions.trace.steps import Reason, Step, Value
-from cp_queens.views.narration import Narrator
+from cp_queens.teaching.trace.learning import SatStep
+from cp_queens.teaching.trace.min_conflicts import Move
+from cp_queens.teaching.trace.open_squares import SquareFinder
+from cp_queens.teaching.trace.steps import Reason, Step, Value
 from cp_queens.views.narration.base import Part
 from cp_queens.views.narration.clauses import clause_text
 from cp_queens.views.narration.moves import Moves
+from cp_queens.views.narration.story import Narrator
 
 FIELDS = (
     *("kind", "label", "sentence", "opening", "choice", "assigned", "placed", "forced", "ruledOut", "removed", "parts"),

@@ -11,8 +11,8 @@ from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.variables import Declaration
-from cp_queens.questions.trace.graph import Link, constraint_graph
-from cp_queens.questions.trace.grids import boxes
+from cp_queens.questions.graph import Link, constraint_graph
+from cp_queens.questions.grids import boxes
 from cp_queens.views import svg
 
 MAX_NODES, MAX_EDGES = 250, 2500

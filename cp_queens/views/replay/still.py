@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.model import Model
-from cp_queens.questions.trace.learning import SatStep
-from cp_queens.questions.trace.min_conflicts import Move
-from cp_queens.questions.trace.open_squares import SquareFinder
-from cp_queens.questions.trace.steps import Step, Value
+from cp_queens.teaching.trace.learning import SatStep
+from cp_queens.teaching.trace.min_conflicts import Move
+from cp_queens.teaching.trace.open_squares import SquareFinder
+from cp_queens.teaching.trace.steps import Step, Value
 from cp_queens.views import svg
-from cp_queens.views.narration import Narrator
+from cp_queens.views.narration.story import Narrator
 
 WIDTH, ROW, BOARD, TITLE, GAP = 760, 215, 175, 28, 14
 MAX_LINES = 11

@@ -9,7 +9,7 @@ import pytest
 
 import cp_queens
 from cp_queens import AllDifferent, Model, ModelError, certify, count, explain, export, solutions, translate
-from cp_queens.puzzles.where import add_where
+from cp_queens.inputs.where import add_where
 
 
 def circuit(s):

@@ -5,7 +5,7 @@ import pytest
 
 from cp_queens import Board, InputError, Model, check, load_model, queens, read_board, solutions, solve
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.questions import check as harness
+from cp_queens.questions.check import checking as harness
 
 FORMATS = ["board", "matrix", "pairs", "leetcode", "fen", "squares"]
 

@@ -26,7 +26,7 @@ from cp_queens import (
     solutions,
 )
 from cp_queens.questions.count import splitting
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
 
 COUNT = [sys.executable, "-m", "cp_queens", "count"]
 

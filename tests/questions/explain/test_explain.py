@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from cp_queens import AllDifferent, Board, Model, Predicate, count, explain, generate, load_model, queens
+from cp_queens.inputs.where import add_where
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.puzzles.where import add_where
 from cp_queens.views.explanation import picture, sentences
 
 SQUARES = st.tuples(st.integers(0, 4), st.integers(0, 4))

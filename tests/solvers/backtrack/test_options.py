@@ -20,8 +20,8 @@ from cp_queens import (
     solve,
     trace,
 )
+from cp_queens.harness.verify.random_models import random_model
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.questions.verify.random_models import random_model
 
 
 def hall():

@@ -6,10 +6,10 @@ from itertools import product
 import pytest
 
 from cp_queens import Backtrack, Model, count, queens, solutions, solve
+from cp_queens.harness.verify.random_models import random_model
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.questions.verify.random_models import random_model
-from cp_queens.solvers.backtrack.state import Listener
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.backtrack.listener import Listener
 
 INFERENCES = ["scan", "marks", "forward", "arc"]
 

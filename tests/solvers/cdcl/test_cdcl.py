@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cp_queens import compare, count, load_model, queens, solve, verify
-from cp_queens.solvers.cdcl.search import Learn, Satisfied, Search
+from cp_queens.solvers.cdcl.search import ClauseLearning, Learn, Satisfied
 
 LITERALS = st.integers(1, 6).flatmap(lambda v: st.sampled_from([v, -v]))
 FORMULAS = st.lists(st.lists(LITERALS, min_size=2, max_size=3), min_size=5, max_size=25)
@@ -19,7 +19,7 @@ def satisfying(clauses):
 @given(FORMULAS, st.booleans())
 def test_it_finds_each_solution_once_and_learns_only_what_follows(clauses, learning):
     left = satisfying(clauses)
-    for event in Search(6, clauses, lambda true: tuple(-each for each in true), learning).events():
+    for event in ClauseLearning(6, clauses, lambda true: tuple(-each for each in true), learning).events():
         if isinstance(event, Satisfied):
             left.remove(frozenset(event.literals))
         if isinstance(event, Learn):

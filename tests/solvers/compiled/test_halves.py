@@ -9,11 +9,11 @@ import sys
 import pytest
 
 from cp_queens import AllDifferent, Compiled, LimitError, Model, count, queens
-from cp_queens.puzzles.published import QUEENS
+from cp_queens.inputs.published import QUEENS
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled import lanes
 from cp_queens.solvers.compiled.halves import listing, plan, run
 from cp_queens.solvers.registry import as_solver
-from cp_queens.solvers.running.deadline import Deadline
 
 HALVES, SHIFT = Compiled(engine="halves"), Compiled(engine="shift")
 

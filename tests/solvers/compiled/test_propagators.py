@@ -25,7 +25,7 @@ from cp_queens import (
 )
 from cp_queens.modelling.expressions import Comparison
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
 
 
 class Dice(random.Random):

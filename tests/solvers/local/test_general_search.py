@@ -27,11 +27,11 @@ from cp_queens import (
     queens,
     solve,
 )
+from cp_queens.harness.verify.random_models import random_models
 from cp_queens.modelling.oracle import brute_force
-from cp_queens.questions.verify.random_models import random_models
-from cp_queens.solvers.local.search import Search
-from cp_queens.solvers.local.state import State
-from cp_queens.solvers.running.deadline import Deadline
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.local.search import MinConflicts
+from cp_queens.solvers.local.state import Assignment
 
 
 def small_models(number):
@@ -54,7 +54,7 @@ def test_moves_and_their_undoing_agree_with_a_fresh_evaluation():
     chance = random.Random(0)
     for model in small_models(100):
         values = {x: chance.choice(x.domain) for x in model.variables}
-        state = State(values, model.constraints, lambda: None)
+        state = Assignment(values, model.constraints, lambda: None)
         for _ in range(10):
             move = {x: chance.choice(x.domain) for x in chance.choices(model.variables, k=2)}
             changes = state.make(move)
@@ -62,7 +62,7 @@ def test_moves_and_their_undoing_agree_with_a_fresh_evaluation():
                 state.undo(changes)
             else:
                 values |= move
-            assert summary(state) == summary(State(values, model.constraints, lambda: None))
+            assert summary(state) == summary(Assignment(values, model.constraints, lambda: None))
             assert (state.conflicts == 0) == all(each.evaluate(values) for each in model.constraints)
 
 
@@ -94,7 +94,7 @@ def test_moves_and_their_undoing_agree_with_a_fresh_evaluation():
 )
 def test_degrees_of_violation(build, values, degree):
     x = Model().int_vars("x", len(values), range(10))
-    assert State(dict(zip(x, values)), [build(x)], lambda: None).conflicts == degree
+    assert Assignment(dict(zip(x, values)), [build(x)], lambda: None).conflicts == degree
 
 
 @pytest.mark.parametrize("kind", [AllDifferent, Circuit])
@@ -102,7 +102,7 @@ def test_moves_keep_a_permutation_or_a_circuit(kind):
     model = Model()
     model.add(kind(x := model.int_vars("x", 7, range(7))))
     model.hint = dict(zip(x, [3, 0, 6, 5, 1, 2, 4]))
-    search = Search(model, 0, Deadline())
+    search = MinConflicts(model, 0, Deadline())
     kept = {move[x[0]] for move in search.moves.of(x[0]) if search.score(move) == (0, 0)}
     assert kept >= {1, 2, 4, 5, 6}
 

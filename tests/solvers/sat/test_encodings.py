@@ -2,6 +2,7 @@ import json
 import re
 
 import pytest
+from cp_queens.solvers.sat.version1.encoding import Encoding1
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
@@ -21,9 +22,8 @@ from cp_queens import (
     verify,
 )
 from cp_queens.modelling.oracle import brute_force
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers import bisection
-from cp_queens.solvers.running.deadline import Deadline
-from cp_queens.solvers.sat.version1.encoding import Encoding1
 
 each_encoding = pytest.mark.parametrize("encoding", ["auto", "direct", "order", "log"])
 

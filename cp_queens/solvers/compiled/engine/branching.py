@@ -27,7 +27,7 @@ from cp_queens.solvers.compiled.engine.store import (
     save,
     size,
 )
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 FIRST_OPEN, CANDIDATES_END, RANDOM_STATE, DRAWS_LEFT, IS_GUIDED = range(PROPAGATIONS + 1, PROPAGATIONS + 6)
 """In the header. A guided search first tries the value that a variable had in the best solution. While it has draws

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cp_queens.modelling.errors import LimitError
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers import jit
 from cp_queens.solvers.compiled.engine import store
 from cp_queens.solvers.compiled.engine.literals import AT_MOST, Literal
 from cp_queens.solvers.compiled.engine.store import BUSY, HEADER_SIZE, IS_WIDE, MAX, MIN, ON_FIX, ON_MAX, ON_MIN
 from cp_queens.solvers.compiled.limits import MAX_BITSET, MAX_CELLS, MAX_NUMBER
-from cp_queens.solvers.running import jit
-from cp_queens.solvers.running.deadline import Deadline
 
 Term = tuple[int, int]
 """A variable, and a number that goes with it: a weight or an offset."""

@@ -15,7 +15,7 @@ from cp_queens.solvers.compiled.engine.store import (
     remove,
     within,
 )
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 Literal = tuple[int, int, int]
 

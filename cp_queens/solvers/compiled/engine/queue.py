@@ -29,7 +29,7 @@ from cp_queens.solvers.compiled.engine.store import (
     Store,
     save,
 )
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 WORK_LEFT, TRAIL_LIMIT, PROPAGATIONS = range(SEARCH_HEADER, SEARCH_HEADER + 3)
 PAUSED = RAN

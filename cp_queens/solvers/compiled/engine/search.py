@@ -11,18 +11,8 @@ from typing import Any
 from cp_queens.solvers.compiled.engine.branching import DRAWS_LEFT, IS_GUIDED, decision, next_candidate, random_bits
 from cp_queens.solvers.compiled.engine.literals import AT_MOST, make
 from cp_queens.solvers.compiled.engine.queue import PAUSED, clear, propagate
-from cp_queens.solvers.compiled.engine.store import (
-    CHOICE,
-    FAILED,
-    HUGE,
-    MAX,
-    MIN,
-    SETTLED,
-    TRAIL_TOP,
-    Store,
-    within,
-)
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.compiled.engine.store import CHOICE, FAILED, HUGE, MAX, MIN, SETTLED, TRAIL_TOP, Store, within
+from cp_queens.solvers.jit import inlined
 
 # In the header.
 NODES, DEAD_ENDS, RESTARTS, FOUND = range(IS_GUIDED + 1, IS_GUIDED + 5)

@@ -19,7 +19,7 @@ The trail is a stack of pairs: a cell, and the value that it had. Backtracking w
 from typing import Any
 
 from cp_queens.solvers.compiled.engine.machine import call, cells_from, highest, lowest, popcount, shift_down, straddle
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 Store = Any
 

@@ -5,7 +5,7 @@ from typing import Any
 from cp_queens.solvers.compiled.halves.listing import DONE, FULL, list_halves, next_subset
 from cp_queens.solvers.compiled.halves.pairing import BLOCK, count_block, sort_into_blocks, sort_keys
 from cp_queens.solvers.compiled.lanes import popcount
-from cp_queens.solvers.running.jit import inlined, kernel
+from cp_queens.solvers.jit import inlined, kernel
 
 PICK, LISTED, PAIRED, NEEDS_ROOM = range(4)
 """Where the count stands: the free columns that the upper half has now (DONE after the last), how many halves are in

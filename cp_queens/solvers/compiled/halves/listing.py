@@ -18,7 +18,7 @@ import numpy as np
 
 from cp_queens.solvers.compiled.halves.layout import ABSENT
 from cp_queens.solvers.compiled.lanes import is_zero, load, lowest, pack, popcount, splat
-from cp_queens.solvers.running.jit import inlined, kernel
+from cp_queens.solvers.jit import inlined, kernel
 
 FULL = -1
 MARGIN = 512

@@ -21,7 +21,7 @@ import numpy as np
 
 from cp_queens.solvers.compiled.halves.layout import FIELD_BITS, FIELDS, PREFIX_START
 from cp_queens.solvers.compiled.lanes import added_up, load, nonzero, popcount, popcounts, splat, store
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 WIDTH = 4
 """The words in a vector. With 8, the tables would not fit in the processor's fastest cache."""

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers import jit
 from cp_queens.solvers.compiled import lanes
 from cp_queens.solvers.compiled.halves import kernel, listing, pairing
 from cp_queens.solvers.compiled.halves.layout import FIELDS, Layout, Lines
 from cp_queens.solvers.compiled.permutation import Permutation
 from cp_queens.solvers.cubes import Cube
-from cp_queens.solvers.running import jit
-from cp_queens.solvers.running.deadline import Deadline
 
 WORK_PER_SLICE = 2_000_000
 CUBES_PER_BATCH = 32

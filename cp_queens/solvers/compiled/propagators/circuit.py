@@ -11,7 +11,7 @@ from typing import Any
 from cp_queens.solvers.compiled.engine.layout import Layout
 from cp_queens.solvers.compiled.engine.machine import cells_from, lowest
 from cp_queens.solvers.compiled.engine.store import FAILED, MIN, ON_ANY, RAN, Store, is_fixed, remove, window, within
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 COUNT, SUCCESSORS = range(2)
 

@@ -15,7 +15,7 @@ from typing import Any
 from cp_queens.solvers.compiled.engine.layout import Layout, require_fit
 from cp_queens.solvers.compiled.engine.machine import cells_from
 from cp_queens.solvers.compiled.engine.store import FAILED, HUGE, MAX, MIN, ON_MAX, ON_MIN, RAN, Store, is_fixed, within
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 COUNT, CAPACITY, TASKS = range(3)
 START, DURATION, DEMAND, LATEST, EARLIEST_END, HEIGHT, RECORD = range(7)

@@ -11,7 +11,7 @@ from typing import Any
 from cp_queens.solvers.compiled.engine.layout import Layout, on_bounds
 from cp_queens.solvers.compiled.engine.machine import cells_from
 from cp_queens.solvers.compiled.engine.store import FAILED, HUGE, MAX, MIN, RAN, Store, within
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 RESULT, SIGN, COUNT, TERMS = range(4)
 

@@ -12,7 +12,7 @@ from typing import Any
 from cp_queens.solvers.compiled.engine.layout import Layout
 from cp_queens.solvers.compiled.engine.machine import cells_from
 from cp_queens.solvers.compiled.engine.store import FAILED, HUGE, MAX, MIN, ON_MAX, ON_MIN, RAN, Store, within
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 COUNT, MAY_TIE, PAIRS = range(3)
 

@@ -16,7 +16,7 @@ from typing import Any
 from cp_queens.solvers.compiled.engine.layout import Layout, on_bounds, require_fit
 from cp_queens.solvers.compiled.engine.machine import cells_from
 from cp_queens.solvers.compiled.engine.store import FAILED, HUGE, MAX, MIN, ON_MIN, RAN, Store, swap_pairs, within
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 COUNT, TASKS = range(2)
 START, EARLIEST, DEADLINE, LENGTH, FINISH, NEW_EARLIEST, RECORD = range(7)

@@ -24,7 +24,7 @@ from cp_queens.solvers.compiled.engine.store import (
     window,
     within,
 )
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 OPEN, FIRST_VALUE, LAST_VALUE, TERMS = range(4)
 

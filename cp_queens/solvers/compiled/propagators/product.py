@@ -9,7 +9,7 @@ from typing import Any
 
 from cp_queens.solvers.compiled.engine.layout import Layout, on_bounds, require_fit
 from cp_queens.solvers.compiled.engine.store import FAILED, HUGE, MAX, MIN, RAN, Store, remove, within
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 A, B, RESULT = range(3)
 

@@ -33,7 +33,7 @@ from cp_queens.solvers.compiled.engine.store import (
     size,
     within,
 )
-from cp_queens.solvers.running.jit import inlined
+from cp_queens.solvers.jit import inlined
 
 HOLDS, ARITY, WORDS, LIVE, COLUMNS = 0, 3, 4, 5, 6
 VARIABLE, LAST_SIZE, FIRST_ENTRY, ENTRIES_END, COLUMN_SIZE = range(5)

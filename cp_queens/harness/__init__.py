@@ -1,0 +1,1 @@
+"""Cross-checks and measurements: compare, verify, audit, certify and bench."""

@@ -1,0 +1,42 @@
+"""An output folder is made to be shared, so it does not show the user's home folder, whose path holds their name."""
+
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+from cp_queens.harness.bench.records import Record
+
+HOME_IN_COPIES = "home-folder"
+
+
+def split_at_home(text: str) -> list[str]:
+    """The parts of the text before, between and after the paths of the home folder."""
+    return _pattern(home()).split(text)
+
+
+def without_home(record: Record) -> Record:
+    """With `~` for the home folder."""
+    return {key: "~".join(split_at_home(value)) if isinstance(value, str) else value for key, value in record.items()}
+
+
+def place_in_copies(path: Path) -> Path:
+    """The same absolute path, with another name for the home folder."""
+    for folder in map(Path, _spellings(home())):
+        if path.is_relative_to(folder):
+            return folder.with_name(HOME_IN_COPIES) / path.relative_to(folder)
+    return path
+
+
+def home() -> str:
+    return os.path.expanduser("~")
+
+
+def _spellings(folder: str) -> list[str]:
+    return [each for each in (folder, os.path.realpath(folder)) if os.path.isabs(folder) and Path(each).name]
+
+
+@cache
+def _pattern(folder: str) -> re.Pattern[str]:
+    paths = "|".join(map(re.escape, _spellings(folder))) or "(?!)"
+    return re.compile(rf"(?<!\w)(?:{paths})(?![\w.-])")

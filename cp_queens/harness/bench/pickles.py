@@ -1,0 +1,72 @@
+"""Pickles for `study.json`. They hold the user's own code, but not the home folder's path or the environment."""
+
+import difflib
+import io
+import os
+import pickle
+import re
+import site
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from cp_queens.harness.bench.home import home, split_at_home
+from cp_queens.runtime.processes.workers import pack
+
+
+def pickled(value: Any) -> bytes:
+    """With the code of the user's own modules inside, where a pickle would only name them."""
+    import cloudpickle
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, thing: Any) -> str | list[str] | None:
+            if thing is os.environ:
+                return "environment"
+            return parts if type(thing) is str and len(parts := split_at_home(thing)) > 1 else None
+
+    with ExitStack() as stack:
+        for module in _own_modules():
+            if module.__name__ not in cloudpickle.list_registry_pickle_by_value():
+                cloudpickle.register_pickle_by_value(module)
+                stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        pack(value, f"{value!r:.60}")  # it says why, if the value has no pickle
+        Pickler(data := io.BytesIO()).dump(value)
+    return data.getvalue()
+
+
+def unpickled(data: bytes) -> Any:
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, name: Any) -> Any:
+            return os.environ if name == "environment" else home().join(name)
+
+        def find_class(self, module: str, name: str) -> Any:
+            try:
+                return super().find_class(module, name)
+            except (ImportError, AttributeError):
+                if not module.startswith("cp_queens."):
+                    raise
+                return super().find_class(_module_of(name.partition(".")[0], module), name)
+
+    return Unpickler(io.BytesIO(data)).load()
+
+
+def _module_of(name: str, earlier: str) -> str:
+    """Another release may have had a class or a function in another file. Of several, the nearest path wins."""
+    package, definition = Path(__file__).parents[2], re.compile(rf"^(class|def) {name}\b", re.MULTILINE)
+    files = (path for path in package.rglob("*.py") if definition.search(path.read_text(encoding="utf-8")))
+    modules = [".".join(path.relative_to(package.parent).with_suffix("").parts) for path in files]
+    return next(iter(difflib.get_close_matches(earlier, modules, cutoff=0)), earlier)
+
+
+def _own_modules() -> Iterator[ModuleType]:
+    """The loaded modules that are no part of Python, of an installed library or of this package."""
+    folders = [Path(__file__).parents[2], Path(os.__file__).parent, *site.getsitepackages(), site.USER_SITE]
+    installed = tuple(f"{folder}{os.sep}" for folder in folders)
+    for name, module in sys.modules.copy().items():
+        if isinstance(module, ModuleType) and module.__name__ == name and name not in ("__main__", "__mp_main__"):
+            file = vars(module).get("__file__")
+            if isinstance(file, str) and not file.startswith(installed):
+                yield module

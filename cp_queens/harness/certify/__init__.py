@@ -1,0 +1,1 @@
+"""`certify`: evidence that a count is exact, and its check."""

@@ -1,0 +1,1 @@
+"""`compare`: the same model on several solvers, with every answer checked."""

@@ -1,0 +1,1 @@
+"""`verify`: solvers against brute force and against each other, on random models."""

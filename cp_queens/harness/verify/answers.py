@@ -1,0 +1,121 @@
+"""What a solver is asked about a model, and how its answers are judged."""
+
+import sys
+import traceback
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from cp_queens.harness.judge import Knowledge, contradiction
+from cp_queens.harness.verify.cases import MAX_BRUTE_FORCE, Case
+from cp_queens.inputs.user_code import describe_error, user_line
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import Constant
+from cp_queens.modelling.model import Model
+from cp_queens.questions.count.counting import count
+from cp_queens.questions.solve import solutions, solve
+from cp_queens.solvers.contract import Solver
+
+QUESTIONS = 4
+"""The list, the list over one variable, the count, and one solution. Each has the whole time limit."""
+MAX_LISTED = 100
+"""How many solutions are read of a model that is too large for brute force."""
+
+Row = tuple[int, ...]
+"""A solution, as one value for each variable."""
+
+
+@dataclass
+class Answers:
+    """An answer is None if the question was not asked, or was not answered to the end."""
+
+    found: set[Row] = field(default_factory=set)
+    """Every whole solution that the solver gave. The oracle has accepted each."""
+    listed: list[Row] | None = None
+    projected: list[Row] | None = None
+    """The list over the last variable."""
+    counted: int | None = None
+    solved: list[Row] | None = None
+    """What `solve` gave: one solution or none."""
+    error: str | None = None
+    refused: bool = False
+    cut_short: bool = False
+    hung: bool = False
+
+
+def ask(solver: Solver, case: Case, every_question: bool, time_limit: float | None) -> Answers:
+    """The main question is the optimum if the model has an objective, and otherwise the list of solutions."""
+    model, answers = case.build(), Answers()
+    settings: dict[str, Any] = {"solver": solver, "time_limit": time_limit}
+    most = MAX_BRUTE_FORCE if case.small else MAX_LISTED
+
+    def rows(over: Sequence[str] | None) -> list[Row]:
+        return [each.flat for each in solutions(model, optimal=False, over=over, limit=most + 1, **settings)]
+
+    try:
+        if solver.complete and (every_question or model.objective is None):
+            answers.found.update(listed := rows(None))
+            # A list that has a repeat is wrong wherever it ends.
+            if len(listed) <= most or len(answers.found) < len(listed):
+                answers.listed = listed
+        if every_question and answers.listed is not None:
+            answers.projected = rows(list(model.declarations)[-1:])
+            counted = count(model, optimal=False, **settings)
+            answers.counted, answers.cut_short = counted.count if counted.complete else None, not counted.complete
+        if every_question or model.objective is not None or not solver.complete:
+            solved = solve(model, **settings)
+            best = [] if solved.solution is None else [solved.solution.flat]
+            answers.found.update(best)
+            answers.solved = best if solved.complete else None
+            answers.cut_short |= not (solved.complete if solver.complete else best)
+    except LimitError:
+        answers.refused = True
+    except TimeoutError:
+        answers.cut_short = True
+    except Exception as error:
+        answers.error = _place(error) + describe_error(error)
+    return answers
+
+
+def _place(error: Exception) -> str:
+    """The line of a user's file, where `describe_error` cannot tell it: pickled code keeps only the file's globals."""
+    places = [
+        f"{frame.f_globals['__file__']}, line {line}: "
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if "__file__" in frame.f_globals and frame.f_globals.get("__name__") not in sys.modules
+    ]
+    return places[-1] if places and not user_line(error) else ""
+
+
+def difference(model: Model, answers: Answers, known: Collection[Row]) -> str | None:
+    """What is wrong with the answers, if anything. `known` holds true solutions, with all that this solver found."""
+    if answers.listed is not None and (odd := _odd_one(answers.listed, known)):
+        return f"it {odd[0]} {model.solution(odd[1])}"
+    if answers.projected is not None and (odd := _odd_one(answers.projected, {row[-1:] for row in known})):
+        last = list(model.declarations)[-1:]
+        whole = min(row for row in known if row[-1:] == odd[1])
+        return f"it {odd[0]} {model.solution(whole).project(last)} over {last}"
+    if answers.error:
+        return answers.error
+    if answers.counted is not None and contradiction(Knowledge.counted(answers.counted), Knowledge.counted(len(known))):
+        return f"it counts {answers.counted} solutions, and there are {len(known)}"
+    if answers.solved is None or not known:
+        return None
+    cost = model.cost if model.objective is not None else Constant(0)
+    best, *claimed = map(
+        model.solution, [min(known, key=lambda row: (model.solution(row)[cost], row)), *answers.solved]
+    )
+    match contradiction(Knowledge.optimum(claimed[0][cost] if claimed else None), Knowledge(1, best=best[cost])):
+        case "no solution":
+            return f"it finds no solution, but {best} is one"
+        case "bound":
+            return f"it calls {claimed[0][model.objective]} the optimum, but a solution has {best[model.objective]}"
+    return None
+
+
+def _odd_one(listed: Sequence[Row], wanted: Collection[Row]) -> tuple[str, Row] | None:
+    times = Counter(listed)
+    if repeated := [row for row in wanted if times[row] > 1]:
+        return "repeats", min(repeated)
+    return ("misses", min(missed)) if (missed := [row for row in wanted if not times[row]]) else None

@@ -1,0 +1,77 @@
+"""The data of a model: a JSON or .dzn file, or values typed after `--param`."""
+
+import ast
+import json
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from enum import Enum
+from numbers import Integral
+from os import PathLike
+from typing import Any, get_args
+
+from cp_queens.inputs.files import read_text
+from cp_queens.inputs.json_text import parse_json
+from cp_queens.inputs.minizinc.dzn import read_dzn
+from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.notation import parse_value
+
+MAX_BYTES = 20_000_000
+
+
+def read_data(source: Any) -> dict[str, Any]:
+    """The keys and values of a file that holds one JSON object, or of a .dzn file. A dict is taken as it is."""
+    if isinstance(source, Mapping):
+        return dict(source)
+    if not isinstance(source, str | PathLike):
+        raise InputError(f"data must be the path of a JSON file, or a dict, not {source!r:.60}")
+    text = read_text(source, MAX_BYTES)
+    if str(source).lower().endswith(".dzn"):
+        return read_dzn(text, str(source))
+    try:
+        data = parse_json(text, parse_constant=_refuse)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{source}, line {error.lineno}, column {error.colno}: not JSON: {error.msg}") from None
+    except ValueError as error:
+        raise InputError(f"{source}: {error}") from None
+    if not isinstance(data, dict):
+        raise InputError(f'{source} must hold one JSON object, such as {{"capacity": 10}}, not {json.dumps(data):.40}')
+    return data
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is not a JSON value")
+
+
+def parse_param(text: str) -> Any:
+    """A number, true or false, a list in square brackets, or else the text itself."""
+    if text.startswith("["):
+        try:
+            return parse_json(text)
+        except json.JSONDecodeError:
+            pass
+        except ValueError as error:
+            raise InputError(f"the list {text!r:.40}: {error}") from None
+        with suppress(ValueError, TypeError, SyntaxError, RecursionError, MemoryError):
+            if isinstance(tree := ast.parse(text, mode="eval").body, ast.List):
+                return ast.literal_eval(_Words().visit(tree))
+    return parse_value(text)
+
+
+class _Words(ast.NodeTransformer):
+    """A word without quotes, as in [red, green], is read as it would be outside a list."""
+
+    def visit_Name(self, node: ast.Name) -> ast.Constant:
+        return ast.Constant({"true": True, "false": False}.get(node.id.lower(), node.id))
+
+
+def require_type(place: str, value: Any, kind: Any) -> None:
+    """`kind` is `int`, `str`, or a `Sequence` of such a kind."""
+    if inner := get_args(kind):
+        if not isinstance(value, Collection) or isinstance(value, str | Mapping):
+            raise InputError(f"{place} must be a list, not {value!r:.40}")
+        for i, item in enumerate(value):
+            require_type(f"{place}[{i}]", item, inner[0])
+    elif kind is int and (isinstance(value, bool) or not isinstance(value, Integral)):
+        raise InputError(f"{place} must be a whole number, not {value!r:.40}")
+    elif kind is str and not isinstance(value, str | Enum):
+        raise InputError(f"{place} must be text in quotes, not {value!r:.40}")

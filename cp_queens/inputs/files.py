@@ -1,0 +1,48 @@
+"""Reading users' files."""
+
+from os import PathLike
+from pathlib import Path
+
+from cp_queens.inputs.decoding import decode
+from cp_queens.modelling.errors import InputError
+
+MAX_SOURCE_BYTES = 20_000_000
+
+inputs: set[Path] = set()
+"""The user's files that this command or program has read. No output may overwrite them."""
+
+
+def read_text(path: str | PathLike[str], most: int) -> str:
+    """The text of a user's file of at most `most` bytes."""
+    if (text := decode(read_bytes(path, most))) is None:
+        raise InputError(f"{path} is not text; save it as UTF-8")
+    return text
+
+
+def read_utf8(path: str | PathLike[str], most: int) -> str:
+    """The text of a file that this package wrote."""
+    try:
+        text = _read(path, most).decode("utf-8-sig")
+        if "\0" not in text:  # UTF-16 without a BOM decodes as UTF-8, with a zero beside each character
+            return text
+    except UnicodeDecodeError:
+        pass
+    raise InputError(f"{path} is not UTF-8 text; if an editor changed it, save it again as UTF-8")
+
+
+def read_bytes(path: str | PathLike[str], most: int) -> bytes:
+    """The contents of a user's file of at most `most` bytes."""
+    data = _read(path, most)
+    inputs.add(Path(path).absolute())
+    return data
+
+
+def _read(path: str | PathLike[str], most: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            data = file.read(most + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    if len(data) > most:
+        raise InputError(f"{path} is larger than the limit of {most:,} bytes")
+    return data

@@ -1,0 +1,145 @@
+"""Flattens a .mzn file with the user's `minizinc`. The files in `library/` keep our global constraints whole."""
+
+import json
+import re
+import warnings
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_text
+from cp_queens.inputs.minizinc.dzn import Assigned, write_dzn
+from cp_queens.inputs.minizinc.flatzinc import MAX_BYTES
+from cp_queens.inputs.minizinc.includes import included_files
+from cp_queens.inputs.minizinc.listing import Listing
+from cp_queens.inputs.minizinc.messages import Message, messages, run_minizinc, words
+from cp_queens.inputs.minizinc.source import Source
+from cp_queens.inputs.minizinc.values import Kind, assignment
+from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.runtime.processes.programs import Workspace
+
+CONFIGURATION = Path(__file__).parent / "library" / "cp_queens.msc"
+DATA, LISTING = "cp-queens-data.mzn", "cp-queens-listing.mzn"
+NO_SETS = 'include "nosets.mzn";\n'
+"""This file of MiniZinc's library turns each set variable into booleans."""
+
+
+class Flattened(NamedTuple):
+    text: str
+    listing: Listing
+    output: set[str]
+    """The names in the listing that the model outputs."""
+    unused: set[str]
+    """Those that have a definition, and that it does not output after all."""
+
+
+@dataclass(frozen=True)
+class MznFile:
+    path: str
+
+    @cached_property
+    def interface(self) -> Message:
+        """The type of each parameter that has no value yet ("input"), and of each decision variable ("output")."""
+        with Workspace() as space:
+            found = self._run(space, ["--model-interface-only"], {})
+        for message in found:
+            if message["type"] == "interface":
+                return message
+        raise ModelError(f"{self.path}: minizinc did not list the model's parameters; use MiniZinc 2.6 or later")
+
+    @cached_property
+    def _kinds(self) -> dict[str, Kind]:
+        """The type of each declaration, with its enum."""
+        with Workspace() as space:
+            found = self._run(space, ["--model-types-only"], {})
+        text = "".join(each["message"] if each["type"] == "text" else "" for each in found)
+        return {name.strip("'"): kind for name, kind in json.loads(text)["var_types"]["vars"].items()}
+
+    @cached_property
+    def _source(self) -> Source:
+        files = [Path(self.path), *sorted(included_files(Path(self.path)))]
+        return Source("\n;".join(re.sub(r"\r\n?", "\n", read_text(file, MAX_SOURCE_BYTES)) for file in files))
+
+    @property
+    def _free(self) -> set[str]:
+        return {name.strip("'") for name in self.interface["output"]}
+
+    def _listing(self) -> Listing:
+        """The decision variables, and each variable that has a definition and that the output may use."""
+        source, kinds = self._source, self._kinds
+        free, used = self._free, source.output()
+        defined = {name for name in used & source.kinds.keys() if kinds.get(name, {}).get("type") != "float"}
+        listed = {name: kind for name, kind in kinds.items() if name in free | defined and source.is_variable(name)}
+        try:
+            return Listing(listed, taken=kinds)
+        except ModelError as error:
+            raise ModelError(f"{self.path}: {error}") from None
+
+    def flatten(self, data: Mapping[str, Any]) -> Flattened:
+        listing = self._listing()
+        has_sets = any(re.search(r"\bvar\s+set\b", kind) for kind in self._source.kinds.values())
+        text, output = self._flatten(NO_SETS * has_sets + listing.text, data)
+        if not has_sets and "var set of" in text:  # a predicate has made one
+            text, output = self._flatten(NO_SETS + listing.text, data)
+        shown = Source(output).output(ends=set(listing.owners.values()))
+        unused = {name for name, owner in listing.owners.items() if owner not in shown | self._free}
+        return Flattened(text, listing, {name for name, owner in listing.owners.items() if owner in shown}, unused)
+
+    def _flatten(self, addition: str, data: Mapping[str, Any]) -> tuple[str, str]:
+        """The FlatZinc, and the model that MiniZinc would print each solution with."""
+        with Workspace() as space:
+            files = self._write_data(space, data) | {space.write(LISTING, addition): self.path}
+            flat, output = space.folder / "flat.fzn", space.folder / "output.ozn"
+            for message in self._run(space, ["--compile", "--fzn", flat, "--ozn", output], files):
+                if message["type"] == "warning" and self._is_for_the_user(message):
+                    warnings.warn(message["located"], stacklevel=2)
+            if flat.stat().st_size > MAX_BYTES:
+                raise LimitError(f"{self.path}: its FlatZinc is larger than the limit of {MAX_BYTES:,} bytes")
+            return flat.read_text("utf-8", "replace"), output.read_text("utf-8", "replace")
+
+    def _is_for_the_user(self, warning: Message) -> bool:
+        """MiniZinc also warns of our listing, and takes a file such as knapsack.mzn for a redefinition of a global."""
+        is_ours = (warning.get("location") or {}).get("filename", "").endswith(LISTING)
+        return not is_ours and f'"{Path(self.path).name}" overrides' not in warning["located"]
+
+    def _write_data(self, space: Workspace, data: Mapping[str, Any]) -> dict[Path, str]:
+        """Values from a .dzn file stay as they were written, each on its line."""
+        assigned = {name: value for name, value in data.items() if isinstance(value, Assigned)}
+        files = {}
+        for number, file in enumerate(dict.fromkeys(value.file for value in assigned.values())):
+            text = write_dzn({name: value for name, value in assigned.items() if value.file == file})
+            files[space.write(f"data-{number}.dzn", text)] = file
+        others = {name.strip("'"): value for name, value in data.items() if name not in assigned}
+        text = "".join(assignment(name, value, self._kinds[name], self._source) for name, value in others.items())
+        return files | {space.write(DATA, text): "the data"}
+
+    def _run(self, space: Workspace, options: Sequence[str | Path], files: Mapping[Path, str]) -> list[Message]:
+        """`files` are more input files, each with the name that the user knows it by."""
+        path, text = Path(self.path).absolute(), read_text(self.path, MAX_SOURCE_BYTES)
+        if not text.strip():
+            raise ModelError(f"{self.path} is empty")
+        # MiniZinc reads only UTF-8 with no BOM, and lets a comment run on past a line that ends in CR alone.
+        text = re.sub(r"\r(?!\n)", "\n", text)
+        if path.suffix != ".mzn" or path.read_bytes() != text.encode():
+            path, options = space.write("cp-queens-model.mzn", text), [*options, "-I", path.parent]
+        with run_minizinc(space, ["--solver", CONFIGURATION, *options, path, *files]) as program:
+            found = list(messages(program))
+        found = [each | {"located": self._located(each, {path: self.path, **files})} for each in found]
+        for error in (message for message in found if message["type"] == "error"):
+            raise ModelError(error["located"])
+        if program.exit_code:
+            raise ModelError(f"{self.path}: minizinc {program.ending}")
+        return found
+
+    def _located(self, message: Message, files: Mapping[Path, str]) -> str:
+        """The message, after its innermost place in one of the user's files."""
+        names = {path.resolve(): name for path, name in files.items()}
+        frames = [message, *reversed(message.get("stack", []))]
+        places = [place for frame in frames if (place := frame.get("location")) and place.get("filename")]
+        for place in sorted(places, key=lambda place: Path(place["filename"]).resolve() not in names):
+            name = names.get(Path(place["filename"]).resolve(), place["filename"])
+            is_ours = place["filename"].endswith((DATA, LISTING))
+            return f"{name}{'' if is_ours else ', line ' + str(place['firstLine'])}: {words(message)}"
+        return f"{self.path}: {words(message)}"

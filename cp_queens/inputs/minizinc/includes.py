@@ -1,0 +1,27 @@
+"""The user's files that a MiniZinc model includes."""
+
+import os
+import re
+from pathlib import Path
+
+from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_text
+from cp_queens.modelling.errors import InputError
+
+COMMENT = r"%[^\r\n]*+|/\*(?>.*?\*/)"
+INCLUDE = re.compile(rf'{COMMENT}|\binclude(?:\s|{COMMENT})*+"([^"\n]+)"|"(?:\\.|[^"\\\n])*+"', re.DOTALL)
+"""It also matches comments and strings, so that an `include` inside them is passed over."""
+
+
+def included_files(model: Path) -> set[Path]:
+    """Those that it includes directly, or through other files. There are none unless it is a .mzn file."""
+    found, pending = set[Path](), [model] * (model.suffix.lower() == ".mzn")
+    while pending:
+        path = pending.pop()
+        try:
+            names = filter(None, INCLUDE.findall(read_text(path, MAX_SOURCE_BYTES)))
+        except InputError:  # the error shows when the model is loaded
+            continue
+        places = (Path(os.path.normpath(folder / name)) for name in names for folder in (path.parent, model.parent))
+        pending += (new := {place for place in places if os.path.isfile(place)} - found)
+        found |= new
+    return found

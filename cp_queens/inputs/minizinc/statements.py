@@ -1,0 +1,100 @@
+"""A FlatZinc constraint as a statement: an expression that holds, or one that equals a result."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from cp_queens.inputs.minizinc.arithmetic import Bounds, weighted
+from cp_queens.inputs.minizinc.flatzinc import ONLY_INTEGERS, Call, Var
+from cp_queens.inputs.minizinc.predicates import FUNCTIONS, NEED_BOUNDS, REIFIED, RELATIONS, SYNONYMS
+from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.modelling.expressions import Constant, Expression, as_constraint
+
+_KINDS = {"n": "an integer", "b": "a boolean", "k": "a constant", "s": "a constant set"}
+
+
+class Statement(NamedTuple):
+    call: Call
+    signature: str
+    build: Callable[..., Any]
+    arguments: Sequence[Any]
+    result: Var | int = True
+
+    @property
+    def inputs(self) -> Iterator[Var]:
+        for argument in self.arguments:
+            yield from (x for x in (argument if isinstance(argument, list) else [argument]) if isinstance(x, Var))
+
+    def expression(self, terms: Mapping[Var, Expression], bounds: Bounds) -> Expression:
+        arguments = [_converted(letter, each, terms) for letter, each in zip(self.signature, self.arguments)]
+        try:
+            return self.build(*arguments, *[bounds] * (self.build in NEED_BOUNDS))  # type: ignore[no-any-return]
+        except ValueError as error:
+            cause = "its arrays differ in length" if "zip()" in str(error) else error
+            raise (LimitError if isinstance(error, LimitError) else ModelError)(f"{self.call.name}: {cause}") from None
+
+
+def statement_of(call: Call) -> Statement:
+    parts: Any = re.fullmatch(r"(?:fzn_|gecode_|cp_queens_)?(.*?)(_reif|_imp)?", call.name)
+    name, ending, arguments = SYNONYMS.get(parts[1], parts[1]), parts[2], list(call.arguments)
+    if name in FUNCTIONS and not ending:
+        signature, build = FUNCTIONS[name]
+        _require_types(call, signature.replace("=", "n"))
+        result = arguments.pop(signature.index("="))
+        return Statement(call, signature.replace("=", ""), build, arguments, result)
+    if name not in RELATIONS:
+        kind = re.search(r"float|(?<!off)set", name)
+        why = f"is about {kind[0]}s; {ONLY_INTEGERS}" if kind else "is not supported"
+        advice = "" if kind else "; give it a definition in the model, and give the model as a .mzn file"
+        raise ModelError(f"the constraint {call.name!r} {why}{advice}")
+    signature, build = RELATIONS[name]
+    if not (ending or (name in REIFIED and len(arguments) > len(signature))):
+        _require_types(call, signature)
+        return Statement(call, signature, build, arguments)
+    _require_types(call, signature + "b")
+    if ending == "_imp":
+        return Statement(call, signature + "b", lambda *terms: terms[-1].implies(build(*terms[:-1])), arguments)
+    return Statement(call, signature, build, arguments[:-1], arguments[-1])
+
+
+def solved_for(statement: Statement, x: Var) -> Statement | None:
+    """The same statement with `x` as its result, if it can be written so."""
+    if statement.result is x:
+        return statement
+    if statement.call.name != "int_lin_eq":
+        return None
+    weights, terms, total = statement.arguments
+    places = [i for i, term in enumerate(terms) if term is x]
+    if len(places) != 1 or len(weights) != len(terms) or (sign := weights[places[0]]) not in (1, -1):
+        return None
+    others = [i for i in range(len(terms)) if i not in places]
+    arguments = [[*(-sign * weights[i] for i in others), sign], [*(terms[i] for i in others), total]]
+    return Statement(statement.call, "KN", weighted, arguments, x)
+
+
+def _require_types(call: Call, signature: str) -> None:
+    if len(call.arguments) != len(signature):
+        raise ModelError(f"{call.name} takes {len(signature)} arguments, not {len(call.arguments)}")
+    for place, (letter, argument) in enumerate(zip(signature, call.arguments), 1):
+        kind, values = letter.lower(), argument if isinstance(argument, list) else [argument]
+        for unknown in (each for each in values if isinstance(each, Call)):
+            raise ModelError(f"{call.name} uses {unknown.name!r}, which is not declared")
+        if letter.isupper() != isinstance(argument, list) or not all(_fits(kind, each) for each in values):
+            wanted = f"an array, with {_KINDS[kind]} in each place" if letter.isupper() else _KINDS[kind]
+            raise ModelError(f"argument {place} of {call.name} must be {wanted}")
+
+
+def _fits(kind: str, value: Any) -> bool:
+    if isinstance(value, Var):
+        return kind == "n" or (kind == "b" and value.boolean)
+    return isinstance(value, {"s": range | frozenset, "b": bool}.get(kind, int))
+
+
+def _converted(letter: str, value: Any, terms: Mapping[Var, Expression]) -> Any:
+    if letter.isupper():
+        return [_converted(letter.lower(), each, terms) for each in value]
+    if letter in "ks":
+        return value
+    if isinstance(value, Var):
+        return terms[value]
+    return as_constraint(Constant(value)) if letter == "b" else Constant(int(value))

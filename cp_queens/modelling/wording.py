@@ -1,0 +1,24 @@
+"""A model's declarations and its objective in words."""
+
+from cp_queens.modelling.labels import spelled
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import Brevity, shorten
+from cp_queens.modelling.variables import Declaration
+
+
+def declared(declaration: Declaration) -> str:
+    amount = " by ".join(f"{length:,}" for length in declaration.shape or (1,))
+    noun = ("boolean" if declaration.boolean else "variable") + "s" * (declaration.size != 1)
+    brevity = Brevity(3)
+    if declaration.domains is not None:
+        first = (f"{x} in {brevity.values(x.domain)}" for x in map(declaration.variable, range(2)))
+        domain = f", each with its own domain: {', '.join(first)}" + ", …" * (declaration.size > 2)
+    elif declaration.labels:
+        domain = f" in {{{brevity.join(spelled(declaration.labels))}}}"
+    else:
+        domain = "" if declaration.boolean else f" in {brevity.values(declaration.domain)}"
+    return f"{declaration.name}: {amount} {noun}{domain}"
+
+
+def aim(model: Model) -> str:
+    return f"{'maximize' if model.maximizing else 'minimize'} {shorten(str(model.objective))}"

@@ -1,0 +1,135 @@
+"""`explain`: why a model has no solution, or where its solutions put their pieces."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from cp_queens.modelling.board import clue
+from cp_queens.modelling.display import displayed
+from cp_queens.modelling.errors import LimitError, ModelError
+from cp_queens.modelling.expressions import shown
+from cp_queens.modelling.model import Model
+from cp_queens.modelling.squares import Square
+from cp_queens.questions.explain.conflicts import Member, members, shrinking_conflicts
+from cp_queens.questions.explain.faults import Fault, faults
+from cp_queens.questions.over import Over, projection
+from cp_queens.questions.results import Measured
+from cp_queens.questions.session import Session, require_choice, require_model
+from cp_queens.solvers.registry import as_solver
+
+MAX_SIDE = 1000
+
+
+@displayed
+@dataclass(frozen=True, kw_only=True)
+class Explanation(Measured):
+    """Unless it is complete, the conflict may not be minimal and the counts are lower bounds."""
+
+    model: Model = field(repr=False)
+    satisfiable: bool | None
+    conflict: tuple[Member, ...] = ()
+    rules_conflict: bool = field(default=False, repr=False)
+    """Whether the members are the puzzle's own rules. If not, they conflict given the rules."""
+    count: int = 0
+    usage: Mapping[Square, int] = field(default_factory=dict, repr=False)
+    """For each square of the board, how many solutions have a piece there."""
+    values: Mapping[str, Mapping[Any, int]] = field(default_factory=dict, repr=False)
+    """Without a board: for each variable, how many solutions give it each value or label."""
+
+    @property
+    def forced(self) -> tuple[str, ...]:
+        """The squares that every solution uses."""
+        return self._used(self.count)
+
+    @property
+    def impossible(self) -> tuple[str, ...]:
+        """The squares that no solution uses."""
+        return self._used(0)
+
+    def _used(self, times: int) -> tuple[str, ...]:
+        squares = [square for square, used in self.usage.items() if used == times and self.complete]
+        return tuple(self.model.board.name(square) for square in sorted(squares, key=lambda s: (s[1], -s[0])))
+
+    @property
+    def reason(self) -> str | None:
+        """The conflict in one sentence, where its pieces break a rule just by standing there."""
+        attack = _attack(self.model, self.conflict)
+        return attack.text if attack and len(attack.squares) == len(self.conflict) else None
+
+
+def explain(
+    model: Model,
+    *,
+    solver: Any = "auto",
+    time_limit: float | None = None,
+    over: Over = None,
+    optimal: bool | None = None,
+) -> Explanation:
+    """A minimal set of constraints that conflict; or, if there are solutions, how many use each square."""
+    model, session = require_model(model).copy(), Session(as_solver(solver), time_limit)
+    counted, names = projection(model, over)
+    if not session.solver.complete:
+        raise LimitError(f"{session.solver.name} can neither count nor refute, so it cannot explain; try auto")
+    if model.board is not None and max(model.board.rows, model.board.columns) > MAX_SIDE:
+        raise LimitError(f"explain takes boards up to the limit of {MAX_SIDE} squares a side")
+    found: dict[str, Any] = {"satisfiable": None}
+    with session.running():
+        found["satisfiable"] = session.one_solution(model.without_objective()) is not None
+        if found["satisfiable"]:
+            require_choice(model, optimal)
+            _tally(session, session.satisfaction_model(counted, optimal), names, found)
+        else:
+            _find_conflict(session, model, found)
+    return session.deliver(Explanation(model=model, **found, **session.measured()))
+
+
+def _find_conflict(session: Session, model: Model, found: dict[str, Any]) -> None:
+    """Keep the smallest conflict so far in `found`."""
+    rules, added = model.constraints[: model.rule_count], model.constraints[model.rule_count :]
+    background = model.keeping(rules).without_objective()
+    if not added or session.one_solution(background) is None:
+        background, added, found["rules_conflict"] = model.keeping(()).without_objective(), rules, True
+    session.settle()
+    suspects = members(model, added)
+    if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the easiest conflict to read
+        suspects = [member for member in suspects if _placed(member) in attack.squares]
+    for conflict in shrinking_conflicts(session, background, [member.constraints for member in suspects]):
+        found["conflict"] = tuple(suspects[i] for i in conflict)
+    if not found["conflict"]:
+        raise ModelError(f"there is no solution, because the objective {model.objective} is never defined")
+
+
+def _placed(member: Member) -> Square | None:
+    found = clue(member.constraints[0]) if len(member.constraints) == 1 else None
+    return found[0] if found and found[1] else None
+
+
+def _attack(model: Model, suspects: Iterable[Member]) -> Fault | None:
+    """A rule that some of the placed pieces break, whatever else stands on the board."""
+    placed = sorted({square for square in map(_placed, suspects) if square})
+    if len(placed) < 2 or model.board is None or not model.board.by_row:  # elsewhere a clue may leave the piece open
+        return None
+    rules = model.keeping(model.constraints[: model.rule_count])
+    rules.rule_count = model.rule_count
+    found = faults(rules, [(square, 1) for square in placed], whole=False)
+    return next((fault for fault in found if len(fault.squares) > 1), None)
+
+
+def _tally(session: Session, model: Model, names: list[str] | None, found: dict[str, Any]) -> None:
+    """Keep the counts so far in `found`."""
+    board = model.board if model.board and (names is None or model.board.names <= set(names)) else None
+    listed = [] if board else [x for x in model.variables if names is None or x.declaration.name in names]
+    usage = dict.fromkeys(product(range(board.rows), range(board.columns)) if board else (), 0)
+    values = {x.name: Counter[Any]() for x in listed}
+    found.update(count=0, usage=usage, values=values)
+    with closing(session.found(model, names)) as solutions:
+        for solution in solutions:
+            session.checked(model, solution)
+            found["count"] += 1
+            for square in board.position(solution).squares if board else ():
+                usage[square] += 1
+            for x in listed:
+                values[x.name][shown(solution[x], x.labels)] += 1

@@ -1,0 +1,1 @@
+"""Deadlines, threads, Ctrl-C and other processes."""

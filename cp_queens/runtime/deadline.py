@@ -1,0 +1,95 @@
+"""Time limits."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from numbers import Real
+from time import perf_counter
+from typing import Any
+
+from cp_queens.modelling.errors import InputError
+from cp_queens.runtime.statistics import Statistics
+from cp_queens.runtime.stopwatch import Phase, Stopwatch
+
+
+class Deadline:
+    """Tells a solver when to stop. Through it, the solver also reaches the run's stopwatch and statistics."""
+
+    def __init__(self, seconds: float | None = None) -> None:
+        if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
+            raise InputError(f"the time limit must be a number of seconds, 0 or more, not {seconds!r}")
+        self.stopwatch, self.statistics = Stopwatch(), Statistics()
+        self._end = math.inf if seconds is None else perf_counter() + seconds
+        self._paused_at: float | None = None
+
+    @property
+    def remaining(self) -> float:
+        """Seconds left; infinite where there is no time limit."""
+        return max(self._end - (self._paused_at or perf_counter()), 0.0)
+
+    @property
+    def is_limited(self) -> bool:
+        return self._end < math.inf
+
+    @property
+    def expired(self) -> bool:
+        return not self.remaining
+
+    def check(self) -> None:
+        """Raise `TimeoutError` if the time is up."""
+        if perf_counter() >= self._end and self.expired:  # the first test is quicker, and searches call this often
+            raise TimeoutError("the time limit was reached")
+
+    def stop(self) -> None:
+        """End the run now, from any thread."""
+        self._end = -math.inf
+
+    def extend(self, seconds: float) -> None:
+        self._end += seconds
+
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """The time in this block does not use up the limit."""
+        if self._paused_at is not None:
+            yield
+            return
+        self._paused_at = start = perf_counter()
+        try:
+            yield
+        finally:
+            self.extend(perf_counter() - start)
+            self._paused_at = None
+
+    @contextmanager
+    def timing(self, phase: Phase) -> Iterator[None]:
+        """Measure this block as a phase of the run. Loading does not use up the limit."""
+        with self.stopwatch.timing(phase), self.paused() if phase == "loading" else nullcontext():
+            yield
+
+    @property
+    def stats(self) -> dict[str, Any]:
+        """The solver's own counters. It may write what it likes here."""
+        return self.statistics.values
+
+    @stats.setter
+    def stats(self, values: dict[str, Any]) -> None:
+        self.statistics = Statistics(values, solver=self.statistics.solver)
+
+    def tally(self, **amounts: int) -> None:
+        """Add to counters in `stats`."""
+        self.statistics.tally(**amounts)
+
+
+class Attempt(Deadline):
+    """The deadline of a short attempt within a run. It has statistics of its own, which the run may merge."""
+
+    def __init__(self, seconds: float, run: Deadline) -> None:
+        run.check()
+        super().__init__(min(seconds, run.remaining))
+        self._run = run
+
+    @contextmanager
+    def timing(self, phase: Phase) -> Iterator[None]:
+        """What a trial loads does not use up the run's limit either."""
+        with super().timing(phase), self._run.timing(phase) if phase == "loading" else nullcontext():
+            yield

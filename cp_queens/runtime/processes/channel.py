@@ -1,0 +1,68 @@
+"""A worker's own side. This file imports little, so that a worker starts quickly.
+
+The two processes send each other pickles, through the worker's standard input and output.
+"""
+
+import os
+import pickle
+import pkgutil
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import IO, Any, NamedTuple, NoReturn
+
+START = f"""import os, pickle, sys
+requests = os.fdopen(os.dup(0), "rb")
+sys.path[:] = pickle.load(requests)
+from {__name__} import main
+main(requests)"""
+COMMAND = (sys.executable, "-P", "-u", "-c", START)
+
+
+class Raised(NamedTuple):
+    """The error that ended a worker's function."""
+
+    error: BaseException
+
+
+def greeting(function: str, *arguments: object) -> bytes:
+    """What a worker reads first. The function is named as "module:name", so the parent need not import it."""
+    return pickle.dumps(list(map(str, sys.path))) + pickle.dumps((function, arguments))
+
+
+def unpickled(pipe: IO[bytes]) -> Iterator[Any]:
+    """Each message, until the other process has gone."""
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            yield pickle.load(pipe)
+
+
+class Channel:
+    def __init__(self, requests: IO[bytes]) -> None:
+        self.messages = unpickled(requests)
+        """What the parent sends."""
+        self.replies, self._lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
+        os.dup2(2, 1)  # what a library or a user's code prints must not mix with the replies
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def send(self, message: object) -> None:
+        data = pickle.dumps(message)
+        with self._lock:
+            self.replies.write(data)
+            self.replies.flush()
+
+
+def main(requests: IO[bytes]) -> NoReturn:
+    function, arguments = next((channel := Channel(requests)).messages)
+    with suppress(BrokenPipeError):  # the parent has gone
+        try:
+            pkgutil.resolve_name(function)(channel, *arguments)
+        except (Exception, SystemExit) as error:
+            try:
+                channel.send(Raised(pickle.loads(pickle.dumps(error))))
+            except Exception:  # a user's own class of error may have no pickle
+                stand_in = RuntimeError(f"{type(error).__name__}: {error}")
+                stand_in.__notes__ = getattr(error, "__notes__", [])
+                channel.send(Raised(stand_in))
+    os._exit(0)  # unloading the libraries is slow

@@ -1,0 +1,175 @@
+"""Runs a program, such as `minizinc`, with no shell, and reads its output as it comes."""
+
+import atexit
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from queue import Empty, Queue
+from signal import strsignal
+from typing import IO, Any, Self
+
+from cp_queens.modelling.errors import NotInstalledError
+from cp_queens.runtime.interrupts import ctrl_c_deferred
+from cp_queens.runtime.processes import tree
+
+POLL_SECONDS = 0.05
+MAX_LINE_BYTES = 100_000_000
+"""A longer line is read in pieces."""
+LINES_AHEAD = 64
+"""A program whose lines are not being read must wait after this many, so it gets no free time."""
+END = object()
+"""The last thing that is read from a program."""
+
+Check = Callable[[], object]
+"""It is called often, and may raise an exception to stop the waiting."""
+Inbox = Queue[tuple[Any, Any]]
+"""Each thing that was read, after the program that wrote it. Several programs may share one."""
+
+
+def ending(code: int) -> str:
+    return f"ended with exit code {code}" if code >= 0 else f"was killed by signal {-code} ({strsignal(-code)})"
+
+
+class Workspace:
+    """A temporary folder for programs that run one at a time. If we are killed, the keeper stops and removes all."""
+
+    def __init__(self, check: Check = lambda: None) -> None:
+        self.check, self.owner = check, os.getpid()
+        with ctrl_c_deferred():
+            self.folder = Path(tempfile.mkdtemp(prefix="cp-queens-"))
+            command = [sys.executable, "-P", "-S", tree.__file__, str(self.folder)]
+            self._keeper: Any = subprocess.Popen(
+                command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+            )
+            self.program: Program | None = None
+            atexit.register(self.close)
+
+    def write(self, name: str, text: str) -> Path:
+        (path := self.folder / name).write_bytes(text.encode())
+        return path
+
+    @contextmanager
+    def run(self, command: Sequence[str | Path], advice: str, cwd: Path | None = None) -> Iterator["Program"]:
+        """The program is stopped at the end of the block. `advice` says what to do if it cannot start."""
+        with (self.folder / "errors.txt").open("wb") as log:
+            try:
+                program = Program(self, command, _lines, Inbox(LINES_AHEAD), stderr=log, cwd=cwd)
+            except OSError as error:
+                cause = f"cannot run the program {str(command[0])!r}: {error.strerror}"
+                raise NotInstalledError(f"{cause}; {advice}") from None
+        with closing(program):
+            yield program
+
+    def keep(self, program: "Program | None") -> None:
+        self.program = program
+        with suppress(OSError, ValueError):
+            self._keeper.stdin.write(b"%d\n" % (program.process.pid if program else 0))
+
+    def close(self) -> None:
+        if self.owner == os.getpid():  # a forked process must leave its parent's programs alone
+            if self.program:
+                Program.close(self.program)
+            with self._keeper:
+                self._keeper.kill()
+            shutil.rmtree(self.folder, ignore_errors=True)
+        atexit.unregister(self.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class Program:
+    """A program that is running. It has its own session, so Ctrl-C reaches only us, and we then stop it."""
+
+    def __init__(
+        self,
+        space: Workspace,
+        command: Sequence[str | Path],
+        read: Callable[[IO[bytes]], Iterable[Any]],
+        inbox: Inbox,
+        **options: Any,
+    ) -> None:
+        self.space, self.inbox, self._is_stopped = space, inbox, False
+        # A program that is killed leaves its temporary files, so it gets our folder for them.
+        options["env"] = {**os.environ, **options.get("env", {}), "TMPDIR": str(space.folder)}
+        options.setdefault("stdin", subprocess.DEVNULL)
+        with ctrl_c_deferred():
+            self.process: Any = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True, **options)
+            space.keep(self)
+            threading.Thread(target=self._read, args=[read], name="cp-queens reader", daemon=True).start()
+
+    def _read(self, read: Callable[[IO[bytes]], Iterable[Any]]) -> None:
+        with self.process.stdout:
+            for item in read(self.process.stdout):
+                if self._is_stopped:
+                    return
+                self.inbox.put((self, item))
+        if not self._is_stopped:
+            self.inbox.put((self, END))
+
+    def received(self, check: Check) -> Iterator[Any]:
+        """Each thing that it writes, until it has ended."""
+        while True:
+            check()
+            if (letter := next_letter([self], POLL_SECONDS)) is not None:
+                if letter[1] is END:
+                    break
+                yield letter[1]
+        while self.process.returncode is None:
+            check()
+            with suppress(subprocess.TimeoutExpired):
+                self.process.wait(POLL_SECONDS)
+
+    def lines(self) -> Iterator[str]:
+        return self.received(self.space.check)
+
+    @property
+    def exit_code(self) -> int:
+        return int(self.process.returncode)
+
+    @property
+    def ending(self) -> str:
+        """How it ended, with the last of its error output."""
+        said = ""
+        with suppress(FileNotFoundError), (log := self.space.folder / "errors.txt").open("rb") as file:
+            file.seek(max(log.stat().st_size - 400, 0))
+            said = " ".join(file.read().decode(errors="replace").split())
+        return ending(self.exit_code) + f", and said {said!r}" * bool(said)
+
+    def close(self) -> None:
+        """Stop it, and every process that it has started."""
+        if not self._is_stopped:
+            self._is_stopped = True
+            tree.kill_tree(self.process.pid, is_running=self.process.poll() is None)
+            self.process.wait()
+            self.space.keep(None)
+            if self.inbox.full():
+                self.inbox.get_nowait()  # the reader may be waiting for room
+
+
+def next_letter(programs: Sequence[Program], seconds: float) -> tuple[Any, Any] | None:
+    """The next thing that one of these programs writes, after that program; or None. They share one inbox."""
+    with suppress(Empty):
+        while (letter := programs[0].inbox.get(timeout=seconds))[0] not in programs:
+            pass
+        return letter
+    for program in programs:
+        if program.process.poll() is not None:  # a process that it left behind holds the pipe open
+            tree.kill_tree(program.process.pid, is_running=False)
+    return None
+
+
+def _lines(pipe: IO[bytes]) -> Iterator[str]:
+    """Those that are not blank."""
+    return filter(
+        None, (line.decode(errors="replace").strip() for line in iter(lambda: pipe.readline(MAX_LINE_BYTES), b""))
+    )

@@ -1,0 +1,90 @@
+"""Finds, measures and stops a process with all the processes that it has started.
+
+This file also runs as a process of its own, the keeper, which cleans up if our process is killed. It reads the id of
+each program that starts, and 0 when that program has ended. Its input ends when our process does.
+"""
+
+import atexit
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import Any
+
+_owns_children = False
+
+
+def descendants(pid: int) -> set[Any]:
+    import psutil
+
+    with suppress(psutil.Error):
+        return set(psutil.Process(pid).children(recursive=True))
+    return set()
+
+
+def megabytes(processes: Iterable[Any]) -> float:
+    """The memory that they use together."""
+    import psutil
+
+    total = 0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += process.memory_info().rss
+    return total / 2**20
+
+
+def kill(processes: Iterable[Any]) -> None:
+    for process in processes:
+        import psutil
+
+        with suppress(psutil.Error):
+            process.kill()
+
+
+def kill_tree(leader: int, is_running: bool) -> None:
+    """`leader` started a session. MiniZinc puts its solver in another process group, so a group is not enough."""
+    import psutil
+
+    found, killed = {leader, *(each.pid for each in descendants(leader))} if is_running else set(), set[int]()
+    while found := (found | {pid for pid in psutil.pids() if _session_of(pid) == leader}) - killed:
+        for pid in found:
+            with suppress(psutil.Error):
+                psutil.Process(pid).kill()
+        killed |= found
+
+
+def _session_of(pid: int) -> int | None:
+    with suppress(OSError):
+        return os.getsid(pid) if hasattr(os, "getsid") else None
+    return None
+
+
+def own_children() -> None:
+    """Declare that every child process is ours, even one that a user's code starts, and stop them all at exit.
+
+    Only a command may do this. The children of a program that imports this package may have other purposes.
+    """
+    global _owns_children
+    _owns_children = True
+    atexit.register(lambda: kill(owned_children()))
+
+
+def owned_children() -> set[Any]:
+    return descendants(os.getpid()) if _owns_children else set()
+
+
+def _keep(folder: str) -> None:
+    running = 0
+    for line in sys.stdin:
+        running = int(line)
+    import shutil
+    import site
+
+    site.main()  # this process starts without it, which is quicker
+    if running:
+        kill_tree(running, is_running=True)
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    _keep(sys.argv[1])

@@ -1,0 +1,119 @@
+"""Runs a search in its own thread, so that the caller's thread can react to time limits and Ctrl-C."""
+
+import atexit
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from typing import Any
+
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.watchdog import enforced, raise_in
+
+BATCH = 64
+POLL_SECONDS = 0.05
+
+
+class Closed(BaseException):
+    """Unwinds a search whose results nobody is waiting for."""
+
+
+def unwind(thread: threading.Thread) -> None:
+    """Stops a search in Python code that may never call `check`, such as a user's."""
+    raise_in(thread.ident or 0, Closed)
+
+
+class Relay:
+    """Passes results from a search in one thread to a reader in another. The search runs only while it is awaited.
+
+    When `optimising`, each result is passed at once, because the reader notes the time of each improvement.
+    """
+
+    def __init__(self, optimising: bool = False) -> None:
+        self.closed = self.finished = False
+        self._batch = 1 if optimising else BATCH
+        self._items: deque[Any] = deque()
+        self._outcome: list[BaseException | None] = []
+        self._ready, self._awaited, self._room = threading.Event(), threading.Event(), threading.Event()
+
+    # In the search's thread
+
+    def emit(self, item: object) -> None:
+        """Hand over a result. After a full batch, wait: the search gets no free time while it is read."""
+        self._items.append(item)
+        if len(self._items) >= self._batch:
+            self._room.clear()
+            self._ready.set()
+            if not self.closed:
+                self._room.wait()
+
+    def check(self) -> None:
+        """Pause while the reader does something else, such as giving another solver its turn."""
+        if not (self._awaited.is_set() or self.closed):
+            self._awaited.wait()
+        if self.closed:
+            raise Closed
+
+    # In the reader's thread
+
+    def start(
+        self, search: Callable[[], object], deadline: Deadline, interrupt: Callable[[threading.Thread], object] | None
+    ) -> None:
+        """When the relay is closed, `interrupt` is called until the thread ends."""
+
+        def work() -> None:
+            try:
+                with enforced(deadline):
+                    search()
+                self._outcome.append(None)
+            except BaseException as error:
+                self._outcome.append(error)
+            self._ready.set()
+
+        self._interrupt, self._thread = interrupt, threading.Thread(target=work, name="cp-queens search", daemon=True)
+        atexit.register(self.close)  # native code that calls back into a dying interpreter aborts the process
+        self._thread.start()
+
+    def wait(self, seconds: float) -> None:
+        """Let the search run for this long, or until it has a batch of results or has ended."""
+        self._room.set()
+        self._awaited.set()
+        if self._ready.wait(seconds):
+            self._ready.clear()
+        self._awaited.clear()
+
+    def results(self) -> Iterator[Any]:
+        """Yield what the search has emitted since it was last asked, and then raise what it raised."""
+        outcome = self._outcome.copy()
+        while self._items:
+            yield self._items.popleft()
+        if outcome and outcome[0] is not None:
+            raise outcome[0]
+        self.finished = bool(outcome)
+
+    def close(self) -> None:
+        self.closed = True
+        self._awaited.set()
+        self._room.set()
+        for attempt in range(12):  # a stop that is sent before the search has begun is lost
+            if self._thread.is_alive() and not self._outcome:
+                if self._interrupt and (attempt or self._interrupt is not unwind):  # it may end by itself
+                    self._interrupt(self._thread)
+                self._thread.join(POLL_SECONDS)
+        if not self._thread.is_alive() or self._outcome:
+            atexit.unregister(self.close)
+
+    def run(
+        self,
+        search: Callable[[], object],
+        deadline: Deadline,
+        interrupt: Callable[[threading.Thread], object] | None = None,
+    ) -> Generator[Any, None, None]:
+        """Yield all that `search` emits."""
+        try:
+            self.start(search, deadline, interrupt)
+            while not self.finished:
+                deadline.check()
+                self.wait(min(POLL_SECONDS, deadline.remaining))
+                yield from self.results()
+        finally:
+            self.close()

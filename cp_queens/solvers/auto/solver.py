@@ -1,0 +1,177 @@
+"""The default solver: it lets our other solvers take turns. This file says which ones enter for each question.
+
+Most solvers are named, and not imported, because a small question ends before their turn.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, pairwise
+from typing import Any
+
+from cp_queens.modelling.expressions import Constraint, Sum
+from cp_queens.modelling.model import Model
+from cp_queens.runtime.deadline import Attempt, Deadline
+from cp_queens.runtime.statistics import Statistics
+from cp_queens.solvers.auto.race import Ask, Entrant, Race
+from cp_queens.solvers.backtrack.solver import Backtrack
+from cp_queens.solvers.compiled.solver import Compiled
+from cp_queens.solvers.contract import Solver, as_solution, parts
+from cp_queens.solvers.limits import value_count
+from cp_queens.solvers.registry import as_solver
+
+SMALL = 10_000
+"""With more domain values than this in all, the reference gets no turn."""
+LARGE = 2500
+"""With more than this, the kernel of local search is worth loading first."""
+REFERENCE_SECONDS = 0.12
+"""A question is small if the reference answers it in less time than it takes to load a faster solver."""
+CHOOSING_SECONDS = 5.0
+"""The longest race to choose the solver of a count that is split."""
+
+Rounds = Iterator[list[Entrant]]
+
+
+def _is_arithmetic(model: Model) -> bool:
+    """Whether it has wide domains or long sums of integers, which CP-SAT handles better than clauses do."""
+    from cp_queens.solvers.cpsat.solver import MAX_VARIABLES
+    from cp_queens.solvers.sat.choice import MAX_DIRECT
+
+    if len(model.variables) > MAX_VARIABLES or any(len(d.domain) > MAX_DIRECT for d in model.declarations.values()):
+        return True
+    sums = (node for constraint in model.constraints for node in constraint.nodes() if isinstance(node, Sum))
+    return any(
+        sum(abs(weight) > 1 or not isinstance(term, Constraint) for weight, term in zip(s.weights, s.operands)) > 3
+        for s in sums
+    )
+
+
+def _suits_the_kernel(model: Model) -> bool:
+    from cp_queens.solvers.local.problem import fits
+
+    return value_count(model) > max(LARGE, 10 * len(model.constraints)) and fits(model)
+
+
+def _sat_and_cpsat(model: Model) -> list[Solver]:
+    """The more promising one first."""
+    names = ["cpsat", "sat"] if value_count(model) > SMALL**2 or _is_arithmetic(model) else ["sat", "cpsat"]
+    return list(map(as_solver, names))
+
+
+def _reference(model: Model) -> Rounds:
+    if value_count(model) <= SMALL:
+        yield [Entrant(Backtrack(), limit=REFERENCE_SECONDS)]
+
+
+def _for_solving(model: Model) -> Rounds:
+    """For one solution, or the best. The first entrant is a guess, which may save loading the others."""
+    yield from _reference(model)
+    cpsat, compiled = Entrant(as_solver("cpsat"), can_pause=False), Entrant(Compiled())
+    sat, local = Entrant(as_solver("sat")), Entrant(as_solver("local"))
+    if _suits_the_kernel(model):
+        yield [local, sat, compiled, cpsat]
+    elif model.objective is not None or _is_arithmetic(model):
+        yield [cpsat, compiled, replace(sat, share=0.5), replace(local, share=0.1)]
+    else:
+        yield [sat, compiled, replace(cpsat, share=0.5), replace(local, share=0.1)]
+
+
+def _for_sampling(model: Model) -> Rounds:
+    """A seed must always reach the same solver, so each runs alone, and the clock decides nothing."""
+    if _suits_the_kernel(model):
+        yield [Entrant(as_solver("local"))]
+    yield from ([Entrant(solver)] for solver in (*_sat_and_cpsat(model), Backtrack(), Compiled(), as_solver("local")))
+
+
+def _for_listing(model: Model, deadline: Deadline) -> Rounds:
+    """All of these list in lexicographic order, so one can go on where another was. CP-SAT is the last resort."""
+    yield from _reference(model)
+    compiled, permutation = Entrant(Compiled(order="input")), Compiled().permutation(model, deadline)
+    if permutation is not None and len(permutation.allowed) <= 20:
+        yield [compiled]
+    yield [compiled, Entrant(as_solver("sat:order=lex"))]
+    yield [Entrant(as_solver("cpsat"))]
+
+
+def _for_counting(model: Model, deadline: Deadline) -> Rounds:
+    """Plain search is faster where there are many solutions, and clause learning where there are few."""
+    permutation = Compiled().permutation(model, deadline)
+    if permutation is None or permutation.allowed.sum() <= 120:
+        yield from _reference(model)
+    if permutation is not None and (len(permutation.allowed) <= 20 or permutation.allowed.mean() > 0.6):
+        yield [Entrant(Compiled())]
+    is_small = len(model.variables) <= 20 and value_count(model) <= 400
+    compiled, sat = Entrant(Compiled()), Entrant(as_solver("sat"))
+    yield [compiled, sat] if is_small else [sat, compiled]
+    yield [Entrant(as_solver("cpsat"))]
+
+
+def _counting(model: Model, names: Sequence[str] | None) -> Ask:
+    def ask(solver: Solver, deadline: Deadline) -> Iterator[tuple[int, int]]:
+        found = solver.count(model, deadline) if names is None else (1 for _ in solver.project(model, names, deadline))
+        return ((total, total) for total in accumulate(parts(found)))
+
+    return ask
+
+
+def _first(answers: Any) -> Any:
+    with closing(answers):
+        return next(answers)
+
+
+@dataclass(frozen=True)
+class Auto(Solver):
+    """Lets the other solvers take turns, until one of them has the answer."""
+
+    name = "auto"
+    delegates = True
+
+    def solve(self, model: Model, deadline: Deadline) -> Any:
+        race = Race(model, lambda solver, turns: [(0, solver.solve(model, turns))], deadline)
+        return _first(race.answers(_for_solving(model)))
+
+    def sample(self, model: Model, seed: int, deadline: Deadline) -> Any:
+        race = Race(model, lambda solver, turns: [(0, solver.sample(model, seed, turns))], deadline)
+        return _first(race.answers(_for_sampling(model)))
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+        """A solver gets the best solution so far as its hint, each time that it begins."""
+        hint, cost = model.hint, model.cost
+
+        def ask(solver: Solver, turns: Deadline) -> Iterator[tuple[int, Sequence[int]]]:
+            hinted = model.copy()
+            hinted.hint = hint
+            for each in solver.improve(hinted, turns):
+                solution = as_solution(model, each)
+                yield -solution[cost], solution.flat
+
+        with closing(Race(model, ask, deadline).answers(_for_solving(model))) as improvements:
+            for values in improvements:
+                hint = dict(zip(model.variables, values))
+                yield values
+
+    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+        return self.project(model, list(model.declarations), deadline)
+
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Any]:
+        model = model.copy()
+        model.phases = ()  # solvers follow `branch`, and then their order is neither lexicographic nor the same
+        race = Race(model, lambda solver, turns: enumerate(solver.project(model, names, turns), 1), deadline, True)
+        return race.answers(_for_listing(model, deadline))
+
+    def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
+        """The parts add up to the highest count that any one solver has reached."""
+        race = Race(model, _counting(model, None), deadline, True)
+        with closing(race.answers(_for_counting(model, deadline))) as totals:
+            yield from (after - before for before, after in pairwise(chain([0], totals)))
+
+    def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Solver:
+        race = Race(model, _counting(model, names), Attempt(CHOOSING_SECONDS, deadline), True)
+        solver = race.choice(_for_counting(model, deadline))
+        deadline.check()
+        deadline.statistics = Statistics(solver=solver.label)
+        return solver
+
+    def successor(self, label: str) -> Solver:
+        """Only CP-SAT is much better than `sat` at some refutations: those that need counting."""
+        return as_solver("cpsat" if label.startswith(("cpsat", "mip")) else "sat")

@@ -1,1 +1,0 @@
-"""What every solver needs while it runs: a deadline, threads, Ctrl-C, and the loading of kernels."""

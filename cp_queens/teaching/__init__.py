@@ -1,0 +1,1 @@
+"""What a class needs: traces, translations, marking and the lessons."""

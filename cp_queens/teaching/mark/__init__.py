@@ -1,0 +1,1 @@
+"""`mark`: a verdict for each model in a folder."""

@@ -1,0 +1,1 @@
+"""`trace`: backtracking, min-conflicts or clause learning at work, step by step."""

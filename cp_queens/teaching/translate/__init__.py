@@ -1,0 +1,1 @@
+"""`translate`: each constraint of a model, beside what each solver makes of it."""

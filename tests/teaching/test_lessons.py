@@ -1,0 +1,26 @@
+import pytest
+
+from cp_queens import InputError, lessons
+from cp_queens.teaching.lessons import NOTEBOOKS
+
+
+def test_the_lessons_are_copied_with_the_file_that_marks_them(tmp_path):
+    copies = lessons(tmp_path / "new" / "course")
+    assert {"1-modelling.ipynb", "marking.py"} <= {path.name for path in copies.copied} and not copies.kept
+    assert all(path.read_bytes() == (NOTEBOOKS / path.name).read_bytes() for path in copies.copied)
+
+
+def test_nothing_is_overwritten(tmp_path, cli):
+    (tmp_path / "1-modelling.ipynb").write_text("my answers")
+    (tmp_path / "marking.py").symlink_to(tmp_path / "elsewhere")
+    outcome = cli("lessons", tmp_path)
+    assert outcome.code == 0 and "left unchanged: 1-modelling.ipynb, marking.py." in outcome.out
+    assert (tmp_path / "1-modelling.ipynb").read_text() == "my answers" and not (tmp_path / "elsewhere").exists()
+    assert (tmp_path / "2-search.ipynb").exists() and cli("lessons", tmp_path, "--json").json["copied"] == []
+
+
+@pytest.mark.parametrize(("name", "message"), [("file", "is a file"), ("file/course", "cannot write")])
+def test_a_file_is_no_folder(tmp_path, name, message):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match=message):
+        lessons(tmp_path / name)
