@@ -1,11 +1,10 @@
 """Times `compiled` against Gecode, on the same models with the same search: `python -m benchmarks.gecode [NAME ...]`.
 
 Our time is translation plus search. Gecode's is its own `solveTime`, without MiniZinc's flattening and without the
-posting of its constraints. The folder in CP_QUEENS_DATA must hold `suite.json`, or its problems are left out.
+posting of its constraints.
 """
 
 import gc
-import os
 import re
 import shutil
 import statistics
@@ -43,11 +42,8 @@ class Problem(NamedTuple):
 
 
 def problems() -> Iterator[Problem]:
-    if os.environ.get("CP_QUEENS_DATA"):
-        for each in suite.problems():
-            yield Problem(each.name, each.model(), each.answer, each.question == "satisfiable")
-    else:
-        print("The suite is left out: CP_QUEENS_DATA is not set.", file=sys.stderr)
+    for each in suite.problems():
+        yield Problem(each.name, each.model(), each.answer, each.question == "satisfiable")
     for name, n, answer in GALLERY:
         yield Problem(f"{name} {n}", load_model(name, n), answer)
 

@@ -1,6 +1,6 @@
 """The study behind "who wins where" in docs/paradigms.md: queens and the suite, on a solver of each paradigm.
 
-CP_QUEENS_DATA must name the folder that holds `suite.json`. A stopped study resumes.
+A stopped study resumes.
 """
 
 import argparse

@@ -4,7 +4,7 @@
 #     benchmarks/paradigms.sh [FOLDER [SECONDS [REPEATS]]]
 #
 # Reports go to the folder. A stopped run resumes; delete the folder to measure again. The time limit and the repeats
-# are those of the first study, which compares all the paradigms, and reads suite.json from CP_QUEENS_DATA.
+# are those of the first study, which compares all the paradigms.
 set -eu
 out=${1:-benchmarks/results}
 

@@ -7,17 +7,12 @@ from contextlib import contextmanager
 from numbers import Integral
 from typing import Any
 
-from IPython.display import HTML, Markdown, display
+from IPython.display import Markdown, display
 from pysat.solvers import Solver
 
-from cp_queens import Constraint, Model, Solution, audit, compare, count
-from cp_queens.modelling.expressions import Variable
-from cp_queens.questions.explain.faults import faults
-from cp_queens.views.fragments import image
-from cp_queens.views.svg import board_svg
+from cp_queens import Constraint, Model, Solution, audit, check, compare, count
 
 REMINDER = "*After an edit, run the exercise's cell before this one.*"
-CLASH = "#ff8f78"
 STRENGTHS = ["weaker", "bounds", "domain"]
 
 
@@ -38,7 +33,7 @@ def checking() -> Iterator[None]:
         frames = traceback.walk_tb(error.__traceback__)
         own = [(frame, line) for frame, line in frames if frame.f_globals.get("__name__") == "__main__"][1:]
         place = f" at {_code(traceback.StackSummary.extract(own)[-1].line)}" if own else ""
-        if isinstance(error, KeyError) and error.args and isinstance(error.args[0], Variable):
+        if isinstance(error, KeyError) and error.args and hasattr(error.args[0], "domain"):
             verdict(False, f"Your code needs the value of {_code(error.args[0])}{place}, but it has no value yet.")
         else:
             verdict(False, f"Your code raises {_code(f'{type(error).__name__}: {error}')}{place}.")
@@ -65,14 +60,9 @@ def same_solutions(model: Model, reference: Model | None = None, solvers: Iterab
 
 
 def _show_witness(witness: Solution, models: list[Model]) -> None:
-    """On a board, mark the pieces that break a constraint of one of the models."""
-    position = witness.board and witness.board.position(witness)
-    found = (fault for model in models if position and model.board for fault in faults(model, position.pieces))
-    if clash := next((fault for fault in found if fault.squares), None):
-        display(Markdown(f"The pieces that clash are on red squares: {_code(clash.text)}"))
-        display(HTML(image(board_svg(position, fills=dict.fromkeys(clash.squares, CLASH)), clash.text)))
-    else:
-        display(witness)
+    """On a board, name the pieces that break a constraint of one of the models."""
+    checks = (check([witness], model) for model in models if witness.board and model.board)
+    display(next((result for result in checks if not result.ok), witness))
 
 
 def backtracks(solver: Any, model: Model) -> None:

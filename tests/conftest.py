@@ -57,3 +57,11 @@ def verify_in_process(monkeypatch):
         return child.ask(child.with_options(self.solvers[i], options), case, every_question, None)
 
     monkeypatch.setattr(child.Child, "ask", ask)
+
+
+@pytest.fixture
+def without_fork(monkeypatch, tmp_path_factory):
+    """Neither this process nor any Python that it starts can fork, as on Windows."""
+    (folder := tmp_path_factory.mktemp("site")).joinpath("sitecustomize.py").write_text("import os\ndel os.fork\n")
+    monkeypatch.setenv("PYTHONPATH", str(folder))
+    monkeypatch.delattr(os, "fork", raising=False)

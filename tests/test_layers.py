@@ -1,5 +1,6 @@
 import ast
 import graphlib
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,9 +10,12 @@ import pytest
 import cp_queens
 
 PACKAGE = Path(cp_queens.__file__).parent
-LAYERS = ["version", "modelling", "puzzles", "flat", "propagators", "solvers", "questions", "views", "api", "cli"]
+LAYERS = [
+    *("version", "modelling", "flat", "propagators", "runtime", "inputs", "solvers", "questions", "harness"),
+    *("teaching", "views", "api", "cli"),
+]
 BELOW = {layer: set(LAYERS[:place]) for place, layer in enumerate(LAYERS)}
-BELOW["flat"] = BELOW["propagators"] = {"modelling"}
+BELOW["flat"] = BELOW["propagators"] = BELOW["runtime"] = {"modelling"}
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
     for path in PACKAGE.rglob("*.py")
@@ -19,7 +23,7 @@ MODULES = {
 
 
 def imports(path):
-    """Our own modules that a file imports, anywhere in it."""
+    """Our own modules that a file imports: at its top, inside a function, or by a name in a string."""
     names = set()
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
@@ -28,6 +32,8 @@ def imports(path):
             assert not node.level, f"{path} has a relative import"
             inner = (f"{node.module}.{alias.name}" for alias in node.names)
             names.update(name if name in MODULES else node.module for name in inner)
+        elif isinstance(node, ast.Constant) and str(node.value).startswith("cp_queens."):
+            names.add(node.value.partition(":")[0])
     return names & MODULES.keys()
 
 
@@ -43,14 +49,20 @@ def test_imports_have_no_circle():
     assert set(order) == set(MODULES)
 
 
+def test_one_folder_starts_processes():
+    starts = re.compile(r"\bsubprocess\b|\bmultiprocessing\b|os\.fork|ProcessPoolExecutor|os\.system")
+    folders = {path.parent for path in MODULES.values() if starts.search(path.read_text("utf-8"))}
+    assert folders == {PACKAGE / "runtime" / "processes"}
+
+
 def test_no_solver_reads_the_board():
     for path in (PACKAGE / "solvers").rglob("*.py"):
         attributes = {node.attr for node in ast.walk(ast.parse(path.read_text("utf-8"))) if hasattr(node, "attr")}
         assert "board" not in attributes, path
 
 
-def test_the_gallery_uses_only_the_public_api():
-    for path in (PACKAGE.parent / "models").glob("*.py"):
+def test_the_gallery_and_the_lessons_use_only_the_public_api():
+    for path in [*(PACKAGE.parent / "models").glob("*.py"), PACKAGE.parent / "notebooks" / "marking.py"]:
         assert imports(path) == {"cp_queens"}, path
 
 

@@ -70,7 +70,7 @@ class Relay:
             self._ready.set()
 
         self._interrupt, self._thread = interrupt, threading.Thread(target=work, name="cp-queens search", daemon=True)
-        atexit.register(self.close)  # native code that calls back into a dying interpreter aborts the process
+        _open.add(self)
         self._thread.start()
 
     def wait(self, seconds: float) -> None:
@@ -100,7 +100,7 @@ class Relay:
                     self._interrupt(self._thread)
                 self._thread.join(POLL_SECONDS)
         if not self._thread.is_alive() or self._outcome:
-            atexit.unregister(self.close)
+            _open.discard(self)
 
     def run(
         self,
@@ -117,3 +117,13 @@ class Relay:
                 yield from self.results()
         finally:
             self.close()
+
+
+_open: set[Relay] = set()
+
+
+@atexit.register
+def _close_all() -> None:
+    """Native code that calls back into a dying interpreter aborts the process."""
+    for relay in _open.copy():
+        relay.close()

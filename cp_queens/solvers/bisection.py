@@ -41,4 +41,5 @@ def bisect_cost(model: Model, first: ValueTuple, ask: Question, statistics: Stat
             bound = lowest_target = statistics.bound = target + 1
         else:
             yield row
-            best = model.solution(row)[model.cost]
+            if (best := model.solution(row)[model.cost]) > target:
+                raise RuntimeError(f"the solver was asked for a cost of at most {target}, and gave {best}")

@@ -86,7 +86,10 @@ class Solver:
         return prefix_cubes(model, list(model.declarations), deadline)
 
     def count_cubes(self, model: Model, cubes: Sequence[Cube], deadline: Deadline) -> Iterator[int | None]:
-        """For each cube, yield its count (without its weight) in parts, and then None."""
+        """Count the cubes in order. The numbers that it yields add up to one cube's count, and None ends a cube.
+
+        A count leaves out the cube's weight.
+        """
         for cube in cubes:
             yield from parts(self.count(cube.of(model), deadline))
             yield None

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 from pathlib import Path
 
 import pytest
@@ -39,3 +40,9 @@ def test_a_study_of_format_2_is_repeated_and_its_checksums_are_read(tmp_path):
     runs = bench(again=folder)
     assert [run["objective"] for run in (*runs, *runs.first_runs)] == [137, 137]
     assert bench(4, solvers="backtrack", repeats=1, output=folder).agree
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="its pickles hold the bytecode of Python 3.11")
+def test_a_study_whose_code_names_files_that_have_moved_is_repeated(tmp_path):
+    (run,) = bench(again=shutil.copytree(SAMPLES / "study-with-code", tmp_path / "study"))
+    assert (run["solver"], run["count"]) == ("mine", 2)

@@ -93,8 +93,8 @@ class Jobs:
 
     def _next(self) -> tuple[Any, Outcome]:
         while True:
-            letter: Any = next_letter(list(self._loaders), POLL_SECONDS)
-            worker, message = letter or (None, None)
+            letter: Any = next_letter(list(self._loaders), POLL_SECONDS) or (None, None)
+            worker, message = letter
             if message is END:
                 worker.close()
                 del self._loaders[worker]

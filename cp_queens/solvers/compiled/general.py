@@ -34,7 +34,7 @@ class General:
         deadline.stats["pairs"] = self.has_pairs
 
     def counts(self, cubes: Sequence[Cube]) -> Iterator[int | None]:
-        """Each cube's count in parts, and then None."""
+        """Counts the cubes in order. The numbers that it yields add up to one cube's count, and None ends a cube."""
         run = self._main_run(0)
         for cube in cubes:
             yield from run.start(cube.pins)

@@ -48,7 +48,7 @@ class Shift:
             yield slice(start, int(self.at[kernel.CUBE]))
 
     def each(self) -> Iterator[int | None]:
-        """Each cube's count in parts, and then None."""
+        """Counts the cubes in order. The numbers that it yields add up to one cube's count, and None ends a cube."""
         for finished in self._slices():
             for count in self.counts[finished].tolist():
                 yield from (count, None)

@@ -5,6 +5,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 from ortools.math_opt import (  # type: ignore[import-untyped]
@@ -55,9 +56,7 @@ class MathOpt:
         model.CopyFrom(self.base)
         _add_rows(model, self.restrictions)
         counters = Counter[str]()
-        for presolve in self.presolves:
-            if self._solve(model, self._parameters(presolve), counters):
-                break
+        any(self._attempt(partial(self._solve, model), presolve, counters) for presolve in self.presolves)
         return counters
 
     def minimise(self) -> dict[str, int]:
@@ -67,8 +66,21 @@ class MathOpt:
         terms.values.extend(self.cost[atom] for atom in terms.ids)
         counters = Counter[str]()
         for presolve in self.presolves:
-            self._minimise(self._parameters(presolve), counters)
+            self._attempt(self._minimise, presolve, counters)
         return counters
+
+    def _attempt(self, solve: Callable[[Any, Counter[str]], bool], presolve: str, counters: Counter[str]) -> bool:
+        """Where the presolve of HiGHS ends in an error, SCIP gives the second opinion."""
+        try:
+            return solve(self._parameters(presolve), counters)
+        except Exception:
+            if presolve == "off":
+                raise
+        self.is_highs = False
+        try:
+            return solve(self._parameters(presolve), counters)
+        finally:
+            self.is_highs = True
 
     def _minimise(self, parameters: Any, counters: Counter[str]) -> bool:
         start = model_parameters_pb2.ModelSolveParametersProto()

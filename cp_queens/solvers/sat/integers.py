@@ -41,7 +41,7 @@ class Integer:
         self.cnf, self.values, self.low, self.high = cnf, values, values[0], values[-1]
         self.size = (self.high - self.low) // values.step + 1 if isinstance(values, range) else len(values)
         self.stretches: dict[tuple[int, int], int] = {}
-        """The literals that `within` has given."""
+        """For a least and a greatest value, the literal that says that the integer lies between them."""
         self._views: dict[tuple[int, int], Integer] = {}
 
     def outside(self, low: int, high: int) -> list[Clause]:

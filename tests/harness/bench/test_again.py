@@ -95,8 +95,8 @@ def test_values_come_back_as_they_were():
     [
         (None, "has no study.json"),
         ("{", "not JSON"),
-        ("[]", "not written by a benchmark"),
-        ('{"kind": "cp-queens study", "format": 3}', "has format 3"),
+        ("[]", "not a file of the kind"),
+        ('{"kind": "cp-queens study", "format": 3}', "has format version 3"),
         ('{"kind": "cp-queens study", "format": 1}', "is damaged"),
     ],
 )

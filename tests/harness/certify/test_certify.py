@@ -106,8 +106,15 @@ def test_another_model_or_a_missing_file_is_rejected(folder):
     assert "missing" in rejection(folder)
 
 
-def test_under_a_later_encoding_the_rest_is_still_checked(folder, monkeypatch):
+def test_a_claim_in_an_older_encoding_is_proved_again(folder, monkeypatch):
     monkeypatch.setattr(checking, "ENCODING_VERSION", 99)
+    assert "proved again" in certify(queens(8), check=folder).passed[-1]
+    weaker = queens(8).keeping([])
+    assert "does not list" in certify(weaker, check=folder).problem
+
+
+def test_under_a_later_encoding_the_rest_is_still_checked(folder, monkeypatch):
+    monkeypatch.setattr(checking, "ENCODING_VERSION", 1)
     result = certify(queens(8), check=folder)
     assert (result.valid, result.count, result.complete, len(result.passed)) == (None, None, False, 2)
     assert "not re-derived" in result.problem
@@ -117,8 +124,7 @@ def test_under_a_later_encoding_the_rest_is_still_checked(folder, monkeypatch):
 
 def test_a_stored_certificate_of_format_1_still_opens():
     result = certify(queens(5), check=SAMPLE)
-    assert result.valid is not False
-    assert "10 listed" in result.passed[0] and "refutes" in result.passed[-1]
+    assert result.valid and "10 listed" in result.passed[0] and "refutes" in result.passed[1]
 
 
 def mixed():

@@ -144,7 +144,7 @@ def one_short_model(monkeypatch):
 @posix
 def test_an_abort_is_a_failure_like_any_other(one_short_model):
     before, failure = children(), verify(solvers=[Aborts]).failure
-    assert "it aborts the process (signal 9" in failure.message and children() <= before
+    assert "it aborts the process, which was killed by signal 9" in failure.message and children() <= before
     assert "model.add(b)" in failure.source and "unused" not in failure.source
 
 

@@ -219,3 +219,10 @@ def test_a_model_on_which_rounding_makes_highs_lose_a_solution():
     model.add(wide - (-100 * a + b + c) == -51219)
     expected = [(*row, -51219 - 100 * row[0] + row[1] + row[2]) for row in itertools.product([-3, 0], [-4, -3], [0, 1])]
     assert sorted(each.flat for each in solutions(model, solver="mip")) == expected
+
+
+def test_an_error_in_the_presolve_of_highs_costs_no_answer():
+    model = Model()
+    x, y, z = model.int_var("x", [3, 4]), model.int_var("y", [-7, -4, -3, 3]), model.int_var("z", [4])
+    model.add(model.int_var("wide", range(19770)) - (64 * x + y + z) == 18759)
+    assert count(model, solver="mip").count == 8

@@ -66,7 +66,7 @@ def test_a_process_that_dies_is_an_error_and_no_answer():
     next(stream)
     for engine in engines():
         engine.kill()
-    with pytest.raises(SolverError, match="its process ended"):
+    with pytest.raises(SolverError, match="its process was killed"):
         list(stream)
     assert count(queens(6), solver="asp").count == 4
 

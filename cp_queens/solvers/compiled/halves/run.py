@@ -36,7 +36,7 @@ class Halves:
         jit.load(kernel.advance, deadline, (0, 0, 0, 0), *self._arguments())
 
     def each(self) -> Iterator[int | None]:
-        """Each cube's count in parts, and then None."""
+        """Counts the cubes in order. The numbers that it yields add up to one cube's count, and None ends a cube."""
         for start in range(0, len(self.cubes), CUBES_PER_BATCH):
             for layout in self.lines.layouts(self.cubes[start : start + CUBES_PER_BATCH]):
                 self.deadline.check()
