@@ -111,7 +111,7 @@ def test_a_fault_in_an_encoding_is_shrunk_to_a_model_file(verify_in_process, mon
     at_most = Sums.at_most
     # With this fault, an optimisation can go on for ever.
     cases = (case for case in random_models(0) if case.small and not case.objective)
-    monkeypatch.setattr("cp_queens.harness.verify.random_models", lambda seed: cases)
+    monkeypatch.setattr("cp_queens.harness.verify.verification.random_models", lambda seed: cases)
     with monkeypatch.context() as patch:
         patch.setattr(Sums, "at_most", lambda self, a, b, bound, when: at_most(self, a, b, bound + (bound == 3), when))
         failure = verify(solvers=["sat"]).failure
@@ -138,7 +138,7 @@ def test_a_solver_that_took_no_model_is_not_verified(verify_in_process, monkeypa
 def one_short_model(monkeypatch):
     """Each step of shrinking an abort or a hang starts a process."""
     case = Case({"b": None, "unused": None}, (Tree(("b",), True),))
-    monkeypatch.setattr("cp_queens.harness.verify.random_models", lambda seed: [case])
+    monkeypatch.setattr("cp_queens.harness.verify.verification.random_models", lambda seed: [case])
 
 
 @posix
@@ -150,7 +150,7 @@ def test_an_abort_is_a_failure_like_any_other(one_short_model):
 
 @posix
 def test_a_hang_in_native_code_is_a_failure(monkeypatch):
-    monkeypatch.setattr("cp_queens.harness.verify.random_models", lambda seed: [Case({"b": None}, ())])
+    monkeypatch.setattr("cp_queens.harness.verify.verification.random_models", lambda seed: [Case({"b": None}, ())])
     monkeypatch.setattr(child, "PATIENCE_SECONDS", 0.05)
     before, failure = children(), verify(solvers=[Hangs]).failure
     assert "it hangs" in failure.message and "bool_var" not in failure.source and children() <= before
