@@ -23,6 +23,7 @@ SolverNames = Annotated[list[str] | None, Option("--solver", help="A name with o
 TimeLimit = Annotated[float | None, Option("--time-limit", metavar="SECONDS", help="For each run.")]
 Over = Annotated[list[str] | None, Option("--over", help="Tell solutions apart by these only, as in q or q[:2].")]
 Optimal = Annotated[bool | None, Option("--optimal/--no-optimal", help="With an objective: only the best, or all.")]
+Cores = Annotated[int | None, Option("--workers", help="How many cores the default solver may use. Default: all.")]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 

@@ -1,13 +1,16 @@
 """The `solve` command."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from typing import Annotated, Any
+from functools import partial
+from time import perf_counter
+from typing import Annotated
 
 from typer import Option
 
 from cp_queens.cli import options
+from cp_queens.cli.command import LEAST_SECONDS
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, ModelError
@@ -18,6 +21,7 @@ from cp_queens.questions.over import projection
 from cp_queens.questions.results import SolveResult
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_deferred
+from cp_queens.solvers.registry import as_solver
 from cp_queens.views import formats, terminal
 from cp_queens.views.progress import status_line
 
@@ -35,11 +39,14 @@ def solve(
     over: options.Over = None,
     optimal: options.Optimal = None,
     as_json: options.Json = False,
+    workers: options.Cores = None,
+    gap: Annotated[float | None, Option(metavar="RATIO", help="Stop this near to the bound, as in 0.01.")] = None,
 ) -> int:
     """Find one solution, the best one, or all."""
+    start = perf_counter()
     model, chosen, names = (
         recipe.build(options.parse_size(n)),
-        options.parse_solver(solver),
+        as_solver(options.parse_solver(solver)),
         options.parse_over(over),
     )
     extended, kept = projection(model, names)
@@ -50,17 +57,35 @@ def solve(
     if every or limit:
         if seed is not None:
             raise InputError("--seed picks one solution, so it does not go with --all or --limit")
+        if gap is not None:
+            raise InputError("--gap is for one best solution, so it does not go with --all or --limit")
         stream = question.solutions(
             model, solver=chosen, time_limit=time_limit, over=names, optimal=optimal, limit=limit
         )
         return _print_all(model, Listing(stream), format, as_json)
 
-    result, interrupted = even_if_interrupted(lambda: _watched(extended, chosen, Deadline(time_limit), seed))
+    deadline = Deadline(time_limit)
+    if chosen.waits_by_the_clock:
+        deadline.extend(-min(perf_counter() - start, max(deadline.remaining - LEAST_SECONDS, 0)))
+    ask = partial(question.solve, extended, solver=chosen, time_limit=deadline, seed=seed, workers=workers, gap=gap)
+    result, interrupted = even_if_interrupted(lambda: _watched(ask, extended, deadline))
+    is_answered = result.complete or result.within_gap
     found = [] if result.solution is None else [result.solution.project(kept) if kept else result.solution]
     if as_json:
-        keys = "solver", "status", "objective", "bound", "history", "complete", "seconds", "stats"
+        keys = (
+            "solver",
+            "status",
+            "objective",
+            "bound",
+            "history",
+            "complete",
+            "seconds",
+            "stats",
+            "found_by",
+            "proved_by",
+        )
         print_json({**{key: getattr(result, key) for key in keys}, "solution": found[0].as_json() if found else None})
-        return exit_code(result.complete, interrupted)
+        return exit_code(is_answered, interrupted)
     if result.objective is not None:
         _remark(f"Objective: {result.objective} ({'optimal' if result.complete else 'not proved best'})", format)
     if result.bound is not None and not result.complete:
@@ -69,16 +94,16 @@ def solve(
         _print(model, found, format)
     if result.status == "unsatisfiable":
         _no_solution(model, format)
-    elif not result.complete:
+    elif not is_answered:
         reason = "interrupted" if interrupted else result.stats.get("gave_up", "the time limit was reached")
         _remark(f"Incomplete: {reason}." + ("" if found else " Whether there is a solution is unknown."), format)
-    return exit_code(result.complete, interrupted)
+    return exit_code(is_answered, interrupted)
 
 
-def _watched(model: Model, solver: Any, deadline: Deadline, seed: int | None) -> SolveResult:
-    """On a terminal, a long optimisation shows its best value and its bound."""
+def _watched(ask: Callable[..., SolveResult], model: Model, deadline: Deadline) -> SolveResult:
+    """On a terminal, a long optimisation shows its best value, its bound and the gap between them."""
     if (objective := model.objective) is None:
-        return question.solve(model, solver=solver, time_limit=deadline, seed=seed)
+        return ask()
     best: int | None = None
 
     def improved(solution: Solution) -> None:
@@ -87,10 +112,12 @@ def _watched(model: Model, solver: Any, deadline: Deadline, seed: int | None) ->
 
     def describe() -> str:
         bound = question.objective_bound(model, deadline, best)
-        return ("no solution yet" if best is None else f"best {best}") + ("" if bound is None else f", bound {bound}")
+        gap = f"gap {abs(best - bound) / abs(best):.1%}" if best and bound is not None else ""
+        parts = "no solution yet" if best is None else f"best {best}", "" if bound is None else f"bound {bound}", gap
+        return ", ".join(filter(None, parts))
 
     with status_line(describe):
-        return question.solve(model, solver=solver, time_limit=deadline, seed=seed, on_solution=improved)
+        return ask(on_solution=improved)
 
 
 class Listing:

@@ -11,6 +11,7 @@ import operator
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import repeat
 from numbers import Integral
 from types import GeneratorType
 from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol
@@ -32,6 +33,8 @@ Interval = tuple[int, int]
 
 MAX_FLAT = 100_000
 """A sum or a chain of `&`, `|` or `^` lists its terms one by one up to this many. `a + a`, repeated, would double."""
+MAX_RECURSION = 50
+"""A deeper expression is worked out with a stack of our own."""
 
 
 class Extent(NamedTuple):
@@ -171,6 +174,10 @@ class Expression(Unknown):
             return Evaluation(assignment)[self]
         return self.value_given([term.evaluate(assignment) for term in self.operands])
 
+    def value_in(self, known: Evaluation) -> int | None:
+        """The same, with the values of the terms taken from `known`."""
+        return self.value_given([known[term] for term in self.operands])
+
     # What solvers may use besides
 
     def decompose(self) -> Any:
@@ -282,17 +289,18 @@ class Constraint(Expression):
 
 
 class Evaluation(dict[Expression, int | None]):
-    """The values of expressions under one assignment. A large part that they share is worked out once."""
+    """The values of expressions under one assignment. A part that they share is worked out once."""
 
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
 
     def __missing__(self, root: Expression) -> int | None:
-        if not extent(root).is_large:
-            return root.evaluate(self.assignment)
-        for node in bottom_up(root, lambda term: term in self or not extent(term).is_large):
-            self[node] = node.value_given([self[term] for term in node.operands])
-        return self[root]
+        if (root._extent or extent(root)).depth > MAX_RECURSION:
+            for node in bottom_up(root, lambda term: term in self or extent(term).depth <= MAX_RECURSION):
+                self[node] = node.value_in(self)
+            return self[root]
+        value = self[root] = root.value_in(self)
+        return value
 
 
 class Scope(tuple["Variable", ...]):
@@ -322,6 +330,9 @@ class Variable(Expression):
     def evaluate(self, assignment: Assignment) -> int:
         return assignment[self]
 
+    def value_in(self, known: Evaluation) -> int:
+        return known.assignment[self]
+
     def __repr__(self) -> str:
         return self.name
 
@@ -343,6 +354,9 @@ class Constant(Expression):
     def evaluate(self, assignment: Assignment) -> int:
         return self.value
 
+    def value_in(self, known: Evaluation) -> int:
+        return self.value
+
     def __repr__(self) -> str:
         return str(int(self.value)) if self.label is None else repr(self.label)
 
@@ -354,19 +368,29 @@ class Sum(Expression):
     binding = Binding.SUM
 
     def __init__(self, terms: Any = (), *more: Any) -> None:
+        self._add_up(zip(repeat(1), map(as_expression, gathered(terms, more))), 0)
+
+    @staticmethod
+    def weighted(pairs: Iterable[tuple[int, Expression]], constant: int = 0) -> Sum:
+        """The constant, plus each weight times its term."""
+        total = object.__new__(Sum)
+        total._add_up(pairs, constant)
+        return total
+
+    def _add_up(self, pairs: Iterable[tuple[int, Expression]], constant: int) -> None:
         operands: list[Expression] = []
         weights: list[int] = []
-        self.constant = 0
-        for term in map(as_expression, gathered(terms, more)):
+        self.constant = constant
+        for weight, term in pairs:
             if isinstance(term, Sum):
                 operands += term.operands
-                weights += term.weights
-                self.constant += term.constant
+                weights += term.weights if weight == 1 else [weight * each for each in term.weights]
+                self.constant += weight * term.constant
             elif isinstance(term, Constant):
-                self.constant += term.value
+                self.constant += weight * term.value
             else:
                 operands.append(term)
-                weights.append(1)
+                weights.append(weight)
         if len(operands) > MAX_FLAT and len(operands) > 100 * len(set(operands)):
             totals = Counter[Expression]()
             for term, weight in zip(operands, weights):
@@ -547,10 +571,7 @@ def _multiply(a: Expression, b: Expression) -> Expression:
         a, b = b, a
     if not isinstance(b, Constant):
         return Product([a, b])
-    scaled = Sum([a])
-    scaled.weights = tuple(weight * b.value for weight in scaled.weights)
-    scaled.constant *= b.value
-    return scaled
+    return Sum.weighted([(b.value, as_expression(a))])
 
 
 def as_int(value: object, role: str) -> int:

@@ -8,6 +8,7 @@ from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import (
     Assignment,
+    Evaluation,
     Expression,
     Interval,
     alike,
@@ -97,6 +98,10 @@ class Element(Expression):
         if index is None or not 0 <= index < len(self.operands) - 1:
             return None
         return self.operands[index].evaluate(assignment)
+
+    def value_in(self, known: Evaluation) -> int | None:
+        index = known[self.operands[-1]]
+        return known[self.operands[index]] if index is not None and 0 <= index < len(self.operands) - 1 else None
 
     def bounds_given(self, spans: Sequence[Interval]) -> Interval:
         *items, (first, last) = spans

@@ -28,6 +28,10 @@ class Fold(dict[Any, T], Generic[T]):
         self.rule = rule
 
     def __missing__(self, root: Any) -> T:
-        for node in bottom_up(root, self.__contains__):
-            self[node] = self.rule(node, [self[term] for term in node.operands])
+        stack = [root]  # this is `bottom_up`, written out because every translation spends much of its time here
+        while stack:
+            if missing := [term for term in stack[-1].operands if term not in self]:
+                stack += reversed(missing)
+            elif (node := stack.pop()) not in self:
+                self[node] = self.rule(node, list(map(self.__getitem__, node.operands)))
         return self[root]

@@ -14,7 +14,7 @@ class Linear(NamedTuple):
 
 
 def linear(expression: Expression) -> Linear:
-    total = Sum([expression])
+    total = expression if isinstance(expression, Sum) else Sum([expression])
     weights: dict[Expression, int] = {}
     for weight, term in zip(total.weights, total.operands):
         weights[term] = weights.get(term, 0) + weight
@@ -31,7 +31,7 @@ class LinearConstraint(NamedTuple):
 
 
 def linear_constraint(comparison: Comparison) -> LinearConstraint:
-    weights, constant = linear(comparison.operands[0] - comparison.operands[1])
+    weights, constant = linear(Sum.weighted(zip((1, -1), comparison.operands)))
     k = -constant
     one_sided = {"<": (-math.inf, k - 1), "<=": (-math.inf, k), ">": (k + 1, math.inf), ">=": (k, math.inf)}
     low, high = one_sided.get(comparison.symbol, (k, k))

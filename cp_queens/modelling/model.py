@@ -8,10 +8,9 @@ import numpy as np
 
 from cp_queens.modelling.arrays import Array, Views
 from cp_queens.modelling.board import Board, clue
-from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
-from cp_queens.modelling.expressions import Constraint, Expression, Sum, Variable, as_expression
+from cp_queens.modelling.expressions import Constraint, Expression, Sum, Variable, as_expression, leaves
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Labels
@@ -126,7 +125,7 @@ class Model:
 
     def add(self, *constraints: Any, name: str | None = None) -> None:
         """Add constraints, or arrays, lists and generators of them. `name` is shown in reports."""
-        added = list(flatten(constraints))
+        added = leaves(constraints[0] if len(constraints) == 1 and type(constraints[0]) is list else constraints)
         for constraint in added:
             if isinstance(constraint, bool | np.bool_):
                 raise OperandError(

@@ -47,6 +47,12 @@ class SolveResult(Measured):
     """No solution has a better objective than this. None if the solver proved no bound."""
     history: tuple[tuple[float, int], ...] = field(default=(), repr=False)
     """The solver's seconds and the objective, for each improvement."""
+    found_by: str | None = field(default=None, repr=False)
+    """The solver that found the solution. With the default solver, it is one of its members."""
+    proved_by: str | None = field(default=None, repr=False)
+    """The solver that proved the optimum, or that there is no solution."""
+    within_gap: bool = field(default=False, repr=False)
+    """Whether the objective is as near to the bound as `gap` asked for."""
 
     def __bool__(self) -> bool:
         """Whether it holds a solution."""

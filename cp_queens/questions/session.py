@@ -30,6 +30,7 @@ class Session:
         """The solver's clock runs, and a refusal is worded with the solvers that could take the model."""
         try:
             with self.deadline.timing("search"):
+                self.deadline.statistics.checked = self.deadline.incumbent = None  # they are about another question
                 self.solver.admit(model)
                 self.deadline.check()
                 yield
@@ -88,7 +89,8 @@ class Session:
             raise GaveUp(f"{self.solver.name} is not a complete solver, so it may have missed solutions")
 
     def checked(self, model: Model, solution: Solution) -> Solution:
-        if reason := fault(model, solution):
+        known = self.deadline.statistics.checked
+        if (known is None or known != solution.flat) and (reason := fault(model, solution)):
             raise SolverError(f"{self.label} gave {solution}, which {reason}")
         return solution
 

@@ -1,8 +1,10 @@
 """`solve` and `solutions`."""
 
+import math
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from itertools import islice
+from numbers import Real
 from typing import Any
 
 from cp_queens.modelling.errors import InputError
@@ -16,8 +18,10 @@ from cp_queens.questions.session import Session, TimeLimit, require_choice, requ
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_kept
 from cp_queens.runtime.watchdog import enforced
-from cp_queens.solvers.contract import GaveUp
+from cp_queens.solvers.contract import GaveUp, Solver
 from cp_queens.solvers.registry import as_solver
+
+MAX_WORKERS = 1024
 
 
 def solve(
@@ -28,19 +32,32 @@ def solve(
     seed: int | None = None,
     hint: Mapping[Any, Any] | None = None,
     on_solution: Callable[[Solution], object] | None = None,
+    workers: int | None = None,
+    gap: float | None = None,
 ) -> SolveResult:
     """One solution: the best, if there is an objective; a random one, if there is a seed.
 
     The solver tries the values in `hint` first. `on_solution` is called with each improving solution, or the only one.
+    The default solver uses `workers` cores, or else all. The search stops when the best objective and the bound differ
+    by at most `gap` times that objective.
     """
-    session = Session(as_solver(solver), time_limit)
-    objective, best, history = require_model(model).objective, None, []
+    session = Session(_on_cores(as_solver(solver), workers), time_limit)
+    session.deadline.counts_loading |= session.solver.waits_by_the_clock
+    objective, best, history = require_model(model).objective, None, list[tuple[float, int]]()
     seed = None if seed is None else as_int(seed, "the seed")
     if seed is not None and objective is not None:
         session.solver = session.solver.with_seed(seed)
     if on_solution is not None and not callable(on_solution):
         raise InputError(f"on_solution must be a function that takes a solution, not {on_solution!r:.40}")
     hinted = model if hint is None else with_hint(model, hint)
+    if gap is not None and not (isinstance(gap, Real) and 0 <= gap < math.inf):
+        raise InputError(f"the gap must be a number, 0 or more, such as 0.01 for 1%, not {gap!r:.40}")
+
+    def is_within_gap() -> bool:
+        bound = objective_bound(model, session.deadline, history[-1][1]) if history else None
+        return bound is not None and gap is not None and abs(history[-1][1] - bound) <= gap * abs(history[-1][1])
+
+    session.deadline.is_enough = None if gap is None else is_within_gap
     with session.running():
         if objective is None:
             if (best := session.one_solution(hinted, seed)) is not None and on_solution:
@@ -52,17 +69,28 @@ def solve(
                     history.append((session.seconds, int(best[objective])))
                     if on_solution:
                         on_solution(best)
+            session.deadline.is_enough = None
             if best is not None and seed is not None:
                 best = session.one_solution(model.without_objective().given(objective == best[objective]), seed)
+    value = history[-1][1] if history else None
+    session.complete |= is_within_gap() and objective_bound(model, session.deadline, value) == value
     status: Status
     if best is None:
         status = "unsatisfiable" if session.complete else "unknown"
     else:
         status = "optimal" if session.complete and objective is not None else "solved"
-    value = history[-1][1] if history else None
     bound = value if session.complete else objective_bound(model, session.deadline, value)
     answer: dict[str, Any] = {"status": status, "solution": best, "objective": value, "bound": bound}
+    answer["found_by"] = None if best is None else session.deadline.statistics.found_by or session.label
+    answer["proved_by"] = session.label if status in ("optimal", "unsatisfiable") else None
+    answer["within_gap"] = not session.interrupted and is_within_gap()
     return session.deliver(SolveResult(**answer, history=tuple(history), **session.measured()))
+
+
+def _on_cores(solver: Solver, workers: int | None) -> Solver:
+    if workers is not None and not 1 <= as_int(workers, "workers") <= MAX_WORKERS:
+        raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
+    return solver if workers is None else solver.with_workers(int(workers))
 
 
 def objective_bound(model: Model, deadline: Deadline, best: int | None) -> int | None:

@@ -1,19 +1,33 @@
 """Time limits."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from numbers import Real
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.runtime.stopwatch import Phase, Stopwatch
 
 
+class Incumbent(NamedTuple):
+    """The best solution so far."""
+
+    cost: int
+    values: Sequence[int]
+
+
 class Deadline:
     """Tells a solver when to stop. Through it, the solver also reaches the run's stopwatch and statistics."""
+
+    counts_loading = False
+    """Whether imports and compilation use up the limit."""
+    is_enough: Callable[[], bool] | None = None
+    """Tells whether the caller has what it wants, so that the run may end."""
+    incumbent: Incumbent | None = None
+    """From another solver that works on the same question. A solver need look only for better ones."""
 
     def __init__(self, seconds: float | None = None) -> None:
         if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
@@ -37,6 +51,8 @@ class Deadline:
 
     def check(self) -> None:
         """Raise `TimeoutError` if the time is up."""
+        if self.is_enough is not None and self.is_enough():
+            self.stop()
         if perf_counter() >= self._end and self.expired:  # the first test is quicker, and searches call this often
             raise TimeoutError("the time limit was reached")
 
@@ -62,8 +78,11 @@ class Deadline:
 
     @contextmanager
     def timing(self, phase: Phase) -> Iterator[None]:
-        """Measure this block as a phase of the run. Loading does not use up the limit."""
-        with self.stopwatch.timing(phase), self.paused() if phase == "loading" else nullcontext():
+        """Measure this block as a phase of the run."""
+        with (
+            self.stopwatch.timing(phase),
+            self.paused() if phase == "loading" and not self.counts_loading else nullcontext(),
+        ):
             yield
 
     @property
@@ -87,6 +106,11 @@ class Attempt(Deadline):
         run.check()
         super().__init__(min(seconds, run.remaining))
         self._run = run
+
+    def check(self) -> None:
+        if self._run.counts_loading:  # its time goes on while ours is paused
+            self._run.check()
+        super().check()
 
     @contextmanager
     def timing(self, phase: Phase) -> Iterator[None]:

@@ -1,5 +1,6 @@
 """What a solver reports about its run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +14,10 @@ class Statistics:
     """The label of the solver that they come from, if the run was handed to another solver."""
     bound: int | None = None
     """A proved lower bound on the cost."""
+    found_by: str | None = None
+    """The label of the solver that found the best solution, if several worked on the run."""
+    checked: Sequence[int] | None = None
+    """The values of a solution that the oracle has already accepted."""
 
     def tally(self, **amounts: int) -> None:
         for name, amount in amounts.items():

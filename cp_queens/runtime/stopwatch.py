@@ -23,6 +23,11 @@ class Stopwatch:
         self.phase, self._since = phase, now
         return previous
 
+    def move(self, phase: Phase, seconds: float) -> None:
+        """Count some of the search time as this phase, because another thread or process spent it so."""
+        self.spent[phase] += seconds
+        self.spent["search"] -= seconds
+
     def reading(self) -> dict[Phase, float]:
         """The seconds of each phase until now. Another thread may ask."""
         return self.spent | {self.phase: self.spent[self.phase] + perf_counter() - self._since}

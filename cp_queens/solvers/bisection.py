@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from cp_queens.modelling.model import Model
-from cp_queens.runtime.statistics import Statistics
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cubes import ValueTuple
 
 FIRST_BUDGET = 1000
@@ -17,18 +17,19 @@ class OutOfBudget(Exception):
     """A question was not answered within its budget of conflicts."""
 
 
-def bisect_cost(model: Model, first: ValueTuple, ask: Question, statistics: Statistics) -> Iterator[ValueTuple]:
+def bisect_cost(model: Model, first: ValueTuple, ask: Question, deadline: Deadline) -> Iterator[ValueTuple]:
     """Yield the first solution, and then ever better ones. Each target is half way to the bound in the statistics.
 
     A target just below the optimum is the hardest to refute, and must not hold up better solutions. So each
     question has a budget. If the budget runs out, the next target is nearer to the best cost; and after the nearest,
     the search starts again from the bound, with twice the budget.
     """
+    statistics = deadline.statistics
     assert statistics.bound is not None
     yield first
     best, budget = model.solution(first)[model.cost], FIRST_BUDGET
     bound = lowest_target = statistics.bound
-    while bound < best:
+    while bound < (best := min(best, deadline.incumbent.cost) if deadline.incumbent else best):
         if lowest_target >= best:
             lowest_target, budget = bound, 2 * budget
         target = (lowest_target + best - 1) // 2

@@ -101,6 +101,12 @@ class Solver:
         """This solver with one thread and no symmetry shortcuts, as a fair comparison needs."""
         return self
 
+    def with_workers(self, workers: int) -> "Solver":
+        """This solver on so many cores, for `solve` and `improve`."""
+        if workers > 1:
+            raise InputError(f"workers is for the default solver; {self.name} uses one core, unless its options say so")
+        return self
+
     def with_seed(self, seed: int) -> "Solver":
         """This solver with a seed for the random choices of `improve`, if it makes any."""
         return self
@@ -124,6 +130,11 @@ class Solver:
     def defines(self, method: str) -> bool:
         """Whether it has its own version of a method, in place of the default."""
         return getattr(type(self), method) is not getattr(Solver, method)
+
+    @property
+    def waits_by_the_clock(self) -> bool:
+        """Whether imports and compilation use up the time limit of `solve`. That would be unfair in a comparison."""
+        return False
 
     @property
     def threads(self) -> int:

@@ -43,7 +43,7 @@ class Incremental:
                 self.model,
                 first,
                 lambda target, budget: self.solve(deadline, [*assumptions, cost <= target], budget),
-                deadline.statistics,
+                deadline,
             )
 
     def close(self) -> None:

@@ -61,6 +61,12 @@ def as_solver(solver: Any) -> Solver:
     return solver if type(solver) is UserSolver or is_built_in(solver) else UserSolver(solver)
 
 
+def one_thread(solver: Any) -> Solver:
+    """The default solver takes turns in a run whose time must be fair. Any other solver stays as it is."""
+    chosen = as_solver(solver)
+    return chosen.plain() if chosen.delegates else chosen
+
+
 def _parse(text: str) -> Solver:
     name, _, tail = (part.strip() for part in text.partition(":"))
     if name not in SOLVERS:
@@ -84,7 +90,7 @@ def refusal(solver: Solver, model: Model, reason: LimitError) -> LimitError:
         if not (solver.delegates and rival.complete)  # those have been tried
         and not (isinstance(reason, TableLimitError) and rival.needs_tables)
         and not (isinstance(reason, ClauseLimitError) and rival.translation == "clauses")
-        and _admits(rival, model)
+        and admits(rival, model)
     ]
     advice = ", ".join(rival.name + ("" if rival.complete else " (for one solution)") for rival in able)
     return LimitError(
@@ -92,7 +98,7 @@ def refusal(solver: Solver, model: Model, reason: LimitError) -> LimitError:
     )
 
 
-def _admits(solver: Solver, model: Model) -> bool:
+def admits(solver: Solver, model: Model) -> bool:
     try:
         solver.admit(model)
     except LimitError:

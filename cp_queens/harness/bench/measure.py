@@ -22,7 +22,7 @@ from cp_queens.questions.session import TimeLimit
 from cp_queens.questions.solve import objective_bound, solve
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Solver, SolverError
-from cp_queens.solvers.registry import SOLVERS, as_solver, is_built_in
+from cp_queens.solvers.registry import SOLVERS, as_solver, is_built_in, one_thread
 
 COUNTERS = {
     "variables": ("variables",),
@@ -50,7 +50,7 @@ class Question:
         self, model: Model, solver: Solver, time_limit: TimeLimit, on_solution: Callable[[Solution], None] | None = None
     ) -> CountResult | SolveResult:
         if self.task == "solve":
-            return solve(model, solver=solver, time_limit=time_limit, on_solution=on_solution)
+            return solve(model, solver=one_thread(solver), time_limit=time_limit, on_solution=on_solution)
         return count(model, solver=solver, time_limit=time_limit, over=self.over, optimal=self.optimal)
 
 

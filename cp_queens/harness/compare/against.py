@@ -11,6 +11,7 @@ from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.solve import solve
+from cp_queens.solvers.registry import one_thread
 
 OUTSIDE = "lies outside the variables' domains"
 
@@ -82,7 +83,7 @@ def _witness(has: CrossCheck, lacks: CrossCheck) -> Solution | None:
 def why_impossible(model: Model, pins: Sequence[Constraint]) -> str | None:
     """Why no solution meets the pins, as the first constraint that rules them out. None if one does."""
     plain = model.without_objective()
-    needed = constraints_needed(plain, pins, lambda part: solve(part).solution)
+    needed = constraints_needed(plain, pins, lambda part: solve(part, solver=one_thread("auto")).solution)
     if needed is None:
         return None
     return f"breaks {plain.describe(plain.constraints[needed - 1])}" if needed else OUTSIDE

@@ -15,7 +15,7 @@ from cp_queens.solvers.registry import is_built_in
 
 def random_options(solver: Solver, chance: random.Random) -> dict[str, Any]:
     """A value for each option that has a list of choices, and that is still at its default."""
-    options = describe(type(solver))["options"] if is_built_in(solver) else []
+    options = describe(type(solver))["options"] if is_built_in(solver) and not solver.delegates else []
     free = [each for each in options if each["choices"] and spell(getattr(solver, each["name"])) == each["default"]]
     while True:
         drawn = {each["name"]: parse_value(chance.choice(each["choices"])) for each in free}

@@ -41,13 +41,15 @@ def shifted(terms: Sequence[Expression], first: int) -> list[Expression]:
 
 
 def weighted(weights: Sequence[int], terms: Sequence[Expression], constant: int = 0) -> Expression:
-    return plain(Sum([constant, *(term * weight for weight, term in zip(weights, terms, strict=True) if weight)]))
+    return plain(Sum.weighted([pair for pair in zip(weights, terms, strict=True) if pair[0]], constant))
 
 
 def linear(symbol: str, weights: Sequence[int], terms: Sequence[Expression], limit: Expression) -> Constraint:
     """Terms with a negative weight move to the right, so that `x - y <= -3` reads `x <= y - 3`."""
-    left, right = (weighted([max(sign * weight, 0) for weight in weights], terms) for sign in (1, -1))
-    return Comparison(left, symbol, plain(right + limit))
+    pairs = list(zip(weights, terms, strict=True))
+    left = Sum.weighted([pair for pair in pairs if pair[0] > 0])
+    right = Sum.weighted([*((-weight, term) for weight, term in pairs if weight < 0), (1, limit)])
+    return Comparison(plain(left), symbol, plain(right))
 
 
 def member(term: Expression, values: range | frozenset[int]) -> Constraint:

@@ -47,7 +47,7 @@ def _in_order(found: Definitions) -> Definitions:
     ordered: Definitions = {}
     seen: set[Var] = set()
     for root in found:
-        path = {} if root in seen else {root: found[root].inputs}
+        path = {} if root in seen else {root: iter(found[root].inputs)}
         circular: set[Var] = set()
         while path:
             seen.add(x := next(reversed(path)))
@@ -57,7 +57,7 @@ def _in_order(found: Definitions) -> Definitions:
             elif needed in path:
                 circular.add(x)
             elif needed in found and needed not in seen:
-                path[needed] = found[needed].inputs
+                path[needed] = iter(found[needed].inputs)
     return ordered
 
 

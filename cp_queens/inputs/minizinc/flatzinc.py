@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from cp_queens.modelling.errors import ModelError
@@ -11,37 +12,16 @@ from cp_queens.modelling.errors import ModelError
 MAX_BYTES = 100_000_000
 ONLY_INTEGERS = "only integer and boolean variables are supported"
 
-GRAMMAR = r"""
-start: _item* solve
-_item: PREDICATE | variable | parameter | constraint
-variable: "var" type ":" NAME annotations ["=" expression] ";"
-parameter: ["array" "[" expression "]" "of" [VAR]] type ":" NAME annotations "=" expression ";"
-constraint: "constraint" NAME "(" items ")" annotations ";"
-solve: "solve" annotations (SATISFY | OPTIMIZE expression) ";"
-?type: KIND | values | "set" "of" type -> set_type
-annotations: ("::" expression)*
-?expression: INTEGER -> integer
-    | FLOAT -> real
-    | STRING -> string
-    | NAME -> name
-    | NAME "(" items ")" -> call
-    | NAME "[" INTEGER "]" -> element
-    | "[" items "]" -> array
-    | values
-values: INTEGER ".." INTEGER -> span | FLOAT ".." FLOAT -> real_span | "{" items "}" -> listed
-items: (expression ("," expression)* ","?)?
-
-VAR: "var"
-SATISFY: "satisfy"
-OPTIMIZE: "minimize" | "maximize"
-KIND: "int" | "bool" | "float"
-PREDICATE.2: /predicate\s[^;]*;/
-NAME: /[A-Za-z_][A-Za-z0-9_]*/
-FLOAT.2: /[-+]?[0-9]+(\.[0-9]+([eE][-+]?[0-9]+)?|[eE][-+]?[0-9]+)/
-INTEGER: /[-+]?(0x[0-9A-Fa-f]{1,40}|0o[0-7]{1,40}|[0-9]{1,40})/
-STRING: /"([^"\\\n]|\\.)*"/
-%ignore /\s+|%[^\r\n]*/
-"""
+TOKEN = re.compile(
+    r"""(?:\s|%[^\r\n]*)*+ (
+        \[ [\w,\ +-]* \]                     # a list of names and numbers, as one token: most of a file is such lists
+      | predicate\s[^;]*;
+      | [-+]?\d+ (?:\.\d+)? [eE][-+]?\d+ | [-+]?\d+\.\d+
+      | [-+]?\w+ | :: | \.\. | "(?:[^"\\\n]|\\.)*" | \S | $ )""",
+    re.VERBOSE | re.ASCII,
+)
+NAME = re.compile(r"[A-Za-z_]\w*", re.ASCII)
+INTEGER = re.compile(r"[-+]?(0x[0-9A-Fa-f]{1,40}|0o[0-7]{1,40}|[0-9]{1,40})")
 
 
 @dataclass(eq=False)
@@ -85,114 +65,212 @@ class FlatZinc:
 
 
 def parse(text: str) -> FlatZinc:
-    import lark
-
-    reader = _Reader()
+    """A parser from a library took ten times as long, and FlatZinc files are large."""
+    parser = _Parser(text)
     try:
-        lark.Lark(GRAMMAR, parser="lalr", transformer=reader).parse(text)
-    except lark.UnexpectedInput as error:
-        token = getattr(error, "token", None)
-        if token is not None and token.type == "$END":
+        return parser.file()
+    except _Unexpected:
+        line, column, rest = parser.place()
+        if not rest:
             raise ModelError("this is not whole FlatZinc: it ends before its `solve` item does") from None
-        found = text[error.pos_in_stream :][:30].splitlines()[0]
-        raise ModelError(f"line {error.line}, column {error.column}: this is not FlatZinc: {found!r}") from None
-    return reader.flat
+        raise ModelError(f"line {line}, column {column}: this is not FlatZinc: {rest!r}") from None
+    except RecursionError:
+        raise ModelError(f"line {parser.place()[0]}: the brackets are nested too deeply") from None
 
 
-class _Reader:
-    """The parser calls the method of each rule with the values of the rule's parts."""
+class _Unexpected(Exception):
+    """The present token cannot stand here."""
 
-    def __init__(self) -> None:
-        self.flat = FlatZinc()
-        self._values: dict[str, Any] = {"true": True, "false": False}
 
-    def variable(self, parts: list[Any]) -> None:
-        kind, name, annotations, value = parts
+class _Atoms(dict[str, Any]):
+    """The value of each name and number. A name that is not declared may be an annotation."""
+
+    def __missing__(self, token: str) -> Any:
+        if (word := token.strip()) != token:
+            return self[word]
+        if NAME.fullmatch(token):
+            return Call(token)
+        if INTEGER.fullmatch(token):
+            return self.setdefault(token, int(token, 0 if "x" in token or "o" in token else 10))
+        try:
+            return float(token)
+        except ValueError:
+            raise _Unexpected from None
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self._text, self._flat, self._atoms = text, FlatZinc(), _Atoms(true=True, false=False)
+        self._tokens, self._at = [*TOKEN.findall(text), ""], 0
+
+    def place(self) -> tuple[int, int, str]:
+        """The line and the column of the present token, and the text from there."""
+        start = [*islice(TOKEN.finditer(self._text), self._at + 1)][-1].start(1)
+        before, rest = self._text[:start], self._text[start : start + 30]
+        return before.count("\n") + 1, start - before.rfind("\n"), "".join(rest.splitlines()[:1])
+
+    def _skip(self, token: str) -> bool:
+        if found := self._tokens[self._at] == token:
+            self._at += 1
+        return found
+
+    def _expect(self, token: str) -> None:
+        if not self._skip(token):
+            raise _Unexpected
+
+    def _name(self) -> str:
+        if not NAME.fullmatch(name := self._tokens[self._at]):
+            raise _Unexpected
+        self._at += 1
+        return name
+
+    def _error(self, cause: str) -> ModelError:
+        return ModelError(f"line {self.place()[0]}: {cause}")
+
+    # Items
+
+    def file(self) -> FlatZinc:
+        while not self._skip("solve"):
+            if (token := self._tokens[self._at]).startswith("predicate") and token.endswith(";"):
+                self._at += 1
+                continue
+            if self._skip("constraint"):
+                self._constraint()
+            elif self._skip("var"):
+                self._variable()
+            else:
+                self._parameter()
+            self._expect(";")
+        self._flat.search = self._annotations()
+        if not self._skip("satisfy"):
+            self._flat.goal = "minimize" if self._skip("minimize") else "maximize"
+            if self._flat.goal == "maximize":
+                self._expect("maximize")
+            self._flat.objective = self._expression()
+        self._expect(";")
+        self._expect("")
+        return self._flat
+
+    def _constraint(self) -> None:
+        name = self._name()
+        self._expect("(")
+        arguments, notes = self._items(")"), _notes(self._annotations())
+        match name.startswith("cp_queens_") and (name, arguments):
+            case "cp_queens_ints" | "cp_queens_bools", [str(declared), list(shape), list(elements)]:
+                self._flat.declared[declared] = _named(declared, shape, name == "cp_queens_bools", elements)
+            case "cp_queens_members", [str(declared), list(members)]:
+                self._flat.members[declared] = members
+            case _:
+                self._flat.constraints.append(Call(name, arguments, notes))
+
+    def _variable(self) -> None:
+        kind, name, notes = self._declaration()
         if kind in ("float", "set"):
-            raise ModelError(f"{str(name)!r} is a {kind} variable; {ONLY_INTEGERS}")
-        notes = _notes(annotations)
-        x = Var(str(name), kind == "bool", _domain(kind), "var_is_introduced" in notes)
-        self._define(name, x)
-        self.flat.variables.append(x)
+            raise ModelError(f"{name!r} is a {kind} variable; {ONLY_INTEGERS}")
+        x, constraints = Var(name, kind == "bool", _domain(kind), "var_is_introduced" in notes), self._flat.constraints
+        self._atoms[name] = x
+        self._flat.variables.append(x)
         if x.domain is not None and not x.domain:
             x.domain = range(1)
-            self.flat.constraints.append(Call("bool_clause", [[], []]))
-        if value is not None:
-            self.flat.constraints.append(Call("bool_eq" if x.boolean else "int_eq", [value, x], {"defines_var": x}))
+            constraints.append(Call("bool_clause", [[], []]))
+        if self._skip("="):
+            constraints.append(Call("bool_eq" if x.boolean else "int_eq", [self._expression(), x], {"defines_var": x}))
         if "output_var" in notes:
-            self.flat.outputs[x.name] = Named((), x.boolean, [x])
+            self._flat.outputs[name] = Named((), x.boolean, [x])
 
-    def parameter(self, parts: list[Any]) -> None:
-        indices, is_variable, kind, name, annotations, value = parts
+    def _parameter(self) -> None:
+        """A constant, or an array."""
+        indices = None
+        if self._skip("array"):
+            indices = self._expression()
+            self._expect("of")
+        is_variable = indices is not None and self._skip("var")
+        kind, name, notes = self._declaration()
+        self._expect("=")
+        value = self._atoms[name] = self._expression()
         if is_variable and kind in ("float", "set"):
-            raise ModelError(f"{str(name)!r} is an array of {kind} variables; {ONLY_INTEGERS}")
-        if indices is not None and not (isinstance(value, list) and indices == range(1, len(value) + 1)):
-            raise ModelError(f"line {name.line}: the array {str(name)!r} needs one element for each index, from 1")
-        self._define(name, value)
+            raise ModelError(f"{name!r} is an array of {kind} variables; {ONLY_INTEGERS}")
+        if indices is not None and not (isinstance(value, list) and indices == [range(1, len(value) + 1)]):
+            raise self._error(f"the array {name!r} needs one element for each index, from 1")
         if is_variable and not isinstance(kind, str):
-            self.flat.constraints += [Call("set_in", [x, kind]) for x in value]
-        if (axes := _notes(annotations).get("output_array")) is not None:
+            self._flat.constraints += [Call("set_in", [x, kind]) for x in value]
+        if (axes := notes.get("output_array")) is not None:
             if not (isinstance(axes, list) and all(isinstance(axis, range | frozenset) for axis in axes)):
-                raise ModelError(f"line {name.line}: output_array takes a list of ranges")
-            self.flat.outputs[str(name)] = _named(name, [len(axis) for axis in axes], kind == "bool", value)
+                raise self._error("output_array takes a list of ranges")
+            self._flat.outputs[name] = _named(name, [len(axis) for axis in axes], kind == "bool", value)
 
-    def constraint(self, parts: list[Any]) -> None:
-        match parts:
-            case ["cp_queens_ints" | "cp_queens_bools" as kind, [str(name), list(shape), list(elements)], _]:
-                self.flat.declared[name] = _named(name, shape, kind == "cp_queens_bools", elements)
-            case ["cp_queens_members", [str(name), list(members)], _]:
-                self.flat.members[name] = members
-            case [name, arguments, annotations]:
-                self.flat.constraints.append(Call(str(name), arguments, _notes(annotations)))
+    def _declaration(self) -> tuple[Any, str, dict[str, Any]]:
+        kind = self._type()
+        self._expect(":")
+        if (name := self._name()) in self._atoms:
+            raise self._error(f"{name!r} is declared twice")
+        return kind, name, _notes(self._annotations())
 
-    def solve(self, parts: list[Any]) -> None:
-        self.flat.search, self.flat.goal, self.flat.objective = parts[0], str(parts[1]), [*parts, None][2]
+    def _type(self) -> Any:
+        """The word for it, or its values."""
+        if self._tokens[self._at] in ("int", "bool", "float"):
+            return self._name()
+        if self._skip("set"):
+            self._expect("of")
+            self._type()
+            return "set"
+        if (values := self._expression()) != "float" and not isinstance(values, range | frozenset):
+            raise _Unexpected
+        return values
 
-    def _define(self, name: Any, value: Any) -> None:
-        if name in self._values:
-            raise ModelError(f"line {name.line}: {str(name)!r} is declared twice")
-        self._values[str(name)] = value
+    # Expressions
 
-    def name(self, parts: list[Any]) -> Any:
-        """A name that is not declared may be an annotation."""
-        return self._values[parts[0]] if parts[0] in self._values else Call(str(parts[0]))
+    def _annotations(self) -> list[Any]:
+        found = []
+        while self._skip("::"):
+            found.append(self._expression())
+        return found
 
-    def call(self, parts: list[Any]) -> Call:
-        return Call(str(parts[0]), parts[1])
+    def _items(self, closing: str) -> list[Any]:
+        items = []
+        while not self._skip(closing):
+            items.append(self._expression())
+            if self._tokens[self._at] != closing:
+                self._expect(",")
+        return items
 
-    def element(self, parts: list[Any]) -> Any:
-        array, index = self._values.get(parts[0]), self.integer(parts[1:])
-        if not (isinstance(array, list) and 1 <= index <= len(array)):
-            raise ModelError(f"line {parts[0].line}: there is no element {parts[0]}[{index}]")
-        return array[index - 1]
+    def _expression(self) -> Any:
+        first = (token := self._tokens[self._at])[:1]
+        if first not in '[{"' or not first:
+            value = self._atoms[token]
+            self._at += 1
+            return value if self._tokens[self._at] in ",);" else self._continued(token, value)
+        if first == "[" and token != "[":
+            items = (
+                list(map(self._atoms.__getitem__, inside.split(","))) if (inside := token[1:-1].rstrip(" ,")) else []
+            )
+            self._at += 1
+            return items
+        if token == '"':
+            raise _Unexpected
+        self._at += 1
+        if first == '"':
+            return re.sub(r"\\(.)", lambda found: " " if found[1] in "nt" else found[1], token[1:-1])
+        values = self._items("]" if first == "[" else "}")
+        if first == "{" and any(type(value) not in (int, float) for value in values):
+            raise self._error("a set may hold only numbers")
+        return values if first == "[" else "float" if float in map(type, values) else frozenset(values)
 
-    def integer(self, parts: list[Any]) -> int:
-        return int(parts[0], 0 if "x" in parts[0] or "o" in parts[0] else 10)
-
-    def real(self, parts: list[Any]) -> float:
-        return float(parts[0])
-
-    def string(self, parts: list[Any]) -> str:
-        return re.sub(r"\\(.)", lambda found: " " if found[1] in "nt" else found[1], parts[0][1:-1])
-
-    def span(self, parts: list[Any]) -> range:
-        return range(self.integer(parts), self.integer(parts[1:]) + 1)
-
-    def real_span(self, parts: list[Any]) -> str:
-        return "float"
-
-    def listed(self, parts: list[Any]) -> frozenset[int] | str:
-        if any(type(value) not in (int, float) for value in parts[0]):
-            raise ModelError("a set may hold only numbers")
-        return "float" if float in map(type, parts[0]) else frozenset(parts[0])
-
-    def set_type(self, parts: list[Any]) -> str:
-        return "set"
-
-    def array(self, parts: list[Any]) -> Any:
-        return parts[0]
-
-    items = annotations = list
+    def _continued(self, token: str, value: Any) -> Any:
+        """What begins with this name or number: a range, a call, an element, or nothing more."""
+        if type(value) in (int, float) and self._skip(".."):
+            if type(last := self._expression()) is not type(value):
+                raise _Unexpected
+            return "float" if type(value) is float else range(value, last + 1)
+        if NAME.fullmatch(token) and self._skip("("):
+            return Call(token, self._items(")"))
+        if self._tokens[self._at][:1] == "[":
+            match self._expression():
+                case [int(index)] if isinstance(value, list) and 1 <= index <= len(value):
+                    return value[index - 1]
+                case indices:
+                    raise self._error(f"there is no element {token}{indices}")
+        return value
 
 
 def _domain(kind: Any) -> Sequence[int] | None:

@@ -10,6 +10,7 @@ from cp_queens.inputs.files import read_text
 from cp_queens.inputs.minizinc.dzn import Assigned
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
+from cp_queens.runtime.garbage import no_collections
 
 SUFFIXES = (".mzn", ".fzn")
 
@@ -28,6 +29,7 @@ class MiniZincFile:
         inputs = self._mzn.interface["input"] if self._mzn else {}
         return {name: _parameter(name, kind) for name, kind in inputs.items()}
 
+    @no_collections()
     def __call__(self, params: Mapping[str, Any], data: Mapping[str, Any]) -> Model:
         from cp_queens.inputs.minizinc.flatzinc import MAX_BYTES, parse
         from cp_queens.inputs.minizinc.listing import Notation

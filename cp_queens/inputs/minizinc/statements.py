@@ -1,8 +1,10 @@
 """A FlatZinc constraint as a statement: an expression that holds, or one that equals a result."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import Bounds, weighted
 from cp_queens.inputs.minizinc.flatzinc import ONLY_INTEGERS, Call, Var
@@ -11,19 +13,20 @@ from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.expressions import Constant, Expression, as_constraint
 
 _KINDS = {"n": "an integer", "b": "a boolean", "k": "a constant", "s": "a constant set"}
+_TYPES: dict[str, set[type]] = {"n": {int, bool, Var}, "b": {bool, Var}, "k": {int, bool}, "s": {range, frozenset}}
 
 
-class Statement(NamedTuple):
+@dataclass(slots=True)
+class Statement:
     call: Call
     signature: str
     build: Callable[..., Any]
     arguments: Sequence[Any]
     result: Var | int = True
+    inputs: list[Var] = field(init=False)
 
-    @property
-    def inputs(self) -> Iterator[Var]:
-        for argument in self.arguments:
-            yield from (x for x in (argument if isinstance(argument, list) else [argument]) if isinstance(x, Var))
+    def __post_init__(self) -> None:
+        self.inputs = [x for each in self.arguments for x in (each if type(each) is list else [each]) if type(x) is Var]
 
     def expression(self, terms: Mapping[Var, Expression], bounds: Bounds) -> Expression:
         arguments = [_converted(letter, each, terms) for letter, each in zip(self.signature, self.arguments)]
@@ -35,8 +38,7 @@ class Statement(NamedTuple):
 
 
 def statement_of(call: Call) -> Statement:
-    parts: Any = re.fullmatch(r"(?:fzn_|gecode_|cp_queens_)?(.*?)(_reif|_imp)?", call.name)
-    name, ending, arguments = SYNONYMS.get(parts[1], parts[1]), parts[2], list(call.arguments)
+    (name, ending), arguments = _name_and_ending(call.name), list(call.arguments)
     if name in FUNCTIONS and not ending:
         signature, build = FUNCTIONS[name]
         _require_types(call, signature.replace("=", "n"))
@@ -55,6 +57,12 @@ def statement_of(call: Call) -> Statement:
     if ending == "_imp":
         return Statement(call, signature + "b", lambda *terms: terms[-1].implies(build(*terms[:-1])), arguments)
     return Statement(call, signature, build, arguments[:-1], arguments[-1])
+
+
+@cache
+def _name_and_ending(written: str) -> tuple[str, str | None]:
+    parts: Any = re.fullmatch(r"(?:fzn_|gecode_|cp_queens_)?(.*?)(_reif|_imp)?", written)
+    return SYNONYMS.get(parts[1], parts[1]), parts[2]
 
 
 def solved_for(statement: Statement, x: Var) -> Statement | None:
@@ -77,22 +85,23 @@ def _require_types(call: Call, signature: str) -> None:
         raise ModelError(f"{call.name} takes {len(signature)} arguments, not {len(call.arguments)}")
     for place, (letter, argument) in enumerate(zip(signature, call.arguments), 1):
         kind, values = letter.lower(), argument if isinstance(argument, list) else [argument]
+        if letter.isupper() == isinstance(argument, list) and _fit(kind, values):
+            continue
         for unknown in (each for each in values if isinstance(each, Call)):
             raise ModelError(f"{call.name} uses {unknown.name!r}, which is not declared")
-        if letter.isupper() != isinstance(argument, list) or not all(_fits(kind, each) for each in values):
-            wanted = f"an array, with {_KINDS[kind]} in each place" if letter.isupper() else _KINDS[kind]
-            raise ModelError(f"argument {place} of {call.name} must be {wanted}")
+        wanted = f"an array, with {_KINDS[kind]} in each place" if letter.isupper() else _KINDS[kind]
+        raise ModelError(f"argument {place} of {call.name} must be {wanted}")
 
 
-def _fits(kind: str, value: Any) -> bool:
-    if isinstance(value, Var):
-        return kind == "n" or (kind == "b" and value.boolean)
-    return isinstance(value, {"s": range | frozenset, "b": bool}.get(kind, int))
+def _fit(kind: str, values: Sequence[Any]) -> bool:
+    return _TYPES[kind].issuperset(map(type, values)) and (kind != "b" or all(getattr(x, "boolean", 1) for x in values))
 
 
 def _converted(letter: str, value: Any, terms: Mapping[Var, Expression]) -> Any:
     if letter.isupper():
-        return [_converted(letter.lower(), each, terms) for each in value]
+        if letter in "KS":
+            return value
+        return [terms[each] if type(each) is Var else _converted(letter.lower(), each, terms) for each in value]
     if letter in "ks":
         return value
     if isinstance(value, Var):

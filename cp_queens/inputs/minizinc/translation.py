@@ -1,6 +1,9 @@
 """Builds a `Model` from FlatZinc. A defined variable becomes an expression, and any other a variable."""
 
 from collections.abc import Sequence
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import may_be_undefined, member, new_bounds
 from cp_queens.inputs.minizinc.definitions import fill_in_domains, find_definitions
@@ -28,6 +31,7 @@ class _Translation:
     def __init__(self, flat: FlatZinc, name: str) -> None:
         self.model, self.bounds = Model(name), new_bounds()
         self.terms: dict[Var, Expression] = {}
+        self._added: list[tuple[Any, Constraint]] = []
         self._checked: set[Expression] = set()
         statements, phases = list(map(statement_of, flat.constraints)), list(searches(flat.search))
         named = flat.declared | flat.outputs
@@ -54,6 +58,9 @@ class _Translation:
         for statement in statements:
             if id(statement.call) not in done:
                 self._post(statement)
+
+        for label, group in groupby(self._added, key=itemgetter(0)):  # one call checks a shared term only once
+            self.model.add([constraint for _, constraint in group], name=label)
 
         self._aim(flat.goal, flat.objective)
         for phase in phases:
@@ -88,7 +95,7 @@ class _Translation:
         value, domain = self._expression(statement), x.domain or ()
         low, high = self.bounds[value]
         too_wide = high - low > MAX_WIDENING * (domain[-1] - domain[0] + 1)
-        too_long = isinstance(value, Sum) and len(value.operands) > MAX_GROWTH + len(list(statement.inputs))
+        too_long = isinstance(value, Sum) and len(value.operands) > MAX_GROWTH + len(statement.inputs)
         is_alias = isinstance(value, Variable) and (value.declaration.boolean or not x.boolean)
         if (must_stay or too_wide or too_long) and not is_alias:
             self._add(self._declare(x) == value, statement)
@@ -117,8 +124,9 @@ class _Translation:
                 self._add(Defined([value]), statement)
         return value
 
-    def _add(self, constraints: object, statement: Statement) -> None:
-        self.model.add(constraints, name=statement.call.notes.get("mzn_constraint_name"))
+    def _add(self, constraints: Any, statement: Statement) -> None:
+        name = statement.call.notes.get("mzn_constraint_name")
+        self._added += [(name, each) for each in (constraints if type(constraints) in (list, tuple) else [constraints])]
 
     def _aim(self, goal: str, objective: object) -> None:
         if goal == "satisfy":

@@ -8,6 +8,7 @@ from cp_queens.modelling.arrays import Array, Views, compact
 from cp_queens.modelling.expressions import (
     Assignment,
     Constraint,
+    Evaluation,
     Expression,
     Extent,
     alike,
@@ -64,6 +65,9 @@ class AllDifferent(Constraint):
                 return int(np.bincount(numbers - low).max() == 1)
             return int(len(np.unique(numbers)) == len(numbers))
         return self.value_given(terms.flat_values(assignment))  # this makes no object for each term
+
+    def value_in(self, known: Evaluation) -> int | None:
+        return self.evaluate(known.assignment) if isinstance(self.terms, Views) else super().value_in(known)
 
     def with_terms(self, terms: Sequence[Expression]) -> Expression:
         twin = super().with_terms(terms)

@@ -14,12 +14,12 @@ from cp_queens.questions.count.counters import Countable
 from cp_queens.questions.count.fingerprint import fingerprint
 from cp_queens.questions.count.pools import CubeWorkers, Processes, Threads
 from cp_queens.questions.count.tally import Progress, Tally
+from cp_queens.questions.solve import MAX_WORKERS
 from cp_queens.runtime.deadline import Attempt, Deadline
 from cp_queens.runtime.processes.workers import cores
 from cp_queens.solvers.contract import parts
 from cp_queens.solvers.cubes import Cube
 
-MAX_WORKERS = 1024
 SOLO_SECONDS = 0.3
 """A count that one process finishes in this time is not worth starting others for."""
 

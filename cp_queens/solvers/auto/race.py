@@ -48,18 +48,24 @@ class Race:
         self._record: int | None = None
         self._leader: Entrant | None = None
         """The entrant that finished, or else the one that holds the record."""
-        self._is_over = False
+        self.is_over = False
         self._running: list[Entrant] = []
         self._failures: dict[str, Exception] = {}
-        deadline.statistics = Statistics()
+        self._finder = deadline.statistics.found_by
+        deadline.statistics = Statistics(found_by=self._finder)
 
     def answers(self, rounds: Iterable[Sequence[Entrant]]) -> Generator[Any, None, None]:
         """Each answer that scores more than all before it. A round begins when all in the round before have left."""
+        yield from self.opening(rounds)
+        if not self.is_over:
+            raise self._failure()
+
+    def opening(self, rounds: Iterable[Sequence[Entrant]]) -> Generator[Any, None, None]:
+        """The same, but it is no error if all leave."""
         for entrants in map(self._admitted, rounds):
             yield from self._round(entrants)
-            if self._is_over:
+            if self.is_over:
                 return
-        raise self._failure()
 
     def choice(self, rounds: Iterable[Sequence[Entrant]]) -> Solver:
         """The best solver to count with. The race goes on only until that is known, or the time is up."""
@@ -70,7 +76,7 @@ class Race:
                 for _ in answers:
                     if (fastest := self._fastest()) and all(each.seconds for each in self._running):
                         return fastest.solver
-            if self._is_over and self._leader:
+            if self.is_over and self._leader:
                 return self._leader.solver
             if left := [each for each in entrants if each.solver.name not in self._failures and each.limit is None]:
                 return max(left, key=lambda each: each.score).solver
@@ -91,7 +97,7 @@ class Race:
                 for answer in self._records(entrant, self._ask(entrant.solver, deadline)):
                     with nullcontext() if deadline is run else deadline.paused():  # the reader's time is not its own
                         yield answer
-                self._leader, self._is_over = entrant, True
+                self._leader, self.is_over = entrant, True
         except TimeoutError:
             if deadline is run or not deadline.expired:
                 raise
@@ -102,7 +108,7 @@ class Race:
     def _in_turns(self, entrants: Sequence[Entrant]) -> Generator[Any, None, None]:
         self._running = list(entrants)
         try:
-            while self._running and not self._is_over:
+            while self._running and not self.is_over:
                 with self._may_leave(entrant := min(self._running, key=self._charge)):
                     yield from self._turn(entrant)
         finally:
@@ -119,7 +125,7 @@ class Race:
             entrant.seconds += turns.advance(end - entrant.seconds)
             yield from self._records(entrant, turns.relay.results())
         if turns.relay.finished:
-            self._leader, self._is_over = entrant, True
+            self._leader, self.is_over = entrant, True
         elif not (entrant.can_pause or turns.stopwatch.phase == "translation"):
             self._stop(entrant)
 
@@ -141,7 +147,7 @@ class Race:
         for entrant.score, answer in scored:
             if self._record is None or entrant.score > self._record:
                 if entrant is not self._leader:
-                    self._leader = entrant
+                    self._leader, self._finder = entrant, entrant.solver.label
                     self._report(entrant)
                 self._record = entrant.score
                 yield answer
@@ -150,7 +156,9 @@ class Race:
         """The run gets the statistics of the leader, and the best bound of all."""
         shown, bounds = self._leader or entrant, (self._deadline.statistics.bound, entrant.statistics.bound)
         bound = max((each for each in bounds if each is not None), default=None)
-        self._deadline.statistics = replace(shown.statistics, solver=shown.solver.label, bound=bound)
+        self._deadline.statistics = replace(
+            shown.statistics, solver=shown.solver.label, bound=bound, found_by=self._finder
+        )
 
     def _admitted(self, entrants: Sequence[Entrant]) -> list[Entrant]:
         for entrant in entrants:

@@ -1,24 +1,28 @@
-"""The default solver: it lets our other solvers take turns. This file says which ones enter for each question.
+"""The default solver, which puts our other solvers to work. This file says which ones enter for each question.
 
 Most solvers are named, and not imported, because a small question ends before their turn.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import accumulate, chain, pairwise
 from typing import Any
 
+from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import Constraint, Sum
 from cp_queens.modelling.model import Model
-from cp_queens.runtime.deadline import Attempt, Deadline
+from cp_queens.runtime.deadline import Attempt, Deadline, Incumbent
+from cp_queens.runtime.garbage import no_collections
+from cp_queens.runtime.processes.workers import cores, pack
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.race import Ask, Entrant, Race
 from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.compiled.solver import Compiled
 from cp_queens.solvers.contract import Solver, as_solution, parts
 from cp_queens.solvers.limits import value_count
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.options import validate
+from cp_queens.solvers.registry import admits, as_solver
 
 SMALL = 10_000
 """With more domain values than this in all, the reference gets no turn."""
@@ -26,6 +30,10 @@ LARGE = 2500
 """With more than this, the kernel of local search is worth loading first."""
 REFERENCE_SECONDS = 0.12
 """A question is small if the reference answers it in less time than it takes to load a faster solver."""
+OPENING_SECONDS = 0.5
+"""So long may one solver try a small model in this process, before any other process starts."""
+OPENING_SIZE = 100_000
+"""A model whose pickle has more bytes is not small."""
 CHOOSING_SECONDS = 5.0
 """The longest race to choose the solver of a count that is split."""
 
@@ -63,9 +71,8 @@ def _reference(model: Model) -> Rounds:
         yield [Entrant(Backtrack(), limit=REFERENCE_SECONDS)]
 
 
-def _for_solving(model: Model) -> Rounds:
-    """For one solution, or the best. The first entrant is a guess, which may save loading the others."""
-    yield from _reference(model)
+def _in_turns(model: Model) -> Rounds:
+    """For one solution, or the best, with one thread. The first entrant is a guess, which may save loading others."""
     cpsat, compiled = Entrant(as_solver("cpsat"), can_pause=False), Entrant(Compiled())
     sat, local = Entrant(as_solver("sat")), Entrant(as_solver("local"))
     if _suits_the_kernel(model):
@@ -119,36 +126,92 @@ def _first(answers: Any) -> Any:
         return next(answers)
 
 
+def _raced(model: Model, rounds: Rounds, deadline: Deadline, must_finish: bool = False) -> Generator[Any, None, bool]:
+    """Yield each solution that beats the incumbent, which is also the hint. Returns whether the search is over."""
+    cost = model.cost
+
+    def ask(solver: Solver, turns: Deadline) -> Iterator[tuple[int, Incumbent]]:
+        hinted = model.copy()
+        hinted.hint = dict(zip(model.variables, deadline.incumbent.values)) if deadline.incumbent else model.hint
+        for each in [solver.solve(hinted, turns)] if cost is None else solver.improve(hinted, turns):
+            if each is not None:
+                solution = None if cost is None else as_solution(model, each)
+                found = Incumbent(0, each) if solution is None else Incumbent(solution[cost], solution.flat)
+                yield -found.cost, found
+
+    race = Race(model, ask, deadline)
+    with closing(race.answers(rounds) if must_finish else race.opening(rounds)) as answers:
+        for found in answers:
+            if deadline.incumbent is None or found.cost < deadline.incumbent.cost:
+                deadline.incumbent = found
+                yield found.values
+    return race.is_over
+
+
 @dataclass(frozen=True)
 class Auto(Solver):
-    """Lets the other solvers take turns, until one of them has the answer."""
+    """Runs the other solvers together, until one of them has the answer."""
 
     name = "auto"
     delegates = True
+    workers: int = field(default=0, metadata={"help": "how many cores it may use to solve; 0 is all of them"})
+    eager: bool = field(default=False, metadata={"help": "start every member at once, even on a tiny model"})
+    has_one_thread: bool = field(default=False, repr=False)
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+    def plain(self) -> Solver:
+        return replace(self, has_one_thread=True)
+
+    @property
+    def waits_by_the_clock(self) -> bool:
+        return not self.has_one_thread
+
+    def with_workers(self, workers: int) -> Solver:
+        return replace(self, workers=workers)
 
     def solve(self, model: Model, deadline: Deadline) -> Any:
-        race = Race(model, lambda solver, turns: [(0, solver.solve(model, turns))], deadline)
-        return _first(race.answers(_for_solving(model)))
+        with closing(self.improve(model, deadline)) as found:
+            return next(found, None)
 
     def sample(self, model: Model, seed: int, deadline: Deadline) -> Any:
         race = Race(model, lambda solver, turns: [(0, solver.sample(model, seed, turns))], deadline)
         return _first(race.answers(_for_sampling(model)))
 
-    def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
-        """A solver gets the best solution so far as its hint, each time that it begins."""
-        hint, cost = model.hint, model.cost
+    def improve(self, model: Model, deadline: Deadline) -> Generator[Any, None, None]:
+        """A short opening in this process, then the portfolio. Without one, the solvers take turns here."""
+        deadline.incumbent = None
+        if not self.eager and (yield from _raced(model, _reference(model), deadline)):
+            return
+        if not self.has_one_thread and (yield from self._in_parallel(model, deadline)):
+            return
+        yield from _raced(model, _in_turns(model), deadline, must_finish=True)
 
-        def ask(solver: Solver, turns: Deadline) -> Iterator[tuple[int, Sequence[int]]]:
-            hinted = model.copy()
-            hinted.hint = hint
-            for each in solver.improve(hinted, turns):
-                solution = as_solution(model, each)
-                yield -solution[cost], solution.flat
+    def _in_parallel(self, model: Model, deadline: Deadline) -> Generator[Any, None, bool]:
+        """Returns whether the search is over."""
+        wants_local = _suits_the_kernel(model)
+        if wants_local and not self.eager:
+            local = Entrant(as_solver("local"), limit=OPENING_SECONDS + len(model.variables) / 100_000)
+            if (yield from _raced(model, iter([[local]]), deadline)):
+                return True
+        try:
+            with no_collections():
+                packed = pack(model, "the model")
+        except InputError:
+            return False
+        if len(packed) < OPENING_SIZE and not (wants_local or self.eager):
+            guess = as_solver("cpsat") if model.objective is not None else _sat_and_cpsat(model)[0]
+            if (yield from _raced(model, iter([[Entrant(guess, limit=OPENING_SECONDS)]]), deadline)):
+                return True
+        from cp_queens.solvers.auto.members import roles
+        from cp_queens.solvers.auto.portfolio import Portfolio
 
-        with closing(Race(model, ask, deadline).answers(_for_solving(model))) as improvements:
-            for values in improvements:
-                hint = dict(zip(model.variables, values))
-                yield values
+        size = self.workers or cores()
+        able = [role for role in roles(model, size, wants_local) if admits(role.solver, model)]
+        portfolio = Portfolio(model, packed, able, size, deadline, self.eager)
+        yield from portfolio.improvements()
+        return portfolio.is_proved
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Any]:
         return self.project(model, list(model.declarations), deadline)

@@ -24,14 +24,14 @@ class Turns(Deadline):
         self.relay.start(work, Deadline(), unwind)
 
     def advance(self, seconds: float) -> float:
-        """Let the search run for a moment. Returns the time that it took. Loading counts in no limit."""
+        """Let the search run for a moment. Returns the time that it took, without loading."""
         start, before = perf_counter(), self.stopwatch.reading()
         self.relay.wait(min(seconds, POLL_SECONDS))
         after = self.stopwatch.reading()  # this stopwatch also runs between turns, so only the difference counts
         for phase in ("translation", "loading"):
-            self._run.stopwatch.spent[phase] += after[phase] - before[phase]
-            self._run.stopwatch.spent["search"] -= after[phase] - before[phase]
-        self._run.extend(loading := after["loading"] - before["loading"])
+            self._run.stopwatch.move(phase, after[phase] - before[phase])
+        loading = after["loading"] - before["loading"]
+        self._run.extend(0 if self._run.counts_loading else loading)
         return perf_counter() - start - loading
 
     def check(self) -> None:

@@ -50,6 +50,12 @@ class General:
         if best := self._follow_hint(main):
             yield best[: len(self.flat.domains)]
         for run, slices in self._turns(main):
+            if (
+                (shared := self.deadline.incumbent)
+                and self.flat.cost is not None
+                and (not best or shared.cost < best[-1])
+            ):
+                best = [*shared.values, shared.cost]
             if best is not None:
                 if self.flat.cost is None:
                     return

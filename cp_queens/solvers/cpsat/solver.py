@@ -12,6 +12,7 @@ from cp_queens.flat.model import FlatModel
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.garbage import no_collections
 from cp_queens.solvers.contract import Solver, Values, spell
 from cp_queens.solvers.cpsat.natives import NATIVES
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
@@ -124,7 +125,7 @@ class CpSat(Solver):
     def translate(self, model: Model, deadline: Deadline) -> "CpSatModel":
         with deadline.timing("loading"):
             from cp_queens.solvers.cpsat.translation import CpSatModel
-        with deadline.timing("translation"):
+        with deadline.timing("translation"), no_collections():
             translation = CpSatModel(FlatModel(model, NATIVES.takes, deadline.check), deadline)
             translation.steer(model.phases, model.hint)
         proto = translation.model.proto

@@ -35,4 +35,4 @@ class Smt(LibrarySolver):
             return rows[0] if rows else None
 
         if (first := search.following(model.hint) or search.first()) is not None:
-            yield from bisect_cost(model, first, ask, search.deadline.statistics)
+            yield from bisect_cost(model, first, ask, search.deadline)

@@ -9,6 +9,8 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.solve import solutions, solve
 from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.auto.solver import Auto
+from cp_queens.solvers.registry import one_thread
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,14 @@ class Asker:
         try:
             return ask(self.solver)
         except LimitError:
-            return ask("auto")
+            return ask(Auto().plain())
 
     def one(self, model: Model) -> Solution | None:
         """A solution, the best if there is an objective; or None if there is none."""
         try:
-            result = solve(model, solver=self.solver, time_limit=self._seconds)
+            result = solve(model, solver=one_thread(self.solver), time_limit=self._seconds)
         except LimitError:
-            result = solve(model, time_limit=self._seconds)
+            result = solve(model, solver=Auto().plain(), time_limit=self._seconds)
         if not result.complete:
             raise TimeoutError("the time limit was reached")
         return result.solution

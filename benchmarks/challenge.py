@@ -1,0 +1,105 @@
+"""Runs solvers on problems of real size, one run at a time, and prints a Markdown table.
+
+    python -m benchmarks.challenge FOLDER
+
+The folder holds `challenge/` with its `results.json` (MiniZinc Challenge problems), and `roster/`. They are not ours
+to ship. A time limit covers the search and the translation, and not the reading of the model.
+"""
+
+import argparse
+import csv
+import json
+import statistics
+import sys
+import time
+import warnings
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+from cp_queens import Max, Model, Sum, load_model, solve
+from cp_queens.inputs.minizinc.flattening import MznFile
+
+SOLVERS = ("auto", "cpsat:num_workers=8,cp_model_presolve=true")
+SHIFTS = "ELN"
+
+
+def roster(folder: Path) -> Model:
+    """A ward for four weeks. Each nurse that a shift lacks costs 10,000."""
+    nurses, cover, requests = (
+        list(csv.DictReader((folder / f"{name}.csv").read_text().splitlines()))
+        for name in ("nurses", "cover", "requests")
+    )
+    model, days = Model("ward"), 1 + max(int(row["day"]) for row in cover)
+    x = model.bool_vars("x", (len(nurses), days, len(SHIFTS)))
+    works, place = x.sum(axis=2), {row["nurse"]: i for i, row in enumerate(nurses)}
+    model.add(works <= 1, works.sum(axis=1) <= [int(row["max_shifts"]) for row in nurses])
+    model.add(works[:, day : day + 6].sum(axis=1) <= 5 for day in range(days - 5))
+    model.add(x[:, :-1, late] + x[:, 1:, early] <= 1 for late, early in [(2, 0), (2, 1), (1, 0)])
+    lacking = Sum(Max(0, int(row["need"]) - x[:, int(row["day"]), SHIFTS.index(row["shift"])].sum()) for row in cover)
+    asked = Sum(int(row["weight"]) * works[place[row["nurse"]], int(row["day"])] for row in requests)
+    split = Sum(abs(works[:, day] - works[:, day + 1]).sum() for day in range(5, days - 1, 7))
+    model.minimize(10_000 * lacking + asked + 2 * split)
+    return model
+
+
+def timed_load(folder: Path, entry: dict[str, Any]) -> tuple[Model, float]:
+    """The model, and the time to read its FlatZinc over the time that MiniZinc took to write it."""
+    marks: list[float] = []
+    flatten = MznFile._flatten
+
+    def timed(*arguments: Any) -> Any:
+        marks.append(time.perf_counter())
+        text = flatten(*arguments)
+        marks.append(time.perf_counter())
+        return text
+
+    with patch.object(MznFile, "_flatten", timed):
+        model = load_model(folder / entry["model"], data=entry["data"] and folder / entry["data"])
+    return model, (time.perf_counter() - marks[-1]) / (marks[-1] - marks[-2])
+
+
+def contradicts(result: Any, entry: dict[str, Any]) -> bool:
+    sign, best = -1 if entry["goal"] == "maximize" else 1, entry["best"]
+    if result.status == "unsatisfiable" or entry["proved"] == "unsatisfiable":
+        return bool(result) if entry["proved"] == "unsatisfiable" else best is not None or entry["goal"] == "satisfy"
+    is_beaten = best is not None and result.bound is not None and sign * best < sign * result.bound
+    return is_beaten or bool(entry["proved"] and result.objective is not None and sign * result.objective < sign * best)
+
+
+def cell(result: Any) -> str:
+    value = result.status if result.objective is None else f"{result.objective}{', proved' * result.complete}"
+    return f"{value} ({result.seconds:.1f} s)" if result.complete else str(value)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--solver", action="append")
+    parser.add_argument("--time-limit", type=float, default=10)
+    parser.add_argument("--only", nargs="*", default=[""], help="run the problems whose names contain one of these")
+    arguments = parser.parse_args()
+    warnings.simplefilter("ignore")
+    solvers, folder = arguments.solver or SOLVERS, arguments.folder / "challenge"
+    entries = [each for each in json.loads((folder / "results.json").read_text()) if "cpsat8" in each]
+    print("| problem | " + " | ".join(f"`{solver}`" for solver in solvers) + " |\n|" + " --- |" * (len(solvers) + 1))
+    ratios, rows = [], []
+    for entry in (each for each in entries if any(part in each["name"] for part in arguments.only)):
+        model, ratio = timed_load(folder, entry)
+        rows.append([solve(model, solver=solver, time_limit=arguments.time_limit) for solver in solvers])
+        ratios.append(ratio)
+        print(f"| {entry['name']} | {' | '.join(map(cell, rows[-1]))} |", flush=True)
+        if any(contradicts(result, entry) for result in rows[-1]):
+            sys.exit(f"an answer to {entry['name']} contradicts results.json")
+    for title, test in {"finished": lambda r: r.complete, "found nothing": lambda r: r.status == "unknown"}.items():
+        print(f"| {title} | {' | '.join(str(sum(map(test, column))) for column in zip(*rows))} |")
+    if ratios:
+        print(
+            f"\nReading FlatZinc takes {statistics.geometric_mean(ratios):.2f} of MiniZinc's time, as a geometric mean."
+        )
+    for solver in (*solvers, "mip"):
+        print(f"The ward, `{solver}`: {cell(solve(roster(arguments.folder / 'roster'), solver=solver, time_limit=15))}")
+
+
+if __name__ == "__main__":
+    main()

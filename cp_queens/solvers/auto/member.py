@@ -1,0 +1,74 @@
+"""What a member of the portfolio runs, in its own process."""
+
+import gc
+import pickle
+import threading
+from queue import SimpleQueue
+from typing import Any, NamedTuple
+
+import cp_queens.inputs.own_modules  # noqa: F401 (it lets a worker import the modules beside a model file)
+from cp_queens.modelling.model import Model
+from cp_queens.runtime.deadline import Deadline, Incumbent
+from cp_queens.runtime.garbage import no_collections
+from cp_queens.runtime.processes.channel import Channel
+from cp_queens.runtime.statistics import Statistics
+from cp_queens.solvers.contract import Solver, as_solution
+
+REPORT_SECONDS = 0.05
+
+
+class Question(NamedTuple):
+    model: bytes
+    solver: Solver
+    best: Incumbent | None
+
+
+class Bound(NamedTuple):
+    cost: int
+
+
+class Finished(NamedTuple):
+    """The search has ended by itself, so there is no solution that is better than all the known ones."""
+
+    statistics: Statistics
+    translation_seconds: float
+
+
+def serve(channel: Channel) -> None:
+    """Each solution is sent as an `Incumbent`, and the parent sends those of the other members in the same way."""
+    questions = SimpleQueue[tuple[Question, Deadline]]()
+
+    def listen() -> None:
+        for message in channel.messages:
+            if isinstance(message, Question):
+                questions.put((message, deadline := Deadline()))
+            deadline.incumbent = message.best if isinstance(message, Question) else message
+
+    threading.Thread(target=listen, daemon=True).start()
+    gc.set_threshold(50_000)  # a translation makes many objects and little garbage
+    while True:
+        _answer(*questions.get(), channel)
+
+
+def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
+    with no_collections():
+        model: Model = pickle.loads(question.model)
+    if deadline.incumbent is not None:
+        model.hint = dict(zip(model.variables, deadline.incumbent.values))
+    done = threading.Event()
+    (reporter := threading.Thread(target=_report_bounds, args=(deadline, channel, done), daemon=True)).start()
+    solver, cost = question.solver, model.cost
+    found: Any = [solver.solve(model, deadline)] if cost is None else solver.improve(model, deadline)
+    for solution in (as_solution(model, each) for each in found if each is not None):
+        channel.send(Incumbent(0 if cost is None else solution[cost], solution.flat))
+    done.set()
+    reporter.join()
+    channel.send(Finished(deadline.statistics, deadline.stopwatch.spent["translation"]))
+
+
+def _report_bounds(deadline: Deadline, channel: Channel, done: threading.Event) -> None:
+    """A solver only writes its bound into the statistics."""
+    reported = None
+    while not done.wait(REPORT_SECONDS):
+        if (bound := deadline.statistics.bound) is not None and bound != reported:
+            channel.send(Bound(reported := bound))

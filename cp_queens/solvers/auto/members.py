@@ -1,0 +1,60 @@
+"""Which solvers make up the portfolio for a model, and how much time each gets at first."""
+
+import warnings
+from dataclasses import dataclass
+
+from cp_queens.modelling.expressions import Constraint, kind_of
+from cp_queens.modelling.globals import GLOBALS
+from cp_queens.modelling.globals.predicate import Predicate
+from cp_queens.modelling.linear import linear
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.registry import as_solver
+
+FINDER_THREADS = 8
+"""With this many, CP-SAT has neighbourhood search and follows the model's search order, even on fewer cores."""
+NO_NEIGHBOURHOODS = "use_lns=false,use_rins_lns=false,use_feasibility_pump=false"
+"""CP-SAT presolves each neighbourhood, and one of them can end the whole search. So a trusted member has none."""
+
+
+@dataclass(frozen=True)
+class Role:
+    solver: Solver
+    share: float
+    """How much processor time it gets, compared with the others."""
+    is_trusted: bool = True
+    """Any member may find a solution, because the oracle checks it. Only a trusted one proves anything."""
+    joins_after: float = 0.0
+    """In seconds, unless a core is free earlier. To start a member costs time that a short run needs for itself."""
+    takes_over: bool = False
+    """CP-SAT cannot be told of a solution while it runs. So this member waits for one that `cpsat` does not have."""
+
+
+def roles(model: Model, cores: int, wants_local: bool) -> list[Role]:
+    """The most promising first."""
+    with warnings.catch_warnings(action="ignore"):  # presolve is unsafe, so this member is not trusted
+        finder = as_solver(f"cpsat:num_workers={max(FINDER_THREADS, cores // 2)},cp_model_presolve=true")
+    prover = as_solver(f"cpsat:num_workers={cores // 2},{NO_NEIGHBOURHOODS}" if cores > 3 else "cpsat:random_seed=2")
+    is_linear = _is_linear(model)
+    chosen = [
+        Role(as_solver("cpsat"), 1.0),
+        Role(finder, 1.5, is_trusted=False),
+        Role(as_solver("compiled"), 0.6, joins_after=2.0 * is_linear),
+        Role(as_solver("sat"), 0.4 if model.objective is not None else 1.0, joins_after=3.0 if is_linear else 1.0),
+        Role(as_solver("mip"), 6.0 if is_linear else 0.2, joins_after=0.0 if is_linear else 10.0),
+        Role(as_solver("local"), 2.0 if wants_local else 0.1, False, joins_after=0.0 if wants_local else 15.0),
+        *[Role(prover, 1.5, takes_over=True)] * (model.objective is not None),
+    ]
+    return sorted(chosen, key=lambda role: -role.share)
+
+
+def _is_linear(model: Model) -> bool:
+    """Whether it minimises a long sum over mostly booleans, with no global constraint. A relaxation is tight there."""
+    if model.cost is None or len(linear(model.cost).weights) < 10:
+        return False
+    booleans = sum(each.size for each in model.declarations.values() if len(each.domain) <= 2)
+    structured = {
+        kind for kind in GLOBALS if issubclass(kind, Constraint) and kind.decompose is not Constraint.decompose
+    }
+    has_structure = any(kind_of(each) in (*structured, Predicate) for each in model.constraints)
+    return 3 * booleans >= 2 * len(model.variables) and not has_structure

@@ -1,0 +1,151 @@
+"""The default solver's members, each in its own process."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from itertools import islice
+
+import psutil
+import pytest
+
+from cp_queens import Backtrack, InputError, Predicate, load_model, queens, solve
+from cp_queens.harness.verify.random_models import random_models
+from cp_queens.modelling.oracle import brute_force
+from cp_queens.solvers.auto import members, portfolio
+from cp_queens.solvers.auto import solver as auto
+from cp_queens.solvers.auto.members import Role
+
+FAULTY = """
+import os, time
+from cp_queens import Backtrack
+
+class Dies(Backtrack):
+    def improve(self, model, deadline):
+        os.abort()
+
+class Lies(Backtrack):
+    def improve(self, model, deadline):
+        deadline.statistics.bound = 0
+        yield [0] * len(model.variables)
+
+class GivesUpEarly(Backtrack):
+    def improve(self, model, deadline):
+        deadline.statistics.bound = 1000
+        time.sleep(0.2)
+        yield next(super().improve(model, deadline))
+
+class Spins(Backtrack):
+    def improve(self, model, deadline):
+        while True:
+            pass
+"""
+
+
+@pytest.fixture
+def cast(monkeypatch, tmp_path):
+    """`cast(Lies=True)` makes that the only faulty member, as a trusted one, beside the given solvers."""
+    (tmp_path / "faulty_members.py").write_text(FAULTY)
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(auto, "SMALL", 0)
+    monkeypatch.setattr(auto, "OPENING_SIZE", 0)
+
+    def choose(*sound, **trusted):
+        faulty = [Role(getattr(__import__("faulty_members"), name)(), 1, flag) for name, flag in trusted.items()]
+        monkeypatch.setattr(members, "roles", lambda *_: [*faulty, *(Role(each, 1, joins_after=0.5) for each in sound)])
+
+    return choose
+
+
+def children():
+    return set(psutil.Process().children(recursive=True))
+
+
+@pytest.mark.parametrize("faulty", [{"Dies": True}, {"Lies": True}, {"GivesUpEarly": False}, {"Spins": True}])
+def test_a_faulty_member_does_not_change_the_answer(cast, faulty):
+    cast(Backtrack(inference="arc"), **faulty)
+    before, result = children(), solve(load_model("golomb", 5), workers=1)
+    assert (result.status, result.objective, result.proved_by) == ("optimal", 11, "backtrack:inference=arc")
+    assert children() <= before
+
+
+def test_the_solvers_take_turns_here_if_every_member_is_lost(cast):
+    cast(Dies=True)
+    assert solve(load_model("golomb", 5)).objective == 11
+
+
+def test_with_one_worker_each_member_runs_and_the_others_wait(cast, monkeypatch):
+    cast(Spins=True)
+    monkeypatch.setattr(members, "roles", lambda *_, spinning=members.roles(): spinning * 3)
+    running, share_cores = [], portfolio.share_cores
+
+    def watched(shares, cores):
+        share_cores(shares, cores)
+        running.append([each for each in shares if not each._is_paused])
+        if len({each for turn in running for each in turn}) == 3:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(portfolio, "share_cores", watched)
+    with pytest.raises(KeyboardInterrupt):
+        solve(load_model("golomb", 5), workers=1)
+    assert set(map(len, running)) == {1}
+
+
+def test_a_model_that_fits_in_memory_only_once_gets_one_member(cast, monkeypatch):
+    cast(Backtrack(), Backtrack(inference="arc"))
+    monkeypatch.setattr("cp_queens.runtime.processes.sharing.free_megabytes", lambda: 1)
+    counts, share_cores = set(), portfolio.share_cores
+    monkeypatch.setattr(portfolio, "share_cores", lambda shares, n: (counts.add(len(shares)), share_cores(shares, n)))
+    assert solve(load_model("golomb", 5)).objective == 11 and counts == {1}
+
+
+def test_all_members_together_agree_with_brute_force(monkeypatch):
+    monkeypatch.setattr(portfolio, "_spare", spare := [])
+    try:
+        for model in [case.build() for case in islice(random_models(2), 25) if case.small]:
+            costs = [0 if model.cost is None else each[model.cost] for each in brute_force(model)]
+            result = solve(model, solver="auto:eager=true")
+            assert result.complete and bool(result) == bool(costs)
+            assert not (costs and model.cost is not None) or result.solution[model.cost] == min(costs)
+            assert "presolve=true" not in (result.proved_by or "")
+    finally:
+        for worker in spare:
+            worker.close()
+
+
+def test_an_error_in_a_predicate_reaches_the_caller_and_a_lock_stays_here(cast):
+    cast(Backtrack())
+    model, lock = queens(5), threading.Lock()
+    with pytest.raises(ZeroDivisionError):
+        solve(model.given(Predicate(lambda v: 1 / (v - v), [model["q"][0]])))
+    assert solve(model.given(Predicate(lambda v: not lock.locked() and v == 3, [model["q"][0]]))).solution["q"][0] == 3
+
+
+def test_a_gap_ends_the_search_with_a_solution_that_is_not_called_optimal(cli):
+    result = solve(load_model("golomb", 11), gap=0.8)
+    assert (result.status, result.within_gap, result.proved_by) == ("solved", True, None) and result.found_by
+    assert 0 < result.objective - result.bound <= 0.8 * result.objective
+    assert solve(load_model("golomb", 5), gap=0).status == "optimal"
+    outcome = cli("solve", 11, "--model", "golomb", "--gap", 0.8, "--workers", 1, "--json")
+    assert (outcome.code, outcome.json["status"]) == (0, "solved")
+
+
+@pytest.mark.parametrize("options", [{"gap": -1}, {"gap": "1%"}, {"workers": 0}, {"workers": 2, "solver": "sat"}])
+def test_bad_options(options):
+    with pytest.raises(InputError, match=r"gap|workers"):
+        solve(queens(4), **options)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+def test_no_member_outlives_the_command(number):
+    command = [sys.executable, "-m", "cp_queens", "solve", "14", "--model", "golomb"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        while len(started := psutil.Process(process.pid).children(recursive=True)) < 6:
+            time.sleep(0.1)
+        process.send_signal(number)
+        printed = process.stdout.read()
+    assert psutil.wait_procs(started, timeout=30)[1] == []
+    assert number == signal.SIGKILL or (process.returncode == 130 and "not proved best" in printed)
