@@ -30,11 +30,15 @@ from .modelling.globals.if_then_else import IfThenElse as IfThenElse
 from .modelling.globals.increasing import Increasing as Increasing
 from .modelling.globals.inverse import Inverse as Inverse
 from .modelling.globals.lex import LexLessEq as LexLessEq
+from .modelling.globals.lex_chain import LexChain as LexChain
 from .modelling.globals.n_values import NValues as NValues
 from .modelling.globals.no_overlap import NoOverlap as NoOverlap
+from .modelling.globals.no_overlap_2d import NoOverlap2D as NoOverlap2D
 from .modelling.globals.predicate import Predicate as Predicate
 from .modelling.globals.regular import Regular as Regular
+from .modelling.globals.routes import Routes as Routes
 from .modelling.globals.table import Table as Table
+from .modelling.globals.value_precedence import ValuePrecedence as ValuePrecedence
 from .modelling.model import Model as Model
 from .modelling.solution import Solution as Solution
 from .questions.check.checking import check as check

@@ -1,6 +1,8 @@
 """Colour the nodes of a graph with the fewest colours, so that the two ends of each edge differ."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from cp_queens import Model, ModelError, Solution
 
@@ -21,3 +23,9 @@ def build(*, nodes: int = 6, edges: Sequence[Sequence[int]] = WHEEL) -> Model:
 def show(solution: Solution) -> str:
     colours = solution["colour"]
     return "\n".join(f"colour {k}: nodes {[i for i, c in enumerate(colours) if c == k]}" for k in sorted(set(colours)))
+
+
+def read(path: Path) -> dict[str, Any]:
+    from formats.graphs import graph
+
+    return graph(path)

@@ -1,6 +1,8 @@
 """Job shop: each job's tasks run in order, each machine runs one task at a time, and all end as early as they can."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -31,3 +33,9 @@ def build(
 
 def show(solution: Solution) -> str:
     return "\n".join(f"job {job} starts its tasks at {list(times)}" for job, times in enumerate(solution["start"]))
+
+
+def read(path: Path) -> dict[str, Any]:
+    from formats.shops import job_shop
+
+    return job_shop(path)

@@ -1,6 +1,8 @@
 """Project scheduling: tasks share limited resources, some must wait for others, and all end as early as they can."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from cp_queens import Cumulative, Model, ModelError, Solution
 
@@ -31,3 +33,9 @@ def build(
 def show(solution: Solution) -> str:
     starts = solution["start"]
     return "\n".join(f"at {t}, start {[i for i, s in enumerate(starts) if s == t]}" for t in sorted(set(starts)))
+
+
+def read(path: Path) -> dict[str, Any]:
+    from formats.projects import project
+
+    return project(path)

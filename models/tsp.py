@@ -1,6 +1,8 @@
 """The travelling salesperson: the shortest round trip through all cities."""
 
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from cp_queens import Circuit, Element, Model, ModelError, Solution, Sum
 
@@ -22,3 +24,9 @@ def show(solution: Solution) -> str:
     for _ in solution["following"]:
         trip.append(solution["following"][trip[-1]])
     return " -> ".join(map(str, trip))
+
+
+def read(path: Path) -> dict[str, Any]:
+    from formats.tours import tour
+
+    return tour(path)

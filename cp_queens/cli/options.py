@@ -8,7 +8,8 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from cp_queens.inputs.data import parse_param, read_data
+from cp_queens.inputs.data import parse_param
+from cp_queens.inputs.gallery import load_data
 from cp_queens.inputs.queens import require_size
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, LimitError
@@ -33,7 +34,9 @@ def _model_option(name: str, metavar: str, text: str) -> Any:
 
 ModelName = Annotated[str | None, _model_option("--model", "NAME|FILE", "A gallery model, or a .py, .mzn, .fzn file.")]
 Params = Annotated[list[str] | None, _model_option("--param", "KEY=VALUE", "Passed to the model. Repeatable.")]
-DataFile = Annotated[str | None, _model_option("--data", "FILE", "A .json or .dzn file of the model's parameters.")]
+DataFile = Annotated[
+    str | None, _model_option("--data", "FILE", "The model's parameters: JSON, .dzn or its own format.")
+]
 Place = Annotated[list[str] | None, _model_option("--place", "SQUARES", "Must hold a queen, as in b4.")]
 Block = Annotated[list[str] | None, _model_option("--block", "SQUARES", "Must stay empty, as in a1,c3.")]
 Where = Annotated[list[str] | None, _model_option("--where", "TEXT", 'A constraint, as in "q[0] < q[1]".')]
@@ -49,7 +52,7 @@ def recipe_of(
     where: Where = None,
     board: BoardFile = None,
 ) -> Recipe:
-    params, values = parse_params(param or ()), None if data is None else read_data(data)
+    params, values = parse_params(param or ()), load_data(model or "queens", data)
     return Recipe(model, params, place or (), block or (), where or (), board, values, typed_params(param or ()))
 
 

@@ -1,7 +1,7 @@
 """The `solve` command."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from time import perf_counter
@@ -23,6 +23,8 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.solvers.registry import as_solver
 from cp_queens.views import formats, terminal
+from cp_queens.views.draw import draw
+from cp_queens.views.pictures.solution import NEEDS, can_draw
 from cp_queens.views.progress import status_line
 
 
@@ -33,7 +35,7 @@ def solve(
     every: Annotated[bool, Option("--all", help="Print every solution.")] = False,
     limit: Annotated[int | None, Option(min=1, metavar="K", help="Print the first K solutions.")] = None,
     seed: Annotated[int | None, Option(help="Pick a random solution, the same for the same seed.")] = None,
-    format: Annotated[formats.Format, Option(help="How to print a board.")] = "board",
+    format: Annotated[formats.Format, Option(help="How to print a solution. svg draws it.")] = "board",
     solver: options.SolverName = "auto",
     time_limit: options.TimeLimit = None,
     over: options.Over = None,
@@ -50,10 +52,7 @@ def solve(
         options.parse_over(over),
     )
     extended, kept = projection(model, names)
-    if format != "board":
-        if model.board is None or (kept is not None and not model.board.names <= set(kept)):
-            raise ModelError(f"--format {format} needs a model with a board, and --over must keep its variables")
-        formats.require_drawable(model.board.rows, model.board.columns, format)
+    _require_format(model, format, list(model.declarations) if kept is None else kept, every or (limit or 0) > 1)
     if every or limit:
         if seed is not None:
             raise InputError("--seed picks one solution, so it does not go with --all or --limit")
@@ -98,6 +97,18 @@ def solve(
         reason = "interrupted" if interrupted else result.stats.get("gave_up", "the time limit was reached")
         _remark(f"Incomplete: {reason}." + ("" if found else " Whether there is a solution is unknown."), format)
     return exit_code(is_answered, interrupted)
+
+
+def _require_format(model: Model, format: str, names: Sequence[str], is_listing: bool) -> None:
+    if format == "board":
+        return
+    if model.board is not None and model.board.names <= set(names):
+        formats.require_drawable(model.board.rows, model.board.columns, format)
+    elif format != "svg" or not can_draw(model, [name for name in names if name in model]):
+        needs = NEEDS if format == "svg" else "a model with a board"
+        raise ModelError(f"--format {format} needs {needs}, and --over must keep its variables")
+    elif is_listing:
+        raise InputError("without a board, --format svg draws one solution, so it does not go with --all or --limit")
 
 
 def _watched(ask: Callable[..., SolveResult], model: Model, deadline: Deadline) -> SolveResult:
@@ -170,6 +181,11 @@ def _print_json(listing: Listing) -> None:
 
 
 def _print(model: Model, solutions: Iterable[Solution], format: str) -> None:
+    if format == "svg":
+        solutions = list(solutions)
+        if len(solutions) == 1 and (model.picture or not solutions[0].board):
+            terminal.write(draw(solutions[0], "svg"))
+            return
     if format != "board":
         terminal.results().writelines(formats.document(map(model.position, solutions), format))
         return

@@ -20,6 +20,7 @@ from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.tasks import Tasks
 from cp_queens.modelling.linear import linear_constraint
 from cp_queens.modelling.model import Model
 
@@ -49,6 +50,8 @@ def flattened(model: Model, is_native: IsNative, check: Callable[[], object], si
 
 def _is_growing(constraint: Constraint) -> bool:
     """A `NoOverlap` with a fixed task narrows the starts of the others, so the estimate needs its decomposition."""
+    if isinstance(constraint, Tasks) and constraint.constants():  # optional tasks, or setups
+        return False
     if kind_of(constraint) is NoOverlap and isinstance(constraint, NoOverlap):
         scopes = {frozenset(start.scope) for start in constraint.starts}
         return len(scopes) == len(constraint.starts) and all(scopes)

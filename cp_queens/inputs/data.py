@@ -2,20 +2,33 @@
 
 import ast
 import json
+import os
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from enum import Enum
-from numbers import Integral
 from os import PathLike
 from typing import Any, get_args
 
-from cp_queens.inputs.files import read_text
+from cp_queens.inputs.decoding import decode
+from cp_queens.inputs.files import read_bytes, read_text
 from cp_queens.inputs.json_text import parse_json
 from cp_queens.inputs.minizinc.dzn import read_dzn
-from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.errors import InputError, OperandError
+from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.notation import parse_value
 
 MAX_BYTES = 20_000_000
+
+
+def is_dzn(source: Any) -> bool:
+    return str(source).lower().endswith(".dzn")
+
+
+def is_json(source: Any) -> bool:
+    """By its name or its first character. A pipe can be read only once, so it is taken to hold JSON."""
+    if not isinstance(source, str | PathLike) or str(source).lower().endswith(".json") or not os.path.isfile(source):
+        return True
+    return (decode(read_bytes(source, MAX_BYTES)) or "").lstrip().startswith("{")
 
 
 def read_data(source: Any) -> dict[str, Any]:
@@ -25,7 +38,7 @@ def read_data(source: Any) -> dict[str, Any]:
     if not isinstance(source, str | PathLike):
         raise InputError(f"data must be the path of a JSON file, or a dict, not {source!r:.60}")
     text = read_text(source, MAX_BYTES)
-    if str(source).lower().endswith(".dzn"):
+    if is_dzn(source):
         return read_dzn(text, str(source))
     try:
         data = parse_json(text, parse_constant=_refuse)
@@ -64,14 +77,19 @@ class _Words(ast.NodeTransformer):
         return ast.Constant({"true": True, "false": False}.get(node.id.lower(), node.id))
 
 
-def require_type(place: str, value: Any, kind: Any) -> None:
-    """`kind` is `int`, `str`, or a `Sequence` of such a kind."""
+def as_type(place: str, value: Any, kind: Any) -> Any:
+    """The value in plain lists and ints. `kind` is `int`, `str`, or a `Sequence` of such a kind."""
     if inner := get_args(kind):
         if not isinstance(value, Collection) or isinstance(value, str | Mapping):
             raise InputError(f"{place} must be a list, not {value!r:.40}")
-        for i, item in enumerate(value):
-            require_type(f"{place}[{i}]", item, inner[0])
-    elif kind is int and (isinstance(value, bool) or not isinstance(value, Integral)):
+        if inner[0] is int and all(type(item) is int for item in value):
+            return list(value)
+        return [as_type(f"{place}[{i}]", item, inner[0]) for i, item in enumerate(value)]
+    if kind is int:
+        with suppress(OperandError):
+            if not isinstance(value, bool):
+                return as_int(value, place)
         raise InputError(f"{place} must be a whole number, not {value!r:.40}")
-    elif kind is str and not isinstance(value, str | Enum):
+    if kind is str and not isinstance(value, str | Enum):
         raise InputError(f"{place} must be text in quotes, not {value!r:.40}")
+    return value

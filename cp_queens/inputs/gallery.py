@@ -11,7 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cp_queens.inputs.data import read_data, require_type
+from cp_queens.inputs.data import as_type, is_dzn, is_json, read_data
 from cp_queens.inputs.minizinc.dzn import Assigned
 from cp_queens.inputs.minizinc.model_file import SUFFIXES, MiniZincFile
 from cp_queens.inputs.own_modules import OwnModules
@@ -59,6 +59,8 @@ class Definition:
     show: Callable[..., Any] | None = None
     in_gallery: bool = False
     modules: OwnModules | None = None
+    picture: Callable[..., Any] | None = None
+    read: Callable[..., Any] | None = None
 
     @staticmethod
     def load(source: str | PathLike[str]) -> "Definition":
@@ -76,8 +78,31 @@ class Definition:
             module, own = run_file(path)
         if not callable(build := getattr(module, "build", None)):
             raise ModelError(f"{path} must define a function `build(...) -> Model`")
-        show = getattr(module, "show", None)
-        return Definition(str(source), build, show if _takes_one(show) else None, not _is_file(source), own)
+        show, picture, read = (_hook(module, name) for name in ("show", "picture", "read"))
+        return Definition(str(source), build, show, not _is_file(source), own, picture, read)
+
+    def reads(self, source: Any) -> bool:
+        """Whether a data file is one for the model's own `read`."""
+        return self.read is not None and not is_json(source) and not (self.in_gallery and is_dzn(source))
+
+    def data(self, source: Any) -> dict[str, Any]:
+        """The arguments that a data file holds."""
+        if self.read is None or not self.reads(source):
+            return read_data(source)
+        data = self._run(partial(self.read, Path(source)))
+        if not isinstance(data, Mapping) or not all(isinstance(key, str) for key in data):
+            raise ModelError(f"{self.source}: read() must return a dict of build's arguments, not {data!r:.60}")
+        return dict(data)
+
+    def _run(self, function: Callable[[], Any]) -> Any:
+        """Call one of the file's functions."""
+        with guarded(self.source), self.modules.importable() if self.modules else nullcontext():
+            try:
+                return function()
+            except (Exception, SystemExit) as error:
+                if isinstance(error, InputError) and not _is_file(self.source):
+                    raise
+                raise ModelError(describe_error(error)) from error
 
     @property
     def _signature(self) -> Mapping[str, inspect.Parameter]:
@@ -140,26 +165,22 @@ class Definition:
             how = "as N, " * (size is not None and size.name == missing[0]) + "in --data or with --param"
             raise InputError(f"{self.source} needs a value for {', '.join(map(repr, missing))} ({how}); {takes}")
         for key, value in given.items() if example else ():
-            require_type(f"{self.source}: {key}", value, keys[key].annotation)
+            given[key] = as_type(f"{self.source}: {key}", value, keys[key].annotation)
         return partial(self.build, *first, **given)
 
     def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:
-        build, source = self.bind(n, params, data), self.source
-        with guarded(source), self.modules.importable() if self.modules else nullcontext():
-            try:
-                model = build()
-            except (Exception, SystemExit) as error:
-                if isinstance(error, InputError) and not _is_file(source):
-                    raise
-                raise ModelError(describe_error(error)) from error
+        model, source = self._run(self.bind(n, params, data)), self.source
         if not isinstance(model, Model):
             raise ModelError(f"{source}: build() must return a Model, but returned {model!r:.60}")
         if model.name in ("model", "queens"):
             model.name = Path(source).stem
         model.rule_count = len(model.constraints)
-        if self.show is not None:
+        hooks = {name: hook for name in ("show", "picture") if (hook := getattr(self, name))}
+        if hooks:
             model = model.copy()  # the file may return the same model again
-            model.show = Show(self.show, source, tuple(model.declarations))
+            vars(model).update(
+                {name: Show(hook, source, tuple(model.declarations), name) for name, hook in hooks.items()}
+            )
         return model
 
 
@@ -198,13 +219,13 @@ class _MiniZincDefinition(Definition):
             return build()  # type: ignore[no-any-return]
 
 
-def _takes_one(function: Any) -> bool:
-    """Whether it can be called with a solution. A file may have another use for the name `show`."""
+def _hook(module: object, name: str) -> Any:
+    """The file's function of that name, if it takes one argument. A file may have another use for the name."""
     try:
-        inspect.signature(function).bind(None)
-    except (TypeError, ValueError):
-        return False
-    return True
+        inspect.signature(function := getattr(module, name)).bind(None)
+    except (AttributeError, TypeError, ValueError):
+        return None
+    return function
 
 
 def _declared(parameter: inspect.Parameter) -> str:
@@ -217,10 +238,17 @@ def _declared(parameter: inspect.Parameter) -> str:
 def load_model(source: str | PathLike[str], n: int | None = None, /, **params: Any) -> Model:
     """Build a gallery model, the model in a Python file that defines `build(...)`, or a .mzn or .fzn file.
 
-    `data` names a JSON or .dzn file whose keys are more arguments, unless `build` has its own parameter of that name.
+    `data` names a file with more arguments, unless `build` has its own parameter of that name.
     """
     definition, path = Definition.load(source), params.get("data")
     own = "data" in definition.keys or (definition.takes_any_key and not str(path).lower().endswith(".json"))
     own = own and not (isinstance(definition, _MiniZincDefinition) and isinstance(path, str | PathLike))
     path = None if own else params.pop("data", None)
-    return definition.model(n, params, None if path is None else read_data(path))
+    return definition.model(n, params, None if path is None else definition.data(path))
+
+
+def load_data(model: str | PathLike[str], source: Any) -> Data:
+    """The arguments that a data file holds for a model. The model's file is run only if its `read` may be needed."""
+    if source is None:
+        return None
+    return read_data(source) if is_json(source) else Definition.load(model).data(source)

@@ -1,4 +1,4 @@
-"""A model file's `show(solution)`. It travels with the model and with each solution."""
+"""A model file's `show(solution)` or `picture(solution)`. It travels with the model and with each solution."""
 
 import pickle
 import warnings
@@ -12,15 +12,18 @@ from cp_queens.modelling.solution import Solution
 
 
 class Show:
-    """Gives a solution's text; or None, and then the caller shows the solution in the usual way."""
+    """Gives a solution's text or SVG; or None, and then the caller shows the solution in the usual way."""
 
-    def __init__(self, function: Callable[[Solution], Any], source: str, names: Sequence[str]) -> None:
-        self._function, self._source, self._names = function, source, names
+    def __init__(self, function: Callable[[Solution], Any], source: str, names: Sequence[str], hook: str) -> None:
+        self._function, self._source, self._names, self._hook = function, source, names, hook
 
     def __call__(self, solution: Solution) -> str | None:
         kept = solution.project(name for name in self._names if name in solution.declarations)
         whole = len(kept) == len(self._names)
         kept.show = None  # the function may call `draw`, which must not call the function again
+        kept.model = kept.model and kept.model.copy()
+        if kept.model is not None:
+            kept.model.picture = None
         try:
             with file_guard.get()(self._source):
                 text = self._function(kept if whole else _Partial(kept.declarations, kept.flat, kept.board))
@@ -32,7 +35,7 @@ class Show:
             # The gallery's functions fail only on an assignment that is no solution, which `check` reports itself.
             if not expected and self._source.lower().endswith(".py"):
                 cause = describe_error(error) if user_line(error) else f"{self._source}: {describe_error(error)}"
-                warnings.warn(f"show() failed, so the solution is shown without it: {cause}", stacklevel=2)
+                warnings.warn(f"{self._hook}() failed, so the solution is shown without it: {cause}", stacklevel=2)
             return None
 
     @cached_property
@@ -50,7 +53,7 @@ class Show:
             return pickle.dumps(_not_copied)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {"_packed": self._packed, "_source": self._source, "_names": self._names}
+        return {"_packed": self._packed, "_source": self._source, "_names": self._names, "_hook": self._hook}
 
 
 def _not_copied(solution: Solution) -> str:

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable, Iterator, Mapping, Sized
 from contextlib import contextmanager
 from itertools import zip_longest
+from types import EllipsisType
 from typing import Any
 
 from cp_queens.modelling.arrays import Array, Views, as_objects
@@ -175,7 +176,7 @@ class Interpreter:
         match node:
             case None:
                 return None
-            case ast.Constant(value=int() | str() | float() | None as constant):
+            case ast.Constant(value=int() | str() | float() | EllipsisType() | None as constant):
                 return constant
             case ast.Name(id=name):
                 if name not in names:

@@ -23,6 +23,7 @@ from cp_queens.modelling.expressions import (
     Expression,
     Sum,
     Variable,
+    as_constraint,
     as_expression,
     as_expressions,
 )
@@ -83,6 +84,12 @@ _UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
     np.minimum: _pairwise(Min),
     np.maximum: _pairwise(Max),
 }
+
+_GIVING_TERMS = {np.stack, np.hstack, np.vstack, np.append, np.diff, np.roll, np.flip, np.tile}
+
+
+def _chosen(condition: Any, a: Any, b: Any) -> Any:
+    return Element([b, a], as_constraint(condition)) if isinstance(condition, Expression) else a if condition else b
 
 
 class Array(Elementwise):
@@ -177,6 +184,23 @@ class Array(Elementwise):
 
     def __rmatmul__(self, other: object) -> Any:
         return Array(other) @ self
+
+    dot = __matmul__
+
+    def cumsum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Array:
+        return Array(np.cumsum(self.items, axis))
+
+    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+        """NumPy calls this for its other functions. Most of them work on an array of objects, and give one."""
+        if function is np.where and len(arguments) == 3:
+            cases = np.broadcast_arrays(*map(as_objects, arguments))
+            return Array(_packed(map(_chosen, *(each.flat for each in cases)), cases[0].shape))
+        if function is np.dot and not options:
+            return Array(arguments[0]) @ arguments[1]
+        if function is np.concatenate:
+            return Array(np.concatenate(list(map(as_objects, arguments[0])), *arguments[1:], **options))
+        result = function._implementation(*arguments, **options)
+        return Array(result) if function in _GIVING_TERMS and isinstance(result, np.ndarray) else result
 
     def isin(self, values: Iterable[Any]) -> Array:
         choices = values if isinstance(values, Collection) else list(values)

@@ -575,11 +575,19 @@ def _multiply(a: Expression, b: Expression) -> Expression:
 
 
 def as_int(value: object, role: str) -> int:
-    """A Python or NumPy integer as a plain int. `role` says what it is, for the message."""
+    """A Python or NumPy integer, or a float such as 3.0, as a plain int. `role` says what it is, for the message."""
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(np.spacing(value)) <= 1:
+        return int(value)  # a float with wider gaps than that may be a rounded number
     if not isinstance(value, int | Integral | np.bool_):
         noun = "the expression" if isinstance(value, Expression | Elementwise) else type(value).__name__
         raise OperandError(f"{role} must be a whole number, not {noun} {value!r:.40}")
     return int(value)
+
+
+def as_switch(value: object, role: str) -> bool:
+    if not isinstance(value, bool | np.bool_):
+        raise OperandError(f"{role} must be True or False, not {value!r:.40}")
+    return bool(value)
 
 
 def as_truth(answer: object, constraint: Constraint) -> bool:

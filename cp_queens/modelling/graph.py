@@ -30,8 +30,10 @@ class Fold(dict[Any, T], Generic[T]):
     def __missing__(self, root: Any) -> T:
         stack = [root]  # this is `bottom_up`, written out because every translation spends much of its time here
         while stack:
-            if missing := [term for term in stack[-1].operands if term not in self]:
+            if (node := stack[-1]) in self:
+                stack.pop()
+            elif missing := [term for term in node.operands if term not in self]:
                 stack += reversed(missing)
-            elif (node := stack.pop()) not in self:
+            else:
                 self[node] = self.rule(node, list(map(self.__getitem__, node.operands)))
         return self[root]

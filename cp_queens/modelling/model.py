@@ -42,6 +42,8 @@ class Model:
         """Values for a solver to try first. `solve` sets this on its own copy."""
         self.show: Callable[[Solution], str | None] | None = None
         """From the model file, if it defines `show`. Each solution carries it."""
+        self.picture: Callable[[Solution], str | None] | None = None
+        """From the model file, if it defines `picture`."""
         self.hidden: frozenset[str] = frozenset()
         """Declarations that do not tell solutions apart, such as those that a MiniZinc model does not output."""
         self.rule_count = 0
@@ -263,7 +265,7 @@ class Model:
         solution = Solution(
             self.declarations, values.tolist() if isinstance(values, np.ndarray) else values, self.board
         )
-        solution.show = self.show
+        solution.show, solution.model = self.show, self
         return solution
 
     def position(self, solution: Solution | None = None) -> Position:

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.expressions import Elementwise, Expression, Variable, as_number, labels_in
@@ -21,7 +22,7 @@ class Solution(Mapping[Any, Any]):
     A labelled variable has its label. A variable, an expression, or a list or array of them works as a key too.
     """
 
-    __slots__ = ("_parts", "board", "declarations", "show")
+    __slots__ = ("_parts", "board", "declarations", "model", "show")
 
     def __init__(self, declarations: Mapping[str, Declaration], values: Sequence[int], board: Any = None):
         self.declarations = declarations
@@ -29,6 +30,8 @@ class Solution(Mapping[Any, Any]):
         self.board = board
         self.show: Callable[[Solution], str | None] | None = None
         """From the model file, if it defines `show`."""
+        self.model: Any = None
+        """Its constraints give the solution a picture. A pickle leaves it out."""
         start = 0
         for name, declaration in declarations.items():
             self._parts[name] = tuple(values[start : (start := start + declaration.size)])
@@ -42,12 +45,21 @@ class Solution(Mapping[Any, Any]):
         """All values, in the order of `model.variables`."""
         return tuple(chain.from_iterable(self._parts.values()))
 
+    def array(self, terms: Any) -> NDArray[Any]:
+        """The values of an array of terms, or of the declaration with this name, as a NumPy array of the same shape."""
+        shape = self.declarations[terms].shape if isinstance(terms, str) else getattr(terms, "shape", None)
+        values = np.array(self[terms])
+        return values if values.size or shape is None else np.zeros(shape, dtype=int)
+
+    def __getstate__(self) -> Any:
+        return None, {name: None if name == "model" else getattr(self, name) for name in Solution.__slots__}
+
     def project(self, names: Iterable[str]) -> "Solution":
         """This solution with only the named declarations."""
         kept = {name: self.declarations[name] for name in names}
         board = self.board if self.board and self.board.names <= kept.keys() else None
         projected = Solution(kept, [value for name in kept for value in self._parts[name]], board)
-        projected.show = self.show
+        projected.show, projected.model = self.show, self.model
         return projected
 
     def as_json(self) -> dict[str, Any]:

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 
 from cp_queens.modelling.domain import Domain, Failure
+from cp_queens.modelling.globals.circuit import Circuit
 
 
-def propagate(constraint: object, successors: Sequence[Domain]) -> None:
-    """Give each node its own successor, and let no path close before it has every node."""
+def propagate(constraint: Circuit, successors: Sequence[Domain]) -> None:
+    """Give each node its own successor, and let no path close before it has every node that must be in the cycle."""
     n = len(successors)
     for successor in successors:
         successor.keep(range(n), ("there is no such node",))
@@ -14,13 +15,14 @@ def propagate(constraint: object, successors: Sequence[Domain]) -> None:
     for node, target in step.items():
         for other in (*successors[:node], *successors[node + 1 :]):
             other.remove(target, ("{} goes there", successors[node]))
-    for first in range(n):
-        last, length = first, 1
-        while last in step and step[last] != first and length < n:
-            last, length = step[last], length + 1
-        if length < n:
-            successors[last].remove(first, ("that would close a cycle of {} of the {} nodes", length, n))
-    if unreached := set(range(n)) - _reachable(successors):
+    needed = {node for node, successor in enumerate(successors) if not (constraint.optional and node in successor)}
+    for first in sorted(needed):
+        path = [first]
+        while step.get(path[-1], first) != first and len(path) < n:
+            path.append(step[path[-1]])
+        if needed.difference(path) and len(path) < n:
+            successors[path[-1]].remove(first, ("that would close a cycle of {} of the {} nodes", len(path), n))
+    if not constraint.optional and (unreached := needed - _reachable(successors)):
         raise Failure(("no path from node 0 reaches node {}", min(unreached)))
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from cp_queens.modelling.domain import Domain, Failure
+from cp_queens.modelling.globals.no_overlap import NoOverlap
 
 
 class Task(NamedTuple):
@@ -13,17 +14,25 @@ class Task(NamedTuple):
     start: Domain
 
 
-def propagate(constraint: object, domains: Sequence[Domain]) -> None:
+def propagate(constraint: NoOverlap, domains: Sequence[Domain]) -> None:
     """Start each task after the tasks that must come before it, and end it before those that must come after."""
-    starts, durations = domains[: len(domains) // 2], domains[len(domains) // 2 :]
-    for duration in durations:
-        duration.at_least(0, ("a duration cannot be negative",))
-    tasks = [Task(s.min, s.max + d.min, d.min, s) for s, d in zip(starts, durations) if d.min > 0]
+    flags = constraint.flags(domains, Domain(None, [1]))
+    every = list(zip(constraint.column(domains, 0), constraint.column(domains, 1), flags))
+    for _, duration, flag in every:
+        if flag.min:
+            duration.at_least(0, ("a duration cannot be negative",))
+    tasks = [Task(s.min, s.max + d.min, d.min, s) for s, d, flag in every if flag.min and d.min > 0]
+    for start, duration, flag in every:
+        for task in tasks if len(flag) > 1 and duration.min > 0 else ():
+            if start.min + duration.min > task.start.max and task.start.min + task.duration > start.max:
+                flag.at_most(0, ("the task at {} would overlap the task at {}", start, task.start))
     for task, others, end in _must_follow(tasks):
-        task.start.at_least(end, ("it must come after {}", [other.start for other in others]))
+        task.start.at_least(end, ("{} must come after {}", task.start, [other.start for other in others]))
     mirrored = [Task(-task.latest_end, -task.earliest_start, task.duration, task.start) for task in tasks]
     for task, others, end in _must_follow(mirrored):
-        task.start.at_most(-end - task.duration, ("it must come before {}", [other.start for other in others]))
+        task.start.at_most(
+            -end - task.duration, ("{} must come before {}", task.start, [other.start for other in others])
+        )
 
 
 def _must_follow(tasks: list[Task]) -> Iterator[tuple[Task, list[Task], int]]:

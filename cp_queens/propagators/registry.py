@@ -12,11 +12,27 @@ from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.globals.increasing import Increasing
 from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.lex_chain import LexChain
 from cp_queens.modelling.globals.no_overlap import NoOverlap
+from cp_queens.modelling.globals.no_overlap_2d import NoOverlap2D
 from cp_queens.modelling.globals.regular import Regular
-from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.routes import Routes
+from cp_queens.modelling.globals.table import Table, WildTable
+from cp_queens.modelling.globals.value_precedence import ValuePrecedence
 from cp_queens.modelling.linear import linear
-from cp_queens.propagators import cardinality, circuit, disjunctive, matching, regular, simple, table, time_table
+from cp_queens.propagators import (
+    cardinality,
+    circuit,
+    disjunctive,
+    matching,
+    orders,
+    rectangles,
+    regular,
+    routes,
+    simple,
+    table,
+    time_table,
+)
 from cp_queens.propagators.all_different import all_different
 from cp_queens.propagators.base import Propagator, Schedule
 from cp_queens.propagators.lex import FirstDifference
@@ -34,6 +50,11 @@ OWN: dict[type | None, tuple[str, Narrowing]] = {
     Increasing: ("bounds", simple.increasing),
     Inverse: ("channelling", simple.inverse),
     NoOverlap: ("edge finding", disjunctive.propagate),
+    NoOverlap2D: ("sides", rectangles.propagate),
+    LexChain: ("first difference", orders.chain),
+    Routes: ("paths", routes.propagate),
+    ValuePrecedence: ("first appearance", orders.precedence),
+    WildTable: ("tabular reduction", table.propagate),
     Regular: ("layered graph", regular.propagate),
     Table: ("tabular reduction", table.propagate),
 }

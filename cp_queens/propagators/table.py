@@ -10,5 +10,7 @@ def propagate(table: Table, terms: Sequence[Domain]) -> None:
     """Keep the values that stand in a row that is still possible."""
     allowed = [set(term) for term in terms]
     rows = [row for row in table.rows if all(map(set.__contains__, allowed, row))]
+    rows += [row for row in table.patterns if all(v is ... or v in values for v, values in zip(row, allowed))]
     for column, term in enumerate(terms):
-        term.keep({row[column] for row in rows}, ("no row that is still possible has that value",))
+        if ... not in (values := {row[column] for row in rows}):
+            term.keep(values, ("no row that is still possible has that value",))

@@ -7,6 +7,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.teaching.trace.propagation import Domains
 from cp_queens.views.formats import WRITERS, Format, document, own_text, require_drawable, variables
+from cp_queens.views.pictures.solution import NEEDS, constraints_picture, own_picture
 
 
 def draw(subject: Solution | Position | Model | Instance | Domains, format: Format = "board") -> str:
@@ -17,6 +18,12 @@ def draw(subject: Solution | Position | Model | Instance | Domains, format: Form
         subject = subject.position
     if isinstance(subject, Solution):
         if format == "board" and (text := own_text(subject)) is not None:
+            return text
+        if format == "svg" and (text := own_picture(subject)) is not None:
+            return text
+        if subject.board is None and format == "svg":
+            if (text := constraints_picture(subject)) is None:
+                raise ModelError(f"the svg format needs {NEEDS}")
             return text
         if subject.board is None:
             if format != "board":

@@ -11,8 +11,8 @@ from cp_queens.modelling.notation import counted
 from cp_queens.views import svg
 
 MAX_ROWS = 12
-NARROW, WIDE = 480, 760
-"""The greatest width in pixels for a board, and for a figure."""
+NARROW, WIDE, WIDEST = 480, 760, 2600
+"""The greatest width in pixels for a board, for a figure, and for a solution's picture."""
 LEFT = 'align="left" valign="top" style="text-align:left;vertical-align:top"'
 
 

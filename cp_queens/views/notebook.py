@@ -23,7 +23,8 @@ from cp_queens.teaching.translate.parts import Part, values_text
 from cp_queens.views import comparison, explanation, formats, svg
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.durations import duration
-from cp_queens.views.fragments import MAX_ROWS, WIDE, code, image, paragraph, preformatted, rest, table
+from cp_queens.views.fragments import MAX_ROWS, NARROW, WIDE, WIDEST, code, image, paragraph, preformatted, rest, table
+from cp_queens.views.pictures.solution import constraints_picture, own_picture
 from cp_queens.views.replay.replay import Replay
 from cp_queens.views.replay.still import still
 
@@ -40,7 +41,7 @@ def _fits(board: Board | Position | None) -> bool:
 
 
 def picture(subject: object) -> str | None:
-    """The subject as SVG, if it has a board that is small enough."""
+    """The subject as SVG, if it has a picture that is small enough."""
     match subject:
         case Position() if _fits(subject):
             return svg.board_svg(subject)
@@ -48,8 +49,10 @@ def picture(subject: object) -> str | None:
             return picture(Position(subject.rows, subject.columns, regions=subject.regions))
         case Model() if _fits(subject.board):
             return picture(subject.position())
+        case Solution() if subject.board is None:
+            return own_picture(subject) or constraints_picture(subject)
         case Solution() if _fits(subject.board):
-            return picture(subject.board.position(subject))
+            return own_picture(subject) or picture(subject.board.position(subject))
         case Instance():
             return picture(subject.position)
         case SolveResult():
@@ -90,11 +93,11 @@ def _model(model: Model) -> str:
 
 
 def _solution(solution: Solution) -> str:
-    drawn = image(picture(solution), "A solution on the board")
+    drawn = image(picture(solution), "A solution", NARROW if solution.board else WIDEST)
     if (text := formats.own_text(solution)) is not None:
         return drawn + preformatted(text.splitlines())
     # The picture already shows every value of such a grid, so the table leaves it out.
-    hidden = solution.board.names if drawn and not solution.board.by_row else ()
+    hidden = solution.board.names if drawn and solution.board and not solution.board.by_row else ()
     names = [name for name in solution if name not in hidden]
     values = "<br>".join(code(f"{name} = {shorten(str(spelled(solution[name])), 400)}") for name in names[:MAX_ROWS])
     return drawn + (f"<p>{values}</p>" if values else "") + rest(len(names), "declaration")

@@ -78,7 +78,8 @@ def test_the_solvers_take_turns_here_if_every_member_is_lost(cast):
 
 def test_with_one_worker_each_member_runs_and_the_others_wait(cast, monkeypatch):
     cast(Spins=True)
-    monkeypatch.setattr(members, "roles", lambda *_, spinning=members.roles(): spinning * 3)
+    spinning = members.roles()
+    monkeypatch.setattr(members, "roles", lambda *_: spinning * 3)
     running, share_cores = [], portfolio.share_cores
 
     def watched(shares, cores):

@@ -8,14 +8,14 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from cp_queens.harness.bench.inputs import Input
+from cp_queens.harness.bench.inputs import Input, definition_of
 from cp_queens.harness.bench.measure import Question
 from cp_queens.harness.bench.pairing import pairs
 from cp_queens.harness.bench.records import INSTANCE, Record
 from cp_queens.harness.bench.sweep import sweep
 from cp_queens.inputs.boards.reader import BoardFile
 from cp_queens.inputs.clues import add_clues
-from cp_queens.inputs.gallery import Data, Definition
+from cp_queens.inputs.gallery import Data
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.inputs.where import add_where
 from cp_queens.modelling.errors import InputError, LimitError
@@ -90,7 +90,7 @@ class Grid:
     repeats: int
 
     def all_instances(self, time_limit: float, memory_limit: float) -> list[Instance]:
-        definitions = {model: _definition(model) for model in self.models}
+        definitions = {model: definition_of(model) for model in self.models}
         swept, points = sweep(self.params, {key for each in definitions.values() for key in each.text_keys})
         files = max(len(self.data), *(len(model.data) for model in self.models), 1)
         if max(len(self.sizes) * (self.instances or 1), len(self.boards), 1) * len(points) * files > MAX_INSTANCES:
@@ -149,7 +149,7 @@ class Grid:
 
     def _build(self, chosen: Input, setting: Setting, data: Data, point: Mapping[str, Any], taken: set[str]) -> Model:
         """A parameter goes to each model that takes it. The others go to the random board, or else are refused."""
-        definition, source, n = _definition(chosen), chosen.source, setting.n
+        definition, source, n = definition_of(chosen), chosen.source, setting.n
         others = {key: value for key, value in point.items() if key not in taken}
         params = {key: value for key, value in point.items() if key in definition.keys}
         if self.data and data and not definition.takes_any_key:  # several models may share one data file
@@ -169,7 +169,3 @@ class Grid:
         for text in self.where:
             add_where(model, text, definition.size(n, {**(data or {}), **params}))
         return model
-
-
-def _definition(model: Input) -> Definition:
-    return Definition(model.name, model.source) if callable(model.source) else Definition.load(model.source)

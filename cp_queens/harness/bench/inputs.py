@@ -4,7 +4,7 @@ import glob
 import os
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
@@ -15,7 +15,7 @@ from cp_queens.harness.bench.journal import RESULTS
 from cp_queens.inputs.boards.reader import BoardFile
 from cp_queens.inputs.data import read_data
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_text
-from cp_queens.inputs.gallery import gallery
+from cp_queens.inputs.gallery import Definition, gallery
 from cp_queens.inputs.minizinc.includes import included_files
 from cp_queens.modelling.errors import InputError, LimitError
 
@@ -50,17 +50,17 @@ def find_models(given: Iterable[Any], with_data: bool) -> Iterator[Input]:
             raise InputError(f"{each} holds no model: no .mzn or .fzn file, and no .py file that defines `build`")
 
 
-def find_data(given: Iterable[Any]) -> Iterator[Input]:
+def find_data(given: Iterable[Any], models: Sequence[Input]) -> Iterator[Input]:
     for place, each in enumerate(given, 1):
         if isinstance(each, Input):
             yield each
         elif (files := _expanded(each)) is None:
             name = f"data {place}" if isinstance(each, Mapping) else str(each)
             yield Input(name, Path(each) if _is_file(each) else read_data(each))
-        elif found := [path for path in files if _suffix(path) in DATA_SUFFIXES[".mzn"]]:
+        elif found := _data_among(files, models):
             yield from (Input(str(path), path) for path in found)
         else:
-            raise InputError(f"{each} holds no .json or .dzn file")
+            raise InputError(f"{each} holds no .json or .dzn file, and no file that the model reads")
 
 
 def find_boards(given: Iterable[Any]) -> Iterator[Input]:
@@ -136,15 +136,38 @@ def _data_beside(model: Path) -> list[Input]:
     return [Input(str(path), path) for path in mine]
 
 
+def _data_among(files: list[Path], models: Sequence[Input]) -> list[Path]:
+    usual = [path for path in files if _suffix(path) in DATA_SUFFIXES[".mzn"]]
+    if not (others := [path for path in files if _suffix(path) not in (*DATA_SUFFIXES, *DATA_SUFFIXES[".mzn"])]):
+        return usual
+    readers = [each for each in map(definition_of, models) if each.read]
+    own = _alike(others, lambda path: any(can_read(each, path) for each in readers), "files that no model reads")
+    # With nothing else to take, reading the first file says what is wrong with it.
+    return sorted(usual + own, key=_natural_order) or (others if readers else [])
+
+
+def definition_of(model: Input) -> Definition:
+    return Definition(model.name, model.source) if callable(model.source) else Definition.load(model.source)
+
+
+def can_read(definition: Definition, source: Any) -> bool:
+    try:
+        return definition.reads(source) and definition.data(source) is not None
+    except InputError:
+        return False
+
+
 def _boards_among(files: list[Path]) -> list[Path]:
-    """A folder may also hold notes or answers. A file with the same ending as a board must be a board."""
+    return _alike(files, _is_board, "files that hold no board") or files  # reading the first says what is wrong
+
+
+def _alike(files: list[Path], is_wanted: Callable[[Path], bool], others: str) -> list[Path]:
+    """A folder may also hold notes or answers. A file with the same ending as a wanted one must be such a file."""
     endings = set[str]()
     for path in files:
-        if _suffix(path) not in endings and _is_board(path):
+        if _suffix(path) not in endings and is_wanted(path):
             endings.add(_suffix(path))
-    if not endings:
-        return files  # reading the first says what is wrong with it
-    _warn_left_out([path for path in files if _suffix(path) not in endings], "files that hold no board")
+    _warn_left_out([path for path in files if endings and _suffix(path) not in endings], others)
     return [path for path in files if _suffix(path) in endings]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
-from cp_queens.harness.bench.inputs import Input
+from cp_queens.harness.bench.inputs import Input, can_read
 from cp_queens.inputs.data import read_data
 from cp_queens.inputs.gallery import Data, Definition
 
@@ -25,12 +25,20 @@ def pairs(models: Models, files: Sequence[Input]) -> Iterator[Pair]:
 
 
 def _shared_out(models: Models, files: Sequence[Input]) -> Iterator[Pair]:
-    contents = {file: read_data(file.source) for file in files}
+    own = {file: readers for file in files if (readers := _readers(file, models))}
+    yield from ((file.name, models[model].data(file.source), [model]) for file in own for model in own[file])
+    contents = {file: read_data(file.source) for file in files if file not in own}
     takers = {file: _takers(file, data, models) for file, data in contents.items()}
     # A model that no file suits gets them all, and building it then says what is wrong.
-    idle = set(models).difference(*takers.values())
+    idle = set(models).difference(*takers.values(), *own.values())
     for file, data in contents.items():
         yield file.name, data, [model for model in models if model in takers[file] or model in idle]
+
+
+def _readers(file: Input, models: Models) -> list[Input]:
+    """The models whose own `read` takes the file. If each refuses it, then all of them, so that the cause is shown."""
+    willing = [model for model in models if models[model].reads(file.source)]
+    return [model for model in willing if len(willing) > 1 and can_read(models[model], file.source)] or willing
 
 
 def _takers(file: Input, data: Mapping[str, object], models: Models) -> list[Input]:

@@ -80,13 +80,13 @@ def _grid(*, task: Any, generate: Any, instances: Any, seed: Any, over: Any, rep
         raise InputError("over and optimal say what to count, so they do not go with the task solve")
     if not isinstance(params := given["params"] or {}, Mapping):
         raise InputError(f'params must be a dict, such as {{"blocked": 20}}, not {params!r:.60}')
-    data = given["data"]
-    data = list(find_data([] if data is None else [data] if isinstance(data, Mapping) else _listed(data)))
+    data = [given["data"]] if isinstance(given["data"], Mapping) else _listed(given["data"])
+    models = _numbered(find_models(_listed(given["models"]) or ["queens"], with_data=not data))
     return Grid(
         task=task,
         sizes=_sizes(given["sizes"]),
-        models=_numbered(find_models(_listed(given["models"]) or ["queens"], with_data=not data)),
-        data=data,
+        models=models,
+        data=list(find_data(data, models)),
         boards=list(find_boards(_listed(given["boards"]))),
         generate=generate,
         instances=_whole("instances", 10 if instances is None else instances, MAX_BOARDS) if generate else None,

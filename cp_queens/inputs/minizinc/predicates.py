@@ -7,6 +7,7 @@ constant set. A capital letter is an array of those. In a function, `=` marks th
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import div, linear, member, mod, power, shifted, weighted
@@ -22,10 +23,13 @@ from cp_queens.modelling.globals.if_then_else import IfThenElse
 from cp_queens.modelling.globals.increasing import Increasing
 from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.lex_chain import LexChain
 from cp_queens.modelling.globals.n_values import NValues
 from cp_queens.modelling.globals.no_overlap import NoOverlap
+from cp_queens.modelling.globals.no_overlap_2d import NoOverlap2D
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.value_precedence import ValuePrecedence
 
 Terms = Sequence[Expression]
 Rule = tuple[str, Callable[..., Any]]
@@ -58,9 +62,16 @@ def _cardinality_between(terms: Terms, values: Sequence[int], lows: Sequence[int
     return _cardinality(terms, values, [range(low, high + 1) for low, high in zip(lows, highs, strict=True)])
 
 
-def _lex_less(a: Terms, b: Terms) -> Constraint:
-    """Lists of one length get one more pair of terms, which rules out that they are equal."""
-    return LexLessEq([*a, 1], [*b, 0]) if len(a) == len(b) else LexLessEq(a, b)
+def _lex_chain(count: int, cells: Terms, strict: bool) -> Constraint:
+    """MiniZinc orders the columns."""
+    return LexChain([cells[column::count] for column in range(count)], strict)
+
+
+def _precedence(values: Sequence[int], terms: Terms) -> Constraint:
+    """A value that has to come before itself cannot appear."""
+    if len(set(values)) == len(values):
+        return ValuePrecedence(terms, values)
+    return AllOf(ValuePrecedence(terms, [a, b]) if a != b else Count(terms, a) == 0 for a, b in pairwise(values))
 
 
 def _regular(terms: Terms, states: int, symbols: int, table: Sequence[int], start: int, final: Any) -> Constraint:
@@ -91,7 +102,9 @@ RELATIONS: dict[str, Rule] = {
             "decreasing_*": ("N", lambda terms: Increasing(terms[::-1])),
             "strictly_increasing_*": ("N", partial(Increasing, strict=True)),
             "lex_lesseq_*": ("NN", LexLessEq),
-            "lex_less_*": ("NN", _lex_less),
+            "lex_less_*": ("NN", partial(LexLessEq, strict=True)),
+            "lex_chain_lesseq_*": ("kN", partial(_lex_chain, strict=False)),
+            "lex_chain_less_*": ("kN", partial(_lex_chain, strict=True)),
             "table_*": ("NK", _table),
         }
     ),
@@ -107,6 +120,12 @@ RELATIONS: dict[str, Rule] = {
     "count": ("Nnn", lambda terms, value, count: Count(terms, value) == count),
     "alldifferent_except_0": ("N", partial(AllDifferent, except_=0)),
     "circuit": ("kN", lambda first, successors: Circuit(shifted(successors, first))),
+    "subcircuit": ("kN", lambda first, successors: Circuit(shifted(successors, first), optional=True)),
+    "no_overlap_2d": ("NNNN", NoOverlap2D),
+    "optional_tasks": ("NNB", lambda starts, durations, flags: NoOverlap(starts, durations, present=flags)),
+    "optional_cumulative": ("NNNnB", lambda *terms: Cumulative(*terms[:-1], present=terms[-1])),
+    "value_precede_int": ("kkN", lambda earlier, later, terms: _precedence([earlier, later], terms)),
+    "value_precede_chain_int": ("KN", _precedence),
     "cumulative": ("NNNn", Cumulative),
     "disjunctive": ("NN", NoOverlap),
     "global_cardinality": ("NKN", _cardinality),

@@ -12,15 +12,19 @@ from cp_queens.modelling.globals.if_then_else import IfThenElse
 from cp_queens.modelling.globals.increasing import Increasing
 from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.lex_chain import LexChain
 from cp_queens.modelling.globals.n_values import NValues
 from cp_queens.modelling.globals.no_overlap import NoOverlap
+from cp_queens.modelling.globals.no_overlap_2d import NoOverlap2D
 from cp_queens.modelling.globals.predicate import Predicate
 from cp_queens.modelling.globals.regular import Regular
+from cp_queens.modelling.globals.routes import Routes
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.value_precedence import ValuePrecedence
 
 GLOBALS: tuple[type[Expression], ...] = (
     *(AllOf, AnyOf, Element, Max, Min, Sum),
     *(AllDifferent, AllEqual, Circuit, Count, Cumulative, GlobalCardinality, IfThenElse, Increasing, Inverse),
-    *(LexLessEq, NoOverlap, NValues, Predicate, Regular, Table),
+    *(LexChain, LexLessEq, NoOverlap, NoOverlap2D, NValues, Predicate, Regular, Routes, Table, ValuePrecedence),
 )
 """Every class that users call by name. `--where` and `verify` read this list."""

@@ -1,26 +1,35 @@
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from cp_queens.modelling.expressions import Constraint, as_expressions
-from cp_queens.modelling.functions import Element
+from cp_queens.modelling.expressions import Constraint, Expression, Sum, as_expressions, as_switch
+from cp_queens.modelling.functions import Element, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.size import require_small
+from cp_queens.modelling.notation import call
 
 
 class Circuit(Constraint):
-    """Following the successors, counted from 0, makes one cycle through every node."""
+    """Following the successors, counted from 0, makes one cycle through every node.
 
-    examples = ("Circuit([I, I])", "Circuit([I, I, I])", "Circuit([I, I, 0, I])", "Circuit([N])")
+    With `optional`, a node that is its own successor is left out, and the others, if any, make one cycle.
+    """
 
-    def __init__(self, successors: Iterable[Any]) -> None:
+    examples = (
+        *("Circuit([I, I])", "Circuit([I, I, I])", "Circuit([I, I, 0, I])", "Circuit([N])"),
+        *("Circuit([I, I, I], optional=True)", "Circuit([I, I, I, I], optional=True)", "Circuit([N], optional=True)"),
+    )
+
+    def __init__(self, successors: Iterable[Any], *, optional: bool = False) -> None:
         super().__init__(as_expressions(successors, ordered=True))
+        self.optional = as_switch(optional, "Circuit's optional")
 
     def holds(self, values: Sequence[int]) -> bool:
-        unvisited, node = set(range(len(values))), 0
+        unvisited = {node for node, successor in enumerate(values) if not (self.optional and successor == node)}
+        node = first = min(unvisited, default=0)
         while node in unvisited:
             unvisited.remove(node)
             node = values[node]
-        return not unvisited and node == 0
+        return not unvisited and node == first
 
     def decompose(self) -> Iterable[Constraint]:
         """The walk from node 0 is back there after n steps, and not before."""
@@ -28,6 +37,9 @@ class Circuit(Constraint):
         require_small(self, n * sum(min(n, len(getattr(each, "domain", successors))) for each in successors))
         yield AllDifferent(successors)  # this is implied, and helps solvers to prune
         yield from ((each >= 0) & (each < n) for each in successors)
+        if self.optional:
+            yield from self._one_cycle() if n > 3 else ()
+            return
         yield from (each != i for i, each in enumerate(successors) if n > 1)  # this is implied too
         if successors:
             node = successors[0]
@@ -35,3 +47,20 @@ class Circuit(Constraint):
                 yield node != 0
                 node = Element(successors, node)
             yield node == 0
+
+    def _one_cycle(self) -> Iterator[Constraint]:
+        """The walk from the first node that is not left out needs a step for each such node to get back."""
+        successors, last = self.operands, len(self.operands) - 1
+        is_in = [each != i for i, each in enumerate(successors)]
+        first = Min(last - (last - i) * flag for i, flag in enumerate(is_in))
+        length = Sum(is_in)
+        node: Expression = first
+        for steps in range(1, last):
+            node = Element(successors, node)
+            yield (node != first) | (length <= steps)
+
+    def constants(self) -> Sequence[object]:
+        return ["optional"] * self.optional
+
+    def __repr__(self) -> str:
+        return call(type(self).__name__, self.operands, *["optional=True"] * self.optional)

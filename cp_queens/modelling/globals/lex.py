@@ -1,19 +1,28 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cp_queens.modelling.expressions import AnyOf, Constraint, alike, leaves
+from cp_queens.modelling.expressions import AnyOf, Constant, Constraint, alike, as_switch, leaves
 from cp_queens.modelling.globals.two_lists import TwoLists
+from cp_queens.modelling.notation import call, listing
 
 
 class LexLessEq(TwoLists):
-    """`a` does not come after `b` in dictionary order, as Python compares tuples."""
+    """`a` does not come after `b` in dictionary order, as Python compares tuples. With `strict`, it comes before."""
 
-    examples = ("LexLessEq([N, T], [T, T])", "LexLessEq([N, T], [T])", "LexLessEq([N], [T, T])")
+    examples = (
+        "LexLessEq([N, T], [T, T])",
+        "LexLessEq([N, T], [T])",
+        "LexLessEq([N], [T, T])",
+        "LexLessEq([N, T], [N, T], strict=True)",
+    )
 
-    def __init__(self, a: Iterable[Any], b: Iterable[Any]) -> None:
+    def __init__(self, a: Iterable[Any], b: Iterable[Any], strict: bool = False) -> None:
         first = leaves(a, ordered=True)
         terms = alike(first + leaves(b, ordered=True))
-        super().__init__(terms[: len(first)], terms[len(first) :])
+        # Only lists of one length can be equal. One more pair of terms rules that out, for every solver.
+        self._is_padded = as_switch(strict, "LexLessEq's strict") and len(terms) == 2 * len(first)
+        one, zero = ([Constant(value)] * self._is_padded for value in (1, 0))
+        super().__init__([*terms[: len(first)], *one], [*terms[len(first) :], *zero])
 
     def holds(self, values: Sequence[int]) -> bool:
         return tuple(values[: self._length]) <= tuple(values[self._length :])
@@ -25,3 +34,10 @@ class LexLessEq(TwoLists):
             differed = [AnyOf([*differed, x != y])]
         if len(self.a) > len(self.b):
             yield AnyOf(differed)
+
+    def __repr__(self) -> str:
+        return (
+            call("LexLessEq", self.a[:-1], listing(self.b[:-1]), "strict=True")
+            if self._is_padded
+            else super().__repr__()
+        )

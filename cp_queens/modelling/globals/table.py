@@ -3,17 +3,33 @@ from typing import Any
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import Constraint, Interval, labels_in, leaves, number_of, shown
+from cp_queens.modelling.expressions import (
+    AllOf,
+    AnyOf,
+    Constraint,
+    Interval,
+    kind_of,
+    labels_in,
+    leaves,
+    number_of,
+    shown,
+)
+from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import call
 
 
+class WildTable:
+    """The kind of a table that has `...` in a row. No solver takes that as it is, so it is decomposed."""
+
+
 class Table(Constraint):
-    """The terms take the values of one of the rows. `~Table(...)` forbids the rows."""
+    """The terms take the values of one of the rows, where `...` is any value. `~Table(...)` forbids the rows."""
 
     examples = (
         "Table([N, T], [(K, K), (K, K), (K, K), (K, K)])",
         "(~Table([N, N, T], [(K, K, K), (K, K, K)]))",
         "Table([N], [])",
+        "Table([N, N, T], [(K, ..., K), (..., K, ...), (K, K, K)])",
     )
 
     def __init__(self, terms: Iterable[Any], rows: Iterable[Iterable[Any]]) -> None:
@@ -21,25 +37,52 @@ class Table(Constraint):
         self._labels = [labels_in([term]) for term in given]
         if not is_container(rows):
             raise ModelError(f"the rows of a Table must be a list of lists, not {rows!r:.40}")
-        self.rows = frozenset(map(self._row, items_of(rows, ordered=False)))
+        every = set(map(self._row, items_of(rows, ordered=False)))
+        self.rows = frozenset(row for row in every if ... not in row)
+        self.patterns: list[tuple[Any, ...]] = sorted(every - self.rows, key=repr)
+        """The rows that have `...` in them."""
+        if self.patterns and kind_of(self) is Table:
+            vars(self)["_kind"] = WildTable
 
-    def _row(self, values: Iterable[int]) -> tuple[int, ...]:
+    def _row(self, values: Iterable[int]) -> tuple[Any, ...]:
         if not is_container(values):
             raise ModelError(f"each row of a Table must be a list of values, such as [{values}]")
         row = tuple(items_of(values, ordered=True))
         if len(row) != len(self.operands):
             raise ModelError(f"the Table has {len(self.operands)} terms, but the row {row} has {len(row)}")
-        return tuple(number_of(value, labels, "each value in a Table") for value, labels in zip(row, self._labels))
+        return tuple(
+            v if v is ... else number_of(v, labels, "each value in a Table") for v, labels in zip(row, self._labels)
+        )
 
     def holds(self, values: Sequence[int]) -> bool:
-        return tuple(values) in self.rows
+        return tuple(values) in self.rows or any(
+            all(v in (..., x) for v, x in zip(row, values)) for row in self.patterns
+        )
+
+    def decompose(self) -> Iterable[Constraint] | None:
+        if not self.patterns:
+            return None
+        require_small(self, len(self.operands) * len(self.patterns))
+        matches = (AllOf(term == v for term, v in zip(self.operands, row) if v is not ...) for row in self.patterns)
+        return [AnyOf([Table(self.operands, self.rows), *matches])]
 
     def bounds_given(self, spans: Sequence[Interval]) -> Interval:
+        if self.patterns:
+            return 0, 1
         possible = any(all(low <= value <= high for value, (low, high) in zip(row, spans)) for row in self.rows)
         return int(possible and all(low == high for low, high in spans)), int(possible)
 
     def constants(self) -> Sequence[object]:
-        return [",".join(map(str, row)) + ";" for row in sorted(self.rows)]
+        return [",".join(map(str, row)) + ";" for row in (*sorted(self.rows), *self.patterns)]
 
     def __repr__(self) -> str:
-        return call("Table", self.operands, [tuple(map(shown, row, self._labels)) for row in sorted(self.rows)])
+        rows = [*sorted(self.rows), *self.patterns]
+        texts = [
+            tuple(_Any() if v is ... else shown(v, labels) for v, labels in zip(row, self._labels)) for row in rows
+        ]
+        return call("Table", self.operands, texts)
+
+
+class _Any:
+    def __repr__(self) -> str:
+        return "..."

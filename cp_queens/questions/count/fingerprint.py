@@ -20,7 +20,7 @@ from cp_queens.modelling.globals.count import Count
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.globals.lex import LexLessEq
 from cp_queens.modelling.globals.predicate import Predicate
-from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.table import Table, WildTable
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
@@ -46,6 +46,7 @@ TAGS: dict[type | None, str] = {
     functions.Element: "element",
     AllDifferent: "alldifferent",
     Table: "table",
+    WildTable: "table",
     LexLessEq: "lex",
     Defined: "defined",
 }

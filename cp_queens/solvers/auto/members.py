@@ -40,7 +40,7 @@ def roles(model: Model, cores: int, wants_local: bool) -> list[Role]:
         Role(as_solver("cpsat"), 1.0),
         Role(finder, 1.5, is_trusted=False),
         Role(as_solver("compiled"), 0.6, joins_after=2.0 * is_linear),
-        Role(as_solver("sat"), 0.4 if model.objective is not None else 1.0, joins_after=3.0 if is_linear else 1.0),
+        Role(as_solver("sat"), 0.4 if model.objective is not None else 1.0, joins_after=3.0 * is_linear),
         Role(as_solver("mip"), 6.0 if is_linear else 0.2, joins_after=0.0 if is_linear else 10.0),
         Role(as_solver("local"), 2.0 if wants_local else 0.1, False, joins_after=0.0 if wants_local else 15.0),
         *[Role(prover, 1.5, takes_over=True)] * (model.objective is not None),

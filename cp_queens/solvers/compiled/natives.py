@@ -28,6 +28,7 @@ from cp_queens.solvers.compiled.propagators import (
 )
 from cp_queens.solvers.compiled.sums import Total
 
+MAX_PAIRED = 100
 NATIVES = Natives()
 
 
@@ -39,7 +40,7 @@ def _all_different(to: Any, node: AllDifferent) -> None:
         pigeonhole.post(to.layout, terms)
 
 
-@NATIVES.form(Circuit)
+@NATIVES.form(Circuit, when=lambda node: not node.optional)
 def _circuit(to: Any, node: Circuit) -> None:
     successors = to.terms.variables(node.operands)
     circuit.post(to.layout, successors)
@@ -67,14 +68,17 @@ def _regular(to: Any, node: Regular) -> None:
     regular.post(to.layout, to.terms.variables(node.operands), node.arcs, node.final)
 
 
-@NATIVES.form(NoOverlap)
+@NATIVES.form(NoOverlap, when=lambda node: node.setups is None)
 def _no_overlap(to: Any, node: NoOverlap) -> None:
-    no_overlap.post(to.layout, to.terms.variables(node.starts), to.terms.variables(node.durations))
+    """An absent task has the duration 0. The propagator cannot make a task absent, so a clause for each pair does."""
+    no_overlap.post(to.layout, to.terms.variables(node.starts), to.variables(node.if_present(node.durations)))
+    for pair in node.pairs() if node.is_optional and len(node.starts) <= MAX_PAIRED else ():
+        to.require(pair)
 
 
 @NATIVES.form(Cumulative)
 def _cumulative(to: Any, node: Cumulative) -> None:
-    tasks = zip(*map(to.terms.variables, (node.starts, node.durations, node.demands)))
+    tasks = zip(*map(to.variables, (node.starts, node.if_present(node.durations), node.if_present(node.demands))))
     cumulative.post(to.layout, [*tasks], to.terms.variable(node.capacity))
 
 

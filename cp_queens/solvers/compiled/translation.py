@@ -1,10 +1,12 @@
 """Turns a flat model into the variables and propagators of a store."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from cp_queens.flat.model import FlatModel
-from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Expression, Not, Xor, kind_of
+from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Constant, Expression, Not, Variable, Xor, kind_of
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.graph import bottom_up
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled import sums
 from cp_queens.solvers.compiled.engine.layout import Layout
@@ -23,6 +25,7 @@ class Network:
     def __init__(self, flat: FlatModel, deadline: Deadline) -> None:
         self.layout = layout = Layout(deadline)
         self.terms = terms = TermVariables(layout)
+        self._known = set(flat.definitions)
         self.declared = [terms.declare(variable, domain) for variable, domain in flat.domains.items()]
         for _, definitions, constraint in flat.constraints:
             for node in definitions:
@@ -39,6 +42,25 @@ class Network:
             total = terms.total([(flat.cost, 1)])
             self.cost = layout.variable(*sums.span_of(layout, total))
             sums.require(layout, Total({**total.weights, self.cost: -1}, total.constant), "<=", layout.true)
+
+    def variables(self, terms: Sequence[Expression]) -> list[int]:
+        """For terms that a native form builds over the terms of its constraint."""
+        for term in terms:
+            self._define(term)
+        return self.terms.variables(terms)
+
+    def require(self, constraint: Expression) -> None:
+        for term in constraint.operands:
+            self._define(term)
+        self._post(constraint)
+
+    def _define(self, root: Expression) -> None:
+        def is_known(node: Expression) -> bool:
+            return isinstance(node, Variable | Constant) or node in self._known
+
+        for node in () if is_known(root) else bottom_up(root, is_known):
+            self.terms.define(node)
+            self._known.add(node)
 
     def _post(self, constraint: Expression) -> None:
         layout, terms, holds = self.layout, self.terms, kind_of(constraint) is not Not

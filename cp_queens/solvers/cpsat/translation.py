@@ -28,6 +28,7 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.circuit import Circuit
+from cp_queens.modelling.globals.routes import Routes
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
@@ -96,7 +97,7 @@ class CpSatModel:
         """The parameters that suit this model better than CP-SAT's defaults."""
         roots = [each.constraint for each in self.flat.constraints]
         tuning = {}
-        if self.flat.cost is not None and Circuit in map(kind_of, roots):
+        if self.flat.cost is not None and not {Circuit, Routes}.isdisjoint(map(kind_of, roots)):
             tuning["linearization_level"] = 2  # only then does it cut off subtours in its linear relaxation
         if any(extent(root).depth > 100 for root in [*roots, *self.flat.cost_definitions[-1:]]):
             tuning["symmetry_level"] = 0  # on a long chain, its search for symmetries takes quadratic time

@@ -162,7 +162,7 @@ class Translation(Logic[Statement]):
         for part in constraint.decompose():
             self.require(part)
 
-    @natives.form(Circuit)
+    @natives.form(Circuit, when=lambda circuit: not circuit.optional)
     def circuit(self, constraint: Circuit) -> None:
         """Each node has one step out and one step in, and no cycle leaves out node 0."""
         nodes, arcs = range(len(constraint.operands)), Arcs()

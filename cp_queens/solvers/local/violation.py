@@ -5,7 +5,7 @@ Only the plain meaning says whether a constraint holds. So a poor degree can slo
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from operator import ne
 from typing import Any
 
@@ -22,6 +22,7 @@ from cp_queens.modelling.globals.lex import LexLessEq
 from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.tasks import Tasks
 
 
 def distance(constraint: Any, holds: bool, values: Sequence[Any], distances: Iterable[int]) -> int:
@@ -94,13 +95,17 @@ def _overload(starts: Sequence[int], durations: Sequence[int], demands: Sequence
 
 
 def _overlap(constraint: NoOverlap, values: Sequence[int]) -> int:
-    tasks = len(values) // 2
-    return _overload(values[:tasks], values[tasks:], [1] * tasks, 1)
+    starts, durations = _of_present_tasks(constraint, values, 2)
+    return _overload(starts, durations, [1] * len(starts), 1)
 
 
 def _overuse(constraint: Cumulative, values: Sequence[int]) -> int:
-    tasks = len(values) // 3
-    return _overload(values[:tasks], values[tasks : 2 * tasks], values[2 * tasks : -1], values[-1])
+    starts, durations, demands = _of_present_tasks(constraint, values, 3)
+    return _overload(starts, durations, demands, values[-1])
+
+
+def _of_present_tasks(constraint: Tasks, values: Sequence[int], lists: int) -> list[list[int]]:
+    return [[*compress(constraint.column(values, place), constraint.flags(values, 1))] for place in range(lists)]
 
 
 def _descents(constraint: Increasing, values: Sequence[int]) -> int:

@@ -14,9 +14,13 @@ from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.increasing import Increasing
 from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.lex import LexLessEq
+from cp_queens.modelling.globals.lex_chain import LexChain
 from cp_queens.modelling.globals.no_overlap import NoOverlap
+from cp_queens.modelling.globals.no_overlap_2d import NoOverlap2D
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.tasks import Tasks
+from cp_queens.modelling.globals.value_precedence import ValuePrecedence
 
 MAX_TRANSITIONS = 100_000
 """MiniZinc's `regular` lists a next state for every state and symbol."""
@@ -54,7 +58,7 @@ def _all_equal(to: Any, node: AllEqual) -> Call:
 
 @NATIVES.form(Circuit, when=_are_long)
 def _circuit(to: Any, node: Circuit) -> Call:
-    return "circuit", [_plus(node.operands, 1)]
+    return "subcircuit" if node.optional else "circuit", [_plus(node.operands, 1)]
 
 
 def _are_all_held(node: Cumulative) -> bool:
@@ -64,7 +68,12 @@ def _are_all_held(node: Cumulative) -> bool:
 
 @NATIVES.form(Cumulative, when=_are_all_held)
 def _cumulative(to: Any, node: Cumulative) -> Call:
-    return "cumulative", [node.starts, node.durations, node.demands, node.capacity]
+    return "cumulative_opt" if node.is_optional else "cumulative", [
+        _starts(to, node),
+        node.durations,
+        node.demands,
+        node.capacity,
+    ]
 
 
 @NATIVES.form(GlobalCardinality, when=lambda node: node.counted and node.counts and node.has_plain_ranges())
@@ -88,9 +97,35 @@ def _lex(to: Any, node: LexLessEq) -> Call:
     return "lex_lesseq", [node.a, node.b]
 
 
-@NATIVES.form(NoOverlap, when=lambda node: node.starts and _at_least(0, node.durations))
+@NATIVES.form(NoOverlap, when=lambda node: node.starts and node.setups is None and _at_least(0, node.durations))
 def _no_overlap(to: Any, node: NoOverlap) -> Call:
-    return "disjunctive", [node.starts, node.durations]
+    return "disjunctive_opt" if node.is_optional else "disjunctive", [_starts(to, node), node.durations]
+
+
+def _starts(to: Any, node: Tasks) -> Sequence[Any]:
+    """In MiniZinc an absent task has an absent start."""
+    if not node.is_optional:
+        return node.starts
+    return [
+        f"if {to.text(flag)} then {to.number(start)} else <> endif" for flag, start in zip(node.present, node.starts)
+    ]
+
+
+@NATIVES.form(NoOverlap2D, when=lambda node: node.operands and _at_least(0, node.operands[len(node.operands) // 2 :]))
+def _no_overlap_2d(to: Any, node: NoOverlap2D) -> Call:
+    return "diffn_nonstrict", list(zip(*node.rectangles(node.operands)))
+
+
+@NATIVES.form(ValuePrecedence, when=lambda node: node.operands and len(node.values) > 1)
+def _value_precedence(to: Any, node: ValuePrecedence) -> Call:
+    return "value_precede_chain", [str(node.values), node.operands]
+
+
+@NATIVES.form(LexChain, when=lambda node: node.operands and len(set(map(len, node.rows(node.operands)))) == 1)
+def _lex_chain(to: Any, node: LexChain) -> Call:
+    """MiniZinc orders the columns."""
+    columns = [map(to.number, column) for column in zip(*node.rows(node.operands))]
+    return "lex_chain_less" if node.strict else "lex_chain_lesseq", [_matrix(columns)]
 
 
 @NATIVES.form(Table, when=lambda node: _are_long(node) and node.rows)
@@ -106,7 +141,7 @@ def _count(amount: Expression | range) -> Expression | str:
     return f"let {{var {amount[0]}..{amount[-1]}: i}} in i" if isinstance(amount, range) else amount
 
 
-def _matrix(rows: Iterable[Sequence[int]]) -> str:
+def _matrix(rows: Iterable[Iterable[object]]) -> str:
     return f"[| {' | '.join(', '.join(map(str, row)) for row in rows)} |]"
 
 

@@ -155,7 +155,8 @@ class _Writer:
             return self.text(constraint)
         name, arguments = NATIVES.post(self, constraint)
         self.used.add(name)
-        return f"{name}({', '.join(map(self._argument, arguments))})"
+        # The optional form of a predicate has its own file, and the same name.
+        return f"{name.removesuffix('_opt')}({', '.join(map(self._argument, arguments))})"
 
     def _argument(self, argument: Any) -> str:
         if isinstance(argument, str | Expression):

@@ -9,7 +9,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cp_queens.inputs.data import read_data
+from cp_queens.inputs.gallery import load_data
 from cp_queens.inputs.queens import require_size
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, LimitError
@@ -58,7 +58,7 @@ def mark(
     """
     limits, sheet = _limits(time_limit, memory_limit, workers), None if output is None else Path(output)
     if isinstance(against, str | PathLike):
-        against = Recipe(os.fspath(against), params or {}, data=None if data is None else read_data(data))
+        against = Recipe(os.fspath(against), params or {}, data=load_data(against, data))
     elif not isinstance(against, Model | Recipe):
         raise InputError(f"against must be a gallery name, a model file or a Model, not {against!r:.60}")
     if sheet is not None:

@@ -1,0 +1,81 @@
+"""What the constraints over tasks and rectangles share: lists that have one term for each."""
+
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from cp_queens.modelling.containers import is_container
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.expressions import (
+    AllOf,
+    Constant,
+    Constraint,
+    Expression,
+    as_constraint,
+    as_expressions,
+)
+from cp_queens.modelling.notation import listing
+
+T = TypeVar("T")
+
+
+def columns(owner: str, item: str, **given: Any) -> list[tuple[Expression, ...]]:
+    """After the first list, one term may stand for a list of equal ones."""
+    first = as_expressions(next(iter(given.values())), ordered=True)
+    lists = {
+        name: first if not place else as_expressions(each if is_container(each) else [each] * len(first), ordered=True)
+        for place, (name, each) in enumerate(given.items())
+    }
+    if len(set(map(len, lists.values()))) > 1:
+        lengths = " and ".join(f"{len(terms)} {name}" for name, terms in lists.items())
+        raise ModelError(f"{owner} needs one of each for every {item}, but has {lengths}")
+    return list(lists.values())
+
+
+def is_positive(term: Expression) -> bool:
+    return isinstance(term, Constant) and term.value > 0
+
+
+class Tasks(Constraint):
+    """The terms are some lists of one length, which begin with the starts and the durations."""
+
+    def __init__(self, present: Any, *others: Expression, **given: Any) -> None:
+        self.is_optional = present is not None
+        lists = columns(type(self).__name__, "task", **given, **({"present": present} if self.is_optional else {}))
+        if self.is_optional:
+            lists[-1] = tuple(as_flag(flag, "each flag in present") for flag in lists[-1])
+        self._count, self._lists = len(lists[0]), len(lists)
+        super().__init__([lists, others])
+
+    def column(self, items: Sequence[T], place: int) -> Sequence[T]:
+        """One list, out of a sequence that has something for each term."""
+        return items[place * self._count : (place + 1) * self._count]
+
+    def flags(self, items: Sequence[T], otherwise: T) -> Sequence[T]:
+        return self.column(items, self._lists - 1) if self.is_optional else [otherwise] * self._count
+
+    @property
+    def starts(self) -> Sequence[Expression]:
+        return self.column(self.operands, 0)
+
+    @property
+    def durations(self) -> Sequence[Expression]:
+        return self.column(self.operands, 1)
+
+    @property
+    def present(self) -> Sequence[Any]:
+        return self.flags(self.operands, AllOf([]))
+
+    def if_present(self, amounts: Sequence[Expression]) -> Sequence[Expression]:
+        """Each task's amount, or 0 where it is absent."""
+        return [flag * amount for flag, amount in zip(self.present, amounts)] if self.is_optional else amounts
+
+    def _present_text(self) -> list[str]:
+        return [f"present={listing(self.present)}"] * self.is_optional
+
+
+def as_flag(term: Expression, role: str) -> Constraint:
+    if isinstance(term, Constant) and term.value in (0, 1):
+        return as_constraint(Constant(bool(term.value)))
+    if not isinstance(term, Constraint):
+        raise ModelError(f"{role} must be a boolean or a constraint, and {term!s:.60} is a number")
+    return term

@@ -1,0 +1,1 @@
+"""A solution as SVG, drawn from the constraints of its model. `solution.py` chooses among the kinds."""
