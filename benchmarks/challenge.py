@@ -24,8 +24,8 @@ SOLVERS = ("auto", "cpsat:num_workers=8,cp_model_presolve=true")
 SHIFTS = "ELN"
 
 
-def roster(folder: Path) -> Model:
-    """A ward for four weeks. Each nurse that a shift lacks costs 10,000."""
+def roster(folder: Path, ranked: bool = False) -> Model:
+    """A ward for four weeks. Each nurse that a shift lacks costs 10,000, unless that objective is ranked first."""
     nurses, cover, requests = (
         list(csv.DictReader((folder / f"{name}.csv").read_text().splitlines()))
         for name in ("nurses", "cover", "requests")
@@ -37,6 +37,12 @@ def roster(folder: Path) -> Model:
     model.add(works[:, day : day + 6].sum(axis=1) <= 5 for day in range(days - 5))
     model.add(x[:, :-1, late] + x[:, 1:, early] <= 1 for late, early in [(2, 0), (2, 1), (1, 0)])
     lacking = Sum(Max(0, int(row["need"]) - x[:, int(row["day"]), SHIFTS.index(row["shift"])].sum()) for row in cover)
+    if ranked:
+        for row in requests:
+            model.add(works[place[row["nurse"]], int(row["day"])] == 0, name=row["nurse"], weight=int(row["weight"]))
+        model.add((works[:, day] == works[:, day + 1] for day in range(5, days - 1, 7)), name="weekends", weight=2)
+        model.minimize(lacking, model.penalty)
+        return model
     asked = Sum(int(row["weight"]) * works[place[row["nurse"]], int(row["day"])] for row in requests)
     split = Sum(abs(works[:, day] - works[:, day + 1]).sum() for day in range(5, days - 1, 7))
     model.minimize(10_000 * lacking + asked + 2 * split)
@@ -97,8 +103,9 @@ def main() -> None:
         print(
             f"\nReading FlatZinc takes {statistics.geometric_mean(ratios):.2f} of MiniZinc's time, as a geometric mean."
         )
-    for solver in (*solvers, "mip"):
-        print(f"The ward, `{solver}`: {cell(solve(roster(arguments.folder / 'roster'), solver=solver, time_limit=15))}")
+    for solver, ranked in [*((solver, False) for solver in (*solvers, "mip")), ("auto", True)]:
+        result = solve(roster(arguments.folder / "roster", ranked), solver=solver, time_limit=15)
+        print(f"The ward{', with ranks' * ranked}, `{solver}`: {cell(result)}")
 
 
 if __name__ == "__main__":

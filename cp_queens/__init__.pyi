@@ -43,11 +43,14 @@ from .modelling.model import Model as Model
 from .modelling.solution import Solution as Solution
 from .questions.check.checking import check as check
 from .questions.count.counting import count as count
+from .questions.effect import effect as effect
 from .questions.explain.explaining import explain as explain
 from .questions.export import export as export
 from .questions.generate import generate as generate
+from .questions.repair import repair as repair
 from .questions.solve import solutions as solutions
 from .questions.solve import solve as solve
+from .questions.what_if import what_if as what_if
 from .solvers.backtrack.solver import Backtrack as Backtrack
 from .solvers.compiled.solver import Compiled as Compiled
 from .solvers.contract import Solver as Solver

@@ -22,6 +22,8 @@ SUMMARIES = {
     "count": "Count the solutions.",
     "check": "Say whether boards are solutions, and if not, why.",
     "explain": "Show which constraints conflict, or which squares the solutions use.",
+    "repair": "Find the fewest named groups of constraints to drop.",
+    "effect": "Say what a constraint does to the solutions.",
     "generate": "Make a random board that --board reads.",
     "export": "Write the model for other tools.",
     "trace": "Watch a solver, step by step, in the terminal or on a page.",

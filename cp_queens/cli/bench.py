@@ -75,6 +75,7 @@ def bench(
     place: options.Place = None,
     block: options.Block = None,
     where: options.Where = None,
+    without: options.Without = None,
 ) -> int:
     """Time solver configurations on a grid of sizes, models and boards."""
     if again is not None:
@@ -96,6 +97,7 @@ def bench(
         "place": place or (),
         "block": block or (),
         "where": where or (),
+        "without": without or (),
         "over": options.parse_over(over),
         "optimal": optimal,
         "repeats": repeats,

@@ -40,6 +40,7 @@ DataFile = Annotated[
 Place = Annotated[list[str] | None, _model_option("--place", "SQUARES", "Must hold a queen, as in b4.")]
 Block = Annotated[list[str] | None, _model_option("--block", "SQUARES", "Must stay empty, as in a1,c3.")]
 Where = Annotated[list[str] | None, _model_option("--where", "TEXT", 'A constraint, as in "q[0] < q[1]".')]
+Without = Annotated[list[str] | None, _model_option("--without", "NAME", "Drop this named group. Repeatable.")]
 BoardFile = Annotated[str | None, _model_option("--board", "FILE", "A board or instance file; - is stdin.")]
 
 
@@ -50,10 +51,12 @@ def recipe_of(
     place: Place = None,
     block: Block = None,
     where: Where = None,
+    without: Without = None,
     board: BoardFile = None,
 ) -> Recipe:
     params, values = parse_params(param or ()), load_data(model or "queens", data)
-    return Recipe(model, params, place or (), block or (), where or (), board, values, typed_params(param or ()))
+    typed = typed_params(param or ())
+    return Recipe(model, params, place or (), block or (), where or (), board, values, typed, without=without or ())
 
 
 def takes_model(command: Callable[..., int]) -> Callable[..., int]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from time import perf_counter
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -22,7 +22,7 @@ from cp_queens.questions.results import SolveResult
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.solvers.registry import as_solver
-from cp_queens.views import formats, terminal
+from cp_queens.views import changes, formats, terminal
 from cp_queens.views.draw import draw
 from cp_queens.views.pictures.solution import NEEDS, can_draw
 from cp_queens.views.progress import status_line
@@ -82,15 +82,19 @@ def solve(
             "stats",
             "found_by",
             "proved_by",
+            "broken",
         )
         print_json({**{key: getattr(result, key) for key in keys}, "solution": found[0].as_json() if found else None})
         return exit_code(is_answered, interrupted)
     if result.objective is not None:
         _remark(f"Objective: {result.objective} ({'optimal' if result.complete else 'not proved best'})", format)
     if result.bound is not None and not result.complete:
-        _remark(f"Bound: {result.bound} (no solution is {'above' if model.maximizing else 'below'} this)", format)
+        beyond = "better than" if len(model.goals) > 1 else "above" if model.maximizing else "below"
+        _remark(f"Bound: {result.bound} (no solution is {beyond} this)", format)
+    for line in changes.about_answer(result):
+        _remark(line, format)
     if result.status != "unknown":
-        _print(model, found, format)
+        print_solutions(model, found, format)
     if result.status == "unsatisfiable":
         _no_solution(model, format)
     elif not is_answered:
@@ -113,17 +117,17 @@ def _require_format(model: Model, format: str, names: Sequence[str], is_listing:
 
 def _watched(ask: Callable[..., SolveResult], model: Model, deadline: Deadline) -> SolveResult:
     """On a terminal, a long optimisation shows its best value, its bound and the gap between them."""
-    if (objective := model.objective) is None:
+    if model.objective is None:
         return ask()
-    best: int | None = None
+    best: Any = None
 
     def improved(solution: Solution) -> None:
         nonlocal best
-        best = int(solution[objective])
+        best = model.objective_in(solution)
 
     def describe() -> str:
         bound = question.objective_bound(model, deadline, best)
-        gap = f"gap {abs(best - bound) / abs(best):.1%}" if best and bound is not None else ""
+        gap = f"gap {question.relative_gap(best, bound):.1%}" if best and bound is not None else ""
         parts = "no solution yet" if best is None else f"best {best}", "" if bound is None else f"bound {bound}", gap
         return ", ".join(filter(None, parts))
 
@@ -156,7 +160,7 @@ def _print_all(model: Model, listing: Listing, format: str, as_json: bool) -> in
     if as_json:
         _print_json(listing)
         return listing.ending
-    _print(model, listing, format)
+    print_solutions(model, listing, format)
     if listing.ending != Exit.ANSWERED:
         terminal.note(f"Incomplete: stopped after {listing.count} solutions, and there may be more.")
     elif not listing.count:
@@ -180,7 +184,7 @@ def _print_json(listing: Listing) -> None:
     terminal.write(("" if listing.count else opening) + "], " + members)
 
 
-def _print(model: Model, solutions: Iterable[Solution], format: str) -> None:
+def print_solutions(model: Model, solutions: Iterable[Solution], format: str) -> None:
     if format == "svg":
         solutions = list(solutions)
         if len(solutions) == 1 and (model.picture or not solutions[0].board):

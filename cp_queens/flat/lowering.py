@@ -79,6 +79,11 @@ class Lowering:
             else:
                 yield self._table(part, [term.value for term in terms])
 
+    def forget_conjuncts(self) -> None:
+        """From now on, `conjuncts` may give again what it has given before."""
+        self._asked.clear()
+        self._given.clear()
+
     def _core(self, constraints: Iterable[Expression], truth: bool = True) -> Iterator[Constraint]:
         for constraint in constraints:
             yield from (part if holds else ~part for part, holds in _split(constraint, truth, self._given))

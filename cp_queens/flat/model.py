@@ -62,7 +62,10 @@ class FlatModel:
             for part in lower.conjuncts(origin):
                 check()
                 self._post(origin, part)
-        self.cost = None if model.cost is None else lower.term(model.cost).value
+        self.aim(model.cost)
+
+    def aim(self, cost: Expression | None) -> None:
+        self.cost = None if cost is None else self._lowering.term(cost).value
         """The number to minimise."""
         self.cost_definitions = self._define([] if self.cost is None else [self.cost])
 
@@ -71,11 +74,19 @@ class FlatModel:
         core = self._lowering.term(constraint).value
         return self._define(core.operands), core
 
+    def later_parts(self, constraint: Constraint) -> list[Posted]:
+        """The same, for a back end that can take the constraint away again. The parts may be native."""
+        self._lowering.forget_conjuncts()
+        return [self._posted(constraint, part) for part in self._lowering.conjuncts(constraint)]
+
+    def _posted(self, origin: Constraint, part: Constraint) -> Posted:
+        positive = part.operands[0] if isinstance(part, Not) else part
+        return Posted(origin, self._define(positive.operands), part)
+
     def _post(self, origin: Constraint, part: Constraint) -> None:
         scope = self.scopes[part]
         if len(scope) > 1 or any(len(self.domains[x]) > MAX_FILTERED for x in scope):
-            positive = part.operands[0] if isinstance(part, Not) else part
-            self.constraints.append(Posted(origin, self._define(positive.operands), part))
+            self.constraints.append(self._posted(origin, part))
         elif not (allowed := tabulate(part, {x: self.domains[x] for x in scope}, self.bounds)).any():
             self.constraints.append(Posted(origin, (), AnyOf([])))
         elif not allowed.all():

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from cp_queens.inputs.data import as_type, is_dzn, is_json, read_data
 from cp_queens.inputs.minizinc.dzn import Assigned
@@ -160,12 +160,19 @@ class Definition:
             raise InputError(f"{self.source} has no parameter {unknown[0]!r:.40}; {takes}")
         # The defaults of such a gallery model are one example. A file's problem must not borrow a part of it.
         example = self.in_gallery and size is None
-        needed = [key for key, p in keys.items() if p.default is p.empty or (example and data is not None)]
+        needed = [
+            key
+            for key, p in keys.items()
+            if p.default is p.empty or (example and data is not None and p.default is not None)
+        ]
         if missing := [key for key in needed if key not in given and not (first and size and key == size.name)]:
             how = "as N, " * (size is not None and size.name == missing[0]) + "in --data or with --param"
             raise InputError(f"{self.source} needs a value for {', '.join(map(repr, missing))} ({how}); {takes}")
         for key, value in given.items() if example else ():
-            given[key] = as_type(f"{self.source}: {key}", value, keys[key].annotation)
+            kind = keys[key].annotation
+            given[key] = as_type(
+                f"{self.source}: {key}", value, get_args(kind)[0] if keys[key].default is None else kind
+            )
         return partial(self.build, *first, **given)
 
     def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:

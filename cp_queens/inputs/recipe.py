@@ -26,6 +26,7 @@ class Recipe:
     """The text of each parameter, as it was typed."""
     file: "BoardFile | None" = field(default=None, repr=False)
     """What `board` names. It is read once, because standard input cannot be read again."""
+    without: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if self.board is not None and self.file is None:
@@ -77,17 +78,22 @@ class Recipe:
             instance, params = self._instance(self.file, n), {**(self.data or {}), **self.model_params, **texts}
             with self.file.naming_errors():
                 model, n = instance.model(self.model or "queens", **params), instance.n
+        model = model.without(self.without) if self.without else model
+        self.extend(model, n)
+        return n, model
+
+    def extend(self, model: Model, n: int | None) -> None:
+        """Add the clues and the extra constraints."""
         add_clues(model, self.place, self.block)
         for text in self.where:
             from cp_queens.inputs.where import add_where
 
             add_where(model, text, n)
-        return n, model
 
     def for_model(self, model: str) -> "Recipe":
         """The same board and clues on another model, with the parameters that apply to it.
 
-        `where` is left out: it is written in this model's variables, which the other model may not have.
+        `where` and `without` are left out: they use this model's names, which the other model may not have.
         """
         mine, theirs = self.definition().keys, Definition.load(model).keys
 
@@ -95,4 +101,4 @@ class Recipe:
             return {key: value for key, value in given.items() if key in theirs or key not in mine}
 
         data = None if self.data is None else fitting(self.data)
-        return replace(self, model=model, params=fitting(self.params), data=data, where=())
+        return replace(self, model=model, params=fitting(self.params), data=data, where=(), without=())

@@ -1,17 +1,32 @@
 """A model: variables, constraints, and perhaps an objective and a board."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from cp_queens.modelling.arrays import Array, Views
 from cp_queens.modelling.board import Board, clue
+from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
-from cp_queens.modelling.expressions import Constraint, Expression, Sum, Variable, as_expression, leaves
+from cp_queens.modelling.expressions import (
+    Constraint,
+    Evaluation,
+    Expression,
+    Sum,
+    Variable,
+    as_expression,
+    as_int,
+    leaves,
+)
 from cp_queens.modelling.globals.defined import Defined
+from cp_queens.modelling.goals import Goal, Penalty, Wish, combined, total, with_penalty
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.notation import shorten
@@ -33,8 +48,6 @@ class Model:
                 f"Model takes a name, not {name!r:.60}. For constraints, write model = Model(), then model.add(...)"
             )
         self.name = name
-        self.objective: Expression | None = None
-        self.maximizing = False
         self.declarations: Mapping[str, Declaration] = {}
         self.phases: tuple[Phase, ...] = ()
         """How to search, from `branch`."""
@@ -50,6 +63,13 @@ class Model:
         """How many of the first constraints are the puzzle's rules, which `explain` takes as given."""
         self._constraints: list[Constraint] = []
         self._names: dict[Constraint, str] = {}
+        self._groups: dict[int, str] = {}
+        """The name of each constraint that has one, by its place. One constraint may be added under several names."""
+        self._about_penalty: dict[int, Constraint] = {}
+        """Each constraint that mentions the penalty, as it was written, by its place."""
+        self._wishes: list[Wish] = []
+        self._goals: tuple[Goal, ...] = ()
+        self._ranks_penalty = False
         self._variables: Variables | None = None
         self._size = 0
         self._board: Board | None = None
@@ -125,8 +145,13 @@ class Model:
 
     # Constraints, the objective and the board
 
-    def add(self, *constraints: Any, name: str | None = None) -> None:
-        """Add constraints, or arrays, lists and generators of them. `name` is shown in reports."""
+    def add(self, *constraints: Any, name: str | None = None, weight: int | None = None) -> None:
+        """Add constraints, or arrays, lists and generators of them. All that are added under one `name` are a group.
+
+        With a `weight` they are soft: a solution may break them, and each broken one adds the weight to `penalty`.
+        """
+        if weight is not None and (isinstance(weight, bool) or as_int(weight, "a weight") < 0):
+            raise ModelError(f"a weight must be a whole number, 0 or more, not {weight}")
         added = leaves(constraints[0] if len(constraints) == 1 and type(constraints[0]) is list else constraints)
         for constraint in added:
             if isinstance(constraint, bool | np.bool_):
@@ -137,10 +162,30 @@ class Model:
                 )
             if not isinstance(constraint, Constraint):
                 raise OperandError(f"add() takes constraints, and {constraint!r:.60} is not one")
-        self.require_own(added)
+        has_penalty, name = self.require_own(added), None if name is None else str(name)
+        if weight is not None:
+            if has_penalty:
+                raise ModelError("a soft constraint cannot mention the penalty, because it is a part of the penalty")
+            self._wishes += [Wish(each, int(weight), name) for each in added]
+            self._ranks_penalty |= bool(added)
+            return self._refresh()
+        places = range(len(self._constraints), len(self._constraints) + len(added))
         self._constraints += added
         if name is not None:
-            self._names.update(dict.fromkeys(added, str(name)))
+            self._names.update(dict.fromkeys(added, name))
+            self._groups.update(dict.fromkeys(places, name))
+        if has_penalty:
+            self._about_penalty.update((i, each) for i, each in zip(places, added) if self.require_own([each]))
+            self._refresh()
+
+    def _refresh(self) -> None:
+        """Bring all that depends on the soft constraints up to date."""
+        for name in ("goals", "objective", "maximizing", "cost"):
+            vars(self).pop(name, None)
+        current = with_penalty(total(self._wishes)) if self._about_penalty else {}
+        for place, written in self._about_penalty.items():
+            self._constraints[place] = current[written]
+            self._names.update({current[written]: self._groups[place]} if place in self._groups else {})
 
     def __iadd__(self, constraints: Any) -> Self:
         self.add(constraints)
@@ -150,16 +195,56 @@ class Model:
     def constraints(self) -> tuple[Constraint, ...]:
         return tuple(self._constraints)
 
-    def minimize(self, objective: Expression | int) -> None:
-        self._aim(objective, maximizing=False)
+    @property
+    def wishes(self) -> tuple[Wish, ...]:
+        """The soft constraints, which `constraints` leaves out."""
+        return tuple(self._wishes)
 
-    def maximize(self, objective: Expression | int) -> None:
-        self._aim(objective, maximizing=True)
+    @property
+    def groups(self) -> dict[str, list[Constraint]]:
+        """The constraints that have names and are not soft, by name."""
+        groups = defaultdict[str, list[Constraint]](list)
+        for place, name in self._groups.items():
+            groups[name].append(self._constraints[place])
+        return dict(groups)
 
-    def _aim(self, objective: object, maximizing: bool) -> None:
-        expression = as_expression(objective)
-        self.require_own([expression])
-        self.objective, self.maximizing = expression, maximizing
+    @property
+    def penalty(self) -> Any:
+        """The total weight of the broken soft constraints, with those that are added later."""
+        return Penalty([total(self._wishes)])
+
+    def minimize(self, objective: Expression | int, *later: Expression | int) -> None:
+        """Set the objective. Each later one only breaks the ties of those before it.
+
+        If there are soft constraints and no objective mentions `penalty`, the penalty ranks first.
+        """
+        self._aim([objective, *later], maximizing=False)
+
+    def maximize(self, objective: Expression | int, *later: Expression | int) -> None:
+        """As `minimize`, but larger values are better."""
+        self._aim([objective, *later], maximizing=True)
+
+    def _aim(self, objectives: Sequence[object], maximizing: bool) -> None:
+        self.require_own(expressions := list(map(as_expression, objectives)))
+        self._goals = tuple(Goal(each, maximizing) for each in expressions)
+        self._refresh()
+
+    @cached_property
+    def goals(self) -> tuple[Goal, ...]:
+        """The objectives, with the most important first."""
+        if self.require_own(goal.expression for goal in self._goals):
+            current = with_penalty(total(self._wishes))
+            return tuple(Goal(current[goal.expression], goal.maximizing) for goal in self._goals)
+        return (Goal(total(self._wishes), False), *self._goals) if self._ranks_penalty else self._goals
+
+    @cached_property
+    def objective(self) -> Expression | None:
+        """For ranked objectives, this is one number to minimise, which orders the solutions in the same way."""
+        return combined(self.goals) if len(self.goals) > 1 else self.goals[0].expression if self.goals else None
+
+    @cached_property
+    def maximizing(self) -> bool:
+        return len(self.goals) == 1 and self.goals[0].maximizing
 
     def branch(self, variables: Any, order: str = "input", values: str = "input") -> None:
         """Say how to search. Each call adds a phase. It never changes the set of solutions."""
@@ -167,7 +252,7 @@ class Model:
         self.require_own(phase.variables)
         self.phases += (phase,)
 
-    @property
+    @cached_property
     def cost(self) -> Expression | None:
         """The objective as a number to minimise."""
         return None if self.objective is None else Sum([self.objective]) * (-1 if self.maximizing else 1)
@@ -186,22 +271,24 @@ class Model:
             self.require_own(cells[:1] if isinstance(cells, Views) else cells)
         self._board = board
 
-    def require_own(self, expressions: Iterable[Expression]) -> None:
-        """Refuse expressions that use another model's variables."""
-        stack = list(expressions)
+    def require_own(self, expressions: Iterable[Expression]) -> bool:
+        """Refuse expressions that use another model's variables. Returns whether they mention the penalty."""
+        stack, has_penalty = list(expressions), False
         seen = set(stack)
         while stack:
             node = stack.pop()
             if not hasattr(node, "terms"):
                 raise ModelError(f"{type(node).__name__} must define `terms`: the expressions it is about")
+            has_penalty |= type(node) is Penalty
             owner: Any = node if isinstance(node, Variable) else node.terms
             if not isinstance(owner, Variable | Views):
                 stack += (fresh := set(node.operands) - seen - self._checked)
                 seen |= fresh
             elif self.declarations.get(owner.declaration.name) is not owner.declaration:
                 raise ModelError(f"the variable {owner.declaration.name!r} belongs to another model")
-        if len(seen) > 1000:
+        if len(seen) > 1000 and not has_penalty:
             self._checked |= seen
+        return has_penalty
 
     # Related models
 
@@ -209,7 +296,8 @@ class Model:
         """An independent model, which accepts the variables that it was copied with."""
         self._shared = True
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self), _constraints=list(self._constraints), _names=dict(self._names), _checked=set())
+        own = ("_constraints", "_names", "_groups", "_about_penalty", "_wishes")
+        vars(twin).update(vars(self), _checked=set(), **{name: getattr(self, name).copy() for name in own})
         return twin
 
     __copy__ = copy
@@ -217,13 +305,16 @@ class Model:
     def __getstate__(self) -> tuple[list[Expression], dict[str, Any]]:
         """Pickle recurses. With each node stored after its operands, it never has to go deep."""
         nodes: dict[Expression, None] = {}
-        for root in [*self._constraints, *([] if self.objective is None else [self.objective])]:
+        aims = [*(each.constraint for each in self._wishes), *(each.expression for each in (*self._goals, *self.goals))]
+        for root in [*self._constraints, *self._about_penalty.values(), *aims]:
             if not isinstance(root.terms, Views):
                 nodes.update(dict.fromkeys(bottom_up(root, nodes.__contains__)))
         return list(nodes), {**vars(self), "_checked": set()}
 
     def __setstate__(self, state: tuple[list[Expression], dict[str, Any]]) -> None:
-        vars(self).update(state[1])
+        vars(self).update(vars(Model()) | state[1])
+        if "_goals" not in state[1] and self.objective is not None:  # a study in format 1 may hold such a pickle
+            self._goals = (Goal(self.objective, self.maximizing),)
 
     def given(self, *constraints: Any) -> "Model":
         """A copy with more constraints."""
@@ -234,18 +325,78 @@ class Model:
     def keeping(self, constraints: Iterable[Constraint]) -> "Model":
         """A copy with only these of its constraints."""
         twin = self.copy()
-        twin._constraints, twin.rule_count = list(constraints), 0
+        twin._constraints, twin.rule_count, twin._about_penalty = list(constraints), 0, {}
+        twin._groups = {place: self._names[each] for place, each in enumerate(twin._constraints) if each in self._names}
         return twin
+
+    def without(self, *names: Iterable[str] | str) -> "Model":
+        """A copy without the constraints, soft or not, that were added under these names."""
+        twin = self.without_rules(dropped := self.known_names(names))
+        if any(wish.name in dropped for wish in self._wishes):
+            twin._wishes = [wish for wish in self._wishes if wish.name not in dropped]
+            twin._ranks_penalty &= bool(twin._wishes)
+            twin._refresh()
+        return twin
+
+    def without_rules(self, names: Collection[str], about_penalty: bool = False) -> "Model":
+        """A copy without the groups of these names, and perhaps the constraints on the penalty. Soft ones stay."""
+        gone = {place for place, name in self._groups.items() if name in names} if names else set()
+        twin, gone = self.copy(), gone.union(self._about_penalty if about_penalty else ())
+        if gone:
+            left = [place for place in range(len(self._constraints)) if place not in gone]
+            twin._constraints, twin.rule_count = (
+                [self._constraints[i] for i in left],
+                bisect_left(left, self.rule_count),
+            )
+            twin._groups = {new: self._groups[old] for new, old in enumerate(left) if old in self._groups}
+            twin._about_penalty = {
+                new: self._about_penalty[i] for new, i in enumerate(left) if i in self._about_penalty
+            }
+            twin._names = {twin._constraints[place]: name for place, name in twin._groups.items()}
+        return twin
+
+    def unnamed_about_penalty(self) -> list[Constraint]:
+        return [self._constraints[place] for place in self._about_penalty if place not in self._groups]
+
+    def known_names(self, names: Any) -> set[str]:
+        """One name or lists of them, as a set. A name that no constraint has is refused."""
+        given = set(map(str, flatten([names])))
+        known = (
+            {*self._groups.values(), *(wish.name for wish in self._wishes if wish.name is not None)} if given else ()
+        )
+        for name in sorted(given.difference(known)):
+            nearest = ", ".join(map(repr, get_close_matches(name, known, 3, cutoff=0)))
+            advice = f"the nearest names are {nearest}" if nearest else "give one with model.add(..., name=...)"
+            raise ModelError(f"no constraint has the name {name!r:.80}; {advice}")
+        return given
 
     def without_objective(self) -> "Model":
         """A model with the same solutions, none of them preferred."""
         if self.objective is None:
             return self
-        twin = self.given(Defined([self.objective]))
-        twin.objective = None
+        twin = self.given(Defined([goal.expression for goal in self.goals]))
+        twin._goals, twin._ranks_penalty = (), False
+        vars(twin).update(goals=(), objective=None, maximizing=False, cost=None)
         return twin
 
+    def as_good_as(self, solution: Solution) -> "Model":
+        """A model without an objective, whose solutions have the same objective as this one."""
+        return self.without_objective().given(goal.expression == solution[goal.expression] for goal in self.goals)
+
     # Reading the model and its solutions
+
+    def objective_in(self, solution: Solution) -> Any:
+        """A number; or a tuple, for ranked objectives; or None, without an objective."""
+        values = tuple(int(solution[goal.expression]) for goal in self.goals)
+        return values if len(values) > 1 else values[0] if values else None
+
+    def broken_by(self, solution: Solution) -> dict[str, int]:
+        """The total weight of the broken soft constraints of each name. One without a name goes by its text."""
+        broken, value_of = Counter[str](), Evaluation(solution)
+        for constraint, weight, name in self._wishes:
+            if not value_of[constraint]:
+                broken[shorten(str(constraint)) if name is None else name] += weight
+        return dict(broken)
 
     def name_of(self, constraint: Constraint) -> str | None:
         """The name that a constraint was added under."""

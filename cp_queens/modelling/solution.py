@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.expressions import Elementwise, Expression, Variable, as_number, labels_in
+from cp_queens.modelling.goals import Penalty
 from cp_queens.modelling.labels import Labels, spelled
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.variables import Declaration
@@ -80,6 +81,8 @@ class Solution(Mapping[Any, Any]):
             return nest(shown, declaration.shape) if declaration.shape else shown[0]
         if isinstance(key, Variable) and not key._labelled:
             return self._parts[key.declaration.name][key.index - key.declaration.start]
+        if isinstance(key, Penalty) and self.model is not None:
+            return sum(self.model.broken_by(self).values())
         if isinstance(key, Expression):
             value, labels = as_number(key).evaluate(self), labels_in([key])
             return value if value is None or labels is None else labels[value]

@@ -21,4 +21,5 @@ def declared(declaration: Declaration) -> str:
 
 
 def aim(model: Model) -> str:
-    return f"{'maximize' if model.maximizing else 'minimize'} {shorten(str(model.objective))}"
+    aims = (f"{'maximize' if goal.maximizing else 'minimize'} {shorten(str(goal.expression))}" for goal in model.goals)
+    return ", then ".join(aims)

@@ -9,7 +9,7 @@ from cp_queens.inputs.queens import queens, require_size
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import AllOf, as_int
 from cp_queens.modelling.squares import Square
-from cp_queens.questions.explain.conflicts import shrinking_conflicts
+from cp_queens.questions.explain.conflicts import conflicts_with, members
 from cp_queens.questions.session import Session
 from cp_queens.questions.solve import solve
 from cp_queens.runtime.deadline import Deadline
@@ -86,5 +86,5 @@ def _fewest_clues(n: int, chance: random.Random, session: Session) -> list[Squar
     model, solution = queens(n), _full_board(n, chance, session.deadline)
     chance.shuffle(solution)
     clues = [model.board.at(*square) for square in solution]
-    (kept,) = deque(shrinking_conflicts(session, model.given(~AllOf(clues)), [[each] for each in clues]), maxlen=1)
+    (kept,) = deque(conflicts_with(session, model.given(~AllOf(clues)), members(model, clues)), maxlen=1)
     return [solution[i] for i in kept]

@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
 from cp_queens.modelling.display import displayed
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.solution import Solution
 
 Status = Literal["solved", "optimal", "unsatisfiable", "unknown"]
 
 
 class Stats(dict[str, Any]):
-    """A solver's counters, read-only."""
+    """A dict that cannot be changed."""
 
     def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
         raise TypeError("results cannot be changed")
@@ -42,10 +43,11 @@ class SolveResult(Measured):
     status: Status
     """With an objective, "solved" means found but not proved best."""
     solution: Solution | None
-    objective: int | None
-    bound: int | None = None
+    objective: Any
+    """A number, or a tuple for ranked objectives. None without an objective or a solution."""
+    bound: Any = None
     """No solution has a better objective than this. None if the solver proved no bound."""
-    history: tuple[tuple[float, int], ...] = field(default=(), repr=False)
+    history: tuple[tuple[float, Objective], ...] = field(default=(), repr=False)
     """The solver's seconds and the objective, for each improvement."""
     found_by: str | None = field(default=None, repr=False)
     """The solver that found the solution. With the default solver, it is one of its members."""
@@ -53,6 +55,10 @@ class SolveResult(Measured):
     """The solver that proved the optimum, or that there is no solution."""
     within_gap: bool = field(default=False, repr=False)
     """Whether the objective is as near to the bound as `gap` asked for."""
+    broken: Mapping[str, int] = field(default_factory=Stats, repr=False)
+    """The names of the soft constraints that the solution breaks, each with what that costs."""
+    conflict: tuple[str, ...] = field(default=(), repr=False)
+    """From `what_if`, with no solution: asked constraints and named groups that cannot hold together."""
 
     def __bool__(self) -> bool:
         """Whether it holds a solution."""

@@ -1,5 +1,6 @@
 """One solver at work on one question: it is timed, its answers are checked, and it can be stopped."""
 
+from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, TypeVar
@@ -55,6 +56,9 @@ class Session:
 
     def found(self, model: Model, names: Sequence[str] | None = None) -> Generator[Solution, None, None]:
         """Unchecked: ever better solutions if there is an objective, else all (distinct over `names`)."""
+        if len(model.goals) > 1 and self.solver.complete:  # another solver would never finish the first rank
+            yield from self._rank_by_rank(model)
+            return
 
         def question() -> Iterable[Any]:
             if model.objective is not None:
@@ -68,6 +72,26 @@ class Session:
                 yield as_solution(model, each)
         self._require_complete()
 
+    def _rank_by_rank(self, model: Model) -> Iterator[Solution]:
+        """Each objective is optimised with the earlier ones held at their best."""
+        held, best, self.deadline.settled = model.without_objective(), None, ()
+        for goal in model.goals:
+            stage = held.copy()
+            stage.minimize(cost := goal.cost)
+            if best is not None:
+                stage.add(cost <= best[cost])
+                stage.hint = dict(zip(model.variables, best.flat))
+            if best is None or best[cost] > goal.span[0]:
+                with closing(self.found(stage)) as improvements:
+                    for each in improvements:
+                        if best is None or self.checked(stage, each)[cost] < best[cost]:
+                            yield (best := model.solution(each.flat))
+            if best is None:
+                return
+            held = held.given(cost <= best[cost])
+            self.deadline.statistics.bound = None
+            self.deadline.settled += (best[goal.expression],)
+
     def one_solution(self, model: Model, seed: int | None = None) -> Solution | None:
         """A checked solution, a random one if there is a seed; or None if there is none."""
         solver, deadline = self.solver, self.deadline
@@ -78,10 +102,9 @@ class Session:
             return None
         return self.checked(model, as_solution(model, found))
 
-    def settle(self) -> None:
-        """From now on, ask the solver that the default solver has just handed a question to."""
-        if self.solver.delegates:
-            self.solver = self.solver.successor(self.label)
+    def best(self, model: Model) -> Solution | None:
+        """A checked optimal solution, or None if there is no solution."""
+        return next((self.checked(model, each) for each in deque(self.found(model), maxlen=1)), None)
 
     def _require_complete(self) -> None:
         """The end of a search proves that nothing is left only if the solver is complete."""
@@ -96,11 +119,8 @@ class Session:
 
     def satisfaction_model(self, model: Model, optimal: bool | None) -> Model:
         """The model without its objective: with only the best solutions left, if `optimal`."""
-        plain = model.without_objective()
-        if model.objective is None or not optimal:
-            return plain
-        found = [self.checked(model, solution)[model.objective] for solution in self.found(model)]
-        return plain.given(model.objective == found[-1]) if found else plain
+        best = self.best(model) if model.objective is not None and optimal else None
+        return model.without_objective() if best is None else model.as_good_as(best)
 
     @contextmanager
     def running(self) -> Iterator[None]:

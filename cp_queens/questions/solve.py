@@ -9,11 +9,12 @@ from typing import Any
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import as_int
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.named_values import with_hint
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.over import Over, projection
-from cp_queens.questions.results import SolveResult, Status
+from cp_queens.questions.results import SolveResult, Stats, Status
 from cp_queens.questions.session import Session, TimeLimit, require_choice, require_model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_kept
@@ -43,7 +44,7 @@ def solve(
     """
     session = Session(_on_cores(as_solver(solver), workers), time_limit)
     session.deadline.counts_loading |= session.solver.waits_by_the_clock
-    objective, best, history = require_model(model).objective, None, list[tuple[float, int]]()
+    objective, best, history = require_model(model).objective, None, list[tuple[float, Any]]()
     seed = None if seed is None else as_int(seed, "the seed")
     if seed is not None and objective is not None:
         session.solver = session.solver.with_seed(seed)
@@ -55,7 +56,7 @@ def solve(
 
     def is_within_gap() -> bool:
         bound = objective_bound(model, session.deadline, history[-1][1]) if history else None
-        return bound is not None and gap is not None and abs(history[-1][1] - bound) <= gap * abs(history[-1][1])
+        return bound is not None and gap is not None and relative_gap(history[-1][1], bound) <= gap
 
     session.deadline.is_enough = None if gap is None else is_within_gap
     with session.running():
@@ -66,12 +67,12 @@ def solve(
             with closing(session.found(hinted)) as improvements:
                 for solution in improvements:
                     best = session.checked(model, solution)
-                    history.append((session.seconds, int(best[objective])))
+                    history.append((session.seconds, model.objective_in(best)))
                     if on_solution:
                         on_solution(best)
             session.deadline.is_enough = None
             if best is not None and seed is not None:
-                best = session.one_solution(model.without_objective().given(objective == best[objective]), seed)
+                best = session.one_solution(model.as_good_as(best), seed)
     value = history[-1][1] if history else None
     session.complete |= is_within_gap() and objective_bound(model, session.deadline, value) == value
     status: Status
@@ -81,6 +82,8 @@ def solve(
         status = "optimal" if session.complete and objective is not None else "solved"
     bound = value if session.complete else objective_bound(model, session.deadline, value)
     answer: dict[str, Any] = {"status": status, "solution": best, "objective": value, "bound": bound}
+    if best is not None and model.wishes:
+        answer.update(broken=Stats(model.broken_by(best)), solution=model.solution(best.flat))
     answer["found_by"] = None if best is None else session.deadline.statistics.found_by or session.label
     answer["proved_by"] = session.label if status in ("optimal", "unsatisfiable") else None
     answer["within_gap"] = not session.interrupted and is_within_gap()
@@ -93,12 +96,22 @@ def _on_cores(solver: Solver, workers: int | None) -> Solver:
     return solver if workers is None else solver.with_workers(int(workers))
 
 
-def objective_bound(model: Model, deadline: Deadline, best: int | None) -> int | None:
+def objective_bound(model: Model, deadline: Deadline, best: Any) -> Any:
     """The bound that the solver has proved so far. It may be about better solutions only, so `best` caps it."""
-    if (cost := deadline.statistics.bound) is None or model.objective is None:
+    cost, settled = deadline.statistics.bound, deadline.settled if len(model.goals) > 1 else ()
+    if not model.goals or (cost is None and not settled):
         return None
-    sign = -1 if model.maximizing else 1
-    return sign * (cost if best is None else min(cost, sign * best))
+    bounds, values = list(settled), best if isinstance(best, tuple) else [best] * len(model.goals)
+    for goal, value in list(zip(model.goals, values))[len(settled) :]:
+        least, cost = goal.span[0] if cost is None else cost, None
+        bounds.append(goal.sign * (least if value is None else min(least, goal.sign * value)))
+    return tuple(bounds) if len(bounds) > 1 else bounds[0]
+
+
+def relative_gap(value: Objective, bound: Objective) -> float:
+    """For ranked objectives, the largest gap of any rank."""
+    pairs = zip(value, bound) if isinstance(value, tuple) and isinstance(bound, tuple) else [(value, bound)]
+    return max(0 if a == b else abs(a - b) / abs(a) if a else math.inf for a, b in pairs)  # type: ignore
 
 
 class Solutions(Iterator[Solution]):

@@ -28,6 +28,8 @@ class Deadline:
     """Tells whether the caller has what it wants, so that the run may end."""
     incumbent: Incumbent | None = None
     """From another solver that works on the same question. A solver need look only for better ones."""
+    settled: tuple[int, ...] = ()
+    """With ranked objectives: the proved optima of the ranks before the one that the solver works on."""
 
     def __init__(self, seconds: float | None = None) -> None:
         if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 
-from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cubes import ValueTuple
 
@@ -17,7 +16,9 @@ class OutOfBudget(Exception):
     """A question was not answered within its budget of conflicts."""
 
 
-def bisect_cost(model: Model, first: ValueTuple, ask: Question, deadline: Deadline) -> Iterator[ValueTuple]:
+def bisect_cost(
+    cost_of: Callable[[ValueTuple], int], first: ValueTuple, ask: Question, deadline: Deadline
+) -> Iterator[ValueTuple]:
     """Yield the first solution, and then ever better ones. Each target is half way to the bound in the statistics.
 
     A target just below the optimum is the hardest to refute, and must not hold up better solutions. So each
@@ -27,7 +28,7 @@ def bisect_cost(model: Model, first: ValueTuple, ask: Question, deadline: Deadli
     statistics = deadline.statistics
     assert statistics.bound is not None
     yield first
-    best, budget = model.solution(first)[model.cost], FIRST_BUDGET
+    best, budget = cost_of(first), FIRST_BUDGET
     bound = lowest_target = statistics.bound
     while bound < (best := min(best, deadline.incumbent.cost) if deadline.incumbent else best):
         if lowest_target >= best:
@@ -42,5 +43,5 @@ def bisect_cost(model: Model, first: ValueTuple, ask: Question, deadline: Deadli
             bound = lowest_target = statistics.bound = target + 1
         else:
             yield row
-            if (best := model.solution(row)[model.cost]) > target:
+            if (best := cost_of(row)) > target:
                 raise RuntimeError(f"the solver was asked for a cost of at most {target}, and gave {best}")

@@ -115,10 +115,6 @@ class Solver:
         """The one solver that counts all the pieces of this model."""
         return self
 
-    def successor(self, label: str) -> "Solver":
-        """For a solver that delegates: the solver for more questions like the one that `label` has just answered."""
-        return self
-
     def incremental(self, model: Model) -> Incremental:
         """A session for many questions about this model."""
         return Incremental(self, model)

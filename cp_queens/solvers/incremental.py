@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cp_queens.modelling.expressions import Constraint
+from cp_queens.flat.bounds import Bounds
+from cp_queens.modelling.expressions import Constraint, Expression
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.bisection import bisect_cost
@@ -12,10 +13,13 @@ from cp_queens.solvers.cubes import ValueTuple
 
 
 class Incremental:
-    """This default asks the solver anew each time. A subclass translates once, and keeps what it learns."""
+    """This default asks the solver anew each time. A subclass translates once, and keeps what it learns.
+
+    A session leaves out the model's objective. A question brings its own cost, which must always be defined.
+    """
 
     def __init__(self, solver: Any, model: Model) -> None:
-        self.solver, self.model = solver, model.copy()
+        self.solver, self.model = solver, model.without_objective().copy()
         self.core: list[int] = []
         """After an answer without a solution: the places of some assumptions that have none together."""
 
@@ -26,21 +30,22 @@ class Incremental:
     def solve(self, deadline: Deadline, assumptions: Sequence[Constraint] = (), budget: float = math.inf) -> Any:
         """A solution in which the assumptions hold, or None. It may raise `OutOfBudget` after `budget` conflicts."""
         self.core = list(range(len(assumptions)))
-        return self.solver.solve(self.model.without_objective().given(assumptions), deadline)
+        return self.solver.solve(self.model.given(assumptions), deadline)
 
-    def improve(self, deadline: Deadline, assumptions: Sequence[Constraint] = ()) -> Iterator[Any]:
+    def improve(self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()) -> Iterator[Any]:
         """Ever better solutions in which the assumptions hold. The last is optimal."""
         self.core = list(range(len(assumptions)))
-        yield from self.solver.improve(self.model.given(assumptions), deadline)
+        (asked := self.model.given(assumptions)).minimize(cost)
+        yield from self.solver.improve(asked, deadline)
 
-    def bisect(self, deadline: Deadline, least: int, assumptions: Sequence[Constraint] = ()) -> Iterator[ValueTuple]:
-        """`improve` for a solver that can only `solve`. No cost is below `least`."""
-        cost = self.model.cost
-        assert cost is not None
-        deadline.statistics.bound = least
+    def bisect(
+        self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
+    ) -> Iterator[ValueTuple]:
+        """`improve` for a solver that can only `solve`."""
+        deadline.statistics.bound = Bounds()[cost][0]
         if (first := self.solve(deadline, assumptions)) is not None:
             yield from bisect_cost(
-                self.model,
+                lambda row: self.model.solution(row)[cost],
                 first,
                 lambda target, budget: self.solve(deadline, [*assumptions, cost <= target], budget),
                 deadline,

@@ -39,7 +39,7 @@ def _about_conflict(explanation: Explanation) -> list[str]:
 
 
 def _about_solutions(explanation: Explanation) -> list[str]:
-    count = f"{explanation.count} solution{'s' * (explanation.count != 1)}"
+    count = f"{explanation.count} {'best ' * explanation.only_best}solution{'s' * (explanation.count != 1)}"
     if not explanation.complete:
         return [f"Incomplete: stopped after {count}. There may be more, so each count is a lower bound."]
     opening = f"There {'is' if explanation.count == 1 else 'are'} {count}."

@@ -6,6 +6,7 @@ inline SVG; so a picture is an image, and nothing needs its style.
 
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 
 from cp_queens.modelling.notation import counted
 from cp_queens.views import svg
@@ -23,6 +24,16 @@ def paragraph(text: object, title: object = "") -> str:
 def code(text: object) -> str:
     # A notebook shows text between two dollar signs as mathematics, but not inside <code>.
     return f"<code>{svg.text(text)}</code>"
+
+
+def sentences(lines: Iterable[str]) -> str:
+    """Each line is a paragraph, but the indented ones make a list."""
+    return "".join(
+        f"<ul>{''.join(f'<li>{code(line.strip())}</li>' for line in run)}</ul>"
+        if is_list
+        else "".join(map(paragraph, run))
+        for is_list, run in groupby(lines, lambda line: line.startswith(" "))
+    )
 
 
 def preformatted(lines: Sequence[str], most: int = 4 * MAX_ROWS) -> str:

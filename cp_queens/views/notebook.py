@@ -15,21 +15,36 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.modelling.wording import aim, declared
 from cp_queens.questions.check.checking import CheckResult
+from cp_queens.questions.effect import Effect
 from cp_queens.questions.explain.explaining import Explanation
+from cp_queens.questions.repair import Repair
 from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.teaching.trace.propagation import Domains, Revisions
 from cp_queens.teaching.translate import translating as translation
 from cp_queens.teaching.translate.parts import Part, values_text
-from cp_queens.views import comparison, explanation, formats, svg
+from cp_queens.views import changes, comparison, explanation, formats, svg
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.durations import duration
-from cp_queens.views.fragments import MAX_ROWS, NARROW, WIDE, WIDEST, code, image, paragraph, preformatted, rest, table
+from cp_queens.views.fragments import (
+    MAX_ROWS,
+    NARROW,
+    WIDE,
+    WIDEST,
+    code,
+    image,
+    paragraph,
+    preformatted,
+    rest,
+    sentences,
+    table,
+)
 from cp_queens.views.pictures.solution import constraints_picture, own_picture
 from cp_queens.views.replay.replay import Replay
 from cp_queens.views.replay.still import still
 
 MAX_SIDE = 50
 """A larger board is not drawn."""
+MAX_UNFOLDED = 1000
 OPEN = "#b7e4b0"
 
 
@@ -78,16 +93,32 @@ def _board(board: Board | Position) -> str:
 
 
 def _model(model: Model) -> str:
-    declarations, constraints = list(model.declarations.values()), model.constraints
-    rows = [("variables", code(declared(each))) for each in declarations[:MAX_ROWS]]
-    rows += [("objective", code(aim(model)))] if model.objective is not None else []
-    rows += [("constraint", code(model.describe(each))) for each in constraints[:MAX_ROWS]]
-    size = f"{counted(len(model.variables), 'variable')}, {counted(len(constraints), 'constraint')}"
+    """The first rows of each kind are always shown. A click shows the others."""
+    parts = [
+        ("variables", list(model.declarations.values()), declared),
+        ("objective", [model] * (model.objective is not None), aim),
+        ("constraint", model.constraints, model.describe),
+        (
+            "soft",
+            model.wishes,
+            lambda wish: (
+                f"{wish.name + ': ' if wish.name else ''}{shorten(str(wish.constraint))} (costs {wish.weight})"
+            ),
+        ),
+    ]
+
+    def rows(start: int, end: int) -> str:
+        return table((), [(kind, code(text(each))) for kind, items, text in parts for each in items[start:end]])  # type: ignore
+
+    size = f"{counted(len(model.variables), 'variable')}, {counted(len(model.constraints), 'constraint')}"
+    lengths = [len(items) for _, items, _ in parts]  # type: ignore[arg-type]
+    hidden, beyond = (sum(max(length - most, 0) for length in lengths) for most in (MAX_ROWS, MAX_UNFOLDED))
+    ending = paragraph(f"… and {beyond:,} more, which model.constraints lists.") if beyond else ""
+    more = f"<details><summary>Show {hidden:,} more</summary>{rows(MAX_ROWS, MAX_UNFOLDED)}{ending}</details>"
     return (
         paragraph(size, f"{model.name}:")
-        + table((), rows)
-        + rest(len(declarations), "declaration")
-        + rest(len(constraints), "constraint")
+        + rows(0, MAX_ROWS)
+        + more * bool(hidden)
         + image(picture(model), "The board, unsolved")
     )
 
@@ -111,7 +142,17 @@ def _solve_result(result: SolveResult) -> str:
     objective = "" if result.objective is None else f"objective {result.objective}{proof}; "
     bound = "" if result.complete or result.bound is None else f"bound {result.bound}; "
     head = paragraph(f"{objective}{bound}{result.solver}, {duration(result.seconds)}", f"{status}:")
-    return head + ("" if result.solution is None else _solution(result.solution))
+    return (
+        head + sentences(changes.about_answer(result)) + ("" if result.solution is None else _solution(result.solution))
+    )
+
+
+def _repair(fix: Repair) -> str:
+    return sentences(changes.about_repair(fix)) + ("" if fix.solution is None else _solution(fix.solution))
+
+
+def _effect(report: Effect) -> str:
+    return sentences(changes.about_effect(report)) + ("" if report.witness is None else _solution(report.witness))
 
 
 def _count_result(result: CountResult) -> str:
@@ -162,14 +203,10 @@ def _benchmark(results: Benchmark) -> str:
 
 
 def _explanation(found: Explanation) -> str:
-    lines = explanation.sentences(found)
-    members = "".join(f"<li>{code(line.strip())}</li>" for line in lines if line.startswith(" "))
-    text = "".join(paragraph(line) for line in lines if not line.startswith(" "))
     about = "How many solutions use each square" if found.satisfiable else "The clues that conflict"
     counts = explanation.counts(found) if found.values else []
     return (
-        text
-        + (f"<ul>{members}</ul>" if members else "")
+        sentences(explanation.sentences(found))
         + image(picture(found), about)
         + (table(["solutions with each value"], ([code(line)] for line in counts[:MAX_ROWS])) if counts else "")
         + rest(len(counts), "variable")
@@ -224,6 +261,8 @@ DISPLAYS: dict[Any, Callable[[Any], str]] = {
     Model: _model,
     Solution: _solution,
     SolveResult: _solve_result,
+    Repair: _repair,
+    Effect: _effect,
     CountResult: _count_result,
     CheckResult: _check_result,
     Report: _report,

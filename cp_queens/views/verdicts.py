@@ -6,6 +6,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.questions.check.checking import MAX_MISSING, CheckResult
 from cp_queens.views import formats, terminal
+from cp_queens.views.changes import about_broken
 
 MAX_DRAWINGS = 10
 """Wrong boards after these get one line each."""
@@ -27,6 +28,8 @@ def show(result: CheckResult) -> None:
             _draw(verdict.shown, verdict.culprits)
             more = ["and more"] * (len(verdict.faults) > MAX_FAULTS_SHOWN)
             terminal.say("".join(f"  {fault}\n" for fault in [*verdict.faults[:MAX_FAULTS_SHOWN], *more]))
+        elif verdict.broken:
+            terminal.say("\n".join([f"{name} is a solution.", *about_broken(verdict.broken)]))
     if result.missing is not None:
         terminal.say("This solution is missing:", "bold red")
         _draw(result.missing, frozenset())
@@ -64,7 +67,11 @@ def as_json(result: CheckResult) -> dict[str, Any]:
     missing = result.missing
     return {
         **{key: getattr(result, key) for key in ("ok", "complete", "correct", "duplicates", "total")},
-        "boards": [{"line": each.line, "faults": each.faults, "repeats": each.repeats} for each in result.boards],
+        "boards": [
+            {"line": each.line, "faults": each.faults, "repeats": each.repeats}
+            | ({"broken": each.broken} if each.broken else {})
+            for each in result.boards
+        ],
         "missing": list(map(missing.name, missing.squares))
         if isinstance(missing, Position)
         else missing and missing.as_json(),

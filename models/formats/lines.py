@@ -29,7 +29,9 @@ class Line:
 
 def read_lines(path: Path) -> list[Line]:
     """Without empty lines, and without comments. A comment is a line that begins with #."""
-    texts = ("" if text.lstrip()[:1] == "#" else text.strip() for text in read_text(path, MAX_BYTES).splitlines())
+    texts = (
+        "" if text.lstrip()[:1] == "#" else " ".join(text.split()) for text in read_text(path, MAX_BYTES).splitlines()
+    )
     if not (lines := [Line(f"{path}, line {number}", text) for number, text in enumerate(texts, 1) if text]):
         raise InputError(f"{path} holds no data")
     return lines

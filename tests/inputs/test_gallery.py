@@ -101,7 +101,16 @@ def test_the_classics_that_are_counted(name, answer):
 
 
 @pytest.mark.parametrize(
-    ("name", "optimum"), [("colouring", 4), ("knapsack", 24), ("jobshop", 11), ("rcpsp", 7), ("tsp", 19)]
+    ("name", "optimum"),
+    [
+        ("colouring", 4),
+        ("knapsack", 24),
+        ("jobshop", 11),
+        ("rcpsp", 7),
+        ("tsp", 19),
+        ("flexible_jobshop", 7),
+        ("vrp", 26),
+    ],
 )
 def test_the_classics_that_are_optimised(name, optimum):
     report = compare(load_model(name), solvers=["cpsat", "sat", "backtrack", "compiled"])

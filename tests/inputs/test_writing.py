@@ -49,7 +49,7 @@ def work(tmp_path, monkeypatch):
     ],
 )
 def test_an_input_is_refused_as_the_output_before_the_work(cli, monkeypatch, command, name, link):
-    for work in ("questions.export.export", "api.trace", "questions.mark.outcomes"):
+    for work in ("questions.export.export", "api.trace", "teaching.mark.marking.outcomes"):
         monkeypatch.setattr(f"cp_queens.{work}", None)
     if link:
         link(name, "out")

@@ -14,7 +14,8 @@ NUMBERS = np.array([[2, 0, 1], [1, 1, 0]])
         *("x.reshape(3, 2)", "np.reshape(x, (-1, 2))", "x.flatten()", "x.T.ravel()", "np.transpose(x)", "x**2"),
         *("np.abs(1 - x)", "np.maximum(x[0], x[1])", "NUMBERS - x", "NUMBERS < x + 1", "np.int64(2) * x"),
         *("x[0][x[0]]", "x[0][x]", "x[x[1]]", "x[x[1], x[0]]", "x[1, x[0]]", "x[0][[x[0, 0], 1]]"),
-        "np.concatenate([x[0], x[1]])",
+        *("np.concatenate([x[0], x[1]])", "np.diff(x[0])", "np.diff(x, axis=0)", "np.cumsum(x)", "x.cumsum(axis=1)"),
+        *("np.where(x > 0, x, 7)", "np.where(x[0] == x[1], 1, -1)", "x.dot([1, 2, 3])", "x * np.float64(3)", "x + 2.0"),
     ],
 )
 def test_it_gives_what_numpy_gives(text):
@@ -46,3 +47,14 @@ def test_a_domain_for_each_element(solver, tmp_path):
     assert solve(model, solver="local").solution["x"][1][0] == 4
     with pytest.raises(ModelError, match="shape"):
         model.int_vars("y", 3, [[1, 2], [3]])
+
+
+def test_a_solution_gives_arrays_of_the_same_shape():
+    model = Model()
+    x = model.int_vars("x", (2, 3), range(3))
+    model.add(x == NUMBERS.astype(float))
+    solution = solve(model).solution
+    assert np.array_equal(solution.array(x), NUMBERS)
+    assert np.array_equal(solution.array(x.T + 1), NUMBERS.T + 1)
+    with pytest.raises(ModelError, match="whole number"):
+        x + 0.5

@@ -13,11 +13,16 @@ from cp_queens import (
     GlobalCardinality,
     Increasing,
     Inverse,
+    LexChain,
     LexLessEq,
     Model,
     NoOverlap,
+    NoOverlap2D,
     NValues,
     Regular,
+    Routes,
+    Table,
+    ValuePrecedence,
     compare,
     count,
 )
@@ -37,6 +42,11 @@ USES = {
     Regular: lambda x: Regular(x, [(0, 0, 0), (0, 1, 1), (1, 0, 0)], 0, [0]),
     Count: lambda x: Count(x, 1) == 2,
     LexLessEq: lambda x: LexLessEq(x[:2], x[2:]),
+    LexChain: lambda x: LexChain([x[:2], x[2:]]),
+    NoOverlap2D: lambda x: NoOverlap2D(x[:2], x[2:], 2, 2),
+    Routes: lambda x: Routes([[x[0] == 0, x[1] == 0], [x[2] == 0, 0]], [0, x[3]], 2),
+    Table: lambda x: Table(x[:2], [(..., 1)]),
+    ValuePrecedence: lambda x: ValuePrecedence(x, [1, 2]),
 }
 
 
@@ -51,7 +61,7 @@ def test_a_decomposition_that_is_too_strong_is_caught(kind, monkeypatch):
     truth, right = count(model, solver="sat").count, kind.decompose
 
     def wrong(node):
-        extra = node.operands[0] != 1
+        extra = node.scope[0] != 1
         return AllOf([right(node), extra]) if isinstance(node, Constraint) else right(node) * extra
 
     monkeypatch.setattr(kind, "decompose", wrong)

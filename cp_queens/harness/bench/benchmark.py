@@ -37,6 +37,7 @@ def bench(
     place: Iterable[str] = (),
     block: Iterable[str] = (),
     where: Iterable[str] = (),
+    without: Iterable[str] = (),
     over: Over = None,
     optimal: bool | None = None,
     repeats: int | None = None,

@@ -14,10 +14,8 @@ from cp_queens.harness.bench.pairing import pairs
 from cp_queens.harness.bench.records import INSTANCE, Record
 from cp_queens.harness.bench.sweep import sweep
 from cp_queens.inputs.boards.reader import BoardFile
-from cp_queens.inputs.clues import add_clues
 from cp_queens.inputs.gallery import Data
 from cp_queens.inputs.recipe import Recipe
-from cp_queens.inputs.where import add_where
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.generate import generate
@@ -85,6 +83,7 @@ class Grid:
     place: Sequence[str]
     block: Sequence[str]
     where: Sequence[str]
+    without: Sequence[str] = ()
     over: tuple[str, ...] | None
     optimal: bool | None
     repeats: int
@@ -119,7 +118,7 @@ class Grid:
 
     def _describe(self, point: Mapping[str, Any]) -> str | None:
         """Everything that makes an instance differ from its plain model, for the record."""
-        added = [(key, text) for key in ("place", "block", "where") for text in getattr(self, key)]
+        added = [(key, text) for key in ("place", "block", "where", "without") for text in getattr(self, key)]
         asked = {"over": self.over and "+".join(self.over), "optimal": self.optimal}
         counted = [(key, value) for key, value in asked.items() if value is not None]
         return ", ".join(f"{key}={value}" for key, value in [*sorted(point.items()), *added, *counted]) or None
@@ -165,7 +164,7 @@ class Grid:
             model = setting.board.model(source, **{**(data or {}), **params, **others})
         else:
             model = definition.model(n, params | others, data)
-        add_clues(model, self.place, self.block)
-        for text in self.where:
-            add_where(model, text, definition.size(n, {**(data or {}), **params}))
+        model = model.without(self.without) if self.without else model
+        size = definition.size(n, {**(data or {}), **params}) if self.where else n
+        Recipe(place=self.place, block=self.block, where=self.where).extend(model, size)
         return model

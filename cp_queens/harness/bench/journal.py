@@ -101,6 +101,7 @@ def _record(stored: Any) -> Record:
     if stored["format"] == 1:
         stored.update(best=stored.get("objective"), bound=stored.get("objective"))
     record = asdict(converted(stored, Fields)) | stored
+    record |= {key: tuple(value) for key, value in record.items() if key != "history" and isinstance(value, list)}
     measured = ("seconds", "translation_seconds", "search_seconds", "peak_memory_mb", "satisfiable")
     for key, value in record.items():
         is_missing = value is None and key in measured and record["status"] == "finished"

@@ -80,8 +80,8 @@ class Improvement:
     """A better solution. It is reported at once, so that it is known even if the run is killed later."""
 
     seconds: float
-    objective: int
-    bound: int | None
+    objective: Any
+    bound: Any
 
 
 def measure(
@@ -92,7 +92,7 @@ def measure(
     def on_solution(solution: Solution) -> None:
         seconds = deadline.stopwatch.spent["translation"] + deadline.stopwatch.spent["search"]
         if model.objective is not None and seconds <= question.time_limit:
-            value = int(solution[model.objective])
+            value = model.objective_in(solution)
             report(Improvement(seconds, value, objective_bound(model, deadline, value)))
 
     random.seed(0)

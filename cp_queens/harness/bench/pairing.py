@@ -57,6 +57,8 @@ def _lacks_values(definition: Definition, data: Mapping[str, object]) -> bool:
     size = definition.size_parameter(data)
     example = definition.in_gallery and size is None  # such a model takes all of its values from the file
     needed = {
-        key for key, each in definition.keys.items() if each is not size and (example or each.default is each.empty)
+        key
+        for key, each in definition.keys.items()
+        if each is not size and (each.default is each.empty or (example and each.default is not None))
     }
     return bool(needed - data.keys() and data.keys() - definition.keys.keys())

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from cp_queens.harness.bench.fingerprint import digest, file_digests, model_fingerprint
 from cp_queens.harness.bench.grid import Instance
@@ -9,6 +10,7 @@ from cp_queens.harness.bench.records import instance_name
 from cp_queens.inputs.own_modules import loads
 from cp_queens.inputs.published import published_count
 from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.model import Model
 from cp_queens.questions.over import projection
 from cp_queens.questions.session import require_choice
 from cp_queens.runtime.processes.workers import pack
@@ -36,7 +38,7 @@ def prepare(instance: Instance) -> Prepared:
         pack(model, instance.model),
         digest([model_fingerprint(model), over, question.optimal, *file_digests(modules)]),
         published_count(model) if over is None else None,
-        model.maximizing if question.task == "solve" and model.objective is not None else None,
+        _senses(model) if question.task == "solve" and model.objective is not None else None,
     )
 
 
@@ -59,3 +61,7 @@ def prepare_each_kind(instances: Sequence[Instance]) -> dict[Instance, Prepared]
         lines = [f"{instance_name(instance.fields)}: {error}" for instance, error in errors.values()]
         raise type(next(iter(errors.values()))[1])("\n".join(lines))
     return prepared
+
+
+def _senses(model: Model) -> Any:
+    return tuple(goal.maximizing for goal in model.goals) if len(model.goals) > 1 else model.maximizing

@@ -5,7 +5,10 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-FORMAT = 2
+from cp_queens.modelling.goals import Objective
+
+FORMAT = 3
+"""In format 3, ranked objectives have a tuple wherever one objective has a single value."""
 
 Status = Literal[
     "finished", "timeout", "out of memory", "gave up", "refused", "not installed", "crashed", "wrong", "skipped"
@@ -38,7 +41,7 @@ class Fields:
     status: Status
     count: int | None = None
     satisfiable: bool | None = None
-    objective: int | None = None
+    objective: Objective | None = None
     at_least: int | None = None
     """The solutions counted before a run was cut short."""
     seconds: float | None = None
@@ -65,13 +68,13 @@ class Fields:
     # Format 1 ends here.
     solver_seed: int | None = None
     """The seed of the solver's random choices, if it makes any."""
-    maximizing: bool | None = None
+    maximizing: bool | tuple[bool, ...] | None = None
     """None unless the run looks for an optimum."""
-    best: int | None = None
+    best: Objective | None = None
     """The objective of the best solution found, whether or not the run finished."""
-    bound: int | None = None
+    bound: Objective | None = None
     """The solver proved that no solution has a better objective."""
-    history: list[tuple[float, int]] | None = None
+    history: list[tuple[float, Objective]] | None = None
     """The seconds and the objective, for each improvement."""
 
 

@@ -95,6 +95,7 @@ def _grid(*, task: Any, generate: Any, instances: Any, seed: Any, over: Any, rep
         place=_listed(given["place"]),
         block=_listed(given["block"]),
         where=_listed(given["where"]),
+        without=_listed(given.get("without", ())),
         over=None if over is None else names_in(over),
         optimal=given["optimal"],
         repeats=_whole("repeats", (1 if generate else 3) if repeats is None else repeats, MAX_REPEATS),

@@ -74,7 +74,7 @@ class Cell:
     def _extreme(self, key: str, choose: Callable[..., int | None]) -> int | None:
         if self.is_doubted or len(self.instances) != 1:
             return None
-        maximizing = any(run["maximizing"] for run in self.runs)
+        maximizing = next((run["maximizing"] for run in self.runs if run["maximizing"]), False)
         values = (run[key] for run in self.runs if run[key] is not None)
         return choose(values, key=lambda value: cost(value, maximizing), default=None)
 

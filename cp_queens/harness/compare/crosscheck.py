@@ -62,7 +62,7 @@ class CrossCheck:
             replace(
                 run,
                 solver=session.deadline.statistics.solver or solver.label,
-                objective=None if best is None else int(best[self.model.objective]),
+                objective=None if best is None else self.model.objective_in(best),
                 error=problem and describe_error(problem),  # type: ignore[arg-type]
                 refused=isinstance(problem, LimitError),
             )
@@ -113,7 +113,7 @@ class CrossCheck:
         run, own, best, cost = self.runs[index], self._best.get(index), self.best(), self.model.cost
         claimed = Knowledge.optimum(None if own is None else own[cost])
         if best is not None and contradiction(claimed, Knowledge(1, best=best[cost])):
-            value = best[self.model.objective]
+            value = self.model.objective_in(best)
             claim = "there is no solution" if run.objective is None else f"{run.objective} is optimal"
             finders = tuple(other.solver for other in self.runs if other.objective == value)
             yield Disagreement(f"{run.solver} says {claim}, but this reaches {value}", best, finders, (run.solver,))

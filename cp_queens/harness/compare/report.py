@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from cp_queens.modelling.display import displayed
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.results import Measured
 
@@ -11,7 +12,7 @@ from cp_queens.questions.results import Measured
 class Run(Measured):
     count: int | None
     """How many solutions it gave; None where optima were compared."""
-    objective: int | None = None
+    objective: Objective | None = None
     error: str | None = None
     """Why it crashed, or why it refused the model. A run that only ran out of time has none."""
     refused: bool = False

@@ -110,7 +110,9 @@ def difference(model: Model, answers: Answers, known: Collection[Row]) -> str | 
         case "no solution":
             return f"it finds no solution, but {best} is one"
         case "bound":
-            return f"it calls {claimed[0][model.objective]} the optimum, but a solution has {best[model.objective]}"
+            return (
+                f"it calls {model.objective_in(claimed[0])} the optimum, but a solution has {model.objective_in(best)}"
+            )
     return None
 
 

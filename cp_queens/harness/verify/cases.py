@@ -44,6 +44,8 @@ class Case:
     sense: str = "minimize"
     planted: Mapping[str, int] = field(default_factory=dict)
     """The assignment that the constraints were written for. Only the oracle says whether it is a solution."""
+    wishes: tuple[Tree, ...] = ()
+    """Soft constraints, with the weights 1, 2 and so on. Their penalty ranks before the objective."""
 
     @property
     def small(self) -> bool:
@@ -55,6 +57,7 @@ class Case:
             "model = Model()",
             *(f"{x} = model.{_declaration(x, domain)}" for x, domain in self.domains.items()),
             *(f"model.add({constraint})" for constraint in self.constraints),
+            *(f"model.add({wish}, weight={weight})" for weight, wish in enumerate(self.wishes, 1)),
             *([f"model.{self.sense}({self.objective})"] if self.objective else []),
         ]
 
@@ -73,11 +76,13 @@ class Case:
 
     def simpler(self) -> Iterator["Case"]:
         """Cases that are one step smaller, with the largest steps first."""
-        mentioned = set(re.findall(r"\w+", " ".join(map(str, (*self.constraints, self.objective)))))
+        mentioned = set(re.findall(r"\w+", " ".join(map(str, (*self.constraints, *self.wishes, self.objective)))))
         for unused in [name for name in self.domains if name not in mentioned]:
             yield replace(self, domains={x: values for x, values in self.domains.items() if x != unused})
         for i in range(len(self.constraints)):
             yield replace(self, constraints=self.constraints[:i] + self.constraints[i + 1 :])
+        for i in range(len(self.wishes)):
+            yield replace(self, wishes=self.wishes[:i] + self.wishes[i + 1 :])
         if self.objective:
             yield from (replace(self, objective=smaller) for smaller in (None, *self.objective.simpler()))
         for i, constraint in enumerate(self.constraints):

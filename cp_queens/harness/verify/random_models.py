@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from cp_queens.harness.verify import templates
@@ -143,7 +144,13 @@ def _case(planter: Planter, constraints: Sequence[Tree]) -> Case:
         while (term := planter.number(chance.randint(0, 2))).value is None:
             pass
         objective = term.tree
-    return Case(planter.domains, tuple(constraints), objective, chance.choice(SENSES), planter.planted)
+    case = Case(planter.domains, tuple(constraints), objective, chance.choice(SENSES), planter.planted)
+    if 0.3 < draw < 0.4 or draw > 0.95:  # the planted solution breaks the second of these wishes
+        wishes = tuple(
+            planter.fill(chance.choice(templates.COMPARISONS), 1, truth=truth).tree for truth in (True, False)
+        )
+        return replace(case, constraints=case.constraints[1:], wishes=(*case.constraints[:1], *wishes))
+    return case
 
 
 def _rejections(case: Case, chance: random.Random) -> Iterator[bool]:

@@ -1,6 +1,7 @@
 """Judges one board after another against one model."""
 
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -12,7 +13,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
-from cp_queens.questions.explain.conflicts import members, shrinking_conflicts
+from cp_queens.questions.explain.conflicts import conflicts_with, members
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.session import Session
 from cp_queens.solvers.cubes import variables_of
@@ -30,6 +31,8 @@ class Verdict:
     culprits: frozenset[Square] = field(default=frozenset(), repr=False)
     repeats: int | None = None
     """The index of an earlier board that is the same."""
+    broken: Mapping[str, int] = field(default_factory=dict, repr=False)
+    """The soft constraints that a solution breaks, if the file gives all its values. They are no faults."""
 
 
 class Judge:
@@ -55,7 +58,7 @@ class Judge:
             return self._of_part(values.line, Solution(declarations, flat))
         solution = self.model.solution(flat)
         if (reason := fault(self.model, solution)) is None:
-            return Verdict(values.line, self._output(solution))
+            return Verdict(values.line, self._output(solution), broken=self.model.broken_by(solution))
         found = list(islice(faults(self.model, self.model.position(solution).pieces), MAX_FAULTS)) if self.empty else []
         return _wrong(values.line, solution, found or [Fault(f"it {reason}")])
 
@@ -90,7 +93,7 @@ class Judge:
         values = board.all_values(position, len(self.model.variables))
         solution = None if values is None else self.model.solution(values)
         if solution is not None and not found and fault(self.model, solution) is None:
-            return Verdict(instance.line, position)
+            return Verdict(instance.line, position, broken=self.model.broken_by(solution))
         if instance.blocked and not pieces:  # some write X for a queen
             found.append(Fault(f"the board has no {board.piece}: x and # mark blocked squares"))
         if found := [*found, *islice(faults(self.model, pieces), MAX_FAULTS)]:
@@ -109,7 +112,7 @@ class Judge:
     def _conflict(self, conditions: list[Constraint]) -> str:
         """The constraints that rule these conditions out."""
         background, units = self.model.keeping(conditions), members(self.model, self.model.constraints)
-        (last,) = deque(shrinking_conflicts(self.session, background, [unit.constraints for unit in units]), maxlen=1)
+        (last,) = deque(conflicts_with(self.session, background, units), maxlen=1)
         return " together with ".join(units[i].text for i in last) or "the domains of the variables"
 
 

@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Self
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AllOf, Constraint
@@ -11,22 +12,28 @@ from cp_queens.modelling.model import Model
 from cp_queens.questions.session import Session
 from cp_queens.solvers.incremental import Incremental
 
-Unit = Sequence[Constraint]
-"""Constraints that are kept or dropped together."""
 Refute = Callable[[list[int], list[int]], list[int] | None]
 """Given the needed and the suspect units by number: the suspects that conflict with the needed ones, or None if
 together they have a solution."""
 
 
-@dataclass(frozen=True, eq=False)
-class Member:
-    """One unit of a conflict: a placed queen, a blocked square, or all that was added under one name."""
+class Member(str):
+    """The text of one unit of a conflict: a placed queen, a blocked square, or all that was added under one name."""
 
-    text: str
-    constraints: tuple[Constraint, ...] = field(repr=False)
+    constraints: tuple[Constraint, ...]
 
-    def __str__(self) -> str:
-        return self.text
+    def __new__(cls, text: str, constraints: Sequence[Constraint] = ()) -> Self:
+        member = super().__new__(cls, text)
+        member.constraints = tuple(constraints)
+        return member
+
+    @property
+    def text(self) -> str:
+        return str(self)
+
+    @cached_property
+    def whole(self) -> Constraint:
+        return AllOf(self.constraints)
 
 
 def members(model: Model, constraints: Sequence[Constraint]) -> list[Member]:
@@ -36,31 +43,26 @@ def members(model: Model, constraints: Sequence[Constraint]) -> list[Member]:
     return [Member(model.name_of(unit[0]) or model.describe(unit[0]), tuple(unit)) for unit in units.values()]
 
 
-def shrinking_conflicts(session: Session, background: Model, units: Sequence[Unit]) -> Iterator[list[int]]:
+def conflicts_with(session: Session, background: Model, units: Sequence[Member]) -> Iterator[list[int]]:
     """Ever smaller sets of units that conflict with the background, as all together must. The last is minimal."""
-    everything, wholes = list(range(len(units))), [AllOf(unit) for unit in units]
-    yield everything
+    yield list(range(len(units)))
     try:
-        yield from _refuted_by(session, session.solver.incremental(background), wholes)
+        with closing(session.solver.incremental(background)) as questions:
+            yield from shrinking_conflicts(session, questions, units)
     except LimitError:  # too large to translate as assumptions
-        yield from _refuted_by(session, Incremental(session.solver, background), wholes)
+        yield from shrinking_conflicts(session, Incremental(session.solver, background), units)
 
 
-def _refuted_by(session: Session, questions: Incremental, units: Sequence[Constraint]) -> Iterator[list[int]]:
-    added: set[int] = set()
-
+def shrinking_conflicts(session: Session, questions: Incremental, units: Sequence[Member]) -> Iterator[list[int]]:
     def refute(needed: list[int], suspects: list[int]) -> list[int] | None:
-        questions.add(*(units[i] for i in needed if i not in added))
-        added.update(needed)
         with session.working(questions.model):
-            found = questions.solve(session.deadline, [units[i] for i in suspects])
-        return [suspects[place] for place in questions.core] if found is None else None
+            found = questions.solve(session.deadline, [units[i].whole for i in (*needed, *suspects)])
+        return [suspects[i - len(needed)] for i in questions.core if i >= len(needed)] if found is None else None
 
-    with closing(questions):
-        first = refute([], list(range(len(units))))
-        assert first is not None, "the units were to conflict"
-        yield first
-        yield from _shrink(first, refute)
+    first = refute([], list(range(len(units))))
+    assert first is not None, "the units were to conflict"
+    yield first
+    yield from _shrink(first, refute)
 
 
 def _shrink(suspects: list[int], refute: Refute) -> Iterator[list[int]]:

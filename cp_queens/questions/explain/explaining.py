@@ -13,11 +13,11 @@ from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Square
-from cp_queens.questions.explain.conflicts import Member, members, shrinking_conflicts
+from cp_queens.questions.explain.conflicts import Member, conflicts_with, members
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Measured
-from cp_queens.questions.session import Session, require_choice, require_model
+from cp_queens.questions.session import Session, require_model
 from cp_queens.solvers.registry import as_solver
 
 MAX_SIDE = 1000
@@ -33,6 +33,7 @@ class Explanation(Measured):
     conflict: tuple[Member, ...] = ()
     rules_conflict: bool = field(default=False, repr=False)
     """Whether the members are the puzzle's own rules. If not, they conflict given the rules."""
+    only_best: bool = field(default=False, repr=False)
     count: int = 0
     usage: Mapping[Square, int] = field(default_factory=dict, repr=False)
     """For each square of the board, how many solutions have a piece there."""
@@ -68,7 +69,10 @@ def explain(
     over: Over = None,
     optimal: bool | None = None,
 ) -> Explanation:
-    """A minimal set of constraints that conflict; or, if there are solutions, how many use each square."""
+    """A minimal set of constraints that conflict; or, if there are solutions, how many use each square.
+
+    With an objective, only the best solutions are counted, unless `optimal` is False.
+    """
     model, session = require_model(model).copy(), Session(as_solver(solver), time_limit)
     counted, names = projection(model, over)
     if not session.solver.complete:
@@ -79,8 +83,8 @@ def explain(
     with session.running():
         found["satisfiable"] = session.one_solution(model.without_objective()) is not None
         if found["satisfiable"]:
-            require_choice(model, optimal)
-            _tally(session, session.satisfaction_model(counted, optimal), names, found)
+            found["only_best"] = model.objective is not None and optimal is not False
+            _tally(session, session.satisfaction_model(counted, found["only_best"]), names, found)
         else:
             _find_conflict(session, model, found)
     return session.deliver(Explanation(model=model, **found, **session.measured()))
@@ -92,11 +96,10 @@ def _find_conflict(session: Session, model: Model, found: dict[str, Any]) -> Non
     background = model.keeping(rules).without_objective()
     if not added or session.one_solution(background) is None:
         background, added, found["rules_conflict"] = model.keeping(()).without_objective(), rules, True
-    session.settle()
     suspects = members(model, added)
     if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the easiest conflict to read
         suspects = [member for member in suspects if _placed(member) in attack.squares]
-    for conflict in shrinking_conflicts(session, background, [member.constraints for member in suspects]):
+    for conflict in conflicts_with(session, background, suspects):
         found["conflict"] = tuple(suspects[i] for i in conflict)
     if not found["conflict"]:
         raise ModelError(f"there is no solution, because the objective {model.objective} is never defined")

@@ -11,8 +11,8 @@ from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import as_solver
 
-FINDER_THREADS = 8
-"""With this many, CP-SAT has neighbourhood search and follows the model's search order, even on fewer cores."""
+FINDER = "cp_model_presolve=true,num_full_subsolvers=3"
+"""Three threads search the whole model, one of them in the model's order. The others search neighbourhoods."""
 NO_NEIGHBOURHOODS = "use_lns=false,use_rins_lns=false,use_feasibility_pump=false"
 """CP-SAT presolves each neighbourhood, and one of them can end the whole search. So a trusted member has none."""
 
@@ -33,7 +33,7 @@ class Role:
 def roles(model: Model, cores: int, wants_local: bool) -> list[Role]:
     """The most promising first."""
     with warnings.catch_warnings(action="ignore"):  # presolve is unsafe, so this member is not trusted
-        finder = as_solver(f"cpsat:num_workers={max(FINDER_THREADS, cores // 2)},cp_model_presolve=true")
+        finder = as_solver(f"cpsat:num_workers={max(6, cores // 2)},{FINDER}")
     prover = as_solver(f"cpsat:num_workers={cores // 2},{NO_NEIGHBOURHOODS}" if cores > 3 else "cpsat:random_seed=2")
     is_linear = _is_linear(model)
     chosen = [

@@ -3,6 +3,7 @@
 Most solvers are named, and not imported, because a small question ends before their turn.
 """
 
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -16,10 +17,12 @@ from cp_queens.runtime.deadline import Attempt, Deadline, Incumbent
 from cp_queens.runtime.garbage import no_collections
 from cp_queens.runtime.processes.workers import cores, pack
 from cp_queens.runtime.statistics import Statistics
+from cp_queens.solvers.auto.incremental import AutoSession
 from cp_queens.solvers.auto.race import Ask, Entrant, Race
 from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.compiled.solver import Compiled
 from cp_queens.solvers.contract import Solver, as_solution, parts
+from cp_queens.solvers.incremental import Incremental
 from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.registry import admits, as_solver
@@ -30,8 +33,10 @@ LARGE = 2500
 """With more than this, the kernel of local search is worth loading first."""
 REFERENCE_SECONDS = 0.12
 """A question is small if the reference answers it in less time than it takes to load a faster solver."""
-OPENING_SECONDS = 0.5
-"""So long may one solver try a small model in this process, before any other process starts."""
+LOADED_SECONDS = 0.015
+"""The reference gets only this long to optimise if CP-SAT is loaded already, since no time for loading can be saved."""
+OPENING_SECONDS = 1.5
+"""So long may one solver try a small model in this process. It takes about as long to start the other processes."""
 OPENING_SIZE = 100_000
 """A model whose pickle has more bytes is not small."""
 CHOOSING_SECONDS = 5.0
@@ -66,9 +71,9 @@ def _sat_and_cpsat(model: Model) -> list[Solver]:
     return list(map(as_solver, names))
 
 
-def _reference(model: Model) -> Rounds:
+def _reference(model: Model, seconds: float = REFERENCE_SECONDS) -> Rounds:
     if value_count(model) <= SMALL:
-        yield [Entrant(Backtrack(), limit=REFERENCE_SECONDS)]
+        yield [Entrant(Backtrack(), limit=seconds)]
 
 
 def _in_turns(model: Model) -> Rounds:
@@ -182,7 +187,9 @@ class Auto(Solver):
     def improve(self, model: Model, deadline: Deadline) -> Generator[Any, None, None]:
         """A short opening in this process, then the portfolio. Without one, the solvers take turns here."""
         deadline.incumbent = None
-        if not self.eager and (yield from _raced(model, _reference(model), deadline)):
+        is_loaded = model.objective is not None and not self.has_one_thread and "ortools" in sys.modules
+        reference = _reference(model, LOADED_SECONDS if is_loaded else REFERENCE_SECONDS)
+        if not self.eager and (yield from _raced(model, reference, deadline)):
             return
         if not self.has_one_thread and (yield from self._in_parallel(model, deadline)):
             return
@@ -201,8 +208,9 @@ class Auto(Solver):
         except InputError:
             return False
         if len(packed) < OPENING_SIZE and not (wants_local or self.eager):
-            guess = as_solver("cpsat") if model.objective is not None else _sat_and_cpsat(model)[0]
-            if (yield from _raced(model, iter([[Entrant(guess, limit=OPENING_SECONDS)]]), deadline)):
+            guesses = [as_solver("cpsat")] if model.objective is not None else _sat_and_cpsat(model)
+            seconds = OPENING_SECONDS / len(guesses) ** 2
+            if (yield from _raced(model, ([Entrant(guess, limit=seconds)] for guess in guesses), deadline)):
                 return True
         from cp_queens.solvers.auto.members import roles
         from cp_queens.solvers.auto.portfolio import Portfolio
@@ -235,6 +243,7 @@ class Auto(Solver):
         deadline.statistics = Statistics(solver=solver.label)
         return solver
 
-    def successor(self, label: str) -> Solver:
-        """Only CP-SAT is much better than `sat` at some refutations: those that need counting."""
-        return as_solver("cpsat" if label.startswith(("cpsat", "mip")) else "sat")
+    def incremental(self, model: Model) -> Incremental:
+        """`sat` answers most quickly, and says which assumptions clash, unless the domains are too wide for it."""
+        names = ["cpsat", "sat"] if value_count(model) > SMALL * 10 else ["sat", "cpsat"]
+        return AutoSession(self, model, map(as_solver, names))

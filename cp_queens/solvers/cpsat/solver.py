@@ -16,6 +16,7 @@ from cp_queens.runtime.garbage import no_collections
 from cp_queens.solvers.contract import Solver, Values, spell
 from cp_queens.solvers.cpsat.natives import NATIVES
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
+from cp_queens.solvers.incremental import Incremental
 from cp_queens.solvers.limits import require_short_all_different
 
 if TYPE_CHECKING:
@@ -132,7 +133,7 @@ class CpSat(Solver):
         deadline.stats.update(variables=len(proto.variables), constraints=len(proto.constraints))
         return translation
 
-    def _run(
+    def run(
         self, native: Any, size: int, deadline: Deadline, defaults: Mapping[str, Any], **required: Any
     ) -> Generator[ValueTuple, None, None]:
         from cp_queens.solvers.cpsat.runner import run
@@ -145,7 +146,7 @@ class CpSat(Solver):
         """One solution, or with an objective ever better ones."""
         tuning = {name: value for name, value in translation.tuning.items() if name not in self.parameters}
         deadline.stats.update(tuning)
-        return self._run(translation.model, len(translation.flat.domains), deadline, tuning, **required)
+        return self.run(translation.model, len(translation.flat.domains), deadline, tuning, **required)
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         return self.project(model, list(model.declarations), deadline)
@@ -166,7 +167,7 @@ class CpSat(Solver):
                     native.add_forbidden_assignments(columns, forbidden)
                 repeats = 0
                 with closing(
-                    self._run(native, len(model.variables), deadline, defaults, **REQUIRED_FOR_ENUMERATION)
+                    self.run(native, len(model.variables), deadline, defaults, **REQUIRED_FOR_ENUMERATION)
                 ) as rows:
                     for row in rows:
                         if (key := tuple(row[x.index] for x in shown)) not in seen:
@@ -194,6 +195,11 @@ class CpSat(Solver):
         settings |= {"cp_model_presolve": False, "symmetry_level": 0}
         rows = list(self._search(translation, deadline, **settings))
         return rows[0] if rows else None
+
+    def incremental(self, model: Model) -> Incremental:
+        from cp_queens.solvers.cpsat.incremental import CpSatSession
+
+        return CpSatSession(self, model)
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         return self._search(self.translate(model, deadline), deadline)

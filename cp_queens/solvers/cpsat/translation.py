@@ -7,7 +7,7 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from cp_queens.flat.auxiliary import helper_variable, possible_rows, some_row
-from cp_queens.flat.model import FlatModel
+from cp_queens.flat.model import FlatModel, Posted
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     Abs,
@@ -28,8 +28,10 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.circuit import Circuit
+from cp_queens.modelling.globals.no_overlap_2d import NoOverlap2D
 from cp_queens.modelling.globals.routes import Routes
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.globals.tasks import Tasks
 from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.phases import Phase
@@ -71,16 +73,26 @@ class CpSatModel:
             deadline.check()
             self._require_small(variable)
             self._made[variable] = self.model.new_int_var_from_domain(_domain(domain), variable.name)
-        for origin, definitions, constraint in flat.constraints:
-            self._require_small(constraint)
+        for posted in flat.constraints:
             start = len(self.model.proto.constraints)
-            self._define(definitions)
-            self.require(constraint)
-            self.origins.append((origin, range(start, len(self.model.proto.constraints))))
-        if flat.cost is not None:
-            self._require_small(flat.cost)
-            self._define(flat.cost_definitions)
-            self.model.minimize(self.number(flat.cost))
+            self.post(posted)
+            self.origins.append((posted.origin, range(start, len(self.model.proto.constraints))))
+        self.minimize()
+        self.require_valid()
+
+    def post(self, posted: Posted) -> None:
+        self._require_small(posted.constraint)
+        self._define(posted.definitions)
+        self.require(posted.constraint)
+
+    def minimize(self) -> None:
+        self.model.clear_objective()
+        if self.flat.cost is not None:
+            self._require_small(self.flat.cost)
+            self._define(self.flat.cost_definitions)
+            self.model.minimize(self.number(self.flat.cost))
+
+    def require_valid(self) -> None:
         if problem := " ".join(self.model.validate().split()):
             if not any(word in problem.lower() for word in ("overflow", "int64", "too large")):
                 raise SolverError(f"CP-SAT finds the translation invalid: {shorten(problem)}")
@@ -93,15 +105,25 @@ class CpSatModel:
         return any(domain[-1] - domain[0] > 1000 for domain in helpers)
 
     @property
+    def roots(self) -> list[Constraint]:
+        return [each.constraint for each in self.flat.constraints]
+
+    @property
     def tuning(self) -> dict[str, int]:
         """The parameters that suit this model better than CP-SAT's defaults."""
-        roots = [each.constraint for each in self.flat.constraints]
-        tuning = {}
+        roots, tuning = self.roots, {}
         if self.flat.cost is not None and not {Circuit, Routes}.isdisjoint(map(kind_of, roots)):
             tuning["linearization_level"] = 2  # only then does it cut off subtours in its linear relaxation
+        elif self._is_schedule(roots):
+            tuning["linearization_level"] = 0  # the relaxation says little about a makespan, and slows the search
         if any(extent(root).depth > 100 for root in [*roots, *self.flat.cost_definitions[-1:]]):
             tuning["symmetry_level"] = 0  # on a long chain, its search for symmetries takes quadratic time
         return tuning
+
+    def _is_schedule(self, roots: Iterable[Expression]) -> bool:
+        """Whether it has tasks or rectangles, and minimises something short, such as the last end."""
+        is_short = self.flat.cost is not None and len(linear(self.flat.cost).weights) < 4
+        return is_short and any(isinstance(root, Tasks | NoOverlap2D) for root in roots)
 
     def steer(self, phases: Iterable[Phase], hint: Mapping[Variable, int]) -> None:
         for phase in phases:

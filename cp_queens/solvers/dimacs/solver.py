@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
@@ -59,7 +58,7 @@ class Dimacs(OutsideSolver):
                 file.add([file.encoding.blocking(shown, solution.flat)])
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        return self.incremental(model).bisect(deadline, Bounds()[model.cost][0])
+        return self.incremental(model).bisect(deadline, model.cost)  # type: ignore[arg-type]
 
 
 class _Formula:

@@ -4,8 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from cp_queens.flat.bounds import Bounds
-from cp_queens.modelling.expressions import Constraint
+from cp_queens.modelling.expressions import Constraint, Expression
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.relay import Relay
@@ -66,8 +65,10 @@ class SatSession(Incremental):
         """The engine outlives each question, and each question has its own thread."""
         self._relay.check()
 
-    def improve(self, deadline: Deadline, assumptions: Sequence[Constraint] = ()) -> Iterator[ValueTuple]:
-        return self.bisect(deadline, Bounds()[self.model.cost][0], assumptions)
+    def improve(
+        self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
+    ) -> Iterator[ValueTuple]:
+        return self.bisect(deadline, cost, assumptions)
 
     def close(self) -> None:
         if self._engine is not None:

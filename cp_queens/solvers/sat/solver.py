@@ -143,4 +143,4 @@ class Sat(Solver):
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         with closing(SatSession(self, model)) as session:
-            yield from session.improve(deadline)
+            yield from session.improve(deadline, model.cost)  # type: ignore[arg-type]

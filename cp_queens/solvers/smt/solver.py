@@ -35,4 +35,4 @@ class Smt(LibrarySolver):
             return rows[0] if rows else None
 
         if (first := search.following(model.hint) or search.first()) is not None:
-            yield from bisect_cost(model, first, ask, search.deadline)
+            yield from bisect_cost(lambda row: model.solution(row)[model.cost], first, ask, search.deadline)

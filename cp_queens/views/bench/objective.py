@@ -56,7 +56,9 @@ def _trusted(runs: Sequence[Record]) -> list[Cell]:
 
 
 def _curves(runs: Sequence[Record]) -> list[Record]:
-    return [cell.best_run for cell in _trusted(runs) if cell.best_run["history"]]
+    return [
+        cell.best_run for cell in _trusted(runs) if cell.best_run["history"] and isinstance(cell.best_run["best"], int)
+    ]
 
 
 def _plot(axes: Axes, every_run: Sequence[Record], places: dict[str, int]) -> Legend:

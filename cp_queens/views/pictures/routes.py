@@ -26,9 +26,13 @@ def draw_routes(canvas: Canvas, solution: Solution, constraint: Circuit | Routes
         count, routes = len(arcs), [list(pairwise([0, *route, 0])) for route in Routes.routes(arcs)]
     else:
         successors = solution[[*constraint.operands]]
-        count, routes = len(successors), [[(i, j) for i, j in enumerate(successors) if i != j]]
+        cycle = [node for node, successor in enumerate(successors) if node != successor][:1]
+        while cycle and successors[cycle[-1]] != cycle[0]:
+            cycle.append(successors[cycle[-1]])
+        count, routes = len(successors), [list(pairwise(cycle + cycle[:1]))]
     mapped = _map(_distances(solution, constraint, count)) if 2 < count <= MAX_MAPPED else None
-    turns = 2 * np.pi * np.arange(count) / max(count, 1)
+    order = list(dict.fromkeys([*(tail for route in routes for tail, _ in route), *range(count)]))
+    turns = 2 * np.pi * np.argsort(order) / max(count, 1)
     places = np.column_stack([np.sin(turns), -np.cos(turns)]) if mapped is None else mapped
     side = min(max(65 * math.sqrt(count), 8 * count * (mapped is None), 260), 2400)
     canvas.caption(name, "bold")
@@ -55,9 +59,9 @@ def _distances(solution: Solution, constraint: Circuit | Routes, count: int) -> 
         return np.array([float(weights.get(arc, 0)) for arc in constraint.operands[: count**2]]).reshape(count, count)
     nodes = {successor: node for node, successor in enumerate(constraint.operands)}
     for term, weight in weights.items():
-        if isinstance(term, Element) and term.operands[0] in nodes:
-            row = [float(weight * each.value) for each in term.operands[1:] if isinstance(each, Constant)]
-            matrix[nodes[term.operands[0]]] += row if len(row) == count else 0
+        if isinstance(term, Element) and term.operands[-1] in nodes:
+            row = [float(weight * each.value) for each in term.operands[:-1] if isinstance(each, Constant)]
+            matrix[nodes[term.operands[-1]]] += row if len(row) == count else 0
     return matrix
 
 

@@ -112,7 +112,7 @@ class _Chart:
         right, level = self.x(self.last), floor - scale * capacity
         self.canvas.line([(self.left, level), (right, level)], svg.ALERT, stroke_dasharray="5 3")
         self.canvas.text(right + 6, level, f"capacity {capacity}", "start")
-        self.canvas.text(right + 6, floor - 4, f"highest use {max(loads)}", "start")
+        self.canvas.text(right + 6, level + LINE, f"(highest use {max(loads)})", "start")
 
 
 def _rows(spans: Mapping[Task, tuple[float, float]]) -> list[list[Task]]:

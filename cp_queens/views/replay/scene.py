@@ -70,7 +70,7 @@ def _lanes(model: Model, links: Sequence[Link]) -> list[dict[str, Any]]:
     """For each machine or resource, its tasks: the start variable and the constant duration of each."""
     lanes = []
     for link in links:
-        if isinstance(constraint := link.expression, NoOverlap | Cumulative):
+        if isinstance(constraint := link.expression, NoOverlap | Cumulative) and not constraint.is_optional:
             pairs = list(zip(constraint.starts, constraint.durations))
             tasks = [(x.index, d.value) for x, d in pairs if isinstance(x, Variable) and isinstance(d, Constant)]
             if tasks and len(tasks) == len(pairs):

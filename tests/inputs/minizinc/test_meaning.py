@@ -121,3 +121,30 @@ def test_labels_and_reserved_names_go_out(load):
     model.add(model.enum_var(kid, kids) != kid for kid in kids)
     model.add(model.bool_var("computed_domain"), model.bool_var("is_defined_var"))
     assert count(model, solver="minizinc").count == count(load(export(model, to="minizinc"))).count == 8
+
+
+@pytest.mark.parametrize(
+    ("call", "kind"),
+    [
+        ("diffn([x[1], x[2]], [x[3], x[4]], [2, 1], [1, 2])", "NoOverlap2D"),
+        ("subcircuit(x)", "Circuit"),
+        ("value_precede(1, 2, x)", "ValuePrecedence"),
+        ("lex_chain_lesseq([| x[1], x[2] | x[3], x[4] |])", "LexChain"),
+        ("disjunctive([x[1], if x[3] > 2 then x[2] else <> endif], [2, 2])", "NoOverlap"),
+    ],
+)
+def test_a_global_constraint_arrives_as_ours_and_leaves_as_minizincs(load, tmp_path, call, kind):
+    name = call.partition("(")[0]
+    include = "disjunctive_opt" if name == "disjunctive" else name
+    model = load(f'include "{include}.mzn"; array[1..4] of var 1..4: x; constraint {call}; solve satisfy;')
+    listed = subprocess.check_output(
+        ["minizinc", "--solver", "gecode", "-G", "std", "-a", tmp_path / "model.mzn"], text=True
+    )
+    assert count(model).count == len({line for line in listed.splitlines() if line.startswith("x")})
+    assert kind in {type(node).__name__ for each in model.constraints for node in each.nodes()}
+    assert name.removesuffix("_lesseq") in export(model, to="minizinc")
+
+
+def test_set_variables_are_shown_as_sets(load):
+    model = load("var set of 1..3: s; constraint card(s) = 2 /\\ 2 in s; solve satisfy;")
+    assert sorted(draw(each).replace(" ", "").rstrip(";") for each in solutions(model)) == ["s={1,2}", "s={2,3}"]

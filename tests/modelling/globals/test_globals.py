@@ -12,9 +12,38 @@ from cp_queens import AllDifferent, Model, ModelError, certify, count, explain, 
 from cp_queens.inputs.where import add_where
 
 
-def circuit(s):
-    tours = (dict(zip((0, *rest), (*rest, 0))) for rest in itertools.permutations(range(1, len(s))))
-    return not s or dict(enumerate(s)) in tours
+def circuit(s, optional=False):
+    nodes = [i for i, successor in enumerate(s) if not (optional and successor == i)]
+    tours = (dict(zip((*nodes[:1], *rest), (*rest, *nodes[:1]))) for rest in itertools.permutations(nodes[1:]))
+    return {i: s[i] for i in nodes} in tours
+
+
+def no_overlap(starts, durations, present=None, setups=None):
+    tasks = [i for i in range(len(starts)) if durations[i] and (present is None or present[i])]
+    is_kept = (
+        all(
+            starts[i] + durations[i] + (setups[i][j] if setups else 0) <= starts[j]
+            for i, j in itertools.pairwise(order)
+        )
+        for order in itertools.permutations(tasks)
+    )
+    return any(is_kept) and cumulative(starts, durations, [1] * len(starts), 1, present)
+
+
+def no_overlap_2d(xs, ys, widths, heights):
+    cells = [(x + i, y + j) for x, y, w, h in zip(xs, ys, widths, heights) for i in range(w) for j in range(h)]
+    return min([*widths, *heights], default=0) >= 0 and len(cells) == len(set(cells))
+
+
+def routes(arcs, demands, capacity):
+    """Some order of the customers, cut into routes, gives exactly these arcs."""
+    taken, count = {(i, j) for i, row in enumerate(arcs) for j, arc in enumerate(row) if arc}, len(arcs) - 1
+    for order, cuts in itertools.product(itertools.permutations(range(1, count + 1)), range(2**count)):
+        walk = [0, *(node for i, customer in enumerate(order) for node in [customer, 0][: 1 + (cuts >> i & 1)]), 0]
+        loads = [sum(demands[n] for n in route) for is_route, route in itertools.groupby(walk, bool) if is_route]
+        if set(itertools.pairwise(walk)) - {(0, 0)} == taken and all(load <= capacity for load in loads):
+            return min(demands) >= 0
+    return False
 
 
 def inverse(a, b):
@@ -22,7 +51,9 @@ def inverse(a, b):
     return in_range and all((a[i] == j) == (b[j] == i) for i in range(len(a)) for j in range(len(b)))
 
 
-def cumulative(starts, durations, demands, capacity):
+def cumulative(starts, durations, demands, capacity, present=None):
+    if present is not None:
+        starts, durations, demands = ([*itertools.compress(each, present)] for each in (starts, durations, demands))
     loads = (sum(r for s, d, r in zip(starts, durations, demands) if s <= t < s + d) for t in range(-9, 20))
     return min([*durations, *demands, capacity]) >= 0 and max(loads) <= capacity
 
@@ -38,7 +69,13 @@ def regular(word, transitions, state, accepting):
 MEANINGS = {
     "Circuit": circuit,
     "Inverse": inverse,
-    "NoOverlap": lambda starts, durations: cumulative(starts, durations, [1] * len(starts), 1),
+    "NoOverlap": no_overlap,
+    "NoOverlap2D": no_overlap_2d,
+    "Routes": routes,
+    "ValuePrecedence": lambda x, values: all(a in x[: x.index(b)] for a, b in itertools.pairwise(values) if b in x),
+    "LexChain": lambda rows, strict=False: (
+        rows == sorted(rows) and not (strict and len({*map(tuple, rows)}) < len(rows))
+    ),
     "Cumulative": cumulative,
     "Regular": regular,
     "GlobalCardinality": lambda x, counts: all(
@@ -47,11 +84,26 @@ MEANINGS = {
     "AllDifferent": lambda x, except_: all(a != b or a == except_ for a, b in itertools.combinations(x, 2)),
     "AllEqual": lambda x: all(each == x[0] for each in x),
     "Increasing": lambda x, strict=False: all(a < b or (a == b and not strict) for a, b in itertools.pairwise(x)),
-    "LexLessEq": lambda a, b: a <= b,
-    "Table": lambda x, rows: tuple(x) in rows,
+    "LexLessEq": lambda a, b, strict=False: a < b if strict else a <= b,
+    "Table": lambda x, rows: any(all(v is ... or v == w for v, w in zip(row, x)) for row in rows),
     "NValues": lambda x: len(set(x)),
 }
 USES = [
+    *("Circuit([x, y, z], optional=True)", "Circuit([x, y, z + 1, 2], optional=True)", "Circuit([x], optional=True)"),
+    *("NoOverlap([x, 0], [y, 2], present=[z > 0, x != 1])", "NoOverlap([x, y], [2, -1], present=[True, z == 0])"),
+    "NoOverlap([x, y, 2], [1, z, 1], setups=[[0, 0, 3], [1, 0, 0], [0, 2, 0]])",
+    "NoOverlap([-1, y, 2], [1, 1, 1], present=[True, x > 0, z > 0], setups=[[0, 0, 3], [1, 0, 0], [0, 2, 0]])",
+    *("Cumulative([0, x], [y, 2], [2, z], 2, present=[x > 0, z != 1])", "NoOverlap2D([], [], [], [])"),
+    *("NoOverlap2D([x, 0], [y, 0], [z, 2], [1, 2])", "NoOverlap2D([0, x, 1], [0, 1, y], [3, 0, 1], [2, 1, z])"),
+    "Routes([[0, x > 0, y > 0], [z > 0, 0, z < 1], [x != 1, x < 1, 0]], [0, 1, y], 2)",
+    *("Routes([[0, 1], [x > 0, y > 1]], [z, y], x)", "Routes([[0, 0, 0], [0, 0, x > 0], [0, y > 0, 0]], [0, 0, 0], z)"),
+    *("ValuePrecedence([x, y, z], [0, 1, 2])", "ValuePrecedence([x, 2, z], [1, 2])", "ValuePrecedence([x], [])"),
+    *(
+        "LexLessEq([x, y], [z, x], strict=True)",
+        "LexLessEq([x], [y, z], strict=True)",
+        "LexChain([[x, y], [z, 0], [1, x]])",
+    ),
+    *("LexChain([[x], [y], [z]], strict=True)", "Table([x, y, z], [(0, ..., 1), (..., 2, ...), (1, 1, 1)])"),
     *("Circuit([])", "Circuit([x])", "Circuit([x, y])", "Circuit([x, y, z])", "Circuit([x, 2, z + 1, y - x])"),
     *("Circuit([x, x, z])", "Circuit([2 // x, y, z])", "Circuit([5, y])"),
     *("Inverse([], [])", "Inverse([x], [])", "Inverse([x, y], [z, 0])", "Inverse([x, y, z], [x, y, z])"),

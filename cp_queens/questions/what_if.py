@@ -1,0 +1,115 @@
+"""`what_if`: many questions about one model, which is translated once."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from operator import is_
+from typing import Any, Self
+
+from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.expressions import Constraint
+from cp_queens.modelling.model import Model
+from cp_queens.questions.explain.conflicts import Member, shrinking_conflicts
+from cp_queens.questions.results import SolveResult
+from cp_queens.questions.session import Session, require_model
+from cp_queens.questions.solve import solve
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.incremental import Incremental
+from cp_queens.solvers.registry import as_solver
+
+MAX_GROWTH = 1000
+"""Each assumption leaves something in the translation. After about this many nodes, the translation is made anew."""
+
+
+class WhatIf:
+    """A session, from `what_if`. Its questions do not change each other's answers."""
+
+    def __init__(self, model: Model, solver: Solver, time_limit: float | None) -> None:
+        self._model, self._solver, self._time_limit = model.copy(), solver, time_limit
+        # A constraint about the penalty changes with the soft constraints, so it is assumed as the named groups are.
+        self._background = model.without_objective().without_rules(model.groups, about_penalty=True)
+        self._groups = {name: Member(name, group) for name, group in model.groups.items()}
+        self._questions: Incremental | None = solver.incremental(self._background)
+        self._growth = 0
+
+    def solve(
+        self, *constraints: Any, without: Iterable[str] | str = (), time_limit: float | None = None
+    ) -> SolveResult:
+        """Solve with these constraints, and without these groups. With no solution, `conflict` says what clashes."""
+        if self._questions is None:
+            raise InputError("this session is closed; ask inside its `with` block")
+        asked = self._model.without(without)
+        units = [self._group(name, group) for name, group in asked.groups.items()]
+        known, added = len(asked.constraints), asked.unnamed_about_penalty()
+        asked.add(*constraints)
+        added += asked.constraints[known:]
+        units += [Member(asked.describe(each), [each]) for each in added]
+        self._forget_if_grown([*added, *([asked.objective] if without and asked.objective is not None else [])])
+        deadline = Deadline(self._time_limit if time_limit is None else time_limit)
+        try:
+            return self._answer(self._questions, asked, units, deadline)
+        except LimitError:  # it is too large to translate as assumptions
+            self._forget()
+            return self._answer(Incremental(self._solver, self._background), asked, units, deadline)
+
+    def _group(self, name: str, constraints: Sequence[Constraint]) -> Member:
+        """The same object each time, so that the solver knows it again."""
+        member = self._groups[name]
+        return member if all(map(is_, member.constraints, constraints)) else Member(name, constraints)
+
+    def _answer(self, questions: Incremental, asked: Model, units: list[Member], deadline: Deadline) -> SolveResult:
+        solver = _Assuming(questions, [unit.whole for unit in units], len(asked.constraints))
+        result = solve(asked, solver=solver, time_limit=deadline)
+        if result.status != "unsatisfiable":
+            return result
+        session, conflict = Session(self._solver, deadline), list(range(len(units)))
+        with session.running():
+            for smaller in shrinking_conflicts(session, questions, units):
+                conflict = smaller
+        return session.deliver(replace(result, conflict=tuple(units[i] for i in conflict)))
+
+    def _forget_if_grown(self, roots: Sequence[Any]) -> None:
+        if self._growth > MAX_GROWTH + len(self._model.constraints):
+            self._forget()
+        self._growth += 10 * len(self._model.goals) + sum(sum(1 for _ in root.nodes()) for root in roots)
+
+    def _forget(self) -> None:
+        self.close()
+        self._questions, self._growth = self._solver.incremental(self._background), 0
+
+    def close(self) -> None:
+        if self._questions is not None:
+            self._questions.close()
+        self._questions = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+
+class _Assuming(Solver):
+    """Lets `solve` ask a session. For ranked objectives, `solve` adds constraints after the known ones."""
+
+    def __init__(self, questions: Incremental, assumptions: list[Constraint], known: int) -> None:
+        self._questions, self._assumptions, self._known = questions, assumptions, known
+        self.name, self.complete = questions.solver.label, questions.solver.complete
+
+    def admit(self, model: Model) -> None:
+        self._questions.solver.admit(model)
+
+    def solve(self, model: Model, deadline: Deadline) -> Any:
+        return self._questions.solve(deadline, self._assumptions)
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+        assert model.cost is not None
+        return self._questions.improve(deadline, model.cost, [*self._assumptions, *model.constraints[self._known :]])
+
+
+def what_if(model: Model, *, solver: Any = "auto", time_limit: float | None = None) -> WhatIf:
+    """A session for many questions about a model: `session.solve(*constraints, without=names)`.
+
+    It translates the model once, and keeps what the solver learns. `time_limit` is for each question.
+    """
+    return WhatIf(require_model(model), as_solver(solver), time_limit)

@@ -1,0 +1,96 @@
+"""The default solver's session: `sat` and `cpsat` each try a question briefly, and then the whole portfolio gets it."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+from cp_queens.modelling.errors import LimitError
+from cp_queens.modelling.expressions import Constraint, Expression
+from cp_queens.modelling.model import Model
+from cp_queens.runtime.deadline import Attempt, Deadline
+from cp_queens.runtime.stopwatch import Phase
+from cp_queens.solvers.bisection import OutOfBudget
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.incremental import Incremental
+
+CONFLICTS, SECONDS = 5000, 3.0
+"""A brief try. To translate does not count, because that is done only once."""
+
+
+class _Brief(Attempt):
+    def check(self) -> None:
+        self._run.check()
+        super().check()
+
+    @contextmanager
+    def timing(self, phase: Phase) -> Iterator[None]:
+        with super().timing(phase), self.paused() if phase == "translation" else nullcontext():
+            yield
+
+
+class AutoSession(Incremental):
+    """The member that gave the last answer is asked first."""
+
+    def __init__(self, solver: Solver, model: Model, members: Iterable[Solver]) -> None:
+        super().__init__(solver, model)
+        self._members, self._sessions = list(members), dict[str, Incremental]()
+
+    def add(self, *constraints: Constraint) -> None:
+        super().add(*constraints)
+        for session in self._sessions.values():
+            session.add(*constraints)
+
+    def solve(self, deadline: Deadline, assumptions: Sequence[Constraint] = (), budget: float = math.inf) -> Any:
+        for member in list(self._members):
+            answer: list[Any] = []
+            if self._tried(member, deadline, answer, lambda each, brief: [each.solve(brief, assumptions, CONFLICTS)]):
+                return answer[0]
+        return super().solve(deadline, assumptions)
+
+    def improve(self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()) -> Iterator[Any]:
+        found: list[Any] = []
+        try:
+            is_over = any(
+                self._tried(member, deadline, found, lambda each, brief: each.improve(brief, cost, assumptions))
+                for member in list(self._members)
+                if member.name == "cpsat"
+            )
+        except (TimeoutError, KeyboardInterrupt):
+            yield from found[-1:]
+            raise
+        yield from found[-1:]
+        if not is_over:
+            better = [cost < self.model.solution(row)[cost] for row in found[-1:]]
+            yield from super().improve(deadline, cost, [*assumptions, *better])
+            self.core = list(range(len(assumptions)))
+
+    def _tried(
+        self,
+        member: Solver,
+        deadline: Deadline,
+        found: list[Any],
+        ask: Callable[[Incremental, Deadline], Iterable[Any]],
+    ) -> bool:
+        """Whether the member finished. Its answers go into `found`."""
+        brief = _Brief(SECONDS, deadline)
+        try:
+            if member.name not in self._sessions:
+                with brief.timing("loading"):
+                    member.admit(self.model)
+                    self._sessions[member.name] = member.incremental(self.model)
+            found.extend(ask(session := self._sessions[member.name], brief))
+        except LimitError:
+            self._members.remove(member)
+            return False
+        except (OutOfBudget, TimeoutError):
+            deadline.check()
+            return False
+        self.core, deadline.statistics = session.core, brief.statistics
+        deadline.statistics.solver = member.label
+        self._members.sort(key=lambda each: each is not member)
+        return True
+
+    def close(self) -> None:
+        for session in self._sessions.values():
+            session.close()
