@@ -35,8 +35,8 @@ def main() -> None:
 
     with what_if(model) as session:
         together = seconds(session.solve, 100)
-        for asked in range(1100, 4100, 1000):
-            seconds(session.solve, 1000)
+        for asked in range(600, 2100, 500):
+            seconds(session.solve, 500)
             print(f"After {asked:,} questions: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
     apart = seconds(lambda rules: solve(model.given(rules)), 100)
     print(

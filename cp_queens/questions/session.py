@@ -76,7 +76,7 @@ class Session:
         """Each objective is optimised with the earlier ones held at their best."""
         held, best, self.deadline.settled = model.without_objective(), None, ()
         for goal in model.goals:
-            stage = held.copy()
+            stage, self.deadline.has_later_ranks = held.copy(), goal is not model.goals[-1]
             stage.minimize(cost := goal.cost)
             if best is not None:
                 stage.add(cost <= best[cost])

@@ -44,6 +44,18 @@ def solve(
     """
     session = Session(_on_cores(as_solver(solver), workers), time_limit)
     session.deadline.counts_loading |= session.solver.waits_by_the_clock
+    return answer(session, model, seed, hint, on_solution, gap)
+
+
+def answer(
+    session: Session,
+    model: Model,
+    seed: int | None = None,
+    hint: Mapping[Any, Any] | None = None,
+    on_solution: Callable[[Solution], object] | None = None,
+    gap: float | None = None,
+) -> SolveResult:
+    """`solve`, with the solver and the time limit of a session."""
     objective, best, history = require_model(model).objective, None, list[tuple[float, Any]]()
     seed = None if seed is None else as_int(seed, "the seed")
     if seed is not None and objective is not None:
@@ -81,13 +93,13 @@ def solve(
     else:
         status = "optimal" if session.complete and objective is not None else "solved"
     bound = value if session.complete else objective_bound(model, session.deadline, value)
-    answer: dict[str, Any] = {"status": status, "solution": best, "objective": value, "bound": bound}
+    fields: dict[str, Any] = {"status": status, "solution": best, "objective": value, "bound": bound}
     if best is not None and model.wishes:
-        answer.update(broken=Stats(model.broken_by(best)), solution=model.solution(best.flat))
-    answer["found_by"] = None if best is None else session.deadline.statistics.found_by or session.label
-    answer["proved_by"] = session.label if status in ("optimal", "unsatisfiable") else None
-    answer["within_gap"] = not session.interrupted and is_within_gap()
-    return session.deliver(SolveResult(**answer, history=tuple(history), **session.measured()))
+        fields.update(broken=Stats(model.broken_by(best)), solution=model.solution(best.flat))
+    fields["found_by"] = None if best is None else session.deadline.statistics.found_by or session.label
+    fields["proved_by"] = session.label if status in ("optimal", "unsatisfiable") else None
+    fields["within_gap"] = not session.interrupted and is_within_gap()
+    return session.deliver(SolveResult(**fields, history=tuple(history), **session.measured()))
 
 
 def _on_cores(solver: Solver, workers: int | None) -> Solver:

@@ -11,7 +11,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.questions.explain.conflicts import Member, shrinking_conflicts
 from cp_queens.questions.results import SolveResult
 from cp_queens.questions.session import Session, require_model
-from cp_queens.questions.solve import solve
+from cp_queens.questions.solve import answer
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.incremental import Incremental
@@ -59,7 +59,7 @@ class WhatIf:
 
     def _answer(self, questions: Incremental, asked: Model, units: list[Member], deadline: Deadline) -> SolveResult:
         solver = _Assuming(questions, [unit.whole for unit in units], len(asked.constraints))
-        result = solve(asked, solver=solver, time_limit=deadline)
+        result = answer(Session(solver, deadline), asked)
         if result.status != "unsatisfiable":
             return result
         session, conflict = Session(self._solver, deadline), list(range(len(units)))

@@ -30,6 +30,7 @@ class Deadline:
     """From another solver that works on the same question. A solver need look only for better ones."""
     settled: tuple[int, ...] = ()
     """With ranked objectives: the proved optima of the ranks before the one that the solver works on."""
+    has_later_ranks = False
 
     def __init__(self, seconds: float | None = None) -> None:
         if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):

@@ -76,6 +76,16 @@ def _reference(model: Model, seconds: float = REFERENCE_SECONDS) -> Rounds:
         yield [Entrant(Backtrack(), limit=seconds)]
 
 
+def _opening(model: Model, size: int, deadline: Deadline) -> Rounds:
+    """Short tries in this process. A larger model gets one only if its question is often easy."""
+    translation = size / (10 * OPENING_SIZE)  # about so many seconds
+    if model.objective is None and size < 10 * OPENING_SIZE:
+        guesses = _sat_and_cpsat(model)[: 2 if size < OPENING_SIZE else 1]
+        yield from ([Entrant(guess, limit=OPENING_SECONDS / 4 + translation)] for guess in guesses)
+    elif size < OPENING_SIZE * (10 if deadline.has_later_ranks else 1):
+        yield [Entrant(as_solver("cpsat"), limit=OPENING_SECONDS)]
+
+
 def _in_turns(model: Model) -> Rounds:
     """For one solution, or the best, with one thread. The first entrant is a guess, which may save loading others."""
     cpsat, compiled = Entrant(as_solver("cpsat"), can_pause=False), Entrant(Compiled())
@@ -207,11 +217,10 @@ class Auto(Solver):
                 packed = pack(model, "the model")
         except InputError:
             return False
-        if len(packed) < OPENING_SIZE and not (wants_local or self.eager):
-            guesses = [as_solver("cpsat")] if model.objective is not None else _sat_and_cpsat(model)
-            seconds = OPENING_SECONDS / len(guesses) ** 2
-            if (yield from _raced(model, ([Entrant(guess, limit=seconds)] for guess in guesses), deadline)):
-                return True
+        if not (wants_local or self.eager) and (
+            yield from _raced(model, _opening(model, len(packed), deadline), deadline)
+        ):
+            return True
         from cp_queens.solvers.auto.members import roles
         from cp_queens.solvers.auto.portfolio import Portfolio
 

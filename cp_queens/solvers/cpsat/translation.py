@@ -116,9 +116,17 @@ class CpSatModel:
             tuning["linearization_level"] = 2  # only then does it cut off subtours in its linear relaxation
         elif self._is_schedule(roots):
             tuning["linearization_level"] = 0  # the relaxation says little about a makespan, and slows the search
+        elif self._has_penalties():
+            tuning["linearization_level"] = 2  # only then does its relaxation see the sums inside the objective's terms
         if any(extent(root).depth > 100 for root in [*roots, *self.flat.cost_definitions[-1:]]):
             tuning["symmetry_level"] = 0  # on a long chain, its search for symmetries takes quadratic time
         return tuning
+
+    def _has_penalties(self) -> bool:
+        """Whether the variables are booleans, and the objective adds up many terms that are more than a variable."""
+        terms = () if self.flat.cost is None else linear(self.flat.cost).weights
+        is_boolean = all(len(domain) <= 2 for domain in self.flat.domains.values())
+        return is_boolean and sum(not isinstance(term, Variable) for term in terms) >= 10
 
     def _is_schedule(self, roots: Iterable[Expression]) -> bool:
         """Whether it has tasks or rectangles, and minimises something short, such as the last end."""
