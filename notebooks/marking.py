@@ -10,7 +10,7 @@ from typing import Any
 from IPython.display import Markdown, display
 from pysat.solvers import Solver
 
-from cp_queens import Constraint, Model, Solution, audit, check, compare, count
+from cp_queens import Constraint, Model, Solution, audit, check, compare, count, solve
 
 REMINDER = "*After an edit, run the exercise's cell before this one.*"
 STRENGTHS = ["weaker", "bounds", "domain"]
@@ -39,11 +39,29 @@ def checking() -> Iterator[None]:
             verdict(False, f"Your code raises {_code(f'{type(error).__name__}: {error}')}{place}.")
 
 
-def same_number(answer: Any, expected: int) -> None:
+def same_number(answer: Any, expected: int, mistakes: Mapping[int, str] = {}, advice: str = "") -> None:
+    """`mistakes` says what leads to each of some wrong numbers, and `advice` is for any other."""
     if isinstance(answer, Integral) and not isinstance(answer, bool):
-        verdict(answer == expected, f"{answer} is too {'high' if int(answer) > expected else 'low'}.")
+        why = mistakes.get(int(answer), advice)
+        verdict(answer == expected, f"{answer} is too {'high' if int(answer) > expected else 'low'}. {why}")
     else:
         verdict(False, "Give a whole number.")
+
+
+def same_objective(model: Model, rules: Model, wanted: Any, meaning: str) -> None:
+    """The model has only these rules, and it minimises what `wanted` gives for a model's variables."""
+    if model.objective is None:
+        return verdict(False, "The model has no objective.")
+    plain = model.without_objective()
+    if [*map(str, model.constraints)] != [*map(str, rules.constraints)]:
+        return verdict(False, "Keep the constraints as they are, and change only the objective.")
+    term = wanted(model)
+    if (witness := solve(plain.given(model.cost != term)).solution) is None:
+        return verdict(True, "")
+    if model.maximizing and not solve(plain.given(model.objective != term)):
+        return verdict(False, "That is the right expression, but the model maximises it.")
+    values = f"{meaning} is {witness[term]}, but your objective is {witness[model.objective]}"
+    verdict(False, f"In the solution {_code(dict(witness))}, {values}.")
 
 
 def same_solutions(model: Model, reference: Model | None = None, solvers: Iterable[Any] = ("sat",)) -> None:
@@ -111,6 +129,8 @@ def propagates(meanings: Mapping[Constraint, Constraint], strength: str) -> None
         if any(bool(constraint.evaluate(case)) != meaning.evaluate(case) for case in cases):
             return verdict(False, f"`holds` must mean {_code(meaning)}. Change only `propagate`.")
         result = audit(constraint)
-        if not result.sound or STRENGTHS.index(result.strength) < STRENGTHS.index(strength):
-            return verdict(False, _code(result))
+        if not result.sound:
+            return verdict(False, f"Your propagator removes too much. Look at this case: {_code(result)}")
+        if STRENGTHS.index(result.strength) < STRENGTHS.index(strength):
+            return verdict(False, f"Your propagator is safe, but it could remove more in this case: {_code(result)}")
     verdict(True, "")

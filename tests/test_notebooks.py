@@ -1,10 +1,13 @@
 """The lessons run, their claims hold, and their checks tell right answers from wrong ones."""
 
+import ast
 import json
 import re
 import runpy
 from base64 import b64decode
+from collections import defaultdict
 from pathlib import Path
+from symtable import symtable
 
 import nbformat
 import numpy as np
@@ -16,6 +19,7 @@ from cp_queens import lessons, load_model, queens, solve
 
 FOLDER = Path(__file__).parent.parent / "notebooks"
 LESSONS = sorted(path.stem for path in FOLDER.glob("*.ipynb"))
+WRONG = runpy.run_path(str(Path(__file__).with_name("wrong_answers.py")))["WRONG"]
 
 
 def read(lesson, folder=FOLDER):
@@ -23,27 +27,45 @@ def read(lesson, folder=FOLDER):
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_the_lesson_runs_its_claims_hold_and_each_check_tells_the_worked_answer_from_the_start(lesson, tmp_path):
+def test_the_lesson_runs_twice_its_claims_hold_and_each_check_accepts_only_the_worked_answer(lesson, tmp_path):
     """A text cell lists what it says about the outputs above it, as Python, under `claims` in its metadata."""
     lessons(tmp_path)
-    notebook, cells, checks = read(lesson, tmp_path), [], []
+    notebook, cells, again, verdicts, mistakes = read(lesson, tmp_path), [], [], [], iter(WRONG[lesson])
     for cell in notebook.cells:
+        claims = [new_code_cell(f"assert {claim}") for claim in cell.metadata.get("claims", ())]
         cells.append(cell)
+        if cell.cell_type == "code" and not cell.metadata.get("tags"):
+            again.append(new_code_cell(cell.source))
+        again += [new_code_cell(claim.source) for claim in claims]
         if answer := re.search(r"<details>.*?```python\n(.*?)```", cell.source, flags=re.S):
-            check = cells[-2]
-            assert check.metadata.tags == ["check"]
-            checks.append((check, again := new_code_cell(check.source)))
-            cells += [new_code_cell(answer[1]), again]
-        cells += [new_code_cell(f"assert {claim}") for claim in cell.metadata.get("claims", ())]
-    assert len(checks) >= 3 and any("claims" in cell.metadata for cell in cells)
-    notebook.cells = cells
+            check, wrong = cells[-2], next(mistakes)
+            assert check.metadata.tags == ["check"] and len(wrong) >= 3
+            verdicts.append((check, False, "Not yet"))
+            for old, new, words in [*wrong, ("", "", "Correct")]:
+                cells += [new_code_cell(answer[1].replace(old, new)), new_code_cell(check.source)]
+                verdicts.append((cells[-1], not old, words))
+        cells += claims
+    assert verdicts and any("claims" in cell.metadata for cell in cells)
+    notebook.cells = cells = cells + again
     NotebookClient(notebook, timeout=250, resources={"metadata": {"path": tmp_path}}).execute()
 
-    for before, after in checks:
-        assert re.search("Not yet(?!.*Your code)", before.outputs[0].data["text/markdown"]), before.source
-        assert "Correct" in after.outputs[0].data["text/markdown"], after.source
+    texts = [(check.outputs[0].data["text/markdown"], is_right, words) for check, is_right, words in verdicts]
+    assert [each for each in texts if ("**Correct" in each[0], each[2] in each[0]) != (each[1], True)] == []
     # A display that fails does not fail its cell: it leaves an error among the outputs.
     assert [output for cell in cells for output in cell.get("outputs", ()) if output.output_type == "error"] == []
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_no_cell_overwrites_a_name_of_another_cell(lesson):
+    owners = defaultdict(list)
+    for source in (cell.source for cell in read(lesson).cells if cell.cell_type == "code"):
+        loops = [node.target for node in ast.walk(ast.parse(source)) if isinstance(node, ast.For)]
+        counters = {name.id for target in loops for name in ast.walk(target) if isinstance(name, ast.Name)}
+        for symbol in symtable(source, "cell", "exec").get_symbols():
+            owners[symbol.get_name()] += [symbol.get_name() in counters] * (
+                symbol.is_assigned() or symbol.is_imported()
+            )
+    assert [name for name, in_loops in owners.items() if len(in_loops) > 1 and not all(in_loops)] == []
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -68,7 +90,9 @@ def test_the_lesson_says_to_run_the_edited_cell_and_links_only_to_lessons(lesson
 def marked(monkeypatch):
     """Run code with the names of marking.py, and return what it displays."""
     shown = []
-    monkeypatch.setattr("IPython.display.display", lambda thing: shown.append(str(getattr(thing, "data", thing))))
+    monkeypatch.setattr(
+        "IPython.display.display", lambda thing: shown.append(getattr(thing, "data", None) or thing._repr_html_())
+    )
     names = runpy.run_path(str(FOLDER / "marking.py"))
 
     def run(*sources, **values):

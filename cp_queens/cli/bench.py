@@ -52,7 +52,9 @@ Again = Annotated[
 def bench(
     context: Context,
     n: options.Sizes = None,
-    task: Annotated[str, Option(metavar="count|solve", help="Count all solutions, or find one.")] = "count",
+    task: Annotated[
+        str | None, Option(metavar="count|solve", help="Default: solve with an objective, else count.")
+    ] = None,
     solver: Solvers = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="DIR", help="Keep the runs here, resume, and write a report.")

@@ -42,6 +42,8 @@ def _must_follow(tasks: list[Task]) -> Iterator[tuple[Task, list[Task], int]]:
         ends = task.earliest_start + task.duration
         before = [other for other in tasks if other is not task and other.latest_end - other.duration < ends]
         if before and (end := _earliest_end(before)) > task.earliest_start:
+            while len(before) > 1 and _earliest_end(before[1:]) == end:  # that task plays no part in the reason
+                del before[0]
             yield task, before, end
     for deadline in {task.latest_end for task in tasks}:
         due = [task for task in tasks if task.latest_end <= deadline]

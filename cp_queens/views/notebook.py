@@ -15,6 +15,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.modelling.wording import aim, declared
 from cp_queens.questions.check.checking import CheckResult
+from cp_queens.questions.check.judge import Verdict
 from cp_queens.questions.effect import Effect
 from cp_queens.questions.explain.explaining import Explanation
 from cp_queens.questions.repair import Repair
@@ -45,7 +46,12 @@ from cp_queens.views.replay.still import still
 MAX_SIDE = 50
 """A larger board is not drawn."""
 MAX_UNFOLDED = 1000
-OPEN = "#b7e4b0"
+THEMES = (
+    '[data-jp-theme-light="true"] .cp-queens-replay, .vscode-light .cp-queens-replay { color-scheme: light } '
+    '[data-jp-theme-light="false"] .cp-queens-replay, .vscode-dark .cp-queens-replay { color-scheme: dark }'
+)
+"""A page in a frame takes its preferred colours from the frame, so this makes a replay follow the notebook's theme."""
+OPEN, CLASH = "#b7e4b0", "#ff8f78"
 
 
 # Pictures
@@ -161,12 +167,21 @@ def _count_result(result: CountResult) -> str:
     return paragraph(f"{result.solver}, {duration(result.seconds)}", f"{title}:")
 
 
+def _with_culprits(verdict: Verdict) -> str | None:
+    shown = verdict.shown
+    if isinstance(shown, Solution) and shown.board is not None:
+        shown = shown.board.position(shown)
+    if isinstance(shown, Position) and _fits(shown):
+        return svg.board_svg(shown, fills=dict.fromkeys(sorted(verdict.culprits), CLASH))
+    return picture(shown)
+
+
 def _check_result(result: CheckResult) -> str:
     from cp_queens.views.verdicts import summary  # it imports Rich, which is slow
 
     wrong = [(number, verdict) for number, verdict in enumerate(result.boards, 1) if verdict.faults]
     parts = [
-        paragraph(f"{verdict.faults[0]}.", f"Board {number}:") + image(picture(verdict.shown), "A wrong board")
+        paragraph(f"{verdict.faults[0]}.", f"Board {number}:") + image(_with_culprits(verdict), "A wrong board")
         for number, verdict in wrong[:MAX_ROWS]
     ]
     missing = "" if result.missing is None else paragraph("Missing:") + DISPLAYS[type(result.missing)](result.missing)
@@ -246,9 +261,9 @@ def _replay(replay: Replay) -> str:
     lines = "" if replay.model.board else preformatted(str(replay).splitlines())
     # Some viewers remove frames or styles. There the still picture stays visible.
     return (
-        "<style>iframe.cp-queens-replay + div { display: none }</style>"
+        f"<style>iframe.cp-queens-replay + div {{ display: none }} {THEMES}</style>"
         '<iframe class="cp-queens-replay" title="Search replay" sandbox="allow-scripts" '
-        f'style="width:100%;height:clamp(440px,72vh,720px);border:0" srcdoc="{escape(replay.html())}"></iframe>'
+        f'style="width:100%;height:clamp(510px,72vh,720px);border:0" srcdoc="{escape(replay.html())}"></iframe>'
         f"<div>{image(picture(replay), 'The search tree of each run', WIDE)}{lines}{summaries}"
         f"<p>{key} Run the cell to play it.</p></div>"
     )

@@ -32,7 +32,7 @@ def test_a_disagreement_exits_1(cli, tmp_path):
         ("6 --generate nonsense", "unknown kind"),
         ("6 --generate blocked --param blocked=30..40:10", "from 0 to 36"),
         ("6 --param k=1", "parameters are"),
-        ("6 --model golomb", "--optimal"),
+        ("6 --model golomb --task count", "--task solve"),
         ("6 --repeats 0", "repeats"),
         ("6 --workers 0", "workers"),
         ("6 --time-limit nan", "time limit"),
@@ -44,6 +44,11 @@ def test_a_disagreement_exits_1(cli, tmp_path):
     ],
 )
 def test_bad_input_is_refused_before_any_run(cli, monkeypatch, arguments, message):
-    monkeypatch.setattr("cp_queens.harness.bench.pool.Worker", None)
+    monkeypatch.setattr("cp_queens.runtime.processes.jobs.Worker", None)
     outcome = cli("bench", *arguments.split(maxsplit=2 if " -o " in arguments else -1))
     assert outcome.code == 2 and message in outcome.err
+
+
+def test_a_model_with_an_objective_is_solved(cli):
+    (run,) = cli("bench", "--model", "knapsack", "--solver", "backtrack", "--repeats", 1, "--json").json["runs"]
+    assert (run["task"], run["objective"]) == ("solve", 24)

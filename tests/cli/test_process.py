@@ -183,7 +183,7 @@ Owner.{method} = once
 @pytest.mark.parametrize(
     ("arguments", "moment"),
     [
-        ("count 20 --solver sat --workers 2", ("loky.backend.process", "LokyProcess", "start")),
+        ("count 20 --solver sat --workers 2", ("cp_queens.runtime.processes.workers", "Worker", "__init__")),
         ("count 20 --solver sat --workers 2", ("cp_queens.questions.count.tally", "Tally", "_collect")),
         ("count 22 --workers 2", ("cp_queens.questions.count.tally", "Tally", "_collect")),
         ("compare 14", ("cp_queens.harness.compare.ledger", "Ledger", "record")),

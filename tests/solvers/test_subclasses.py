@@ -47,7 +47,7 @@ def test_a_subclass_declares_what_its_parent_does(name):
     parent, mine = SOLVERS[name](), as_solver(type("Mine", (SOLVERS[name],), {}))
     for attribute in ("label", "options", "threads", "complete", "translation", "delegates", "needs_tables"):
         assert getattr(mine, attribute) == getattr(parent, attribute)
-    for method in ("solve", "count", "improve", "project", "cubes", "count_cubes", "for_counting", "for_conflicts"):
+    for method in ("solve", "count", "improve", "project", "cubes", "count_cubes", "for_counting", "incremental"):
         assert mine.defines(method) == parent.defines(method)
 
 

@@ -40,7 +40,7 @@ def placed(*squares):
 CASES = {
     "model": (lambda: placed("b4"), "queen on b4", 1),
     "huge model": (lambda: queens(1_000_000), "1,000,000 variables", 0),
-    "long model": (lambda: load_model("queens_pairwise", 8), "44 more constraints", 1),
+    "long model": (lambda: load_model("queens_pairwise", 8), "Show 44 more", 1),
     "board": (lambda: queens(4).board, "4 by 4", 1),
     "position": (lambda: placed("b4").position(), "pieces on b4", 1),
     "instance": (lambda: generate(5, seed=1), "5 by 5", 1),
@@ -71,7 +71,7 @@ def test_it_displays_by_itself_and_leaves_colours_to_the_theme(case):
     make, words, picture_count = CASES[case]
     html, pictures = shown(make())
     assert words in html and len(pictures) == picture_count
-    assert not re.search("color|background|<script|<svg", html)
+    assert not re.search("color(?!-scheme)|background|<script|<svg", html)
 
 
 @pytest.mark.parametrize("ask", [lambda model: model, solve, propagate, translate, trace, explain])

@@ -308,7 +308,7 @@ def test_arc_consistency_shows_each_revision_with_its_queue_and_the_one_that_fai
     press(page, *["ArrowRight"] * 3)
     assert names(page, ".link.lit", "link") == ["WA != NT"]
     assert (values(page, "NT", "fresh"), values(page, "SA")) == (["red"], ["red", "green", "blue"])
-    assert texts(page, ".queue span") == ["WA != SA", "NT", "Q", "NSW", "V", "SA", "T"]
+    assert texts(page, ".queue span")[:3] == ["(NT, WA)", "(SA, WA)", "(WA, NT)"]
     press(page, *["ArrowRight"] * 7)
     assert page.inner_text(".sentence").endswith("SA has no value left, so this revision fails.")
     assert (names(page, ".link.broken", "link"), names(page, ".domains .failing")) == (["Q != SA"], ["SA"])

@@ -1,7 +1,7 @@
 """`bench`. A `schedule` runs the `grid`s of a `study` on `configurations`, and keeps `records` in a `journal`."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import chdir
 from os import PathLike
 from pathlib import Path
@@ -12,6 +12,7 @@ from cp_queens.harness.bench.configurations import configurations
 from cp_queens.harness.bench.copies import Copies, programs
 from cp_queens.harness.bench.inputs import Input
 from cp_queens.harness.bench.journal import Journal, open_journal
+from cp_queens.harness.bench.prepared import HasObjectiveError
 from cp_queens.harness.bench.schedule import Benchmark, Progress, Timetable
 from cp_queens.harness.bench.study import Study
 from cp_queens.modelling.errors import InputError
@@ -25,7 +26,7 @@ MEMORY_LIMIT = 4096.0
 def bench(
     sizes: int | Iterable[int] = (),
     *,
-    task: Literal["count", "solve"] = "count",
+    task: Literal["count", "solve"] | None = None,
     solvers: Any = None,
     models: Any = "queens",
     data: Any = (),
@@ -51,6 +52,8 @@ def bench(
 ) -> Benchmark:
     """Time each solver on each instance, every run in a process of its own. Returns one dict for each run.
 
+    Without a `task`, the runs count; but if a model has an objective and `optimal` is not given, they solve.
+
     `models` are gallery names, files, or functions. `data` are files of their arguments. A folder or a pattern stands
     for the models, data or boards in it. `generate` is a kind of random board, of which there are `instances`, with
     seeds from `seed` up. A parameter whose value is a range or a list is swept. Each dict in `parts` is one grid of
@@ -63,7 +66,13 @@ def bench(
     arguments = {name: value for name, value in locals().items() if name not in ("again", "output", "progress")}
     folder = None if output is None else Path(output)
     if again is None:
-        results = _run(Study.of(**arguments), folder, progress)
+        listed = {name: list(value) for name, value in arguments.items() if isinstance(value, Iterator)}
+        try:
+            results = _run(Study.of(**arguments | listed | {"task": task or "count"}), folder, progress)
+        except HasObjectiveError:
+            if task is not None or over is not None:
+                raise
+            results = _run(Study.of(**arguments | listed | {"task": "solve"}), folder, progress)
     else:
         results = _run_again(Path(again), arguments, folder, progress)
     if not results.complete:

@@ -50,7 +50,7 @@ def find_models(given: Iterable[Any], with_data: bool) -> Iterator[Input]:
             raise InputError(f"{each} holds no model: no .mzn or .fzn file, and no .py file that defines `build`")
 
 
-def find_data(given: Iterable[Any], models: Sequence[Input]) -> Iterator[Input]:
+def find_data(given: Iterable[Any], models: Sequence[Input] = ()) -> Iterator[Input]:
     for place, each in enumerate(given, 1):
         if isinstance(each, Input):
             yield each

@@ -9,13 +9,16 @@ from cp_queens.harness.bench.grid import Instance
 from cp_queens.harness.bench.records import instance_name
 from cp_queens.inputs.own_modules import loads
 from cp_queens.inputs.published import published_count
-from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.over import projection
-from cp_queens.questions.session import require_choice
 from cp_queens.runtime.processes.workers import pack
 
 MAX_ERRORS = 20
+
+
+class HasObjectiveError(ModelError):
+    """A count was asked of a model with an objective, with no word on which solutions to count."""
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,11 @@ def prepare(instance: Instance) -> Prepared:
     earlier = loads()
     model, question = instance.build(), instance.question
     modules = {file for name, load in loads().items() if name not in earlier for file in load.files()}
-    if question.task == "count":
-        require_choice(model, question.optimal)
+    if question.task == "count" and model.objective is not None and question.optimal is None:
+        raise HasObjectiveError(
+            "this model has an objective: say --task solve to find the best solution, "
+            "or else --optimal or --no-optimal to count the best solutions or all"
+        )
     _, over = projection(model, question.over)
     return Prepared(
         pack(model, instance.model),

@@ -80,7 +80,7 @@ def _grid(*, task: Any, generate: Any, instances: Any, seed: Any, over: Any, rep
         raise InputError("over and optimal say what to count, so they do not go with the task solve")
     if not isinstance(params := given["params"] or {}, Mapping):
         raise InputError(f'params must be a dict, such as {{"blocked": 20}}, not {params!r:.60}')
-    data = [given["data"]] if isinstance(given["data"], Mapping) else _listed(given["data"])
+    data = [given["data"]] if isinstance(given["data"], Mapping) else _listed(given["data"] or ())
     models = _numbered(find_models(_listed(given["models"]) or ["queens"], with_data=not data))
     return Grid(
         task=task,
@@ -95,7 +95,7 @@ def _grid(*, task: Any, generate: Any, instances: Any, seed: Any, over: Any, rep
         place=_listed(given["place"]),
         block=_listed(given["block"]),
         where=_listed(given["where"]),
-        without=_listed(given.get("without", ())),
+        without=_listed(given["without"]),
         over=None if over is None else names_in(over),
         optimal=given["optimal"],
         repeats=_whole("repeats", (1 if generate else 3) if repeats is None else repeats, MAX_REPEATS),

@@ -12,7 +12,7 @@ from cp_queens.inputs.boards.scan import Line, Part
 from cp_queens.inputs.boards.symbols import PIECES
 from cp_queens.inputs.boards.titles import not_understood, require_title
 
-_REMARKS = ("stats", "meta", "metadata", "tags", "history")
+_REMARKS = ("stats", "meta", "metadata", "tags", "history", "broken")
 _FILES = re.compile(r"\s*a(?:  [a-z]| +[a-z]{2})*\s*")
 _RANK = re.compile(r"\s*([0-9]{1,4})((?: .*)?)")
 

@@ -6,18 +6,23 @@ clashes, so the reason is worked out here, from the constraint's plain meaning.
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from itertools import chain, islice
+from itertools import chain, product
+from math import prod
+from typing import Any
 
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Variable
 from cp_queens.modelling.globals.all_different import is_all_different
+from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.questions.grids import grid_name
 from cp_queens.teaching.trace.open_squares import Remaining
 
 MAX_PROBED = 20
-"""Up to this many variables are each tried on this many other values, to see which of them matter."""
+"""Of up to this many variables, those that do not matter are left out of a reason."""
+MAX_TRIALS = 100
+"""To show that they do not matter, at most this many combinations of their values are tried."""
 
 
 class Blame:
@@ -31,14 +36,22 @@ class Blame:
         """The other variables because of which `variable` cannot be `value`. `cause` is the first suspect."""
         if not isinstance(constraint, Constraint):  # the objective, which no one variable holds back
             return []
-        if is_all_different(constraint):
-            clash = next(self._clashes(constraint, variable, value, cause), ())
+        fixed = ((x, min(self.domains[x])) for x in constraint.scope if x is not variable and len(self.domains[x]) == 1)
+        trials = chain([(variable, value)], fixed if is_all_different(constraint) else ())
+        if clash := next(filter(None, (self.clash(constraint, *trial, cause) for trial in trials)), ()):
             return [x for x in dict.fromkeys(clash) if x is not variable]
         others = [x for x in constraint.scope if x is not variable]
         if 1 < len(others) <= MAX_PROBED and all(len(self.domains[x]) == 1 for x in others):
             trial = {variable: value} | {x: min(self.domains[x]) for x in others}
-            return [x for x in others if _can_mend(constraint, trial, x)] or others
+            free: list[Variable] = []
+            for x in others:
+                free += [x] * _always_fails(constraint, trial, [*free, x])
+            return [x for x in others if x not in set(free)] or others
         return others
+
+    def clash(self, constraint: Any, variable: Variable, value: int, cause: Variable | None) -> tuple[Variable, ...]:
+        """For `AllDifferent`, the variables of two terms that this value would make equal, if there are any."""
+        return next(self._clashes(constraint, variable, value, cause), ()) if is_all_different(constraint) else ()
 
     def _clashes(
         self, constraint: Constraint, variable: Variable, value: int, cause: Variable | None
@@ -58,9 +71,23 @@ class Blame:
                         yield (*other.scope, *mine.scope)
 
 
-def _can_mend(constraint: Constraint, trial: dict[Variable, int], variable: Variable) -> bool:
-    """Whether another value for this one variable would satisfy the constraint."""
-    return any(constraint.evaluate(trial | {variable: value}) for value in islice(variable.domain, MAX_PROBED))
+def _always_fails(constraint: Constraint, trial: dict[Variable, int], free: list[Variable]) -> bool:
+    """Whether no other values for these variables would satisfy the constraint."""
+    cases = (trial | dict(zip(free, values)) for values in product(*(x.domain for x in free)))
+    return prod(len(x.domain) for x in free) <= MAX_TRIALS and not any(map(constraint.evaluate, cases))
+
+
+def words_suffice(constraint: Expression) -> bool:
+    """Whether the terms that its propagator names in a reason force the removal by themselves."""
+    if isinstance(constraint, NoOverlap):
+        return (
+            constraint.is_plain
+            and all(isinstance(x, Variable) for x in constraint.starts)
+            and not any(duration.scope for duration in constraint.durations)
+        )
+    return is_all_different(constraint) and sum(len(term.scope) for term in constraint.operands) == len(
+        constraint.scope
+    )
 
 
 def _terms_by_variable(constraint: Constraint) -> dict[Variable | None, list[Expression]]:

@@ -10,7 +10,7 @@ from cp_queens.propagators.base import Propagator
 from cp_queens.questions.graph import link_numbers
 from cp_queens.solvers.backtrack.listener import Listener
 from cp_queens.solvers.backtrack.state import State
-from cp_queens.teaching.trace.blame import Blame, wording
+from cp_queens.teaching.trace.blame import Blame, wording, words_suffice
 from cp_queens.teaching.trace.open_squares import SquareFinder
 from cp_queens.teaching.trace.steps import Reason, Removal, Revision
 
@@ -60,7 +60,9 @@ class Reviser(Listener):
         domains = self.state.domains
         states = self.finder.of(variable, domains)
         squares = self.finder.supposing(variable, value, domains).open - states.open
-        reason = self._reason(constraint, self.blame.culprits(constraint, variable, value, cause), variable)
+        culprits = self.blame.culprits(constraint, variable, value, cause)
+        is_simple = self.state.why is not None and bool(self.blame.clash(constraint, variable, value, cause))
+        reason = self._reason(constraint, culprits, variable, is_simple)
         left = shown(min(domains[variable]), variable.labels) if len(domains[variable]) == 1 else None
         self.removals.append(
             Removal(variable.name, shown(value, variable.labels), squares, reason, states.certain, left)
@@ -94,6 +96,7 @@ class Reviser(Listener):
             conflict=self.conflict,
             emptied=None if self.emptied is None else self.emptied.name,
             waiting=tuple(self.describe(each) for each in later if self._is_arc(each)),
+            waiting_links=tuple(self.links[each] for each in later if self._is_arc(each)),
             link=self.links.get(constraint),
             method=propagator.method,
         )
@@ -111,11 +114,15 @@ class Reviser(Listener):
         queue = self.state.domains if cause is None else [following, *self.state.changed]
         return tuple(x.name for x in queue if x is not None)
 
-    def _reason(self, constraint: Expression, culprits: list[Variable], victim: Variable | None = None) -> Reason:
-        domains, why = self.state.domains, self.state.why
+    def _reason(
+        self, constraint: Expression, culprits: list[Variable], victim: Variable | None = None, is_simple: bool = False
+    ) -> Reason:
+        """A simple reason, such as a clue in the same row, takes the place of the propagator's own words."""
+        domains, why = self.state.domains, None if is_simple else self.state.why
         named = (each for part in why or () for each in (part if isinstance(part, list) else [part]))
         in_words = [x for each in named if isinstance(each, Domain) for x in each.term.scope if x is not victim]
-        culprits = list(dict.fromkeys(in_words)) or sorted(culprits, key=lambda x: x.index)
+        more = [] if in_words and words_suffice(constraint) else sorted(culprits, key=lambda x: x.index)
+        culprits = list(dict.fromkeys([*in_words, *more]))
         fixed = [x for x in culprits if len(domains[x]) == 1]
         pieces = tuple(dict.fromkeys(piece for x in fixed for piece in self.finder.of(x, domains).certain))
         listed = culprits[:MAX_BLAMED]

@@ -1,6 +1,6 @@
 """What a trace holds: the steps of a run, and the revisions and removals within a step."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
@@ -67,6 +67,7 @@ class Revision:
     """The variable that a failing revision leaves with no value."""
     waiting: tuple[str, ...] = ()
     """The other constraints on `cause`, which are revised next."""
+    waiting_links: tuple[int, ...] = ()
     queue: tuple[str, ...] | None = None
     """The variables that have changed, and whose constraints come after those. Only arc consistency has a queue."""
     link: int | None = None
@@ -75,12 +76,15 @@ class Revision:
 
     @property
     def sentence(self) -> str:
+        return self.worded(losses, lambda reason: reason.because, str(self.emptied))
+
+    def worded(self, lost: Callable[[list[Removal]], str], because: Callable[[Reason], str], emptied: str) -> str:
         own = " with its own propagate method" if self.method == "its own" else ""
-        parts = [losses(group) + reason.because for reason, group in by_reason(self.removals)]
+        parts = [lost(group) + because(reason) for reason, group in by_reason(self.removals)]
         effect = f"remove {'; '.join(parts)}" if parts else "nothing to remove"
         if self.conflict is None:
             return f"Revise {self.constraint}{own}: {effect}."
-        failure = f"{self.emptied} has no value left" if self.emptied else f"It cannot hold{self.conflict.because}"
+        failure = f"{emptied} has no value left" if self.emptied else f"It cannot hold{because(self.conflict)}"
         return f"Revise {self.constraint}{own}{f': {effect}' if parts else ''}. {failure}, so this revision fails."
 
     def __str__(self) -> str:

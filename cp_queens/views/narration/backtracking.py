@@ -1,6 +1,6 @@
 """Backtracking in words. A model with a board is told in squares, and any other in variables and values."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -76,7 +76,7 @@ class Backtracking(Narrator):
         """Each removal with its reason, unless the sentence gives them all."""
         is_said = len(step.removals) == 1 if step.emptied else step.kind == "node" and self._inline(step)
         return [
-            f"{reason.constraint} removes {losses(group)}{self._closed(group)}{reason.because}."
+            f"{reason.constraint} removes {self._lost(group)}{self._cause(reason)}."
             for reason, group in by_reason(() if is_said else step.removals)
         ]
 
@@ -85,7 +85,11 @@ class Backtracking(Narrator):
             return [Part("The run is too long to keep the revisions of this step.", len(step.removals))]
         return [
             Part(
-                each.sentence,
+                each.worded(
+                    self._lost,
+                    self._cause,
+                    self._place(step).replace("rank", "Rank", 1) if self.board else str(each.emptied),
+                ),
                 len(each.removals),
                 each.link,
                 fails=each.conflict is not None,
@@ -93,6 +97,7 @@ class Backtracking(Narrator):
                 pieces=[piece for removal in each.removals for piece in removal.forced],
                 cause=each.cause,
                 waiting=each.waiting,
+                waiting_links=each.waiting_links,
                 queue=each.queue,
             )
             for each in step.revisions
@@ -169,7 +174,8 @@ class Backtracking(Narrator):
         count = sum(map(len, last.values()))
         text = f" This leaves {only if count <= MAX_LISTED else f'{count:,} variables with one value'}." if last else ""
         if step.bound is not None and (step.parent is None or step.bound != self.run.steps[step.parent].bound):
-            text += f" The objective is at {'most' if self.model.maximizing else 'least'} {step.bound}."
+            opening = "The" if step.parent is None else "In this branch, the"
+            text += f" {opening} objective is at {'most' if self.model.maximizing else 'least'} {step.bound}."
         return text
 
     def _retreat(self, step: Step) -> str:
@@ -235,6 +241,15 @@ class Backtracking(Narrator):
         few = len(squares) <= MAX_LISTED and not unseen
         named = series([self.board.name(square) for square in squares]) if few else counted(len(squares), "square")
         return f"{named} and {counted(unseen, 'other value')}" if unseen else named
+
+    def _lost(self, removals: Sequence[Removal]) -> str:
+        """In the names that the board shows, if each removal closes a square."""
+        if not all(removal.squares for removal in removals):
+            return losses(removals) + self._closed(removals)
+        return series(list(map(self.board.name, sorted({s for removal in removals for s in removal.squares}))), None)
+
+    def _cause(self, reason: Reason) -> str:
+        return self._because(reason) if reason.pieces else reason.because
 
     def _closed(self, removals: Iterable[Removal]) -> str:
         squares = sorted({square for removal in removals for square in removal.squares})

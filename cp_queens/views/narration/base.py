@@ -24,6 +24,7 @@ class Part(NamedTuple):
     cause: str | None = None
     waiting: Sequence[str] = ()
     queue: Sequence[str] | None = None
+    waiting_links: Sequence[int] = ()
 
 
 class Narrator:

@@ -11,6 +11,18 @@ class BoardView extends Pointable {
       return target;
     });
     this.listen(element, targets, data.board.columns);
+    if (data.board.rowVariables) this.nameRows(grid);
+  }
+
+  /** Constraints and clauses speak of variables and values, so the board shows those too. */
+  nameRows(grid) {
+    const [{ columns, side, rowVariables }, box] = [data.board, grid.ownerSVGElement.viewBox.baseVal];
+    const names = rowVariables.map((variable) => data.variables[variable].name.slice(0, 12));
+    names.forEach((name, row) => draw(grid, "text", { class: "term", x: columns * side + 4, y: (row + 0.5) * side + 4, "text-anchor": "start" }, name));
+    for (let column = 0; column < columns; column++) draw(grid, "text", { class: "term", x: (column + 0.5) * side, y: -5 }, column);
+    const size = { y: -12, width: box.width + 6.5 * Math.max(...names.map(({ length }) => length)), height: box.height + 12 };
+    grid.ownerSVGElement.setAttribute("viewBox", `0 ${size.y} ${size.width} ${size.height}`);
+    for (const [name, value] of Object.entries(size)) grid.previousElementSibling.setAttribute(name, value);
   }
 
   corner(square) {

@@ -60,7 +60,7 @@ class DomainsView extends Pointable {
   fit() {
     const { element, bounds: sheet, list } = this;
     const size = `${element.clientWidth} ${element.clientHeight} ${remSize()}`;
-    if (size === this.fitted) return;
+    if (size === this.fitted && sheet.offsetHeight <= element.clientHeight) return; // ranges may need more lines
     this.fitted = size;
     sheet.style.fontSize = "20px";
     const fits = [1, 2, 3, 4, 6].map((columns) => {

@@ -52,13 +52,26 @@ function readSteps(rows) {
 }
 
 function readPart(place) {
-  const [sentence, removals, link, fails, matters, pieces, fixed, cause, waiting, queue] = data.table[place];
+  const [sentence, removals, link, fails, matters, pieces, fixed, cause, waiting, queue, waitingLinks] = data.table[place];
   const list = (i) => data.table[i] ?? [];
-  return { sentence: data.table[sentence], removals, link, fails, matters, pieces, fixed, cause, waiting: list(waiting), queue: queue === null ? null : list(queue) };
+  return { sentence: data.table[sentence], removals, link, fails, matters, pieces, fixed, cause, waiting: list(waiting), waitingLinks: list(waitingLinks), queue: queue === null ? null : list(queue) };
 }
 
 function readReason([why, link, variables, squares]) {
   return { why, link, variables, squares };
+}
+
+/** How many parts are done at the end of each round. A round revises for the variables that the round before it changed. */
+function roundEnds(step) {
+  if (step.roundEnds) return step.roundEnds;
+  const [parts, ends] = [step.parts.map(readPart), []];
+  let queued = new Set();
+  parts.forEach(({ cause }, i) => {
+    if (!i || cause === parts[i - 1].cause || queued.delete(cause)) return;
+    ends.push(i);
+    queued = new Set(parts[i - 1].queue?.filter((variable) => variable !== cause));
+  });
+  return (step.roundEnds = [...ends, parts.length]);
 }
 
 /** The nodes from the root to a step. A backtrack happens at the node that it is about to leave. */
@@ -68,13 +81,14 @@ function pathTo(step) {
   return path.reverse();
 }
 
-/** One moment of one run: a step, of whose parts the first `done` have happened. */
+/** One moment of one run: a step, of whose parts the first `done` have happened. Those after `since` are new. */
 class Frame {
-  constructor(run, step, done) {
+  constructor(run, step, done, since = done - 1) {
     const all = step.parts.map(readPart);
     Object.assign(this, { run, step, path: pathTo(step), whole: done > all.length || !all.length });
     this.parts = this.whole ? all : all.slice(0, done);
     this.part = this.whole ? null : this.parts.at(-1);
+    this.latest = this.whole ? [] : this.parts.slice(Math.max(0, since));
     this.next = all[0];
     this.fails = this.whole ? step.kind === "dead end" : Boolean(this.part?.fails);
     // Inference stops at the first conflict, so it has not looked at everything that is still there.
@@ -106,7 +120,7 @@ class Frame {
       if (squares.get(square)?.state !== "placed") squares.set(square, { state: "forced", kind, step });
     }
     for (const [square, kind] of step.placed) squares.set(square, { state: "placed", kind, step });
-    const firstFresh = !parts ? count : this.part ? count - this.part.removals : 0;
+    const firstFresh = !parts ? count : this.part ? this.latest.reduce((left, part) => left - part.removals, count) : 0;
     step.removed.slice(0, count).forEach(([variable, value, reason, closed], i) => {
       const removal = { state: "removed", step, fresh: i >= firstFresh, variable, reason: readReason(data.table[reason]) };
       this.lose(variable, value, removal);
@@ -137,7 +151,7 @@ class Frame {
     const conflict = this.fails && step.conflict ? readReason(step.conflict) : null;
     const reasons = conflict ? [conflict] : part ? fresh.map(({ reason }) => reason) : [];
     return (this.known ??= {
-      lit: new Set(part ? [part.link] : fresh.map(({ reason }) => reason.link)),
+      lit: new Set(part ? this.latest.filter((each) => each === part || each.matters).map(({ link }) => link) : fresh.map(({ reason }) => reason.link)),
       broken: new Set([conflict?.link, ...this.clashes.map(({ link }) => link)]),
       blamed: new Set([...step.conflictSet, ...reasons.flatMap(({ variables }) => variables)]),
       failing: new Set([...(this.fails || (this.whole && !step.jumped) ? step.emptied : []), ...this.clashes.flatMap(({ variables }) => variables)]),

@@ -21,6 +21,22 @@ function separate(points, [wide, tall], [width, height]) {
   }
 }
 
+/** If boxes still overlap, move each to the nearest free cell of a grid. Returns the height that the picture needs. */
+function settle(points, [wide, tall], [width, height]) {
+  const reach = (a, b) => (a.isHub && b.isHub ? 0.3 : a.isHub || b.isHub ? 0.65 : 1);
+  const overlap = (a, b) => a !== b && Math.abs(a[0] - b[0]) < wide * reach(a, b) && Math.abs(a[1] - b[1]) < tall * reach(a, b);
+  if (!points.some((a) => points.some((b) => overlap(a, b)))) return height;
+  const across = Math.max(1, Math.floor(width / (wide * 1.2)));
+  const down = Math.max(Math.floor(height / (tall * 1.2)), Math.ceil(points.length / across));
+  const needed = Math.max(height, down * tall * 1.2);
+  const cells = Array.from({ length: across * down }, (_, i) => [(((i % across) + 0.5) * width) / across, ((Math.floor(i / across) + 0.5) * needed) / down]);
+  for (const point of points) {
+    const distances = cells.map(([x, y]) => Math.hypot(x - point[0], y - (point[1] * needed) / height));
+    Object.assign(point, ...cells.splice(distances.indexOf(Math.min(...distances)), 1));
+  }
+  return needed;
+}
+
 class GraphView {
   constructor(element) {
     [this.canvas, this.caption] = element.children;
@@ -49,6 +65,8 @@ class GraphView {
     const spanX = Math.min(width - wide - 6, 3 * spanY);
     const points = data.places.map(([x, y], node) => Object.assign([(width - spanX) / 2 + x * spanX, tall / 2 + 3 + y * spanY], { isHub: node >= data.variables.length }));
     if (named && points.length <= 2 * MAX_NAMED) separate(points, [wide, tall], [width, spanY + tall + 6]);
+    const needed = settle(points, [wide, tall], [width, spanY + tall + 6]);
+    canvas.setAttribute("height", Math.floor(needed));
     const at = (node) => points[node];
 
     const status = (link) => (broken.has(link) ? "broken" : lit.has(link) ? "lit" : "quiet");

@@ -4,15 +4,15 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files
-from string import Template
 
 from cp_queens.modelling.model import Model
 from cp_queens.views import svg
 from cp_queens.views.narration.story import Narrator, verdict
 from cp_queens.views.replay.runs import FIELDS, RunWriter, Table
 from cp_queens.views.replay.scene import scene
+from cp_queens.views.templates import render
 
-PAGE_VERSION = 2
+PAGE_VERSION = 3
 """The version of the data in a page. Each page contains the script that reads its data."""
 SCRIPTS = (
     "frame",
@@ -35,10 +35,11 @@ def page(model: Model, narrators: Sequence[Narrator]) -> str:
     runs = list(map(writer.run, narrators))
     data = {"version": PAGE_VERSION, **scene(model, writer.kinds), "fields": FIELDS, "runs": runs, "table": list(table)}
     board = model.board and replace(model.position(), pieces=(), blocked=frozenset())
-    return Template(_source("page.html")).substitute(
-        title=svg.text(f"{model.name}, {board.rows} by {board.columns}" if board else model.name),
-        verdict=svg.text(verdict(narrators)),
-        about=svg.text(" ".join(dict.fromkeys(each.about for each in narrators if each.about))),
+    return render(
+        "replay/page.html",
+        title=f"{model.name}, {board.rows} by {board.columns}" if board else model.name,
+        verdict=verdict(narrators),
+        about=" ".join(dict.fromkeys(each.about for each in narrators if each.about)),
         style=_source("layout.css") + _source("pictures.css"),
         board=svg.board_svg(board) if board else "",
         # With no "<" in it, nothing that a user wrote can end the script element.

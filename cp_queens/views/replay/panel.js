@@ -1,6 +1,7 @@
 // One run: its pictures, its counters and its sentence.
 
 const STOPPED_EARLY = { backtracking: " Inference stops here, and checks nothing more.", sat: " Propagation stops here." };
+const MAX_PART_LETTERS = 150;
 const WAITS = "This run skips that step, and waits.";
 
 /** The panes that a run has, each with the class that draws it. */
@@ -25,8 +26,9 @@ class Panel {
     this.part("title").textContent = run.title;
     this.part("summary").textContent = run.summary;
     this.part("summary").classList.toggle("cut", run.cut);
-    // The sentence gets the room of the run's longest, so it is never cut off, and nothing jumps from step to step.
-    const sentences = this.steps.map((step) => this.sentence(step));
+    // The sentence gets the room of the run's longest, so nothing jumps from step to step. A very long part scrolls.
+    const ofParts = this.steps.slice(0, 50).flatMap(({ parts }) => parts.map((place) => readPart(place).sentence.slice(0, MAX_PART_LETTERS)));
+    const sentences = [...this.steps.map((step) => this.sentence(step)), ...ofParts];
     this.part("longest").textContent = sentences.reduce((most, each) => (each.length > most.length ? each : most), WAITS);
 
     const last = this.steps.at(-1);
@@ -34,7 +36,7 @@ class Panel {
     if (data.bound && last) totals.push(["best", null], ...(run.algorithm === "backtracking" ? [[data.bound, null]] : []));
     this.counters = totals.map(([name, total]) => {
       const counter = draw(this.part("counters"), "div", { "data-counter": name });
-      const [value] = [draw(counter, "dd"), draw(counter, "dt", {}, name)];
+      const [value] = [draw(counter, "dd"), draw(counter, "dt", {}, name === data.bound ? `${name} in this branch` : name)];
       value.style.minWidth = `${(total ?? "").length}ch`;
       const rises = total && !(run.algorithm === "min-conflicts" && name === "conflicts");
       if (data.runs.length > 1 && rises) draw(counter, "small", {}, `of ${total}`);
@@ -57,16 +59,25 @@ class Panel {
     this.part("panes").dataset.count = this.part("panes").querySelectorAll(":scope > :not([hidden])").length;
   }
 
-  show(index, done, waiting) {
+  /** What happened in the latest parts. */
+  partSentence({ latest, part, step }, round) {
+    if (latest.length < 2) return part?.sentence ?? step.opening;
+    const removed = latest.reduce((sum, { removals }) => sum + removals, 0);
+    return `Round ${round}: ${number(latest.length)} revisions remove ${number(removed)} value${removed === 1 ? "" : "s"}.${part.fails ? ` ${part.sentence}` : ""}`;
+  }
+
+  /** `done` counts parts, or else rounds. */
+  show(index, done, waiting, byRounds) {
     const step = this.steps[index];
     if (!step) return; // the run was cut before its first step
-    const frame = new Frame(this.run, step, waiting ? WHOLE : done);
+    const partsBy = (count) => (byRounds && count > 0 ? (roundEnds(step)[count - 1] ?? WHOLE) : count);
+    const frame = new Frame(this.run, step, waiting ? WHOLE : partsBy(done), partsBy(done - 1));
     const last = this.steps.length - 1;
     const skips = waiting && index < last;
     const within = frame.whole ? "" : `, part ${frame.parts.length} of ${step.parts.length}`;
     const style = frame.whole ? step.style : frame.fails ? "dead-end" : "part";
     this.part("progress").textContent = `step ${number(index)} of ${number(last)}${within}`;
-    this.part("sentence").textContent = skips ? WAITS : frame.whole ? this.sentence(step) : (frame.part?.sentence ?? step.opening);
+    this.part("sentence").textContent = skips ? WAITS : frame.whole ? this.sentence(step) : this.partSentence(frame, done);
     this.part("sentence").className = `sentence ${skips ? "waiting" : style}`;
     // The counters move when a step is whole.
     const counted = frame.whole ? step : this.steps[index - 1];

@@ -1,5 +1,7 @@
 // Plays the runs together. A moment is a list with the step that each run is at.
 
+const MANY_PARTS = 40; // with more in one step, the page offers rounds
+
 /** Every run takes one step at each moment, so the run with the fewest steps ends first. */
 function race(panels) {
   const length = Math.max(1, ...panels.map(({ steps }) => steps.length));
@@ -53,7 +55,7 @@ class Player {
     this.level = runs.length > 1 ? level(this.panels) : null;
     // Level runs have searched the same part of the tree, so their counters can be compared at every moment.
     this.moments = this.level ?? this.race;
-    Object.assign(this, { timer: null, time: 0, done: WHOLE, byParts: false, panes: firstPanes(runs) });
+    Object.assign(this, { timer: null, time: 0, done: WHOLE, byParts: false, byRounds: false, panes: firstPanes(runs) });
   }
 
   arrange() {
@@ -73,9 +75,10 @@ class Player {
     return this.moments[time - 1]?.[run] === this.moments[time][run];
   }
 
-  /** The most parts that a step of this moment has. */
+  /** The most parts, or rounds, that a step of this moment has. */
   partsAt(time) {
-    const counts = this.panels.map(({ steps }, run) => (this.waits(run, time) ? 0 : (steps[this.moments[time][run]]?.parts.length ?? 0)));
+    const count = (step) => (!step?.parts.length ? 0 : (this.byRounds ? roundEnds(step) : step.parts).length);
+    const counts = this.panels.map(({ steps }, run) => (this.waits(run, time) ? 0 : count(steps[this.moments[time][run]])));
     return this.byParts ? Math.max(...counts) : 0;
   }
 
@@ -87,7 +90,7 @@ class Player {
     this.time = Math.max(0, Math.min(time, this.moments.length - 1));
     const parts = this.partsAt(this.time);
     this.done = parts && done <= parts ? done : WHOLE;
-    this.panels.forEach((panel, run) => panel.show(this.moments[this.time][run], this.done, this.waits(run, this.time)));
+    this.panels.forEach((panel, run) => panel.show(this.moments[this.time][run], this.done, this.waits(run, this.time), this.byRounds));
     Object.assign(control("slider"), { max: this.moments.length - 1, value: this.time });
   }
 
@@ -127,8 +130,10 @@ class Player {
     this.switched = { from: time, to: this.time };
   }
 
-  stepByParts(wanted) {
-    this.byParts = control("parts").checked = wanted;
+  stepByParts(wanted, byRounds = false) {
+    this.byParts = wanted;
+    this.byRounds = control("rounds").checked = wanted && byRounds;
+    control("parts").checked = wanted && !byRounds;
     if (wanted) this.panes.add("reasons");
     this.done = 0;
     this.arrange();
@@ -158,6 +163,9 @@ const player = new Player(data.runs);
 const partNames = [...new Set(data.runs.map(({ partName }) => partName).filter(Boolean))];
 control("parts-label").hidden = !partNames.length;
 control("parts-label").lastElementChild.textContent = partNames.length > 1 ? "Small steps" : partNames[0];
+const mostParts = player.panels.reduce((most, { steps }) => steps.reduce((most, { parts }) => Math.max(most, parts.length), most), 0);
+const hasRounds = mostParts > MANY_PARTS && data.runs.every(({ algorithm }) => algorithm === "backtracking");
+control("rounds-label").hidden = !hasRounds;
 control("level-label").hidden = !player.level;
 control("level").checked = Boolean(player.level);
 
@@ -168,7 +176,7 @@ if (player.panels.some(({ steps }) => steps.some(({ jumped }) => jumped))) topic
 for (const item of document.querySelectorAll(".legend li")) item.hidden = !item.dataset.for.split(" ").every((topic) => topics.has(topic));
 
 // If inference alone settles the model, its small steps are all that there is to watch.
-player.stepByParts(partNames.length > 0 && player.moments.length === 1 && player.panels.some(({ steps }) => steps[0]?.parts.length));
+player.stepByParts(partNames.length > 0 && player.moments.length === 1 && player.panels.some(({ steps }) => steps[0]?.parts.length), hasRounds);
 
 function changeSpeed(by) {
   const speed = control("speed");
@@ -189,6 +197,7 @@ const keys = {
   ArrowLeft: actions.back, PageUp: actions.back, ArrowRight: actions.step, PageDown: actions.step,
   "+": () => changeSpeed(1), "=": () => changeSpeed(1), "-": () => changeSpeed(-1),
   l: () => player.level && control("level").click(),
+  o: () => hasRounds && control("rounds").click(),
   r: () => partNames.length && control("parts").click(),
 };
 
@@ -197,6 +206,7 @@ control("slider").oninput = (event) => player.jump(Number(event.target.value));
 control("speed").onchange = () => changeSpeed(0);
 control("level").onchange = (event) => player.keepLevel(event.target.checked);
 control("parts").onchange = (event) => player.stepByParts(event.target.checked);
+control("rounds").onchange = (event) => player.stepByParts(event.target.checked, true);
 control("panes").onclick = ({ target: { dataset: { pane } } }) => {
   if (pane && !player.panes.delete(pane)) player.panes.add(pane);
   player.arrange();

@@ -42,12 +42,16 @@ class Pointable {
     tip.hidden = this.pointed === null;
     if (tip.hidden) return;
     tip.textContent = this.describe(target);
-    // Beside the picture, where it hides nothing; or if there is no room, below it.
-    const [box, whole] = [this.targets[target], this.bounds].map((each) => each.getBoundingClientRect());
+    // Beside the picture, where it hides nothing; or else on the side of the target that has more room. Never on a control.
+    const [box, whole, above, below] = [this.targets[target], this.bounds, control("panes"), document.querySelector("nav")].map((each) => each.getBoundingClientRect());
     const beside = whole.right + 10 + tip.offsetWidth < innerWidth;
-    const [left, top] = beside ? [whole.right + 10, box.top] : [box.left, whole.bottom + 10];
-    tip.style.left = `${Math.max(4, Math.min(left, innerWidth - tip.offsetWidth - 4))}px`;
-    tip.style.top = `${Math.max(4, Math.min(top, innerHeight - tip.offsetHeight - 4))}px`;
+    let [top, bottom] = [Math.max(0, above.bottom) + 4, Math.min(innerHeight, below.top) - 4];
+    const isUnder = bottom - box.bottom > box.top - top;
+    if (!beside) [top, bottom] = isUnder ? [Math.max(top, box.bottom + 6), bottom] : [top, Math.min(bottom, box.top - 6)];
+    tip.style.maxHeight = `${Math.max(0, bottom - top)}px`;
+    const wanted = beside ? box.top : isUnder ? whole.bottom + 10 : bottom;
+    tip.style.left = `${Math.max(4, Math.min(beside ? whole.right + 10 : box.left, innerWidth - tip.offsetWidth - 4))}px`;
+    tip.style.top = `${Math.max(top, Math.min(wanted, bottom - tip.offsetHeight))}px`;
   }
 
   walk(event, columns) {
@@ -62,4 +66,6 @@ class Pointable {
 }
 
 // A finger never leaves a picture as a mouse does, so the next touch anywhere puts the tip away.
-addEventListener("pointerdown", (event) => event.pointerType !== "mouse" && Pointable.active?.point(null), true);
+// The tip itself goes only after the tap is over, so that the tap does not reach what lies beneath it.
+addEventListener("pointerdown", ({ pointerType, target }) => pointerType !== "mouse" && target !== control("tip") && Pointable.active?.point(null), true);
+control("tip").onclick = () => Pointable.active?.point(null);

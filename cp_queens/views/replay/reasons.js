@@ -2,30 +2,50 @@
 
 const MAX_LINES = 400;
 
+/** The arcs (X, Y) that a change to Y puts in the queue. To revise one removes the values of X that Y cannot support. */
+function arcsTo(y, links) {
+  const pairs = links.map((link) => data.links[link]?.variables ?? []).filter((ends) => ends.length === 2 && ends.includes(y));
+  return [...new Set(pairs.map((ends) => `(${placeName(ends.find((x) => x !== y))}, ${placeName(y)})`))];
+}
+
+/** A variable goes by its rank, if it has one on the board. */
+function placeName(variable) {
+  const row = data.board?.rowVariables?.indexOf(variable) ?? -1;
+  return row < 0 ? data.variables[variable].name : `rank ${data.board.rowVariables.length - row}`;
+}
+
 class ReasonsView {
   constructor(element) {
     [this.list, this.queue] = element.children;
+    this.isBinary = data.links.every(({ hub }) => !hub);
   }
 
-  show({ step, parts, part, next, whole, clashes }) {
+  show({ step, parts, latest, part, next, whole, clashes }) {
     const { list, queue } = this;
-    const shown = whole ? parts.filter(({ matters }) => matters) : parts;
+    const shown = whole || latest.length > 1 ? (whole ? parts : latest).filter(({ matters }) => matters) : parts;
     const lines = [...step.notes.map((sentence) => ({ sentence })), ...clashes.map(({ sentence }) => ({ sentence, fails: true })), ...shown];
     list.replaceChildren();
     if (lines.length > MAX_LINES) draw(list, "li", { class: "idle" }, `The last ${MAX_LINES} of ${number(lines.length)}:`);
     for (const line of lines.slice(-MAX_LINES)) {
       draw(list, "li", { class: [line.fails && "fails", line === part && "now", line.matters === 0 && "idle"].filter(Boolean).join(" ") }, line.sentence);
     }
-    const idle = parts.length - shown.length;
+    const idle = (latest.length > 1 ? latest : parts).length - shown.length;
     if (idle) draw(list, "li", { class: "idle" }, `Not listed: ${number(idle)} that ${idle === 1 ? "changes" : "change"} no domain.`);
     if (!list.children.length) draw(list, "li", { class: "idle" }, whole ? "This step has no inference." : "Inference has not begun.");
 
     // Before the first revision, its own constraint is still waiting.
-    const { cause = null, waiting = [], queue: variables = null, link } = part ?? (whole ? {} : next);
-    const constraints = [...(part || cause === null ? [] : [data.links[link]?.name ?? "the objective"]), ...waiting];
+    const { cause = null, waiting = [], waitingLinks = [], queue: variables = null, link } = part ?? (whole ? {} : next);
+    const isFirst = !part && cause !== null;
     queue.replaceChildren();
-    if (constraints.length) this.row(`Next, for ${data.variables[cause].name}`, constraints);
-    if (variables && part) this.row("Queue", variables.map((variable) => data.variables[variable].name));
+    if (variables && this.isBinary) {
+      if (part && cause !== null) this.row("Arc", arcsTo(cause, [link]));
+      const later = part ? variables.flatMap((variable) => arcsTo(variable, [...data.links.keys()])) : [];
+      if (part || isFirst) this.row("Queue of arcs", [...(cause === null ? [] : arcsTo(cause, [...(isFirst ? [link] : []), ...waitingLinks])), ...later]);
+    } else {
+      const constraints = [...(isFirst ? [data.links[link]?.name ?? "the objective"] : []), ...waiting];
+      if (constraints.length) this.row(`Next, for ${placeName(cause)}`, constraints);
+      if (variables && part) this.row("Queue", variables.map(placeName));
+    }
     list.scrollTop = whole && !parts.at(-1)?.fails ? 0 : list.scrollHeight;
   }
 

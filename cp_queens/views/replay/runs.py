@@ -15,11 +15,12 @@ from cp_queens.views.narration.base import Part
 from cp_queens.views.narration.clauses import clause_text
 from cp_queens.views.narration.moves import Moves
 from cp_queens.views.narration.story import Narrator
+from cp_queens.views.replay.layers import layout
 
 FIELDS = (
     *("kind", "label", "sentence", "opening", "choice", "assigned", "placed", "forced", "ruledOut", "removed", "parts"),
     *("emptied", "emptiedSquares", "conflict", "jumped", "conflictSet", "bound", "objective"),
-    *("previous", "scores", "clashes", "notes", "causes", "learnt"),
+    *("previous", "scores", "clashes", "notes", "causes", "learnt", "layout"),
 )
 """After its parent and its counters, a step has the place in the table of each of these."""
 
@@ -118,6 +119,7 @@ class RunWriter:
             int(part.matters),
             *facts,
             queue,
+            self.table.place(tuple(part.waiting_links)),
         )
 
     def _reason(self, narrator: Narrator, reason: Reason) -> Hashable:
@@ -154,6 +156,7 @@ class RunWriter:
             "assigned": self._assigned(step.fixed),
             "jumped": "yes" if step.action == "backjump" else None,
             "causes": tuple((each.literal, each.level, each.antecedents, each.is_learnt) for each in step.causes),
+            "layout": layout(tuple(each.antecedents for each in step.causes)) if step.causes else None,
             "learnt": clause_text(step.clause) if step.action == "learn" else None,
         }
 

@@ -47,6 +47,7 @@ def _board(model: Model, kinds: Iterable[int]) -> dict[str, Any]:
     return {
         "columns": position.columns,
         "side": svg.SIDE,
+        "rowVariables": model.board.variable_indices if model.board.by_row else None,
         "names": [position.name((row, column)) for row in range(position.rows) for column in range(position.columns)],
         "pieces": {kind: svg.piece(position, (0, 0), kind) for kind in sorted(kinds)},
     }

@@ -59,8 +59,8 @@ def test_another_encoding_is_refused_and_left_alone(tmp_path, encoding):
     [
         ("my notes", "line 1, is not JSON"),
         ('{"loss": 0.3}\n', "not a benchmark's record"),
-        ('{"format": 3}\n', "version 3"),
-        (json.dumps(counted(1, history=[[0.1, "4"]])), "Expected `int`.*history"),
+        ('{"format": 4}\n', "version 4"),
+        (json.dumps(counted(1, history=[[0.1, "4"]])), "Expected `int.*history"),
         (json.dumps(counted(1, seconds="fast")), "Expected `float.*seconds"),
         (json.dumps(counted(1, seconds=math.nan)), "'seconds' cannot be NaN"),
         (json.dumps(counted(1, seconds=None)), "'seconds' cannot be null"),

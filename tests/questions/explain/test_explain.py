@@ -90,10 +90,9 @@ def test_forced_and_impossible_squares(cli):
     assert "4 | 0 1 1 0\n" in cli("explain", 4).out
 
 
-def test_an_objective_needs_a_choice():
-    assert explain(load_model("domination", 3), optimal=True).forced == ("b2",)
-    with pytest.raises(ValueError, match="optimal"):
-        explain(load_model("domination", 3))
+def test_with_an_objective_the_best_solutions_count():
+    assert explain(load_model("domination", 3)).forced == ("b2",)
+    assert explain(load_model("domination", 3), optimal=False).forced == ()
 
 
 def test_a_cut_off_claims_nothing(cli):

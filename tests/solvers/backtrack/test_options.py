@@ -66,7 +66,7 @@ def test_the_options_keep_the_solutions(options):
             wanted = {each if over is None else each.project(over) for each in expected}
             assert (set(found), len(found)) == (wanted, len(wanted)), seed
         if model.objective is not None and expected:
-            best = min(expected, key=lambda each: each[model.cost])[model.objective]
+            best = model.objective_in(min(expected, key=lambda each: each[model.cost]))
             assert solve(model, solver=f"backtrack:{options}").objective == best, seed
 
 

@@ -44,7 +44,7 @@ def assert_exact(model, solver):
     result = solve(model, solver=solver)
     assert result.complete and bool(result) == bool(expected)
     if expected and model.objective is not None:
-        assert result.objective == (max if model.maximizing else min)(each[model.objective] for each in expected)
+        assert result.objective == model.objective_in(min(expected, key=lambda each: each[model.cost]))
 
 
 @pytest.mark.parametrize("solver", SOLVERS)

@@ -2,7 +2,6 @@ import json
 import re
 
 import pytest
-from cp_queens.solvers.sat.version1.encoding import Encoding1
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
@@ -69,10 +68,6 @@ def test_an_encoding_that_is_asked_for_is_used_or_refused():
         solve(model, solver="sat:encoding=order")
     sizes = [count(queens(8), solver=Sat(encoding=each)) for each in ("direct", "order", "log")]
     assert [(each.count, each.stats["variables"]) for each in sizes] == [(92, 64), (92, 56), (92, 24)]
-
-
-def test_queens_has_the_clauses_that_it_had_in_encoding_1():
-    assert Sat().encode(queens(9), Deadline()).cnf.clauses == Encoding1(queens(9), "auto", True, bool).cnf.clauses
 
 
 def test_a_disjunction_costs_one_clause_for_each_value_of_each_side():

@@ -59,7 +59,7 @@ def test_the_queen_that_is_blamed_really_attacks_the_square_along_that_line(name
     steps = one_run(model, solver, max_steps=500).steps
     blames = [(*removal.squares, removal.reason) for step in steps for removal in step.removals]
     blames += [(step.placed[0][0], step.conflict) for step in steps if step.conflict and not step.emptied]
-    blames = [(square, reason) for square, reason in blames if reason.pieces or not solver.endswith("arc")]
+    blames = [(square, reason) for square, reason in blames if len(reason.pieces) == 1 or not solver.endswith("arc")]
     assert len(blames) > 100
     for square, reason in blames:
         ((queen, _),) = reason.pieces

@@ -63,8 +63,8 @@ def test_the_givens_of_a_sudoku_are_not_steps():
 
 def test_the_text_names_each_value_that_a_queen_removes():
     assert str(trace(queens(4))).splitlines()[3:5] == [
-        "       - AllDifferent(q) removes 0 from q[1], q[2] and q[3] (a3, a2, a1), because q[0] = 0.",
-        "       - AllDifferent(q[i] - i) removes 1 from q[1], 2 from q[2], 3 from q[3] (b3, c2, d1), because q[0] = 0.",
+        "       - AllDifferent(q) removes a3, a2 and a1, because of the queen on a4.",
+        "       - AllDifferent(q[i] - i) removes b3, c2 and d1, because of the queen on a4.",
     ]
 
 
