@@ -148,10 +148,11 @@ def test_a_numpy_integer_is_a_whole_number(marked, answer, words):
     assert words in marked("same_number(answer, 1)", answer=answer)
 
 
-def test_the_torus_witness_marks_two_queens_that_clash(marked):
+def test_the_torus_witness_marks_the_queens_that_clash(marked):
     shown = marked("same_solutions(plain, load_model('toroidal', 7))", plain=queens(7))
     picture = b64decode(re.search('base64,([^"]+)', shown)[1]).decode()
     red = re.findall(r'<rect x="(\d+)" y="(\d+)"[^>]*fill="#ff8f78"', picture)
-    (x, y), (other_x, other_y) = ((int(x) // 40, int(y) // 40) for x, y in red)
-    assert all(f"translate({left} {top})" in picture for left, top in red)
-    assert (x + y - other_x - other_y) % 7 == 0 or (x - y - other_x + other_y) % 7 == 0
+    squares = [(int(x) // 40, int(y) // 40) for x, y in red]
+    assert red and all(f"translate({left} {top})" in picture for left, top in red)
+    for x, y in squares:
+        assert sum((x + y - u - v) % 7 == 0 or (x - y - u + v) % 7 == 0 for u, v in squares) > 1

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 
 from cp_queens.modelling.expressions import Constraint, kind_of
 from cp_queens.modelling.globals import GLOBALS
+from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.predicate import Predicate
+from cp_queens.modelling.globals.routes import Routes
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import as_solver
 
-FINDER = "cp_model_presolve=true,num_full_subsolvers=3"
-"""Three threads search the whole model, one of them in the model's order. The others search neighbourhoods."""
+FINDER_THREADS = 8
+"""With this many, CP-SAT has neighbourhood search and follows the model's search order, even on fewer cores."""
 NO_NEIGHBOURHOODS = "use_lns=false,use_rins_lns=false,use_feasibility_pump=false"
 """CP-SAT presolves each neighbourhood, and one of them can end the whole search. So a trusted member has none."""
 
@@ -33,17 +35,19 @@ class Role:
 def roles(model: Model, cores: int, wants_local: bool) -> list[Role]:
     """The most promising first."""
     with warnings.catch_warnings(action="ignore"):  # presolve is unsafe, so this member is not trusted
-        finder = as_solver(f"cpsat:num_workers={max(6, cores // 2)},{FINDER}")
-    prover = as_solver(f"cpsat:num_workers={cores // 2},{NO_NEIGHBOURHOODS}" if cores > 3 else "cpsat:random_seed=2")
+        finder = as_solver(f"cpsat:num_workers={max(FINDER_THREADS, cores // 2)},cp_model_presolve=true")
     is_linear = _is_linear(model)
+    needs_relaxation = is_linear or any(isinstance(each, Circuit | Routes) for each in model.constraints)
+    second = "random_seed=2" + ",linearization_level=0" * (not needs_relaxation)
+    prover = as_solver(f"cpsat:num_workers={cores // 2},{NO_NEIGHBOURHOODS}" if cores > 3 else f"cpsat:{second}")
     chosen = [
         Role(as_solver("cpsat"), 1.0),
         Role(finder, 1.5, is_trusted=False),
-        Role(as_solver("compiled"), 0.6, joins_after=2.0 * is_linear),
-        Role(as_solver("sat"), 0.4 if model.objective is not None else 1.0, joins_after=3.0 * is_linear),
+        Role(as_solver("compiled"), 0.8, joins_after=2.0 * is_linear),
+        Role(as_solver("sat"), 0.7 if model.objective is not None else 1.3, joins_after=3.0 * is_linear),
         Role(as_solver("mip"), 6.0 if is_linear else 0.2, joins_after=0.0 if is_linear else 10.0),
         Role(as_solver("local"), 2.0 if wants_local else 0.1, False, joins_after=0.0 if wants_local else 15.0),
-        *[Role(prover, 1.5, takes_over=True)] * (model.objective is not None),
+        *[Role(prover, 1.0, takes_over=True)] * (model.objective is not None),
     ]
     return sorted(chosen, key=lambda role: -role.share)
 

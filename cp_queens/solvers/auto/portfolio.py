@@ -23,7 +23,7 @@ from cp_queens.solvers.auto.members import Role
 TICK_SECONDS = 0.1
 CHECKING_SHARE = 0.05
 """Of a quick run of better solutions, the oracle judges only so many that it takes about this part of the time."""
-STALL_SECONDS = 3.0
+STALL_SECONDS = 2.0
 """After this long without a better solution, it is time to prove the best one."""
 EAGER_SECONDS = 2.0
 
@@ -96,6 +96,12 @@ class Portfolio:
         for each in running:
             assert each.share is not None
             progress = (each is self._finder) + (each is leader and each.bound is not None)
+            if (
+                not each.role.is_trusted
+                and self.deadline.incumbent
+                and perf_counter() > self._improved_at + STALL_SECONDS
+            ):
+                progress = -2  # what is missing now is a proof, which this member cannot give
             each.share.weight = each.role.share * 1.5**progress
         if not self.eager:
             share_cores([each.share for each in running if each.share], self.cores)
