@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint notebooks benchmark clean
+.PHONY: run test lint docs notebooks benchmark clean
 
 run: $(VENV)/.base
 	$(BIN)/cp-queens compare 4..10
@@ -14,6 +14,9 @@ lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: $(VENV)/.docs
+	$(BIN)/sphinx-build --quiet --fail-on-warning docs build/docs
 
 notebooks: $(VENV)/.notebooks
 	$(BIN)/jupyter lab notebooks

@@ -2,7 +2,7 @@
 
     CP_QUEENS_DATA=FOLDER python -m benchmarks.portfolio
 
-The folder holds `suite.json` and `hard-diagonals.param`. The times are each result's `seconds`, which leave out
+The folder holds `hard-diagonals.param`. The times are each result's `seconds`, which leave out
 imports and compilation. The exit code is 1 if a target is missed. A wrong answer stops the run.
 """
 

@@ -12,7 +12,7 @@ import psutil
 from cp_queens import Model, solve, what_if
 
 
-def ward(nurses: int = 20, days: int = 28) -> Model:
+def ward(nurses: int = 12, days: int = 14) -> Model:
     """It is easy to solve, so most of the time of `solve` goes into the translation."""
     model = Model("ward")
     x = model.bool_vars("x", (nurses, days, 3))
@@ -20,7 +20,7 @@ def ward(nurses: int = 20, days: int = 28) -> Model:
     model.add(works <= 1, name="one shift a day")
     model.add((works[:, day : day + 6].sum(axis=1) <= 5 for day in range(days - 5)), name="a day off")
     model.add((x[:, :-1, late] + x[:, 1:, early] <= 1 for late, early in [(2, 0), (2, 1), (1, 0)]), name="rest")
-    model.add(x.sum(axis=0) >= 3, name="cover")
+    model.add(x.sum(axis=0) >= 2, name="cover")
     return model
 
 
@@ -35,8 +35,8 @@ def main() -> None:
 
     with what_if(model) as session:
         together = seconds(session.solve, 100)
-        for asked in range(600, 2100, 500):
-            seconds(session.solve, 500)
+        for asked in range(1100, 4100, 1000):
+            seconds(session.solve, 1000)
             print(f"After {asked:,} questions: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
     apart = seconds(lambda rules: solve(model.given(rules)), 100)
     print(

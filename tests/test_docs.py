@@ -13,7 +13,7 @@ from cp_queens.solvers.options import describe
 from cp_queens.solvers.registry import SOLVERS
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def text(name):
@@ -41,9 +41,8 @@ def test_examples_and_links(page, tmp_path, monkeypatch, cli):
 
 
 def test_every_solver_option_is_documented():
-    everything = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     for solver in map(describe, SOLVERS.values()):
-        section = everything.split(f"\n## `{solver['name']}`\n")[1].split("\n## ")[0]
+        section = text("solvers.md").split(f"\n## `{solver['name']}`\n")[1].split("\n## ")[0]
         for option in solver["options"]:
             words = [option["name"], option["default"], *option["choices"]]
             assert [word for word in words if f"`{word}`" not in section] == [], solver["name"]
@@ -54,3 +53,7 @@ def test_every_command_model_and_public_name_is_documented():
     assert all(f"`{name}`" in text("extending.md") for name in gallery() if name != "queens")
     everything = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [name for name in cp_queens.__all__ if name not in everything] == ["__version__"]
+
+
+def test_every_public_name_has_a_docstring_for_the_reference():
+    assert [name for name in cp_queens.__all__ if name != "__version__" and not getattr(cp_queens, name).__doc__] == []

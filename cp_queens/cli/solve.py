@@ -23,8 +23,6 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.solvers.registry import as_solver
 from cp_queens.views import changes, formats, terminal
-from cp_queens.views.draw import draw
-from cp_queens.views.pictures.solution import NEEDS, can_draw
 from cp_queens.views.progress import status_line
 
 
@@ -106,6 +104,8 @@ def solve(
 def _require_format(model: Model, format: str, names: Sequence[str], is_listing: bool) -> None:
     if format == "board":
         return
+    from cp_queens.views.pictures.solution import NEEDS, can_draw
+
     if model.board is not None and model.board.names <= set(names):
         formats.require_drawable(model.board.rows, model.board.columns, format)
     elif format != "svg" or not can_draw(model, [name for name in names if name in model]):
@@ -186,6 +186,8 @@ def _print_json(listing: Listing) -> None:
 
 def print_solutions(model: Model, solutions: Iterable[Solution], format: str) -> None:
     if format == "svg":
+        from cp_queens.views.draw import draw
+
         solutions = list(solutions)
         if len(solutions) == 1 and (model.picture or not solutions[0].board):
             terminal.write(draw(solutions[0], "svg"))

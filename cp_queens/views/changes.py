@@ -1,11 +1,14 @@
 """Broken soft constraints, repairs and the effect of a constraint, in sentences. An item of a list is indented."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
 from cp_queens.modelling.notation import counted
-from cp_queens.questions.effect import Effect
-from cp_queens.questions.repair import Repair
 from cp_queens.questions.results import SolveResult
+
+if TYPE_CHECKING:  # `solve` uses this module too, and must start quickly
+    from cp_queens.questions.effect import Effect
+    from cp_queens.questions.repair import Repair
 
 VERDICTS = {
     "implied": "The constraint is implied: no solution is lost.",
@@ -26,7 +29,7 @@ def about_answer(result: SolveResult) -> list[str]:
     return [*about_broken(result.broken), *clash]
 
 
-def about_repair(fix: Repair) -> list[str]:
+def about_repair(fix: "Repair") -> list[str]:
     if fix.solution is None and fix.complete:
         return ["There is no repair: the constraints that are kept, or have no name, have no solution."]
     if fix.solution is None:
@@ -38,7 +41,7 @@ def about_repair(fix: Repair) -> list[str]:
     return [*caveat, f"Drop {counted(len(fix.dropped), 'group')}:", *names, "What is left has this solution:"]
 
 
-def about_effect(report: Effect) -> list[str]:
+def about_effect(report: "Effect") -> list[str]:
     before, after = (
         ("none" if report.complete else "unknown") if value is None else value
         for value in (report.before, report.after)

@@ -78,7 +78,7 @@ def _reference(model: Model, seconds: float = REFERENCE_SECONDS) -> Rounds:
 
 def _opening(model: Model, size: int, deadline: Deadline) -> Rounds:
     """Short tries in this process. A larger model gets one only if its question is often easy."""
-    translation = size / 1e6  # about so many seconds
+    translation = size / 4e5  # at most about so many seconds
     if model.objective is None and size < 10 * OPENING_SIZE:
         guesses = _sat_and_cpsat(model)[: 2 if size < OPENING_SIZE else 1]
         yield from ([Entrant(guess, limit=OPENING_SECONDS / 4 + translation)] for guess in guesses)
