@@ -2,13 +2,16 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test lint docs notebooks benchmark clean
+.PHONY: run test test-slow lint docs notebooks benchmark clean
 
 run: $(VENV)/.base
 	$(BIN)/cp-queens compare 4..10
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not slow"
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m slow
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -26,6 +26,7 @@ def read(lesson, folder=FOLDER):
     return nbformat.read(folder / f"{lesson}.ipynb", as_version=4)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_the_lesson_runs_twice_its_claims_hold_and_each_check_accepts_only_the_worked_answer(lesson, tmp_path):
     """A text cell lists what it says about the outputs above it, as Python, under `claims` in its metadata."""

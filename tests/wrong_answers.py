@@ -64,7 +64,7 @@ WRONG = {
             (".sum()", ".max()", "your objective is"),
         ],
         [("a1", "c6", "part of a solution"), ("a1", "a2", "part of a solution"), ("a1", "h8", "off the board")],
-        [("e[3] < e[4]", "e[3] < 2", "restricts"), ("<", "==", "contradicts"), ("e[4]", "8", "implied")],
+        [("e[3] < e[4]", "e[3] == 3", "restricts"), ("<", "==", "contradicts"), ("e[4]", "8", "implied")],
         [
             ('repair(requests, keep=["Ann"]).dropped', new, words)
             for new, words in [

@@ -251,3 +251,14 @@ def test_the_commands(cli):
         "nurse 0 wants day 1 off (costs 1)"
         in cli("solve", "--model", "roster", "--param", "days_off=[[0,1,1]]", "--where", "shift[0,1] == 'day'").out
     )
+
+
+def test_two_models_are_compared_rank_by_rank():
+    def ranked(top):
+        model = Model()
+        x, y = model.int_var("x", [1, 2]), model.int_var("y", range(top))
+        model.minimize(x, y)
+        return model
+
+    assert compare(ranked(3), against=ranked(9), solvers=["sat"]).agree
+    assert compare(ranked(3), against=(other := ranked(9)).given(other["y"] > 0), solvers=["sat"]).agree is False

@@ -12,6 +12,7 @@ from cp_queens import Board, Model, Predicate, load_model, queens, solve, trace
 
 SCAN, MARKS, ARC = (f"backtrack:inference={inference}" for inference in ("scan", "marks", "arc"))
 LAPTOP, PROJECTOR, PHONE = (1440, 820), (1280, 720), (390, 720)
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")

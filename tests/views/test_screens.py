@@ -15,7 +15,7 @@ from cp_queens import load_model, trace
 
 ARC = "backtrack:inference=arc"
 SCREENS = {"desktop": (1440, 820), "projector": (1280, 720), "upright": (390, 720), "sideways": (844, 390)}
-pytestmark = pytest.mark.parametrize("screen", SCREENS)
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("screen", SCREENS)]
 
 
 class Chromium:

@@ -75,9 +75,14 @@ def _witness(has: CrossCheck, lacks: CrossCheck) -> Solution | None:
         values = has.ledger.only_on(has.side)
         return None if values is None else has.model.solution(values)
     mine, theirs = has.best(), lacks.best()
-    if mine is None or (theirs is not None and mine[has.model.cost] >= theirs[lacks.model.cost]):
+    if mine is None or (theirs is not None and _costs(has.model, mine) >= _costs(lacks.model, theirs)):
         return None
     return mine
+
+
+def _costs(model: Model, solution: Solution) -> list[int]:
+    """Rank by rank, because two models may combine their ranks with different weights."""
+    return [solution[goal.cost] for goal in model.goals]
 
 
 def why_impossible(model: Model, pins: Sequence[Constraint]) -> str | None:

@@ -46,7 +46,7 @@ def compare(
             against, other_names = projection(against, common)
             shared = SharedView(model, against, names)
             checks.append(CrossCheck(against, other_names, optimal, time_limit, ledger, side=1))
-            if len({(check.optimising, check.optimising and check.model.maximizing) for check in checks}) > 1:
+            if len({check.optimising and tuple(goal.maximizing for goal in check.model.goals) for check in checks}) > 1:
                 raise ModelError("the models' objectives do not match: say optimal=False (--no-optimal) or True")
             checks[0].view = checks[1].view = shared.view
         for check, solver in ((check, solver) for check in checks for solver in chosen):

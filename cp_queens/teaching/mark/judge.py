@@ -100,10 +100,19 @@ def _faults(trial: Trial) -> Iterator[tuple[Verdict, Callable[[Trial], str]]]:
         yield "error", witness.mispriced
 
 
+def _rank_widths(model: Model) -> list[int]:
+    """These decide the weights with which the ranks become one cost."""
+    return [high - low for low, high in (goal.span for goal in model.goals[1:])]
+
+
 def closest_trial(key: Key, model: Model, asker: Asker, names: tuple[str, ...]) -> Trial:
     """A reading in which the submission is right; or else the least wrong one, with these variables if possible."""
     if key.optimising and model.objective is None:
         raise ModelError(f"the model has no objective; call model.{'max' if key.model.maximizing else 'min'}imize(...)")
+    if key.optimising and _rank_widths(model) != _rank_widths(key.model):
+        raise ModelError(
+            "no verdict: ranked objectives are compared only if they are as many, with equally wide ranges"
+        )
     if not (found := readings(key, model)):
         raise ModelError(
             f"no verdict: the variables cannot be read. The answer needs {_answer(key)}, "
