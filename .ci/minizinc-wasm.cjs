@@ -11,9 +11,14 @@ const build = path.dirname(require.resolve("minizinc"));
 const files = {};
 const outputs = [];
 
+// The build cannot open a file that has a space in its name.
+const SPACE = "_space_";
+const hidden = (file) => file.replaceAll(" ", SPACE);
+const shown = (text) => text.replaceAll(INSIDE, "").replaceAll(SPACE, " ");
+
 function copyIn(folder) {
   for (const name of fs.readdirSync(folder).filter((name) => INPUT.test(name))) {
-    files[FOLDER + path.join(folder, name)] = fs.readFileSync(path.join(folder, name));
+    files[FOLDER + hidden(path.join(folder, name))] = fs.readFileSync(path.join(folder, name));
   }
 }
 
@@ -27,7 +32,7 @@ function inside(argument, place, all) {
   else if (all[place - 1] === "-I") copyIn(file);
   else if (INPUT.test(argument)) copyIn(path.dirname(file));
   else return argument;
-  return INSIDE + file;
+  return INSIDE + hidden(file);
 }
 
 // The build is a web worker: it gets one message to load, and then one for each run. It is ready again after a run.
@@ -42,8 +47,8 @@ globalThis.postMessage = ({ type, code, stdout = "", stderr = "", outputFiles = 
   for (const file of outputs.filter((file) => outputFiles[FOLDER + file] != null)) {
     fs.writeFileSync(file, outputFiles[FOLDER + file]);
   }
-  process.stdout.write(stdout.replaceAll(INSIDE, ""));
-  process.stderr.write(stderr.replaceAll(INSIDE, ""));
+  process.stdout.write(shown(stdout));
+  process.stderr.write(shown(stderr));
   process.exitCode = code;
 };
 require(path.join(build, "minizinc-worker.js"));
