@@ -23,7 +23,9 @@ def with_large_numbers(case: Case, chance: random.Random) -> Case:
     weights = {x: chance.randint(2**32, 2**40) * chance.choice([1, -1]) for x in case.domains}
     total = " + ".join(f"{weight} * {x}" for x, weight in weights.items())
     limit = sum(weight * case.planted[x] for x, weight in weights.items())
-    return replace(case, constraints=(*case.constraints, Tree((f"({total} <= {limit})",), True)), objective=None)
+    return replace(
+        case, constraints=(*case.constraints, Tree((f"({total} <= {limit})",), True)), objective=None, wishes=()
+    )
 
 
 def round_trip_fault(model: Model) -> str | None:

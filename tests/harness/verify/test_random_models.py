@@ -17,6 +17,7 @@ from cp_queens.harness.verify.random_models import (
     tiny_model,
     wide_model,
 )
+from cp_queens.harness.verify.round_trip import with_large_numbers
 from cp_queens.modelling.oracle import brute_force, fault
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.sat.solver import Sat
@@ -131,3 +132,8 @@ def test_wide_models_reach_the_binary_integers_of_sat():
     models = [case.build() for case in drawn(wide_model, 3)]
     binary = [[each.kind == "log" for each in Sat().encode(model, Deadline()).integers.values()] for model in models]
     assert sum(map(any, binary)) >= 2
+
+
+def test_a_model_for_the_round_trip_has_no_objective():
+    case = next(each for each in random_models(0) if each.wishes and each.small)
+    assert with_large_numbers(case, random.Random(0)).build().objective is None
