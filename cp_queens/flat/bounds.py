@@ -1,5 +1,8 @@
 """The bounds of core expressions, from the declared domains."""
 
+from collections.abc import Callable
+from typing import Any
+
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Expression, Interval, Sum
 from cp_queens.modelling.graph import Fold
@@ -10,8 +13,8 @@ from cp_queens.modelling.notation import shorten
 class Bounds(Fold[Interval]):
     """`bounds[node]` is an interval that holds every value of the node."""
 
-    def __init__(self) -> None:
-        super().__init__(interval)
+    def __init__(self, rule: Callable[[Any, list[Interval]], Interval] = interval) -> None:
+        super().__init__(rule)
         self.magnitude: Fold[int] = Fold(self._magnitude)
         """For each node, a bound on the size of every number that is met while working it out."""
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from cp_queens.modelling.expressions import Constraint, Expression, Sum
 from cp_queens.modelling.graph import Fold
-from cp_queens.modelling.intervals import interval
+from cp_queens.modelling.intervals import outer_interval
 
 Objective = int | tuple[int, ...]
 """The value of an objective. Ranked objectives have one number each."""
@@ -34,7 +34,7 @@ class Goal(NamedTuple):
     @property
     def span(self) -> tuple[int, int]:
         """No cost is outside these bounds."""
-        return Fold(interval)[self.cost]
+        return Fold(outer_interval)[self.cost]
 
 
 class Penalty(Expression):

@@ -9,6 +9,7 @@ from cp_queens.modelling.expressions import (
     AnyOf,
     Comparison,
     Constant,
+    Constraint,
     Expression,
     Interval,
     Not,
@@ -22,7 +23,8 @@ from cp_queens.modelling.expressions import (
 )
 
 MAX_BITS = 100_000
-_OPERATORS = {Sum, Product, Quotient, Remainder, Abs, Comparison, Not, AllOf, AnyOf, Xor}
+_CONNECTIVES = {Not, AllOf, AnyOf, Xor}
+_OPERATORS = {Sum, Product, Quotient, Remainder, Abs, Comparison, *_CONNECTIVES}
 
 
 def interval(node: Expression, spans: Sequence[Interval]) -> Interval:
@@ -62,6 +64,12 @@ def interval(node: Expression, spans: Sequence[Interval]) -> Interval:
         case Remainder():
             return min(lows[1] + 1, 0), max(highs[1] - 1, 0)
     return node.bounds_given(spans)
+
+
+def outer_interval(node: Expression, spans: Sequence[Interval]) -> Interval:
+    """The same for a user's expression, whose parts may be undefined. That can make any constraint false."""
+    low, high = interval(node, spans)
+    return (0, high) if isinstance(node, Constraint) and kind_of(node) not in _CONNECTIVES else (low, high)
 
 
 def scaled(span: Interval, weight: int) -> Interval:

@@ -6,6 +6,7 @@ from typing import Any
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.expressions import Constraint, Expression
+from cp_queens.modelling.intervals import outer_interval
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.bisection import bisect_cost
@@ -42,7 +43,7 @@ class Incremental:
         self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
     ) -> Iterator[ValueTuple]:
         """`improve` for a solver that can only `solve`."""
-        deadline.statistics.bound = Bounds()[cost][0]
+        deadline.statistics.bound = Bounds(outer_interval)[cost][0]
         if (first := self.solve(deadline, assumptions)) is not None:
             yield from bisect_cost(
                 lambda row: self.model.solution(row)[cost],

@@ -262,3 +262,13 @@ def test_two_models_are_compared_rank_by_rank():
 
     assert compare(ranked(3), against=ranked(9), solvers=["sat"]).agree
     assert compare(ranked(3), against=(other := ranked(9)).given(other["y"] > 0), solvers=["sat"]).agree is False
+
+
+@pytest.mark.parametrize("solver", SOLVERS)
+def test_an_undefined_term_can_take_the_objective_below_its_interval(solver):
+    model = Model()
+    x = model.int_var("x", [-1, 0, 1])
+    holds_if_defined = 0 // x == 0
+    for objectives, optimum in [([holds_if_defined], 0), ([0 * x, holds_if_defined], (0, 0))]:
+        model.minimize(*objectives)
+        assert solve(model, solver=solver, hint={"x": 1}).objective == optimum

@@ -13,7 +13,7 @@ from random import Random
 from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Variable, extent, kind_of
 from cp_queens.modelling.functions import Max, Min
 from cp_queens.modelling.graph import Fold
-from cp_queens.modelling.intervals import interval
+from cp_queens.modelling.intervals import outer_interval
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
@@ -34,7 +34,7 @@ class MinConflicts:
         constraints = [each for each in _conjuncts(model.without_objective()) if not self._narrows(each)]
         start = {x: self._first_value(x, model.hint.get(x)) for x in model.variables}
         self.costs = [] if model.cost is None else _costs(model.cost)
-        self.lowest, highest = (0, 0) if model.cost is None else Fold(interval)[model.cost]
+        self.lowest, highest = (0, 0) if model.cost is None else Fold(outer_interval)[model.cost]
         self.ceiling = Variable("ceiling", (), -1)
         constraints += [cost <= self.ceiling for cost in self.costs]
         self.state = Assignment({**start, self.ceiling: highest}, constraints, deadline.check)

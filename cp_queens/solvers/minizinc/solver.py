@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.globals.table import Table
+from cp_queens.modelling.intervals import outer_interval
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Values
@@ -54,7 +55,7 @@ class MiniZinc(OutsideSolver):
                     raise
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        best, deadline.statistics.bound = None, Bounds()[model.cost][0]
+        best, deadline.statistics.bound = None, Bounds(outer_interval)[model.cost][0]
         with closing(run(self.solver, model, deadline, every=True)) as found:
             for solution in found:
                 if best is None or solution[model.cost] < best:

@@ -9,6 +9,7 @@ from typing import Any
 from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Constraint, Expression, Sum, Variable, as_number
+from cp_queens.modelling.intervals import outer_interval
 from cp_queens.modelling.model import Model
 from cp_queens.questions.over import Over, projection
 from cp_queens.teaching.mark.asking import Asker
@@ -91,14 +92,14 @@ class Key:
 
 def hull(terms: Sequence[Expression]) -> range:
     """The shortest range that holds every value of the terms."""
-    bounds = Bounds()
+    bounds = Bounds(outer_interval)
     spans = [bounds[term] for term in terms]
     return range(min(low for low, _ in spans), max(high for _, high in spans) + 1)
 
 
 def with_variables(model: Model, name: str, terms: Sequence[Expression]) -> tuple[Model, list[Any]]:
     """A copy of the model with an array of variables that equal the terms, and those variables."""
-    twin, bounds = model.copy(), Bounds()
+    twin, bounds = model.copy(), Bounds(outer_interval)
     variables = list(twin.int_vars(name, len(terms), [bounds.span(term) for term in terms]))
     twin.add(variable == term for variable, term in zip(variables, terms))
     return twin, variables

@@ -6,7 +6,7 @@ from typing import Any
 
 from cp_queens.modelling.expressions import Expression, Variable, shown
 from cp_queens.modelling.graph import Fold
-from cp_queens.modelling.intervals import interval
+from cp_queens.modelling.intervals import outer_interval
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Piece
 from cp_queens.runtime.deadline import Deadline
@@ -45,7 +45,7 @@ def best_possible(model: Model, domains: Remaining) -> int | None:
     """A bound on the objective, from the least and the greatest value in each domain."""
     if model.objective is None or not all(domains[x] for x in model.objective.scope):
         return None
-    spans = Fold(interval)
+    spans = Fold(outer_interval)
     spans.update({x: (min(domains[x]), max(domains[x])) for x in model.objective.scope})
     return spans[model.objective][model.maximizing]
 
