@@ -201,6 +201,9 @@ def test_no_edge_passes_behind_a_literal_and_the_graph_fits_or_zooms(show):
                 for k in boxes
             )
             assert not any(inside)
+    page.tap(".cause.conflict rect")
+    antecedents = max(steps, key=lambda step: len(step.causes)).causes[-1].antecedents
+    assert len(page.each(".learning path.chosen", "1")) == len(antecedents) > 0
 
 
 def test_the_queue_has_directed_arcs_and_no_nodes_overlap(show):

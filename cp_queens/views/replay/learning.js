@@ -54,19 +54,20 @@ class LearningView {
     canvas.setAttribute("viewBox", `0 0 ${10 * across} ${10 * down}`);
     const point = (x, row, down = 0) => `${10 * x},${10 * y(row) + down}`;
     const halfAt = ([column, row]) => halves[places.findIndex((each) => each[0] === column && each[1] === row)];
-    for (const route of routes) {
+    const edges = routes.map((route) => {
       const [[first, from], [last, to]] = [route[0], route.at(-1)];
       const tip = columns[last].middle - halfAt(route.at(-1));
       const between = route.slice(1, -1).flatMap(([column, row]) => [point(columns[column].left, row), point(columns[column].right, row)]);
       const points = [point(columns[first].middle + halfAt(route[0]), from), point(columns[first].right + 0.1, from), ...between, point(columns[last].left - 0.6, to), point(tip - 0.4, to)];
-      draw(canvas, "path", { d: `M${points.join("L")}` });
       draw(canvas, "polygon", { points: `${point(tip, to)} ${point(tip - 0.5, to, -3)} ${point(tip - 0.5, to, 3)}` });
-    }
+      return { path: draw(canvas, "path", { d: `M${points.join("L")}` }), ends: [`${route[0]}`, `${route.at(-1)}`] };
+    });
     causes.forEach(([, own, antecedents, isLearnt], i) => {
       const kind = i === causes.length - 1 ? "conflict" : own < level ? "earlier" : antecedents.length ? "implied" : "decided";
       const group = draw(canvas, "g", { class: `cause ${kind}${isLearnt ? " learnt" : ""}`, transform: `translate(${point(columns[places[i][0]].middle, places[i][1])})`, "font-size": 10 });
       draw(group, "rect", { x: -10 * halves[i], y: -7, width: 20 * halves[i], height: 14, rx: 3 });
       draw(group, "text", {}, texts[i]);
+      group.onclick = () => edges.forEach(({ path, ends }) => path.classList.toggle("chosen", ends.includes(`${places[i]}`)));
     });
   }
 }
