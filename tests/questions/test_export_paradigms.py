@@ -99,7 +99,7 @@ def test_z3_reads_the_scripts():
 
 def test_cvc5_reads_the_scripts():
     for model in map(Model.without_objective, models()):
-        parser = cvc5.InputParser(solver := cvc5.Solver())
+        parser = cvc5.InputParser(solver := cvc5.Solver(cvc5.TermManager()))
         parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, export(model, to="smtlib"), "export")
         commands = iter(lambda parser=parser: None if (command := parser.nextCommand()).isNull() else command, None)
         printed = "".join(command.invoke(solver, parser.getSymbolManager()) for command in commands)
