@@ -43,6 +43,7 @@ MAX_MAGNITUDE = 2**53
 """CP-SAT computes in 64 bits, but compares objectives as floats, which are exact only this far."""
 MAX_LITERALS = 500
 """A term with at most this many values gets a literal for each, once `==` or a constant `Element` needs them."""
+BOOLEAN_BOUNDS = {(0, 0), (0, 1), (1, 1)}
 
 ORDERS = {
     "input": cp_model.CHOOSE_FIRST,
@@ -164,6 +165,8 @@ class CpSatModel:
                 added = add([self.term(term) if truth else ~self.term(term) for term in terms])
             case Comparison():
                 weights, low, high, inside = linear_constraint(constraint)
+                if inside == truth and not when and self._post_at_most_one(weights, low, high):
+                    return
                 allowed = cp_model.Domain(
                     cp_model.INT_MIN if low == -math.inf else low,
                     cp_model.INT_MAX if high == math.inf else high,
@@ -180,6 +183,24 @@ class CpSatModel:
                 added = model.add_bool_or([self.term(constraint) if truth else ~self.term(constraint)])
         if when:
             added.only_enforce_if(when)
+
+    def _post_at_most_one(self, weights: dict[Expression, int], low: float, high: float) -> bool:
+        """If `low <= sum <= high` lets only one of some literals be true, say it in that form, and return true.
+
+        Without presolve, only this form lets CP-SAT join such constraints into cliques for its linear relaxation.
+        """
+        if len(weights) < 2 or not all(abs(weight) == 1 and self._is_boolean(term) for term, weight in weights.items()):
+            return False
+        for sign, least, most in [(1, low, high), (-1, -high, -low)]:
+            negated = sum(weight != sign for weight in weights.values())  # -x is the same as ~x - 1
+            if most + negated == 1:
+                add = self.model.add_exactly_one if least == most else self.model.add_at_most_one
+                add([self.term(term) if weight == sign else ~self.term(term) for term, weight in weights.items()])
+                return True
+        return False
+
+    def _is_boolean(self, term: Expression) -> bool:
+        return isinstance(term, Constraint) or (isinstance(term, Variable) and self.flat.bounds[term] in BOOLEAN_BOUNDS)
 
     def _literal(self, constraint: Constraint) -> Any:
         match constraint:

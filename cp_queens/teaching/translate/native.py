@@ -35,7 +35,7 @@ class Reader:
         match kind:
             case "linear":
                 return f"linear({self.total(body)} {self.within(body.domain)})"
-            case "bool_or" | "bool_and" | "bool_xor" | "exactly_one":
+            case "bool_or" | "bool_and" | "bool_xor" | "at_most_one" | "exactly_one":
                 return f"{kind}({join(body.literals, text=self.literal)})"
             case "all_diff":
                 return f"all_diff({join(body.exprs, text=self.total)})"
