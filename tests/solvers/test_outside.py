@@ -90,6 +90,18 @@ def test_a_negated_sum_of_conditions():
 
 
 @needs_minizinc
+@pytest.mark.parametrize("weights", [(3, 0), (2, 2), (2, -4)])
+@pytest.mark.parametrize("value", [1, 2])
+def test_a_nested_inequation_whose_weights_have_a_common_factor(weights, value):
+    """Gecode 6.2 loses solutions of this, or gives wrong ones. MiniZinc turns the negated `==` into `!=`."""
+    model = Model()
+    b, flags, one = model.bool_vars("b", 2), model.bool_vars("flags", 2), model.int_var("one", [1])
+    total = weights[0] * b[0] + weights[1] * b[1] + one
+    model.add(flags[0] == (total != value + 1), flags[1] == ~((total == value + 1) & (one == 1)))
+    assert set(solutions(model, solver="minizinc")) == set(brute_force(model))
+
+
+@needs_minizinc
 def test_numbers_that_gecode_would_lose_are_refused():
     model = Model()
     x = model.int_var("x", range(100_000))

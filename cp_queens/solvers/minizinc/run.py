@@ -21,6 +21,14 @@ BITS = 31
 """Gecode and Chuffed have 32-bit integers, and lose the solutions that need more. One bit is kept spare for the sums
 that MiniZinc adds."""
 
+FOR_GECODE = """
+predicate int_lin_ne_reif(array[int] of int: as, array[int] of var int: bs, int: c, var bool: r) =
+    int_lin_eq_reif(as, bs, c, not r);
+"""
+"""Gecode 6.2 gets a reified `!=` wrong on booleans whose weights have a common factor. Its `=` is right.
+MiniZinc may make such a sum out of any other, so the predicate is replaced. Some other solvers do not allow that."""
+
+_GECODE = re.compile("gecode|^(cp|gist)$", re.IGNORECASE)
 _COUNTERS = ("nodes", "failures", "propagations", "restarts")
 _COMPLETE = ("ALL_SOLUTIONS", "OPTIMAL_SOLUTION")
 _NO_SOLVER = re.compile(r"no solver with|Solver .* not found|plugin loading error")
@@ -34,6 +42,7 @@ def run(solver: str, model: Model, deadline: Deadline, every: bool) -> Generator
     """One solution; or with `every` all of them, or ever better ones. It ends only if that answer is complete."""
     with deadline.timing("translation"):
         text = "".join(minizinc(model, deadline, over=model.declarations, bits=BITS))
+        text += FOR_GECODE if _GECODE.search(solver) else ""
     reading = _Reading(f"minizinc:solver={solver}", model, deadline)
     flags = ["-a" if model.objective is None else "-i"] * every  # all solutions, or the intermediate ones
     chosen = Path(solver).absolute() if solver.endswith(".msc") else solver
