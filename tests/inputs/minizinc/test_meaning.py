@@ -148,3 +148,19 @@ def test_a_global_constraint_arrives_as_ours_and_leaves_as_minizincs(load, tmp_p
 def test_set_variables_are_shown_as_sets(load):
     model = load("var set of 1..3: s; constraint card(s) = 2 /\\ 2 in s; solve satisfy;")
     assert sorted(draw(each).replace(" ", "").rstrip(";") for each in solutions(model)) == ["s={1,2}", "s={2,3}"]
+
+
+@pytest.mark.parametrize("first", ["<>", "if x > 5 then x else <> endif", "never"])
+@pytest.mark.parametrize(
+    ("name", "amounts", "solution_count"),
+    [
+        ("disjunctive", "[2, 2, 1]", 4),
+        ("disjunctive", "[0, 2, 0]", 9),
+        ("disjunctive_strict", "[0, 2, 0]", 7),
+        ("cumulative", "[2, 2, 1], [1, 1, 1], 1", 4),
+    ],
+)
+def test_a_task_that_is_known_to_be_absent(load, first, name, amounts, solution_count):
+    text = f"""include "{name}_opt.mzn"; var 0..2: x; var 0..2: y; var opt 0..2: never; constraint absent(never);
+        constraint {name}([{first}, x, y], {amounts});"""
+    assert count(load(text)).count == solution_count

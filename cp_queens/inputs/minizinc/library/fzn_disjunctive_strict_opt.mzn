@@ -5,5 +5,6 @@ predicate fzn_disjunctive_strict_opt(array[int] of var opt int: starts, array[in
   fzn_disjunctive_opt(starts, durations) /\
   forall(i, j in index_set(starts) where i != j /\ lb(durations[i]) <= 0)(
     absent(starts[i]) \/ absent(starts[j]) \/
-    deopt(starts[i]) + durations[i] <= deopt(starts[j]) \/ deopt(starts[j]) + durations[j] <= deopt(starts[i])
+    cp_queens_start(starts[i]) + durations[i] <= cp_queens_start(starts[j]) \/
+    cp_queens_start(starts[j]) + durations[j] <= cp_queens_start(starts[i])
   );
