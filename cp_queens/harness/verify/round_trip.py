@@ -21,11 +21,10 @@ LARGE = re.compile(r"\b\d{10,}\b")
 def with_large_numbers(case: Case, chance: random.Random) -> Case:
     """One more constraint, which holds for the planted values. It changes its meaning if a number is cut."""
     weights = {x: chance.randint(2**32, 2**40) * chance.choice([1, -1]) for x in case.domains}
-    total = " + ".join(f"{weight} * {x}" for x, weight in weights.items())
+    terms = ", ".join(f"{weight} * {x}" for x, weight in weights.items())
     limit = sum(weight * case.planted[x] for x, weight in weights.items())
-    return replace(
-        case, constraints=(*case.constraints, Tree((f"({total} <= {limit})",), True)), objective=None, wishes=()
-    )
+    added = Tree((f"(Sum([{terms}]) <= {limit})",), True)
+    return replace(case, constraints=(*case.constraints, added), objective=None, wishes=())
 
 
 def round_trip_fault(model: Model) -> str | None:

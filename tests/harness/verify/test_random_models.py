@@ -137,3 +137,8 @@ def test_wide_models_reach_the_binary_integers_of_sat():
 def test_a_model_for_the_round_trip_has_no_objective():
     case = next(each for each in random_models(0) if each.wishes and each.small)
     assert with_large_numbers(case, random.Random(0)).build().objective is None
+
+
+def test_a_model_without_variables_gets_its_constraint_for_the_round_trip():
+    model = with_large_numbers(Case({}, ()), random.Random(0)).build()
+    assert (len(model.constraints), len(list(brute_force(model)))) == (1, 1)
