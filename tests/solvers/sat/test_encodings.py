@@ -23,6 +23,7 @@ from cp_queens import (
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers import bisection
+from cp_queens.solvers.sat.cnf import Cnf
 
 each_encoding = pytest.mark.parametrize("encoding", ["auto", "direct", "order", "log"])
 
@@ -145,3 +146,10 @@ def test_a_seed_changes_the_search_and_not_the_answer():
     runs = [count(queens(8), solver=Sat().with_seed(seed)) for seed in (1, 1, 2, 3)]
     work = [(run.stats["conflicts"], run.stats["decisions"]) for run in runs]
     assert {run.count for run in runs} == {92} and work[0] == work[1] and len(set(work)) == 3
+
+
+@pytest.mark.parametrize("amo", ["auto", "pairwise", "sequential", "ladder", "bitwise", "totalizer"])
+def test_the_estimate_that_guards_the_clause_limit_is_close(amo):
+    cnf = Cnf(amo, lambda: None)
+    cnf.at_most_one([cnf.new() for _ in range(300)])
+    assert cnf.amo_size(300) == pytest.approx(len(cnf.clauses), rel=0.1)
