@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cp_queens.modelling.errors import LimitError
-from cp_queens.modelling.expressions import Expression, Interval, Sum
+from cp_queens.modelling.expressions import Expression, Interval, Sum, Variable
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.intervals import interval
 from cp_queens.modelling.notation import shorten
@@ -30,3 +30,7 @@ class Bounds(Fold[Interval]):
         if high - low >= 2**62:
             raise LimitError(f"{shorten(str(node))} spans more than the limit of 2**62 values")
         return range(low, high + 1)
+
+
+def is_boolean(x: Variable) -> bool:
+    return x.domain[0] >= 0 and x.domain[-1] <= 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.natives import Natives
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.functions import Max, Min
@@ -12,7 +13,6 @@ from cp_queens.modelling.linear import linear
 from cp_queens.solvers.asp.rules import MAX_ORDER, Rules, plus, pool, require_safe
 from cp_queens.solvers.driver.linear import Linear
 from cp_queens.solvers.driver.logic import MAX_PAIRS
-from cp_queens.solvers.driver.terms import is_boolean
 from cp_queens.solvers.driver.translation import Arcs, Comments
 
 LEGEND = (

@@ -7,6 +7,7 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from cp_queens.flat.auxiliary import helper_variable, possible_rows, some_row
+from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.model import FlatModel, Posted
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
@@ -43,7 +44,6 @@ MAX_MAGNITUDE = 2**53
 """CP-SAT computes in 64 bits, but compares objectives as floats, which are exact only this far."""
 MAX_LITERALS = 500
 """A term with at most this many values gets a literal for each, once `==` or a constant `Element` needs them."""
-BOOLEAN_BOUNDS = {(0, 0), (0, 1), (1, 1)}
 
 ORDERS = {
     "input": cp_model.CHOOSE_FIRST,
@@ -126,8 +126,8 @@ class CpSatModel:
     def _has_penalties(self) -> bool:
         """Whether the variables are booleans, and the objective adds up many terms that are more than a variable."""
         terms = () if self.flat.cost is None else linear(self.flat.cost).weights
-        is_boolean = all(len(domain) <= 2 for domain in self.flat.domains.values())
-        return is_boolean and sum(not isinstance(term, Variable) for term in terms) >= 10
+        is_two_valued = all(len(domain) <= 2 for domain in self.flat.domains.values())
+        return is_two_valued and sum(not isinstance(term, Variable) for term in terms) >= 10
 
     def _is_schedule(self, roots: Iterable[Expression]) -> bool:
         """Whether it has tasks or rectangles, and minimises something short, such as the last end."""
@@ -189,7 +189,7 @@ class CpSatModel:
 
         Without presolve, only this form lets CP-SAT join such constraints into cliques for its linear relaxation.
         """
-        if len(weights) < 2 or not all(abs(weight) == 1 and self._is_boolean(term) for term, weight in weights.items()):
+        if len(weights) < 2 or not all(abs(weight) == 1 and _is_literal(term) for term, weight in weights.items()):
             return False
         for sign, least, most in [(1, low, high), (-1, -high, -low)]:
             negated = sum(weight != sign for weight in weights.values())  # -x is the same as ~x - 1
@@ -198,9 +198,6 @@ class CpSatModel:
                 add([self.term(term) if weight == sign else ~self.term(term) for term, weight in weights.items()])
                 return True
         return False
-
-    def _is_boolean(self, term: Expression) -> bool:
-        return isinstance(term, Constraint) or (isinstance(term, Variable) and self.flat.bounds[term] in BOOLEAN_BOUNDS)
 
     def _literal(self, constraint: Constraint) -> Any:
         match constraint:
@@ -310,6 +307,10 @@ class CpSatModel:
                     self._require_small(equation)
                     self.require(equation)
         return target
+
+
+def _is_literal(term: Expression) -> bool:
+    return isinstance(term, Constraint) or (isinstance(term, Variable) and is_boolean(term))
 
 
 def _domain(values: Any) -> Any:

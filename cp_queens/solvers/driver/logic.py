@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from cp_queens.flat.auxiliary import possible_rows, some_row
+from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.model import FlatModel
 from cp_queens.flat.tabulate import tabulate
 from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Expression, Not, Variable, Xor
@@ -12,7 +13,7 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear_constraint
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.driver.linear import Linear, combined, how_many, weighted
-from cp_queens.solvers.driver.terms import LinearTerms, is_boolean
+from cp_queens.solvers.driver.terms import LinearTerms
 from cp_queens.solvers.driver.writer import Side, Statement
 
 MAX_PAIRS = 70_000

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from cp_queens.flat.auxiliary import helper_variable
+from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.model import FlatModel
 from cp_queens.flat.tabulate import tabulate
 from cp_queens.modelling.errors import LimitError
@@ -223,7 +224,3 @@ class LinearTerms(Writer[Statement]):
         self.equate(result, number, [switch])
         self.post(result, 0, 0, [-switch])
         return result
-
-
-def is_boolean(x: Variable) -> bool:
-    return x.domain[0] >= 0 and x.domain[-1] <= 1

@@ -94,7 +94,9 @@ class Cnf:
         """Roughly how many clauses `at_most_one` adds for a group of this size."""
         if self.is_pairwise(size) or self.amo == "totalizer":
             return size * (size - 1) // 2
-        return size * (size - 1).bit_length() if self.amo == "bitwise" else (4 if self.amo == "ladder" else 3) * size
+        if self.amo == "bitwise":
+            return size * (size - 1).bit_length()
+        return size * (4 if self.amo == "ladder" else 3)
 
     def at_most_one_of_any(self, group: Sequence[int]) -> None:
         """Cardinality encodings assume distinct variables, which repeated terms need not give."""

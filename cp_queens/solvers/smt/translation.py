@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.natives import Natives
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.solvers.driver.linear import Linear
-from cp_queens.solvers.driver.terms import is_boolean
 from cp_queens.solvers.driver.translation import Comments, Translation
 from cp_queens.solvers.driver.writer import Side
 
