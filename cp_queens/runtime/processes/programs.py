@@ -26,6 +26,14 @@ LINES_AHEAD = 64
 END = object()
 """The last thing that is read from a program."""
 
+if sys.platform == "win32":
+    APART: dict[str, Any] = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP}
+else:
+    APART: dict[str, Any] = {"start_new_session": True}
+"""The options of `Popen` with which Ctrl-C does not reach the new process."""
+TEMPORARY = ("TMPDIR", "TEMP", "TMP")
+"""The variables that name the folder for temporary files. Programs for Windows read the last two."""
+
 Check = Callable[[], object]
 """It is called often, and may raise an exception to stop the waiting."""
 Inbox = Queue[tuple[Any, Any]]
@@ -45,7 +53,7 @@ class Workspace:
             self.folder = Path(tempfile.mkdtemp(prefix="cp-queens-"))
             command = [sys.executable, "-P", "-S", tree.__file__, str(self.folder)]
             self._keeper: Any = subprocess.Popen(
-                command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+                command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, **APART
             )
             self.program: Program | None = None
             atexit.register(self.close)
@@ -88,7 +96,7 @@ class Workspace:
 
 
 class Program:
-    """A program that is running. It has its own session, so Ctrl-C reaches only us, and we then stop it."""
+    """A program that is running. Ctrl-C reaches only us, and we then stop it."""
 
     def __init__(
         self,
@@ -100,10 +108,10 @@ class Program:
     ) -> None:
         self.space, self.inbox, self._is_stopped = space, inbox, False
         # A program that is killed leaves its temporary files, so it gets our folder for them.
-        options["env"] = {**os.environ, **options.get("env", {}), "TMPDIR": str(space.folder)}
+        options["env"] = {**os.environ, **options.get("env", {}), **dict.fromkeys(TEMPORARY, str(space.folder))}
         options.setdefault("stdin", subprocess.DEVNULL)
         with ctrl_c_deferred():
-            self.process: Any = subprocess.Popen(command, stdout=subprocess.PIPE, start_new_session=True, **options)
+            self.process: Any = subprocess.Popen(command, stdout=subprocess.PIPE, **APART, **options)
             space.keep(self)
             threading.Thread(target=self._read, args=[read], name="cp-queens reader", daemon=True).start()
 
