@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: run test test-slow lint docs notebooks benchmark clean
+.PHONY: run test test-slow test-windows lint docs notebooks benchmark clean
 
 run: $(VENV)/.base
 	$(BIN)/cp-queens compare 4..10
@@ -12,6 +12,9 @@ test: $(VENV)/.dev
 
 test-slow: $(VENV)/.dev
 	$(BIN)/pytest -q -n auto --maxprocesses 4 -m slow
+
+test-windows:
+	.ci/windows -n auto --maxprocesses 4 $(ARGS)
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -17,6 +17,8 @@ settings.load_profile("seeded")
 # A shell starts a background job with Ctrl-C ignored, and the processes that the tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
+NO_FORK = "import os\nvars(os).pop('fork', None)\n"
+
 
 class Outcome(NamedTuple):
     code: int
@@ -62,6 +64,6 @@ def verify_in_process(monkeypatch):
 @pytest.fixture
 def without_fork(monkeypatch, tmp_path_factory):
     """Neither this process nor any Python that it starts can fork, as on Windows."""
-    (folder := tmp_path_factory.mktemp("site")).joinpath("sitecustomize.py").write_text("import os\ndel os.fork\n")
+    (folder := tmp_path_factory.mktemp("site")).joinpath("sitecustomize.py").write_text(NO_FORK)
     monkeypatch.setenv("PYTHONPATH", str(folder))
     monkeypatch.delattr(os, "fork", raising=False)
