@@ -196,7 +196,7 @@ class Auto(Solver):
 
     def improve(self, model: Model, deadline: Deadline) -> Generator[Any, None, None]:
         """A short opening in this process, then the portfolio. Without one, the solvers take turns here."""
-        deadline.incumbent = None
+        deadline.incumbent = deadline.statistics.bound = None
         is_loaded = model.objective is not None and not self.has_one_thread and "ortools" in sys.modules
         reference = _reference(model, LOADED_SECONDS if is_loaded else REFERENCE_SECONDS)
         if not self.eager and (yield from _raced(model, reference, deadline)):
