@@ -14,6 +14,9 @@ from cp_queens.runtime.watchdog import WAKE_SIGNAL
 
 
 def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:  # no file may get the number of a stream that is closed
+        os.set_inheritable(spare, True)
+    os.close(spare)
     # Results get a descriptor of their own. What native code or a child process writes to 1 goes to standard error.
     sys.stdout, sys.stderr = OutputStream(sys.stdout, "standard output"), OutputStream(sys.stderr, "standard error")
     os.dup2(2, 1)

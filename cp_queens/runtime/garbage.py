@@ -8,10 +8,11 @@ from contextlib import contextmanager
 @contextmanager
 def no_collections() -> Iterator[None]:
     """Each collection would look at all the new objects again, and that can take longer than the work."""
-    was_on = gc.isenabled()
+    if not gc.isenabled():  # whoever turned it off, perhaps in another thread, also turns it on again
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.enable()

@@ -48,8 +48,8 @@ def _interrupt_soon() -> None:
 
 
 @contextmanager
-def ctrl_c_deferred() -> Iterator[None]:
-    """Ctrl-C takes effect at the end of this block. A second Ctrl-C does not wait."""
+def ctrl_c_deferred(however_often: bool = False) -> Iterator[None]:
+    """Ctrl-C takes effect at the end of this block. A second Ctrl-C does not wait, unless `however_often`."""
     previous, pressed = signal.getsignal(signal.SIGINT), False
     if not callable(previous) or threading.current_thread() is not threading.main_thread():
         yield
@@ -58,7 +58,8 @@ def ctrl_c_deferred() -> Iterator[None]:
     def remember(number: int, frame: object) -> None:
         nonlocal pressed
         pressed = True
-        signal.signal(signal.SIGINT, previous)
+        if not however_often:
+            signal.signal(signal.SIGINT, previous)
 
     signal.signal(signal.SIGINT, remember)
     try:

@@ -7,6 +7,8 @@ from collections.abc import Callable, Generator, Iterator
 from typing import Any
 
 from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.interrupts import ctrl_c_deferred
+from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.watchdog import enforced, raise_in
 
 BATCH = 64
@@ -31,6 +33,7 @@ class Relay:
     def __init__(self, optimising: bool = False) -> None:
         self.closed = self.finished = False
         self._batch = 1 if optimising else BATCH
+        self._thread: threading.Thread | None = None
         self._items: deque[Any] = deque()
         self._outcome: list[BaseException | None] = []
         self._ready, self._awaited, self._room = threading.Event(), threading.Event(), threading.Event()
@@ -69,9 +72,10 @@ class Relay:
                 self._outcome.append(error)
             self._ready.set()
 
-        self._interrupt, self._thread = interrupt, threading.Thread(target=work, name="cp-queens search", daemon=True)
-        _open.add(self)
-        self._thread.start()
+        self._interrupt = interrupt
+        with ctrl_c_deferred(however_often=True):  # a thread that is started but not yet noted could never be stopped
+            self._thread = start_thread(work, "search")
+            _open.add(self)
 
     def wait(self, seconds: float) -> None:
         """Let the search run for this long, or until it has a batch of results or has ended."""
@@ -94,6 +98,8 @@ class Relay:
         self.closed = True
         self._awaited.set()
         self._room.set()
+        if self._thread is None:
+            return
         for attempt in range(12):  # a stop that is sent before the search has begun is lost
             if self._thread.is_alive() and not self._outcome:
                 if self._interrupt and (attempt or self._interrupt is not unwind):  # it may end by itself
@@ -127,3 +133,4 @@ def _close_all() -> None:
     """Native code that calls back into a dying interpreter aborts the process."""
     for relay in _open.copy():
         relay.close()
+        relay._thread = None  # its generator closes it again, when this module may have been cleared

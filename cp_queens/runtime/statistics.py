@@ -5,6 +5,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 
+def best_bound(*bounds: int | None) -> int | None:
+    """The highest of several lower bounds on one cost."""
+    return max((bound for bound in bounds if bound is not None), default=None)
+
+
 @dataclass
 class Statistics:
     values: dict[str, Any] = field(default_factory=dict)

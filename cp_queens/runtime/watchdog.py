@@ -7,10 +7,11 @@ import threading
 import time
 import traceback
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.shortage import ShortageError, start_thread
 
 POLL_SECONDS = 0.25
 USERS_FUNCTIONS = ("holds", "decompose", "propagate", "call_heuristic")
@@ -57,8 +58,8 @@ def enforced(deadline: Deadline, within: Collection[str] | None = USERS_FUNCTION
         try:
             _blocks.add(block)
             if not (_watchdog and _watchdog.is_alive()):  # a forked process does not inherit threads
-                _watchdog = threading.Thread(target=_watch, name="cp-queens watchdog", daemon=True)
-                _watchdog.start()
+                with suppress(ShortageError):  # our own solvers still check the deadline
+                    _watchdog = start_thread(_watch, "watchdog")
             yield
         finally:
             with block.lock:

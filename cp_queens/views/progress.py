@@ -4,8 +4,9 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
+from cp_queens.runtime.shortage import ShortageError, start_thread
 from cp_queens.views.terminal import console, printable
 
 DELAY_SECONDS = 1.0
@@ -36,12 +37,11 @@ def status_line(describe: Callable[[], str]) -> Iterator[None]:
                 done.wait(REFRESH_SECONDS)
             status("")
 
-    (thread := threading.Thread(target=refresh, daemon=True)).start()
-    try:
+    with ExitStack() as stack:
+        with suppress(ShortageError):  # the work matters more than the line
+            stack.callback(start_thread(refresh, "status").join)
+        stack.callback(done.set)
         yield
-    finally:
-        done.set()
-        thread.join()
 
 
 @contextmanager

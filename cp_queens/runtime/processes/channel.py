@@ -3,6 +3,7 @@
 The two processes send each other pickles, through the worker's standard input and output.
 """
 
+import io
 import os
 import pickle
 import pkgutil
@@ -13,8 +14,13 @@ from contextlib import suppress
 from typing import IO, Any, NamedTuple, NoReturn
 
 START = f"""import os, pickle, sys
+while os.open(os.devnull, os.O_RDWR) <= 2:  # no pipe may get the number of a standard stream that is closed
+    pass
 requests = os.fdopen(os.dup(0), "rb")
-sys.path[:] = pickle.load(requests)
+try:
+    sys.path[:] = pickle.load(requests)
+except (EOFError, pickle.UnpicklingError):  # the parent has gone
+    sys.exit()
 from {__name__} import main
 main(requests)"""
 COMMAND = (sys.executable, "-P", "-u", "-c", START)
@@ -38,6 +44,15 @@ def unpickled(pipe: IO[bytes]) -> Iterator[Any]:
             yield pickle.load(pipe)
 
 
+class _Printed(io.FileIO):
+    """Where a worker prints. If that cannot be written, the text is lost and the work goes on."""
+
+    def write(self, data: Any) -> int:
+        with suppress(OSError):
+            super().write(data)
+        return len(data)
+
+
 class Channel:
     def __init__(self, requests: IO[bytes]) -> None:
         self.messages = unpickled(requests)
@@ -45,24 +60,29 @@ class Channel:
         self.replies, self._lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
         os.dup2(2, 1)  # what a library or a user's code prints must not mix with the replies
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        printed = _Printed(1, "wb", closefd=False)
+        sys.stdout = sys.stderr = io.TextIOWrapper(printed, sys.stdout.encoding, "backslashreplace", write_through=True)
 
     def send(self, message: object) -> None:
         data = pickle.dumps(message)
         with self._lock:
-            self.replies.write(data)
-            self.replies.flush()
+            try:
+                self.replies.write(data)
+                self.replies.flush()
+            except OSError:  # the parent has gone
+                os._exit(0)
 
 
 def main(requests: IO[bytes]) -> NoReturn:
-    function, arguments = next((channel := Channel(requests)).messages)
-    with suppress(BrokenPipeError):  # the parent has gone
+    channel = Channel(requests)
+    try:
+        function, arguments = next(channel.messages)
+        pkgutil.resolve_name(function)(channel, *arguments)
+    except (Exception, SystemExit) as error:
         try:
-            pkgutil.resolve_name(function)(channel, *arguments)
-        except (Exception, SystemExit) as error:
-            try:
-                channel.send(Raised(pickle.loads(pickle.dumps(error))))
-            except Exception:  # a user's own class of error may have no pickle
-                stand_in = RuntimeError(f"{type(error).__name__}: {error}")
-                stand_in.__notes__ = getattr(error, "__notes__", [])
-                channel.send(Raised(stand_in))
+            channel.send(Raised(pickle.loads(pickle.dumps(error))))
+        except Exception:  # a user's own class of error may have no pickle
+            stand_in = RuntimeError(f"{type(error).__name__}: {error}")
+            stand_in.__notes__ = getattr(error, "__notes__", [])
+            channel.send(Raised(stand_in))
     os._exit(0)  # unloading the libraries is slow

@@ -1,14 +1,15 @@
 """Runs a program, such as `minizinc`, with no shell, and reads its output as it comes."""
 
 import atexit
+import errno
 import os
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from queue import Empty, Queue
 from signal import strsignal
@@ -17,6 +18,7 @@ from typing import IO, Any, Self
 from cp_queens.modelling.errors import NotInstalledError
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.runtime.processes import tree
+from cp_queens.runtime.shortage import ShortageError, start_thread
 
 POLL_SECONDS = 0.05
 MAX_LINE_BYTES = 100_000_000
@@ -31,6 +33,9 @@ if sys.platform == "win32":
 else:
     APART: dict[str, Any] = {"start_new_session": True}
 """The options of `Popen` with which Ctrl-C does not reach the new process."""
+KEEPER = (sys.executable, "-P", "-S", str(Path(__file__).with_name("keeper.py")))
+SHORTAGES = (errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOMEM)
+"""With these errors, the system could not start any program."""
 TEMPORARY = ("TMPDIR", "TEMP", "TMP")
 """The variables that name the folder for temporary files. Programs for Windows read the last two."""
 
@@ -44,19 +49,49 @@ def ending(code: int) -> str:
     return f"ended with exit code {code}" if code >= 0 else f"was killed by signal {-code} ({strsignal(-code)})"
 
 
+def python_options(**variables: str) -> dict[str, Any]:
+    """The options of `Popen` for another Python, which gets these variables in its environment.
+
+    In a virtual environment on Windows, `sys.executable` only launches the real Python, as a process with another id.
+    So the real one is started, in the way of `multiprocessing`.
+    """
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        environment = {**os.environ, **variables, "__PYVENV_LAUNCHER__": sys.executable}
+        return {"executable": vars(sys)["_base_executable"], "env": environment}
+    return {"env": {**os.environ, **variables}}
+
+
+@contextmanager
+def starting(undo: Callable[[], object]) -> Iterator[None]:
+    """A start that fails or is interrupted leaves nothing behind."""
+    try:
+        with ctrl_c_deferred(however_often=True):
+            yield
+    except BaseException as error:
+        undo()
+        if isinstance(error, OSError) and error.errno in SHORTAGES:
+            raise ShortageError(f"no process can be started: {error.strerror}") from None
+        raise
+
+
 class Workspace:
-    """A temporary folder for programs that run one at a time. If we are killed, the keeper stops and removes all."""
+    """A temporary folder for programs that run one at a time. A keeper process watches over both."""
 
     def __init__(self, check: Check = lambda: None) -> None:
         self.check, self.owner = check, os.getpid()
-        with ctrl_c_deferred():
-            self.folder = Path(tempfile.mkdtemp(prefix="cp-queens-"))
-            command = [sys.executable, "-P", "-S", tree.__file__, str(self.folder)]
-            self._keeper: Any = subprocess.Popen(
-                command, bufsize=0, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, **APART
-            )
-            self.program: Program | None = None
+        self.program: Program | None = None
+        self._keeper: Any = None
+        self._is_open = False
+        with starting(undo=self.close):
+            try:
+                self.folder = Path(tempfile.mkdtemp(prefix="cp-queens-"))
+            except OSError as error:
+                raise ShortageError(f"no temporary folder can be made: {error.strerror}") from None
+            self._is_open = True
             atexit.register(self.close)
+            pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+            options: dict[str, Any] = python_options() | pipes | APART
+            self._keeper = subprocess.Popen([*KEEPER, self.folder, str(self.owner)], bufsize=0, **options)
 
     def write(self, name: str, text: str) -> Path:
         (path := self.folder / name).write_bytes(text.encode())
@@ -79,14 +114,25 @@ class Workspace:
         with suppress(OSError, ValueError):
             self._keeper.stdin.write(b"%d\n" % (program.process.pid if program else 0))
 
+    def was_paused(self) -> bool:
+        """Whether the keeper has paused the program since the last call. A time that was measured then is wrong."""
+        if sys.platform == "win32" or not self._is_open:
+            return False
+        os.set_blocking(self._keeper.stdout.fileno(), False)
+        return bool(self._keeper.stdout.read())
+
     def close(self) -> None:
-        if self.owner == os.getpid():  # a forked process must leave its parent's programs alone
+        if not self._is_open or self.owner != os.getpid():  # a forked process must leave its parent's programs alone
+            return
+        with ctrl_c_deferred(however_often=True):
             if self.program:
                 Program.close(self.program)
-            with self._keeper:
-                self._keeper.kill()
+            if self._keeper:
+                with self._keeper:
+                    self._keeper.kill()
             shutil.rmtree(self.folder, ignore_errors=True)
-        atexit.unregister(self.close)
+            self._is_open = False
+            atexit.unregister(self.close)
 
     def __enter__(self) -> Self:
         return self
@@ -110,10 +156,11 @@ class Program:
         # A program that is killed leaves its temporary files, so it gets our folder for them.
         options["env"] = {**os.environ, **options.get("env", {}), **dict.fromkeys(TEMPORARY, str(space.folder))}
         options.setdefault("stdin", subprocess.DEVNULL)
-        with ctrl_c_deferred():
-            self.process: Any = subprocess.Popen(command, stdout=subprocess.PIPE, **APART, **options)
+        self.process: Any = None
+        with starting(undo=partial(Program.close, self)):
+            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, **APART, **options)
             space.keep(self)
-            threading.Thread(target=self._read, args=[read], name="cp-queens reader", daemon=True).start()
+            start_thread(partial(self._read, read), "reader")
 
     def _read(self, read: Callable[[IO[bytes]], Iterable[Any]]) -> None:
         with self.process.stdout:
@@ -151,17 +198,26 @@ class Program:
         with suppress(FileNotFoundError), (log := self.space.folder / "errors.txt").open("rb") as file:
             file.seek(max(log.stat().st_size - 400, 0))
             said = " ".join(file.read().decode(errors="replace").split())
-        return ending(self.exit_code) + f", and said {said!r}" * bool(said)
+        return f"{ending(self.exit_code)}, and said {said!r}" if said else ending(self.exit_code)
 
     def close(self) -> None:
         """Stop it, and every process that it has started."""
-        if not self._is_stopped:
+        if self._is_stopped or self.process is None:
+            return
+        with ctrl_c_deferred(however_often=True):
             self._is_stopped = True
             tree.kill_tree(self.process.pid, is_running=self.process.poll() is None)
             self.process.wait()
             self.space.keep(None)
             if self.inbox.full():
                 self.inbox.get_nowait()  # the reader may be waiting for room
+
+
+def close_all(programs: Iterable[Program]) -> None:
+    """Ctrl-C cannot come between two of them."""
+    with ctrl_c_deferred(however_often=True):
+        for program in programs:
+            program.close()
 
 
 def next_letter(programs: Sequence[Program], seconds: float) -> tuple[Any, Any] | None:

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
+from cp_queens.runtime.memory import free_megabytes
 from cp_queens.runtime.processes import tree
 from cp_queens.runtime.processes.workers import Worker
 
@@ -17,10 +17,8 @@ class Share:
     """A worker, with the processes that it has started."""
 
     def __init__(self, worker: Worker, weight: float) -> None:
-        import psutil
-
         self.worker, self.weight = worker, weight
-        self.processes: set[Any] = {psutil.Process(worker.process.pid)}
+        self.processes: set[Any] = tree.family(worker.process.pid)
         self.charge: float | None = None
         """Its processor time, divided by its weight at each moment."""
         self._seconds, self._is_paused = 0.0, False
@@ -38,12 +36,18 @@ class Share:
             self._seconds = seconds
 
     def pause(self, is_paused: bool) -> None:
-        import psutil
-
-        for process in self.processes if is_paused != self._is_paused else ():
-            with suppress(psutil.Error):
-                process.suspend() if is_paused else process.resume()
+        if is_paused:
+            # The keeper may have resumed it after Ctrl-Z. Windows has no Ctrl-Z, and would count each pause.
+            if os.name == "posix" or not self._is_paused:
+                tree.pause(self.processes)
+        elif self._is_paused:
+            tree.resume(self.processes)
         self._is_paused = is_paused
+
+    def close(self) -> None:
+        """If the worker has died, the processes that it started are no longer known as its own."""
+        self.worker.close()
+        tree.kill(self.processes)
 
     def confine(self, cores: int) -> None:
         """A worker with threads could use more cores than it is given, where the system lets us stop that."""
@@ -72,14 +76,3 @@ def has_memory_for(shares: Sequence[Share]) -> bool:
     largest = max([tree.megabytes([psutil.Process()]), *(tree.megabytes(each.processes) for each in shares)])
     unused = sum(max(largest - tree.megabytes(each.processes), 0) for each in shares)
     return not shares or MEMORY_MARGIN * largest + unused < free_megabytes()
-
-
-def free_megabytes() -> float:
-    """A container's limit counts."""
-    import psutil
-
-    free = psutil.virtual_memory().available
-    with suppress(OSError, ValueError):
-        limit = int(Path("/sys/fs/cgroup/memory.max").read_text())
-        free = min(free, limit - int(Path("/sys/fs/cgroup/memory.stat").read_text().split()[1]))
-    return float(free / 2**20)

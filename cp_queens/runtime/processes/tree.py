@@ -1,12 +1,10 @@
-"""Finds, measures and stops a process with all the processes that it has started.
+"""Finds, measures, pauses and stops a process with all the processes that it has started.
 
-This file also runs as a process of its own, the keeper, which cleans up if our process is killed. It reads the id of
-each program that starts, and 0 when that program has ended. Its input ends when our process does.
+The keeper imports this file by itself, so it must import nothing from the package.
 """
 
 import atexit
 import os
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
@@ -22,6 +20,23 @@ def descendants(pid: int) -> set[Any]:
     return set()
 
 
+def family(pid: int) -> set[Any]:
+    """The process and its descendants."""
+    import psutil
+
+    with suppress(psutil.Error):
+        return {psutil.Process(pid), *descendants(pid)}
+    return set()
+
+
+def is_stopped(pid: int) -> bool:
+    import psutil
+
+    with suppress(psutil.Error):
+        return bool(psutil.Process(pid).status() == psutil.STATUS_STOPPED)
+    return False
+
+
 def megabytes(processes: Iterable[Any]) -> float:
     """The memory that they use together."""
     import psutil
@@ -34,11 +49,23 @@ def megabytes(processes: Iterable[Any]) -> float:
 
 
 def kill(processes: Iterable[Any]) -> None:
+    _apply("kill", processes)
+
+
+def pause(processes: Iterable[Any]) -> None:
+    _apply("suspend", processes)
+
+
+def resume(processes: Iterable[Any]) -> None:
+    _apply("resume", processes)
+
+
+def _apply(method: str, processes: Iterable[Any]) -> None:
     for process in processes:
         import psutil
 
-        with suppress(psutil.Error):
-            process.kill()
+        with suppress(psutil.Error):  # it may have ended
+            getattr(process, method)()
 
 
 def kill_tree(leader: int, is_running: bool) -> None:
@@ -71,20 +98,3 @@ def own_children() -> None:
 
 def owned_children() -> set[Any]:
     return descendants(os.getpid()) if _owns_children else set()
-
-
-def _keep(folder: str) -> None:
-    running = 0
-    for line in sys.stdin:
-        running = int(line)
-    import shutil
-    import site
-
-    site.main()  # this process starts without it, which is quicker
-    if running:
-        kill_tree(running, is_running=True)
-    shutil.rmtree(folder, ignore_errors=True)
-
-
-if __name__ == "__main__":
-    _keep(sys.argv[1])

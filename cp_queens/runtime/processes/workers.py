@@ -6,14 +6,15 @@ A worker is started as a program, so it needs neither `fork` nor a `__main__` gu
 import os
 import pickle
 import subprocess
-import threading
+from collections.abc import Callable
 from contextlib import suppress
 from queue import SimpleQueue
 from typing import Any
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.runtime.processes.channel import COMMAND, Raised, greeting, unpickled
-from cp_queens.runtime.processes.programs import Check, Inbox, Program, Workspace
+from cp_queens.runtime.processes.programs import Check, Inbox, Program, Workspace, close_all, python_options, starting
+from cp_queens.runtime.shortage import ShortageError, start_thread
 
 THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS", "NUMBA_NUM_THREADS")
 ENVIRONMENT = {**dict.fromkeys(THREADS, "1"), "PYTHONHASHSEED": "0"}
@@ -42,14 +43,20 @@ def pack(thing: Any, name: str) -> bytes:
 
 
 class Worker(Program):
-    """Calls `function(channel, *arguments)`. What it prints goes to standard error, or nowhere if it is `quiet`."""
+    """Calls `function(channel, *arguments)`. What it prints goes to standard error, or nowhere if it is `quiet`.
+
+    If the system cannot start it, that is a `ShortageError`.
+    """
 
     def __init__(self, function: str, *arguments: object, inbox: Inbox | None = None, quiet: bool = False) -> None:
-        options = {"env": ENVIRONMENT, "stdin": subprocess.PIPE, "stderr": subprocess.DEVNULL if quiet else None}
+        options = python_options(**ENVIRONMENT)
+        options.update(stdin=subprocess.PIPE, stderr=subprocess.DEVNULL if quiet else None)
         self._outbox = SimpleQueue[bytes]()
         self._outbox.put(greeting(function, *arguments))
-        super().__init__(Workspace(), COMMAND, unpickled, inbox or Inbox(), **options)
-        threading.Thread(target=self._write, name="cp-queens writer", daemon=True).start()
+        self.space = Workspace()
+        with starting(undo=self.close):
+            super().__init__(self.space, COMMAND, unpickled, inbox or Inbox(), **options)
+            start_thread(self._write, "writer")
 
     def send(self, message: object) -> None:
         """This never waits, even if the worker is busy or paused."""
@@ -74,5 +81,14 @@ class Worker(Program):
         return self.space.owner == os.getpid() and self.process.poll() is None
 
     def close(self) -> None:
-        self.space.close()
         self._outbox.put(b"")
+        self.space.close()
+
+
+def start_workers(wanted: int, start: Callable[[], Worker]) -> list[Worker]:
+    """As many of them as the system allows, which may be none."""
+    workers: list[Worker] = []
+    with starting(undo=lambda: close_all(workers)), suppress(ShortageError):
+        while len(workers) < wanted:
+            workers.append(start())
+    return workers

@@ -1,9 +1,11 @@
 """What a member of the portfolio runs, in its own process."""
 
 import gc
+import os
 import pickle
 import threading
 from queue import SimpleQueue
+from time import monotonic
 from typing import Any, NamedTuple
 
 import cp_queens.inputs.own_modules  # noqa: F401 (it lets a worker import the modules beside a model file)
@@ -11,6 +13,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline, Incumbent
 from cp_queens.runtime.garbage import no_collections
 from cp_queens.runtime.processes.channel import Channel
+from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.contract import Solver, as_solution
 
@@ -21,6 +24,8 @@ class Question(NamedTuple):
     model: bytes
     solver: Solver
     best: Incumbent | None
+    ends_at: float
+    """On the clock of `monotonic`, which all processes share. The member then ends, even if the parent is held up."""
 
 
 class Bound(NamedTuple):
@@ -36,6 +41,8 @@ class Finished(NamedTuple):
 
 def serve(channel: Channel) -> None:
     """Each solution is sent as an `Incumbent`, and the parent sends those of the other members in the same way."""
+    # A native library that fails prints its last words. The parent reports that the member has left.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     questions = SimpleQueue[tuple[Question, Deadline]]()
 
     def listen() -> None:
@@ -44,31 +51,33 @@ def serve(channel: Channel) -> None:
                 questions.put((message, deadline := Deadline()))
             deadline.incumbent = message.best if isinstance(message, Question) else message
 
-    threading.Thread(target=listen, daemon=True).start()
+    start_thread(listen, "listener")
     gc.set_threshold(50_000)  # a translation makes many objects and little garbage
     while True:
         _answer(*questions.get(), channel)
 
 
 def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
+    done = threading.Event()
+    watcher = start_thread(lambda: _watch(question, deadline, channel, done), "watcher")
     with no_collections():
         model: Model = pickle.loads(question.model)
     if deadline.incumbent is not None:
         model.hint = dict(zip(model.variables, deadline.incumbent.values))
-    done = threading.Event()
-    (reporter := threading.Thread(target=_report_bounds, args=(deadline, channel, done), daemon=True)).start()
     solver, cost = question.solver, model.cost
     found: Any = [solver.solve(model, deadline)] if cost is None else solver.improve(model, deadline)
     for solution in (as_solution(model, each) for each in found if each is not None):
         channel.send(Incumbent(0 if cost is None else solution[cost], solution.flat))
     done.set()
-    reporter.join()
+    watcher.join()
     channel.send(Finished(deadline.statistics, deadline.stopwatch.spent["translation"]))
 
 
-def _report_bounds(deadline: Deadline, channel: Channel, done: threading.Event) -> None:
-    """A solver only writes its bound into the statistics."""
+def _watch(question: Question, deadline: Deadline, channel: Channel, done: threading.Event) -> None:
+    """Send each new bound, which a solver only writes into the statistics. End the process when its time is up."""
     reported = None
     while not done.wait(REPORT_SECONDS):
+        if monotonic() > question.ends_at:
+            os._exit(0)
         if (bound := deadline.statistics.bound) is not None and bound != reported:
             channel.send(Bound(reported := bound))

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from time import perf_counter
+from time import monotonic, perf_counter
 from typing import Any
 
 from cp_queens.inputs.user_code import raised_by_constraint
@@ -11,11 +12,13 @@ from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.runtime.deadline import Deadline, Incumbent
+from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.runtime.processes.channel import Raised
 from cp_queens.runtime.processes.programs import END, Inbox, next_letter
 from cp_queens.runtime.processes.sharing import Share, has_memory_for, share_cores
 from cp_queens.runtime.processes.workers import Worker
-from cp_queens.runtime.statistics import Statistics
+from cp_queens.runtime.shortage import ShortageError
+from cp_queens.runtime.statistics import Statistics, best_bound
 from cp_queens.solvers.auto import member
 from cp_queens.solvers.auto.member import Bound, Finished, Question
 from cp_queens.solvers.auto.members import Role
@@ -26,10 +29,13 @@ CHECKING_SHARE = 0.05
 STALL_SECONDS = 2.0
 """After this long without a better solution, it is time to prove the best one."""
 EAGER_SECONDS = 2.0
+GRACE_SECONDS = 1.0
+"""A member ends by itself this long after the time limit. Usually we have stopped it before."""
+PROGRESS_FACTOR = 1.5
+"""A member gets this many times its share if it has found the best solution, and again if it has the best bound."""
 
 _spare: list[Worker] = []
-_inbox = Inbox()
-"""For the workers that an eager portfolio keeps."""
+"""The workers that eager portfolios have kept."""
 
 
 @dataclass(eq=False)
@@ -58,7 +64,8 @@ class Portfolio:
         self.model, self.packed, self.cores, self.deadline, self.eager = model, packed, cores, deadline, eager
         self.members = [Member(role) for role in roles]
         self.is_proved = False
-        self._inbox, self._start = _inbox if eager else Inbox(), perf_counter()
+        self._inbox, self._start = Inbox(), perf_counter()
+        self._earlier_bound = deadline.statistics.bound
         self._finder: Member | None = None
         self._improved_at = self._next_check = self._start
         self._lost: dict[str, str] = {}
@@ -86,26 +93,49 @@ class Portfolio:
         """Returns whether any member is left."""
         for each in self.members:
             if not (each.share or each.has_left) and self._is_due(each):
-                worker = (
-                    _spare.pop() if self.eager and _spare else Worker(f"{member.__name__}:serve", inbox=self._inbox)
-                )
-                worker.send(Question(self.packed, each.role.solver, self.deadline.incumbent))
-                each.share = Share(worker, each.role.share)
+                self._join(each)
         running = self._running.values()
-        leader = max(running, key=lambda each: -math.inf if each.bound is None else each.bound, default=None)
+        bounding = [each for each in running if each.bound is not None]
+        leader = max(bounding, key=lambda each: each.bound or 0, default=None)
         for each in running:
             assert each.share is not None
-            progress = (each is self._finder) + (each is leader and each.bound is not None)
-            if (
-                not each.role.is_trusted
-                and self.deadline.incumbent
-                and perf_counter() > self._improved_at + STALL_SECONDS
-            ):
-                progress = -2  # what is missing now is a proof, which this member cannot give
-            each.share.weight = each.role.share * 1.5**progress
+            each.share.weight = self._weight(each, has_best_bound=each is leader)
         if not self.eager:
             share_cores([each.share for each in running if each.share], self.cores)
         return bool(running)
+
+    def _join(self, joiner: Member) -> None:
+        """A member that cannot start is left out."""
+        ends_at = monotonic() + self.deadline.remaining + GRACE_SECONDS
+        try:
+            with ctrl_c_deferred(however_often=True):  # a worker that is started but not yet noted would stay behind
+                worker = self._spare_worker() or Worker(f"{member.__name__}:serve", inbox=self._inbox)
+                joiner.share = Share(worker, joiner.role.share)
+        except ShortageError as error:
+            self._leave(joiner, str(error))
+            self._report()
+        else:
+            worker.send(Question(self.packed, joiner.role.solver, self.deadline.incumbent, ends_at))
+
+    def _spare_worker(self) -> Worker | None:
+        with suppress(IndexError):  # there is none, or a portfolio in another thread has taken it
+            while self.eager:
+                (worker := _spare.pop()).inbox = self._inbox
+                if worker.is_alive:
+                    return worker
+                worker.close()
+        return None
+
+    def _weight(self, each: Member, has_best_bound: bool) -> float:
+        weight = each.role.share
+        is_stalled = self.deadline.incumbent is not None and perf_counter() > self._improved_at + STALL_SECONDS
+        if is_stalled and not each.role.is_trusted:  # what is missing now is a proof, which this member cannot give
+            return weight / PROGRESS_FACTOR**2
+        if each is self._finder:
+            weight *= PROGRESS_FACTOR
+        if has_best_bound:
+            weight *= PROGRESS_FACTOR
+        return weight
 
     def _is_due(self, candidate: Member) -> bool:
         if self.eager:
@@ -127,16 +157,19 @@ class Portfolio:
         if leaver.share is not None and self.eager and leaver.finished:
             _spare.append(leaver.share.worker)
         elif leaver.share is not None:
-            leaver.share.worker.close()
+            leaver.share.close()
         leaver.share, leaver.has_left = None, True
         self._lost |= {leaver.label: reason} if reason else {}
 
     def _close(self) -> None:
         patience = perf_counter() + EAGER_SECONDS
-        while self.eager and self.is_proved and self._running and perf_counter() < patience:
-            self._read_letters()
-        for each in self.members:
-            self._leave(each)
+        try:
+            while self.eager and self.is_proved and self._running and perf_counter() < patience:
+                self._read_letters()
+        finally:
+            with ctrl_c_deferred(however_often=True):
+                for each in self.members:
+                    self._leave(each)
 
     # What they say
 
@@ -149,7 +182,7 @@ class Portfolio:
                 case Incumbent():
                     sender.offer = message
                 case Bound(cost):
-                    sender.bound = cost if sender.role.is_trusted else None
+                    sender.bound = best_bound(sender.bound, cost) if sender.role.is_trusted else None
                 case Finished():
                     sender.finished = message
                     return self._leave(sender)
@@ -206,7 +239,7 @@ class Portfolio:
             values=statistics.values | ({"left": self._lost} if self._lost else {}),
             solver=shown.label if shown else before.solver,
             found_by=self._finder.label if self._finder else before.found_by,
-            bound=max((each.bound for each in trusted if each.bound is not None), default=None),
+            bound=best_bound(self._earlier_bound, *(each.bound for each in trusted)),
             checked=best and best.values,
         )
         if self.is_proved and shown and shown.finished:

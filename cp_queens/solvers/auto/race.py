@@ -6,11 +6,14 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
+from cp_queens.inputs.user_code import raised_by_constraint
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Attempt, Deadline
-from cp_queens.runtime.statistics import Statistics
+from cp_queens.runtime.shortage import ShortageError, shortages_named
+from cp_queens.runtime.statistics import Statistics, best_bound
 from cp_queens.solvers.auto.turns import Turns
+from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.contract import GaveUp, Solver
 
 TURN_SECONDS = 0.15
@@ -52,11 +55,12 @@ class Race:
         self._running: list[Entrant] = []
         self._failures: dict[str, Exception] = {}
         self._finder = deadline.statistics.found_by
-        deadline.statistics = Statistics(found_by=self._finder)
+        self._bound = None if model.cost is None else deadline.statistics.bound
+        deadline.statistics = Statistics(found_by=self._finder, bound=self._bound)
 
     def answers(self, rounds: Iterable[Sequence[Entrant]]) -> Generator[Any, None, None]:
         """Each answer that scores more than all before it. A round begins when all in the round before have left."""
-        yield from self.opening(rounds)
+        yield from self.opening(self._with_last_resort(rounds))
         if not self.is_over:
             raise self._failure()
 
@@ -69,7 +73,7 @@ class Race:
 
     def choice(self, rounds: Iterable[Sequence[Entrant]]) -> Solver:
         """The best solver to count with. The race goes on only until that is known, or the time is up."""
-        for entrants in map(self._admitted, rounds):
+        for entrants in map(self._admitted, self._with_last_resort(rounds)):
             if len(entrants) == 1 and entrants[0].limit is None:
                 return entrants[0].solver
             with suppress(TimeoutError), closing(self._round(entrants)) as answers:
@@ -81,6 +85,17 @@ class Race:
             if left := [each for each in entrants if each.solver.name not in self._failures and each.limit is None]:
                 return max(left, key=lambda each: each.score).solver
         raise self._failure()
+
+    def _with_last_resort(self, rounds: Iterable[Sequence[Entrant]]) -> Iterator[Sequence[Entrant]]:
+        """The reference needs no library and no thread, so it can run where the system allows no other solver."""
+        try:
+            with shortages_named():
+                yield from rounds
+        except ShortageError as error:  # the library of an entrant cannot be loaded
+            self._failures["auto"] = error
+        if any(isinstance(error, ShortageError) for error in self._failures.values()):
+            self._failures.pop(Backtrack.name, None)
+            yield [Entrant(Backtrack())]
 
     def _round(self, entrants: Sequence[Entrant]) -> Generator[Any, None, None]:
         return self._alone(entrants[0]) if len(entrants) == 1 else self._in_turns(entrants)
@@ -149,15 +164,19 @@ class Race:
                 if entrant is not self._leader:
                     self._leader, self._finder = entrant, entrant.solver.label
                     self._report(entrant)
+                elif self._bound is not None:
+                    self._deadline.statistics.bound = best_bound(self._bound, self._deadline.statistics.bound)
                 self._record = entrant.score
                 yield answer
 
     def _report(self, entrant: Entrant) -> None:
         """The run gets the statistics of the leader, and the best bound of all."""
-        shown, bounds = self._leader or entrant, (self._deadline.statistics.bound, entrant.statistics.bound)
-        bound = max((each for each in bounds if each is not None), default=None)
+        shown = self._leader or entrant
+        self._bound = best_bound(self._bound, self._deadline.statistics.bound, entrant.statistics.bound)
+        if left := {name: str(error) for name, error in self._failures.items() if isinstance(error, ShortageError)}:
+            shown.statistics.values["left"] = left
         self._deadline.statistics = replace(
-            shown.statistics, solver=shown.solver.label, bound=bound, found_by=self._finder
+            shown.statistics, solver=shown.solver.label, bound=self._bound, found_by=self._finder
         )
 
     def _admitted(self, entrants: Sequence[Entrant]) -> list[Entrant]:
@@ -168,10 +187,14 @@ class Race:
 
     @contextmanager
     def _may_leave(self, entrant: Entrant) -> Iterator[None]:
-        """A solver that refuses the model or gives up leaves the race."""
+        """A solver that refuses the model, gives up or cannot get what it needs from the system leaves the race."""
         try:
-            yield
+            with shortages_named():
+                yield
         except (LimitError, GaveUp) as error:
+            if isinstance(error, ShortageError) and error.__cause__ and raised_by_constraint(error.__cause__):
+                raise error.__cause__ from None
+            error.__cause__ = error.__context__ = None
             self._failures[entrant.solver.name] = error.with_traceback(None)  # its frames hold its translation
             self._running = [each for each in self._running if each is not entrant]
 
