@@ -10,6 +10,13 @@ from contextlib import contextmanager
 from typing import Any
 
 
+class Unwinding(BaseException):
+    """We raise this inside a thread to stop it. It is no `Exception`, so that a user's code does not catch it.
+
+    If it lands in a finaliser it is lost, and is sent again. So it is never worth printing.
+    """
+
+
 @contextmanager
 def ctrl_c_kept() -> Iterator[None]:
     """Within this block, Ctrl-C always ends as a `KeyboardInterrupt`.
@@ -25,7 +32,7 @@ def ctrl_c_kept() -> Iterator[None]:
     def hook(unraisable: Any) -> None:
         if isinstance(unraisable.exc_value, KeyboardInterrupt):
             _thread.start_new_thread(_interrupt_soon, ())  # `threading` takes locks, which a finaliser must not
-        else:
+        elif not isinstance(unraisable.exc_value, Unwinding):
             previous(unraisable)
 
     sys.unraisablehook = hook

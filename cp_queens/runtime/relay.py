@@ -4,10 +4,11 @@ import atexit
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterator
+from contextlib import suppress
 from typing import Any
 
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.runtime.interrupts import ctrl_c_deferred
+from cp_queens.runtime.interrupts import Unwinding, ctrl_c_deferred, ctrl_c_kept
 from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.watchdog import enforced, raise_in
 
@@ -15,7 +16,7 @@ BATCH = 64
 POLL_SECONDS = 0.05
 
 
-class Closed(BaseException):
+class Closed(Unwinding):
     """Unwinds a search whose results nobody is waiting for."""
 
 
@@ -71,6 +72,7 @@ class Relay:
             except BaseException as error:
                 self._outcome.append(error)
             self._ready.set()
+            _open.discard(self)
 
         self._interrupt = interrupt
         with ctrl_c_deferred(however_often=True):  # a thread that is started but not yet noted could never be stopped
@@ -94,10 +96,14 @@ class Relay:
             raise outcome[0]
         self.finished = bool(outcome)
 
-    def close(self) -> None:
+    def abandon(self) -> None:
+        """The search ends at its next `check`. Nobody waits for that."""
         self.closed = True
         self._awaited.set()
         self._room.set()
+
+    def close(self) -> None:
+        self.abandon()
         if self._thread is None:
             return
         for attempt in range(12):  # a stop that is sent before the search has begun is lost
@@ -131,6 +137,7 @@ _open: set[Relay] = set()
 @atexit.register
 def _close_all() -> None:
     """Native code that calls back into a dying interpreter aborts the process."""
-    for relay in _open.copy():
-        relay.close()
-        relay._thread = None  # its generator closes it again, when this module may have been cleared
+    with suppress(KeyboardInterrupt), ctrl_c_kept():
+        for relay in _open.copy():
+            relay.close()
+            relay._thread = None  # its generator closes it again, when this module may have been cleared

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import copy_context
 from threading import Thread
 
 from cp_queens.modelling.errors import LimitError
@@ -12,8 +13,8 @@ class ShortageError(LimitError):
 
 
 def start_thread(target: Callable[[], object], name: str) -> Thread:
-    """The thread does not keep the process alive."""
-    thread = Thread(target=target, name=f"cp-queens {name}", daemon=True)
+    """The thread sees the caller's context, such as that of `decimal`. It does not keep the process alive."""
+    thread = Thread(target=copy_context().run, args=[target], name=f"cp-queens {name}", daemon=True)
     try:
         thread.start()
     except RuntimeError:

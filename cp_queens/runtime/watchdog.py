@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 
 from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.interrupts import Unwinding
 from cp_queens.runtime.shortage import ShortageError, start_thread
 
 POLL_SECONDS = 0.25
@@ -20,8 +21,8 @@ WAKE_SIGNAL = getattr(signal, "SIGURG", None)
 """Ignored by default. Where it has a handler, it wakes a main thread that sleeps or waits."""
 
 
-class Overdue(BaseException):
-    """Raised inside the user's code. It is no `Exception`, so that the code does not catch it by accident."""
+class Overdue(Unwinding):
+    """Raised inside a user's code that is past its time limit."""
 
 
 @dataclass(eq=False)

@@ -28,9 +28,8 @@ CHECKING_SHARE = 0.05
 """Of a quick run of better solutions, the oracle judges only so many that it takes about this part of the time."""
 STALL_SECONDS = 2.0
 """After this long without a better solution, it is time to prove the best one."""
-EAGER_SECONDS = 2.0
-GRACE_SECONDS = 1.0
-"""A member ends by itself this long after the time limit. Usually we have stopped it before."""
+GRACE_SECONDS = 2.0
+"""A member ends by itself this long after the time limit. An eager portfolio waits so long for members to finish."""
 PROGRESS_FACTOR = 1.5
 """A member gets this many times its share if it has found the best solution, and again if it has the best bound."""
 
@@ -75,7 +74,7 @@ class Portfolio:
         try:
             while not self.is_proved and self._schedule():
                 self.deadline.check()
-                self._read_letters()
+                self._read_letters(min(TICK_SECONDS, self.deadline.remaining))
                 yield from self._judged()
         except (TimeoutError, KeyboardInterrupt):
             yield from self._judged(at_once=True)
@@ -162,10 +161,11 @@ class Portfolio:
         self._lost |= {leaver.label: reason} if reason else {}
 
     def _close(self) -> None:
-        patience = perf_counter() + EAGER_SECONDS
+        may_finish = self.eager and (self.is_proved or self.deadline.expired)
+        patience = perf_counter() + GRACE_SECONDS
         try:
-            while self.eager and self.is_proved and self._running and perf_counter() < patience:
-                self._read_letters()
+            while may_finish and self._running and perf_counter() < patience:
+                self._read_letters(TICK_SECONDS)
         finally:
             with ctrl_c_deferred(however_often=True):
                 for each in self.members:
@@ -173,9 +173,9 @@ class Portfolio:
 
     # What they say
 
-    def _read_letters(self) -> None:
-        """For one tick, or until a member has something that may end the run."""
-        end = perf_counter() + min(TICK_SECONDS, self.deadline.remaining)
+    def _read_letters(self, seconds: float) -> None:
+        """For so long, or until a member has something that may end the run."""
+        end = perf_counter() + seconds
         while (running := self._running) and (letter := next_letter(list(running), max(end - perf_counter(), 0))):
             sender, message = running[letter[0]], letter[1]
             match message:

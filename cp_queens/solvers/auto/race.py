@@ -146,7 +146,10 @@ class Race:
 
     def _stop(self, entrant: Entrant) -> None:
         if entrant.turns is not None:
-            entrant.turns.relay.close()
+            if entrant.turns.stopwatch.phase == "loading":  # a library that is stopped half way may not work again
+                entrant.turns.relay.abandon()
+            else:
+                entrant.turns.relay.close()
             entrant.turns = None
             self._report(entrant)
 
