@@ -13,6 +13,7 @@ from cp_queens.inputs.decoding import decode
 from cp_queens.inputs.files import read_bytes, read_text
 from cp_queens.inputs.json_text import parse_json
 from cp_queens.inputs.minizinc.dzn import read_dzn
+from cp_queens.modelling.containers import items_of
 from cp_queens.modelling.errors import InputError, OperandError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.notation import parse_value
@@ -82,6 +83,7 @@ def as_type(place: str, value: Any, kind: Any) -> Any:
     if inner := get_args(kind):
         if not isinstance(value, Collection) or isinstance(value, str | Mapping):
             raise InputError(f"{place} must be a list, not {value!r:.40}")
+        value = items_of(value, numbered=True)
         if inner[0] is int and all(type(item) is int for item in value):
             return list(value)
         return [as_type(f"{place}[{i}]", item, inner[0]) for i, item in enumerate(value)]

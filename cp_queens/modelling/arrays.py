@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Collection, Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from numbers import Integral
 from typing import Any, NoReturn
@@ -12,7 +13,7 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.modelling.containers import is_container, items_of
+from cp_queens.modelling.containers import is_container, items_of, unpaired
 from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.expressions import (
     AllOf,
@@ -29,6 +30,7 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.notation import listing, polynomial
+from cp_queens.modelling.series import is_frame, is_series, require_numbered
 from cp_queens.modelling.solution import Solution, nest
 from cp_queens.modelling.variables import Declaration
 
@@ -120,6 +122,8 @@ class Array(Elementwise):
 
     def __getitem__(self, key: Any) -> Any:
         keys = key if isinstance(key, tuple) else (key,)
+        if not isinstance(key, int) and any(is_series(each) or is_frame(each) for each in keys):
+            return self[_without_labels(keys)]
         for axis, index in enumerate(keys):
             if isinstance(index, Array) or (isinstance(index, list) and any(isinstance(i, Expression) for i in index)):
                 return self._gathered(keys)
@@ -192,6 +196,7 @@ class Array(Elementwise):
 
     def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
         """NumPy calls this for its other functions. Most of them work on an array of objects, and give one."""
+        _require_numbered_arguments([*arguments, *options.values()])
         if function is np.where and len(arguments) == 3:
             cases = np.broadcast_arrays(*map(as_objects, arguments))
             return Array(_packed(map(_chosen, *(each.flat for each in cases)), cases[0].shape))
@@ -203,7 +208,7 @@ class Array(Elementwise):
         return Array(result) if function in _GIVING_TERMS and isinstance(result, np.ndarray) else result
 
     def isin(self, values: Iterable[Any]) -> Array:
-        choices = values if isinstance(values, Collection) else list(values)
+        choices = unpaired(values, "x.isin")
         return Array(_packed((item.isin(choices) for item in self.items.flat), self.shape))
 
     def __array_ufunc__(self, function: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
@@ -234,6 +239,10 @@ class Array(Elementwise):
         return iter(self.items) if len(self.shape) == 1 else (self[i] for i in range(len(self)))
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        caller = sys._getframe(1)
+        if caller.f_code.co_name == "dot" and caller.f_globals["__name__"].startswith("pandas."):
+            # For `weights @ x`, pandas does not leave the operator to us. It asks for this array, and drops its labels.
+            _require_numbered_columns(caller.f_locals["self"])
         return self.items.copy()
 
     __add__, __radd__ = _elementwise(operator.add), _elementwise(operator.add, swap=True)
@@ -339,6 +348,26 @@ class Views(Array):
         return super().__repr__()
 
 
+def _without_labels(keys: tuple[Any, ...]) -> tuple[Any, ...]:
+    """A Series of indices names the positions itself. A mask, or one of several keys, is matched by position."""
+    if len(keys) == 1 and is_series(keys[0]) and np.asarray(list(keys[0])).dtype != bool:
+        return (list(keys[0]),)
+    return tuple(list(items_of(key, numbered=True)) if is_series(key) or is_frame(key) else key for key in keys)
+
+
+def _require_numbered_arguments(arguments: Iterable[Any]) -> None:
+    for each in arguments:
+        if isinstance(each, list | tuple):
+            _require_numbered_arguments(each)
+        elif is_series(each) or is_frame(each):
+            items_of(each, numbered=True)
+
+
+def _require_numbered_columns(table: Any) -> None:
+    """The product of a data frame and an array keeps the labels of the rows, so only the columns are matched."""
+    require_numbered(table.dtypes if is_frame(table) else table)
+
+
 def _axes_taken(key: Any) -> int:
     is_mask = isinstance(key, np.ndarray) and key.dtype == bool
     return int(key.ndim if is_mask else key is not None)
@@ -352,7 +381,7 @@ def compact(terms: Iterable[Any]) -> Array:
     """The terms as a flat array: as `Views`, if each is `scale * x + offset` within one declaration."""
     if isinstance(terms, Views):
         return terms.flat  # type: ignore[no-any-return]
-    items = as_expressions(terms, ordered=True)
+    items = as_expressions(terms, numbered=True)
     sums = [Sum([item]) for item in items]
     if all(len(term.operands) == 1 and isinstance(term.operands[0], Variable) for term in sums):
         variables: list[Any] = [term.operands[0] for term in sums]
@@ -388,7 +417,7 @@ def as_objects(value: Any) -> NDArray[Any]:
         return _packed(value.flat, value.shape) if value.dtype == bool else value.astype(object)
     if not is_container(value):
         return _packed([value], ())
-    items = list(items_of(value, ordered=True))
+    items = list(items_of(value, numbered=True))
     if all(isinstance(item, int | Expression) for item in items):
         return _packed(items, (len(items),))
     rows = list(map(as_objects, items))

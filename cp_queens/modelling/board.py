@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from cp_queens.modelling.arrays import Array, Views, compact
+from cp_queens.modelling.containers import items_of
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import Assignment, Comparison, Constant, Constraint, Expression, Not, Sum, as_int
@@ -41,7 +42,7 @@ class Board:
         cells = compact(q)
         if not len(cells):
             raise ModelError("a board needs at least one row")
-        names = None if regions is None else tuple(tuple(map(str, row)) for row in regions)
+        names = None if regions is None else _region_names(regions)
         width = _width(cells) if columns is None else as_int(columns, "columns")
         return Board(len(cells), width, cells, regions=names)
 
@@ -51,7 +52,7 @@ class Board:
         cells = grid if isinstance(grid, Array) else Array(grid)
         if len(cells.shape) != 2 or 0 in cells.shape:
             raise ModelError(f"Board.of_squares needs rows and columns, not the shape {cells.shape}")
-        by_value = dict(glyphs) if isinstance(glyphs, Mapping) else dict(enumerate(glyphs, 1))
+        by_value = dict(glyphs) if isinstance(glyphs, Mapping) else dict(enumerate(items_of(glyphs, numbered=True), 1))
         return Board(cells.shape[0], cells.shape[1], cells, by_value)
 
     @property
@@ -163,6 +164,10 @@ def clue(constraint: Expression) -> tuple[Square, bool] | None:
     if isinstance(constraint, Not) and isinstance(constraint.operands[0], Occupied):
         return constraint.operands[0].square, False
     return None
+
+
+def _region_names(regions: Iterable[Iterable[object]]) -> tuple[tuple[str, ...], ...]:
+    return tuple(tuple(map(str, items_of(row, numbered=True))) for row in items_of(regions, numbered=True))
 
 
 def _width(cells: Array) -> int:

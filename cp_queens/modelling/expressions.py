@@ -9,16 +9,15 @@ from __future__ import annotations
 import copy
 import operator
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from numbers import Integral
-from types import GeneratorType
 from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 
-from cp_queens.modelling.containers import flatten, is_container
+from cp_queens.modelling.containers import flatten, is_container, unpaired
 from cp_queens.modelling.copies import copied
 from cp_queens.modelling.domain import Domain
 from cp_queens.modelling.errors import ModelError, OperandError
@@ -239,7 +238,7 @@ class Expression(Unknown):
     def isin(self, values: Iterable[Any]) -> Constraint:
         """The constraint that this has one of the values."""
         if not (isinstance(values, range) and values):
-            choices = leaves(values)
+            choices = leaves(unpaired(values, "x.isin"))
             is_set = isinstance(values, set | frozenset)  # the order of a set differs between runs of Python
             return AnyOf(self == value for value in (sorted(choices, key=repr) if is_set else choices))
         (low, high), step = sorted((values[0], values[-1])), abs(values.step)
@@ -594,8 +593,20 @@ def as_truth(answer: object, constraint: Constraint) -> bool:
     """What a user's `holds` or `Predicate` returned, as a bool."""
     if answer is None:
         raise ModelError(f"{constraint!s:.80} returned None: its function must return True or False on every path")
-    if isinstance(answer, GeneratorType):
+    if isinstance(answer, Iterator):
         raise ModelError(f"{constraint!s:.80} returned a generator: return all(...) or any(...) of it")
+    if isinstance(answer, list | tuple | set) and any(isinstance(each, bool | np.bool_) for each in answer):
+        raise ModelError(
+            f"{constraint!s:.80} returned {answer!r:.40}, which Python takes as true whatever is in it: return one "
+            "True or False, such as all(...) or any(...) of it"
+        )
+    if isinstance(answer, Unknown):
+        raise ModelError(
+            f"{constraint!s:.80} returned {answer!s:.40}, which has variables in it: use the values that the function "
+            "is given, and return True or False"
+        )
+    if callable(answer) or isinstance(answer, Awaitable | Exception) or answer is NotImplemented:
+        raise ModelError(f"{constraint!s:.80} returned {answer!r:.40}, which is always true: return True or False")
     return bool(answer)
 
 
@@ -619,22 +630,27 @@ def as_number(value: object) -> Expression:
     return value._labelled.number if isinstance(value, Expression) and value._labelled else as_expression(value)
 
 
-def leaves(terms: Iterable[Any], *, ordered: bool = False) -> list[Any]:
-    """The terms in nested lists, generators and arrays. With `ordered`, the place of each term matters."""
+def leaves(terms: Iterable[Any], *, ordered: bool = False, numbered: bool = False) -> list[Any]:
+    """The terms in nested lists, generators and arrays. The options are those of `items_of`."""
     if type(terms) in (list, tuple) and all(isinstance(term, Expression) for term in terms):
         return list(terms)
     if not is_container(terms):
         raise OperandError(f"expected a list of terms, such as [x, y], but got {terms!r:.60}")
-    return list(flatten(terms, ordered=ordered))
+    return list(flatten(terms, ordered=ordered, numbered=numbered))
 
 
-def as_expressions(terms: Iterable[Any], *, ordered: bool = False) -> tuple[Expression, ...]:
-    return tuple(map(as_expression, leaves(terms, ordered=ordered)))
+def as_expressions(terms: Iterable[Any], *, numbered: bool = False) -> tuple[Expression, ...]:
+    return tuple(map(as_expression, leaves(terms, numbered=numbered)))
 
 
 def gathered(first: Any, more: Sequence[Any]) -> list[Any]:
     """The terms of a call such as `Max([a, b])` or `Max(a, b)`."""
     return leaves([first, *more] if more else first)
+
+
+def compared(name: str, first: Any, more: Sequence[Any]) -> list[Any]:
+    """The same, for a function that compares its terms with each other. It might compare pairs, so it refuses them."""
+    return leaves(unpaired([first, *more] if more else first, name))
 
 
 def single(term: object, role: str) -> Any:

@@ -13,19 +13,21 @@ from cp_queens.modelling.expressions import (
     Interval,
     alike,
     as_number,
+    compared,
     extent,
-    gathered,
     labels_in,
     leaves,
     mark_labelled,
     single,
 )
+from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.notation import call
+from cp_queens.modelling.series import by_label, has_own_labels, is_frame
 
 
 class Extremum(Expression):
     def __init__(self, terms: Any = (), *more: Any) -> None:
-        super().__init__(gathered(terms, more))
+        super().__init__(compared(type(self).__name__, terms, more))
         if not self.operands:
             raise ModelError(f"{type(self).__name__} needs at least one term")
 
@@ -57,7 +59,8 @@ class Max(Extremum):
 class Element(Expression):
     """`items[index]`. It is undefined where the index is negative or past the end, or the chosen item is undefined.
 
-    An index such as `(row, column)` goes through nested lists. With a labelled index, `items` can be a dict.
+    An index such as `(row, column)` goes through nested lists. With a labelled index, `items` can be a dict, a Series
+    or a data frame, which is matched by its labels.
     """
 
     examples: ClassVar[tuple[str, ...]] = (
@@ -69,12 +72,10 @@ class Element(Expression):
 
     def __init__(self, items: Any, index: Any) -> None:
         first, *inner = index if isinstance(index, tuple) and index else [index]
-        if isinstance(items, Mapping) and (keys := labels_in([first])):
-            by_number = {keys.number(key): item for key, item in items.items()}
-            if len(by_number) < len(keys):
-                raise ModelError(f"Element needs an item for each of the labels {keys}")
-            items = [by_number[number] for number in range(len(keys))]
-        items = list(items_of(items, ordered=True)) if is_container(items) else leaves(items)
+        if keys := labels_in([first]):
+            items = by_label(items) if has_own_labels(items) or is_frame(items) else items
+            items = _in_order(items, keys) if isinstance(items, Mapping) else items
+        items = list(items_of(items, numbered=True)) if is_container(items) else leaves(items)
         if inner:
             items = [Element(row, tuple(inner)) for row in items]
         elif any(map(is_container, items)):
@@ -110,3 +111,10 @@ class Element(Expression):
 
     def __repr__(self) -> str:
         return call("Element", self.operands[:-1], self.operands[-1])
+
+
+def _in_order(items: Mapping[Any, Any], labels: Labels) -> list[Any]:
+    by_number = {labels.number(key): item for key, item in items.items()}
+    if not len(by_number) == len(items) == len(labels):
+        raise ModelError(f"Element needs an item for each of the labels {labels}, and only one")
+    return [by_number[number] for number in range(len(labels))]

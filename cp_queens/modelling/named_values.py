@@ -20,7 +20,7 @@ def named_values(model: Model, given: Mapping[Any, Any]) -> Iterator[tuple[Varia
         if isinstance(key, str) and key not in model:
             by_name = by_name or {x.name: x for x in model.variables}
         named = (by_name.get(key) if key in by_name else model[key]) if isinstance(key, str) else key
-        variables, values = list(map(as_number, flatten([named]))), list(flatten([value], ordered=True))
+        variables, values = list(map(as_number, flatten([named]))), list(flatten([value], numbered=True))
         if len(variables) != len(values):
             raise ModelError(f"{key!r:.40} has {len(variables)} variables, but {len(values)} values are given")
         for variable, each in zip(variables, values):

@@ -3,14 +3,23 @@
 import sys
 from typing import NoReturn
 
-from cp_queens.modelling.errors import OperandError
+from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.notation import NO_TRUTH_VALUE
+
+NO_TRUTH_IN_PANDAS = (
+    "pandas needs True or False here, but a term has no value yet. For df.slot == 0, write "
+    "df.slot.map(lambda v: v == 0); for df.a < df.b, write df.a.combine(df.b, lambda p, q: p < q)"
+)
 
 
 class Unknown:
     """A term, or an array of terms."""
 
+    __pandas_priority__ = 5000  # so that a Series on the left leaves the operator to us, and we see its labels
+
     def __bool__(self) -> NoReturn:
+        if sys._getframe(1).f_globals.get("__name__", "").startswith("pandas."):
+            raise ModelError(NO_TRUTH_IN_PANDAS)  # pandas would take a TypeError for "not equal"
         raise TypeError(NO_TRUTH_VALUE)
 
     def __index__(self) -> NoReturn:

@@ -133,7 +133,7 @@ def as_domains(given: Any, shape: tuple[int, ...], name: str) -> list[Sequence[i
         return [as_domain(items, name)]
     level = [items]
     for length in shape:
-        rows = [list(items_of(row, ordered=True)) if is_container(row) else [] for row in level]
+        rows = [list(items_of(row, numbered=True)) if is_container(row) else [] for row in level]
         if any(len(row) != length for row in rows):
             raise ModelError(f"{name!r} needs one domain, or nested lists of domains in its shape {shape}")
         level = [item for row in rows for item in row]

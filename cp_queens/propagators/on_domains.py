@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from cp_queens.modelling.domain import Domain, Failure
+from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.notation import Brevity
 from cp_queens.propagators.base import Propagator, Schedule
@@ -33,11 +34,16 @@ class OnDomains(Propagator):
         if not all(domains):  # a term is undefined
             return False
         try:
-            self.narrow(self.constraint, domains)
+            answer = self.narrow(self.constraint, domains)
         except Failure as failure:
             if self.terms.apply(domains, self.constraint, cause):  # so that a trace shows what led to the failure
                 store.why = failure.why
             return False
+        if answer is not None and answer is not True:
+            raise ModelError(
+                f"{type(self.constraint).__name__}.propagate returned {answer!r:.40}, but it must return nothing. It "
+                "narrows the domains with their methods, such as remove and keep. To fail, write domains[0].keep([])"
+            )
         return self.terms.apply(domains, self.constraint, cause)
 
     def describe(self, schedule: Schedule, brevity: Brevity) -> str:

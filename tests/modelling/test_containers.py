@@ -9,16 +9,20 @@ import pytest
 
 from cp_queens import (
     AllDifferent,
+    AllEqual,
     AllOf,
     AnyOf,
     Board,
+    Circuit,
     Count,
     Element,
+    Increasing,
     LexLessEq,
     Max,
     Min,
     Model,
     ModelError,
+    NValues,
     Predicate,
     Sum,
     Table,
@@ -31,6 +35,7 @@ def names():
     model = Model()
     x, y, z = (model.int_var(name, range(3)) for name in "xyz")
     kinds = AllDifferent, AllOf, AnyOf, Board, Count, Element, LexLessEq, Max, Min, Predicate, Sum, Table
+    kinds += AllEqual, Circuit, Increasing, NValues
     frame = pandas.DataFrame([[0, 1], [1, 2]])
     return {**{kind.__name__: kind for kind in kinds}, **locals(), "q": model.int_vars("q", 2, [0]), "np": np}
 
@@ -54,6 +59,22 @@ def names():
         ("Predicate(lambda a, b: a < b, {x, y})", "no order"),
         ("q * {3, 2}", "no order"),
         ("model.int_vars('w', {3, 2}, [0])", "len("),
+        *(
+            (f"{call}(zip([x, y], q))", "[*a, *b]. To take each pair as one value")
+            for call in (
+                "AllDifferent",
+                "AllEqual",
+                "NValues",
+                "Increasing",
+                "Min",
+                "Max",
+                "Circuit",
+                "x.isin",
+                "q.isin",
+            )
+        ),
+        *((text, "zip(a, b)") for text in ("AllDifferent([(x, 0), (y, 1)])", "AllDifferent((x, y), (z, 1))")),
+        ("AllDifferent({(0, 0): x, (0, 1): y})", ".values()"),
         ("Table([x, y], frame)", ".to_numpy()"),
         ("Element(frame, x)", ".to_numpy()"),
         ("model.int_var('w', b'ab')", "range or a collection"),
@@ -74,6 +95,10 @@ def test_a_container_that_could_be_misread_is_refused(names, text, message):
         ("AllDifferent(x, y, z)", 6),
         ("AllDifferent({x, y, z})", 6),
         ("AllDifferent({0: x, 1: y}.values())", 18),
+        ("AllDifferent([[x, y], [z, 3]])", 6),
+        ("AllDifferent((x, y), z)", 6),
+        ("AllDifferent([3 * p + r for p, r in zip([x, y], [z, 0])])", 24),
+        ("Sum(zip([x], [y])) == 4", 3),
         ("Sum(x, y, z) == 6", 1),
         ("AnyOf(x == 0, AllOf(y == 0, z == 0))", 11),
         ("Table([x, y], {(0, 1), (1, 2)})", 6),

@@ -197,9 +197,36 @@ def test_a_missing_return_is_refused(make, solver):
         fault(model, model.solution([0]))
 
 
-def test_a_generator_is_no_answer():
-    with pytest.raises(ModelError, match="all"):
-        counted(run("add(Predicate(lambda *vs: (v > 0 for v in vs), [x, y]))"))
+@pytest.mark.parametrize(
+    ("answer", "advice"),
+    [
+        *((text, "all(") for text in ("(v > 0 for v in vs)", "[v > 0 for v in vs]", "map(bool, vs)", "(False, 'why')")),
+        *((text, "always true") for text in ("vs[0].bit_length", "ValueError('no')", "NotImplemented")),
+        ("x < y", "use the values"),
+    ],
+)
+def test_what_is_true_for_all_values_is_no_answer(answer, advice):
+    with pytest.raises(ModelError, match=re.escape(advice)):
+        counted(run(f"add(Predicate(lambda *vs: {answer}, [x, y]))"))
+
+
+@pytest.mark.parametrize(("answer", "expected"), [("vs[0] % 2", 8), ("set(vs) & {0}", 7), ("[v for v in vs if v]", 15)])
+def test_other_answers_count_as_in_python(answer, expected):
+    assert counted(run(f"add(Predicate(lambda *vs: {answer}, [x, y]))")) == expected
+
+
+NEVER = "class Never(Constraint):\n  def holds(self, values): return False\n  def propagate(self, domains): {}\n"
+
+
+@pytest.mark.parametrize("body", ["return False", "return np.bool_(False)", "return []", "return domains", "yield"])
+def test_a_propagator_does_not_answer_by_what_it_returns(body):
+    with pytest.raises(ModelError, match=re.escape("To fail, write domains[0].keep([])")):
+        counted(run(NEVER.format(body) + "add(Never([x, y]))"))
+
+
+@pytest.mark.parametrize("body", ["domains[0].keep([])", "return True"])
+def test_a_propagator_that_means_what_it_does(body):
+    assert counted(run(NEVER.format(body) + "add(Never([x, y]))")) == 0
 
 
 class Positive(Constraint):

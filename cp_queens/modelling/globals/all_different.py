@@ -12,7 +12,7 @@ from cp_queens.modelling.expressions import (
     Expression,
     Extent,
     alike,
-    gathered,
+    compared,
     kind_of,
     labels_in,
     number_of,
@@ -37,7 +37,7 @@ class AllDifferent(Constraint):
     def __init__(self, terms: Any, *more: Any, except_: Any = None) -> None:
         labels = None
         if more or not isinstance(terms, Views):
-            given = gathered(terms, more)
+            given = compared(type(self).__name__, terms, more)
             labels, terms = labels_in(given), alike(given)
         self.terms = compact(terms)
         if isinstance(self.terms, Views):

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
-from cp_queens.modelling.expressions import Constraint, alike, gathered
+from cp_queens.modelling.expressions import Constraint, alike, compared
 
 
 class AllEqual(Constraint):
@@ -11,7 +11,7 @@ class AllEqual(Constraint):
     examples = ("AllEqual([N, T])", "AllEqual([N, N, T])")
 
     def __init__(self, terms: Any, *more: Any) -> None:
-        super().__init__(alike(gathered(terms, more)))
+        super().__init__(alike(compared(type(self).__name__, terms, more)))
 
     def holds(self, values: Sequence[int]) -> bool:
         return len(set(values)) <= 1

@@ -17,6 +17,7 @@ from cp_queens.modelling.expressions import (
 from cp_queens.modelling.globals.count import Count
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import call
+from cp_queens.modelling.series import by_label, is_series
 
 
 class GlobalCardinality(Constraint):
@@ -25,6 +26,7 @@ class GlobalCardinality(Constraint):
     examples = ("GlobalCardinality([N, N, T], {K: T, 4: range(0, 2)})", "GlobalCardinality([N, N], {K: range(1, 3)})")
 
     def __init__(self, terms: Iterable[Any], counts: Mapping[Any, Any]) -> None:
+        counts = by_label(counts) if is_series(counts) else counts
         if not isinstance(counts, Mapping):
             raise ModelError(f"GlobalCardinality takes a dict from values to counts, not {counts!r:.60}")
         given = leaves(terms)

@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+from cp_queens.modelling.containers import unpaired
 from cp_queens.modelling.expressions import Constraint, Expression, Sum, as_expressions, as_switch
 from cp_queens.modelling.functions import Element, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
@@ -20,7 +21,7 @@ class Circuit(Constraint):
     )
 
     def __init__(self, successors: Iterable[Any], *, optional: bool = False) -> None:
-        super().__init__(as_expressions(successors, ordered=True))
+        super().__init__(as_expressions(unpaired(successors, "Circuit"), numbered=True))
         self.optional = as_switch(optional, "Circuit's optional")
 
     def holds(self, values: Sequence[int]) -> bool:

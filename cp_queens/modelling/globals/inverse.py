@@ -13,7 +13,7 @@ class Inverse(TwoLists):
     examples = ("Inverse([I, I], [I, I])", "Inverse([I, I, 0], [2, I, I])", "Inverse([N], [T, T])")
 
     def __init__(self, a: Iterable[Any], b: Iterable[Any]) -> None:
-        super().__init__(as_expressions(a, ordered=True), as_expressions(b, ordered=True))
+        super().__init__(as_expressions(a, numbered=True), as_expressions(b, numbered=True))
 
     def holds(self, values: Sequence[int]) -> bool:
         a, b = values[: self._length], values[self._length :]

@@ -1,6 +1,7 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from cp_queens.modelling.containers import aligned
 from cp_queens.modelling.expressions import AnyOf, Constant, Constraint, alike, as_switch, leaves
 from cp_queens.modelling.globals.two_lists import TwoLists
 from cp_queens.modelling.notation import call, listing
@@ -17,8 +18,9 @@ class LexLessEq(TwoLists):
     )
 
     def __init__(self, a: Iterable[Any], b: Iterable[Any], strict: bool = False) -> None:
-        first = leaves(a, ordered=True)
-        terms = alike(first + leaves(b, ordered=True))
+        a, b = aligned(a, b)
+        first = leaves(a, numbered=True)
+        terms = alike(first + leaves(b, numbered=True))
         # Only lists of one length can be equal. One more pair of terms rules that out, for every solver.
         self._is_padded = as_switch(strict, "LexLessEq's strict") and len(terms) == 2 * len(first)
         one, zero = ([Constant(value)] * self._is_padded for value in (1, 0))

@@ -2,7 +2,7 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any, TypeVar
 
-from cp_queens.modelling.containers import is_container, items_of
+from cp_queens.modelling.containers import aligned, is_container, items_of
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import Constraint, alike, as_switch, leaves
 from cp_queens.modelling.globals.lex import LexLessEq
@@ -23,7 +23,7 @@ class LexChain(Constraint):
             raise ModelError(
                 "LexChain takes a list of rows, and each row is a list of terms; for one list, use Increasing"
             )
-        lists = [leaves(row, ordered=True) for row in given]
+        lists = [leaves(row, numbered=True) for row in aligned(*given)]
         super().__init__(alike([term for row in lists for term in row]))
         self._ends, self.strict = [0, *accumulate(map(len, lists))], as_switch(strict, "LexChain's strict")
 

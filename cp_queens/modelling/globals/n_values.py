@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Interval, Sum, alike, gathered
+from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Interval, Sum, alike, compared
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.intervals import interval
@@ -13,7 +13,7 @@ class NValues(Expression):
     examples = ("NValues([N, T])", "NValues([N, N, N, T])")
 
     def __init__(self, terms: Any, *more: Any) -> None:
-        super().__init__(alike(gathered(terms, more)))
+        super().__init__(alike(compared(type(self).__name__, terms, more)))
 
     def apply(self, values: Sequence[int]) -> int:
         return len(set(values))

@@ -10,6 +10,7 @@ from cp_queens.modelling.expressions import AllOf, AnyOf, Constant, Constraint, 
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.globals.tasks import Tasks, is_positive
 from cp_queens.modelling.notation import call, listing
+from cp_queens.modelling.series import require_numbered
 
 MAX_SETUPS = 500
 """The most tasks that may have setup times."""
@@ -31,6 +32,8 @@ class NoOverlap(Tasks):
 
     def __init__(self, starts: Iterable[Any], durations: Any, *, present: Any = None, setups: Any = None) -> None:
         super().__init__(present, starts=starts, durations=durations)
+        if setups is not None:
+            require_numbered(starts)
         self.setups = None if setups is None else _matrix(setups, len(self.starts))
 
     @property
@@ -105,7 +108,7 @@ def _matrix(setups: Any, count: int) -> tuple[tuple[int, ...], ...]:
     if count > MAX_SETUPS:
         raise LimitError(f"setups are given for {count:,} tasks, and the limit is {MAX_SETUPS}")
     rows = (
-        [list(row) if is_container(row) else [] for row in items_of(setups, ordered=True)]
+        [list(items_of(row, numbered=True)) if is_container(row) else [] for row in items_of(setups, numbered=True)]
         if is_container(setups)
         else [[]]
     )

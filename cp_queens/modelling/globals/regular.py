@@ -73,6 +73,6 @@ class Regular(Constraint):
 def _triples(transitions: Any) -> Iterable[Sequence[Any]]:
     for each in transitions if is_container(transitions) and not isinstance(transitions, Mapping) else [transitions]:
         is_row = is_container(each) and not isinstance(each, Mapping)
-        if len(triple := list(items_of(each, ordered=True)) if is_row else []) != 3:
+        if len(triple := list(items_of(each, numbered=True)) if is_row else []) != 3:
             raise ModelError(f"the transitions must be a list of (state, value, next state), and {each!r:.60} is not")
         yield triple

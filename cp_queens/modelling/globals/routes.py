@@ -26,10 +26,10 @@ class Routes(Constraint):
     )
 
     def __init__(self, arcs: Any, demands: Any, capacity: Expression | int) -> None:
-        rows = list(items_of(arcs, ordered=True)) if is_container(arcs) else []
+        rows = list(items_of(arcs, numbered=True)) if is_container(arcs) else []
         if len(rows) > MAX_NODES:
             raise LimitError(f"Routes has {len(rows):,} nodes, and the limit is {MAX_NODES}")
-        rows = [as_expressions(row, ordered=True) if is_container(row) else () for row in rows]
+        rows = [as_expressions(row, numbered=True) if is_container(row) else () for row in rows]
         if {len(row) for row in rows} != {len(rows)}:
             raise ModelError("the arcs of Routes must be a square array, with a row and a column for each node")
         _, demands = columns("Routes", "node", rows=rows[0], demands=demands)

@@ -16,6 +16,7 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import call
+from cp_queens.modelling.series import in_order_of, is_frame, is_series
 
 
 class WildTable:
@@ -32,8 +33,11 @@ class Table(Constraint):
         "Table([N, N, T], [(K, ..., K), (..., K, ...), (K, K, K)])",
     )
 
-    def __init__(self, terms: Iterable[Any], rows: Iterable[Iterable[Any]]) -> None:
-        super().__init__(given := leaves(terms, ordered=True))
+    def __init__(self, terms: Any, rows: Any) -> None:
+        if is_series(terms) and is_frame(rows):
+            rows = [in_order_of(list(terms.index), row) for _, row in rows.astype(object).iterrows()]
+            terms = list(terms)
+        super().__init__(given := leaves(terms, numbered=True))
         self._labels = [labels_in([term]) for term in given]
         if not is_container(rows):
             raise ModelError(f"the rows of a Table must be a list of lists, not {rows!r:.40}")
@@ -47,7 +51,7 @@ class Table(Constraint):
     def _row(self, values: Iterable[int]) -> tuple[Any, ...]:
         if not is_container(values):
             raise ModelError(f"each row of a Table must be a list of values, such as [{values}]")
-        row = tuple(items_of(values, ordered=True))
+        row = tuple(items_of(values, numbered=True))
         if len(row) != len(self.operands):
             raise ModelError(f"the Table has {len(self.operands)} terms, but the row {row} has {len(row)}")
         return tuple(

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
-from cp_queens.modelling.containers import is_container
+from cp_queens.modelling.containers import aligned, is_container
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import (
     AllOf,
@@ -20,9 +20,10 @@ T = TypeVar("T")
 
 def columns(owner: str, item: str, **given: Any) -> list[tuple[Expression, ...]]:
     """After the first list, one term may stand for a list of equal ones."""
-    first = as_expressions(next(iter(given.values())), ordered=True)
+    given = dict(zip(given, aligned(*given.values())))
+    first = as_expressions(next(iter(given.values())), numbered=True)
     lists = {
-        name: first if not place else as_expressions(each if is_container(each) else [each] * len(first), ordered=True)
+        name: first if not place else as_expressions(each if is_container(each) else [each] * len(first), numbered=True)
         for place, (name, each) in enumerate(given.items())
     }
     if len(set(map(len, lists.values()))) > 1:

@@ -2,6 +2,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import Any
 
+from cp_queens.modelling.containers import unpaired
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import AnyOf, Constraint, alike, labels_in, leaves, number_of, shown
 from cp_queens.modelling.globals.size import require_small
@@ -15,7 +16,7 @@ class ValuePrecedence(Constraint):
 
     def __init__(self, terms: Iterable[Any], values: Iterable[Any]) -> None:
         super().__init__(alike(given := leaves(terms, ordered=True)))
-        self._labels = labels_in(given)
+        self._labels, values = labels_in(given), unpaired(values, "ValuePrecedence")
         self.values = [number_of(each, self._labels, "each listed value") for each in leaves(values, ordered=True)]
         if len(set(self.values)) < len(self.values):
             raise ModelError(f"the values of ValuePrecedence must all differ, and {values!r:.60} has one twice")

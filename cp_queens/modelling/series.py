@@ -1,0 +1,65 @@
+"""A pandas Series has a label for each item. Its items are matched by those labels, or it is refused.
+
+The labels of a list or an array are 0, 1, 2, ... A Series with just these labels, in this order, is like a list.
+"""
+
+import sys
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.notation import shorten
+
+
+def is_series(value: object) -> bool:
+    return isinstance(value, _pandas_class("Series"))
+
+
+def is_frame(value: object) -> bool:
+    return isinstance(value, _pandas_class("DataFrame"))
+
+
+def _pandas_class(name: str) -> Any:
+    """If nobody has imported pandas, no value is of its classes."""
+    return getattr(sys.modules.get("pandas"), name, ())
+
+
+def has_own_labels(value: Any) -> bool:
+    """Whether it is a Series whose labels are not 0, 1, 2, ..."""
+    return is_series(value) and list(value.index) != list(range(len(value)))
+
+
+def require_numbered(value: Any) -> None:
+    """Refuse a Series whose items would be matched by their positions, and not by their labels."""
+    if has_own_labels(value):
+        raise ModelError(
+            f"{_described(value)}, but here its items would be matched with the positions 0, 1, 2, ... Write "
+            "series.loc[labels].to_numpy(), with the labels in the order that you mean; or series.to_numpy(), if its "
+            "order is right already"
+        )
+
+
+def by_label(table: Any) -> dict[Any, Any]:
+    """The item for each label of a Series, or the row for each label of a data frame."""
+    if table.index.has_duplicates:
+        raise ModelError(f"{_described(table)}, and cannot be matched by them, because one is there twice")
+    return dict(table.astype(object).iterrows() if is_frame(table) else table.items())
+
+
+def in_order_of(labels: Sequence[Hashable], series: Any) -> list[Any]:
+    """The item for each of the labels. The Series must have these labels, and no others."""
+    if list(series.index) == list(labels):
+        return list(series)
+    items = by_label(series)
+    if len(items) != len(labels) or items.keys() != set(labels):
+        raise ModelError(f"{_described(series)}, which do not match the labels {_listed(labels)}")
+    return [items[label] for label in labels]
+
+
+def _described(table: Any) -> str:
+    name = "a data frame" if is_frame(table) else "a Series" if table.name is None else f"the Series {table.name!r:.40}"
+    return f"{name} has the labels {_listed(table.index)}"
+
+
+def _listed(labels: Sequence[Hashable]) -> str:
+    return shorten(", ".join(map(repr, list(labels[:30]))), 60)
