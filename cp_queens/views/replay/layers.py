@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from types import SimpleNamespace
 
 Place = tuple[int, float]
 """A column, and a height in rows."""
@@ -15,8 +16,6 @@ def layout(antecedents: Sequence[Sequence[int]]) -> tuple[tuple[Place, ...], tup
 
     A long edge gets a place of its own in each column that it crosses. The library orders and aligns the places.
     """
-    from fast_sugiyama import from_edges
-
     columns: list[int] = []
     for before in antecedents:
         columns.append(1 + max((columns[each] for each in before), default=-1))
@@ -29,12 +28,32 @@ def layout(antecedents: Sequence[Sequence[int]]) -> tuple[tuple[Place, ...], tup
             crossed = range(columns[tail] + 1, columns[head])
             paths.append([tail, *range(len(columns), len(columns) + len(crossed)), head])
             columns += crossed
-    edges = [edge for path in paths for edge in pairwise(path)]
-    found = from_edges(edges, vertex_spacing=1, dummy_vertices=False).to_dict() if edges else {}  # type: ignore[no-untyped-call]
+    found = _heights(len(columns), [edge for path in paths for edge in pairwise(path)])
     # Two places in one column must be a row apart, even if the library has put them in different columns.
     heights, lowest = [0.0] * len(columns), dict[int, float]()
-    for node in sorted(range(len(columns)), key=lambda node: found.get(node, (0,))[0]):
-        heights[node] = max(found.get(node, (0,))[0], lowest.get(columns[node], -1) + 1)
+    for node in sorted(range(len(columns)), key=found.__getitem__):
+        heights[node] = max(found[node], lowest.get(columns[node], -1) + 1)
         lowest[columns[node]] = heights[node]
     places = [(column, round(height, 2)) for column, height in zip(columns, heights)]
     return tuple(places[: len(antecedents)]), tuple(tuple(places[node] for node in path) for path in paths)
+
+
+def _heights(count: int, edges: Sequence[tuple[int, int]]) -> list[float]:
+    """The height of each node in a drawing with few crossings. The library draws downwards, so this is its x."""
+    from grandalf.graphs import Edge, Graph, Vertex
+    from grandalf.layouts import SugiyamaLayout
+
+    nodes = [Vertex() for _ in range(count)]
+    for node in nodes:
+        node.view = SimpleNamespace(w=1, h=1)
+    heights, top = {}, 0.0
+    # The library counts layers from where edges start. Reversed, they all start at the conflict, so our columns stay.
+    for part in Graph(nodes, [Edge(nodes[head], nodes[tail]) for tail, head in edges]).C:
+        drawing = SugiyamaLayout(part)
+        drawing.xspace = 0
+        drawing.init_all(inverted_edges=[])
+        drawing.draw(3)  # rounds of reordering
+        least = min(node.view.xy[0] for node in part.sV)
+        heights |= {node: top + node.view.xy[0] - least for node in part.sV}
+        top = max(heights.values()) + 1
+    return [heights[node] for node in nodes]
