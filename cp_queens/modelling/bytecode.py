@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
 from inspect import CO_GENERATOR
-from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
@@ -42,17 +41,6 @@ def usage(code: CodeType) -> Usage:
         frozenset(step.argval for step in [*writes, *changed]),
         any(step.opname == "STORE_GLOBAL" for step in steps),
     )
-
-
-@lru_cache(maxsize=1024)
-def line_that_keeps_in(code: CodeType) -> int | None:
-    """The line where the result of `in` is used as a value, and not only by an `if`."""
-    for part in _parts(code, lambdas=False):
-        steps = (step for step in dis.get_instructions(part) if step.opname != "EXTENDED_ARG")
-        for step, following in pairwise(steps):
-            if step.opname == "CONTAINS_OP" and not following.opname.startswith("POP_JUMP"):
-                return _start(step)[0]
-    return None
 
 
 class Loop(NamedTuple):

@@ -1,6 +1,6 @@
 """Reads the lists, arrays and generators that users pass, and refuses the containers that could be misread."""
 
-from collections.abc import ItemsView, Iterable, Iterator, Mapping, Sized
+from collections.abc import Collection, ItemsView, Iterable, Iterator, Mapping
 from types import GeneratorType
 from typing import Any
 
@@ -58,7 +58,7 @@ def unpaired(container: Any, name: str) -> Any:
     """The container, unless it holds pairs, as `zip(a, b)` does. To join those into one list would be a guess."""
     if not is_container(container) or isinstance(container, Mapping | ItemsView):
         return container  # the caller refuses it, with a message of its own
-    items = container if isinstance(container, Sized) else list(items_of(container))
+    items = container if isinstance(container, Collection) else list(items_of(container))
     if is_frame(items) or _are_pairs(items):
         raise OperandError(
             f"{name} takes single terms, but got rows of them, such as the pairs of zip(a, b) or the rows of a data "

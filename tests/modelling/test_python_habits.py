@@ -89,11 +89,57 @@ def test_a_slip_is_refused_with_the_right_spelling(script, advice):
         "def small(v): return v in {1, 2}\nadd((y == 0) | small(x))",
         "def either(c): return (y == 0) | c\nadd(either(x in {1, 2}))",
         "class Rule:\n  def small(self, v): return v in {1}\nrule = Rule()\nadd((y == 0) | rule.small(x))",
+        "add((y == 0) | (1 in {x, y}))",
+        "both = {x, y}; add((y == 0) | (1 in both))",
+        "small = x in {1, 2}\nadd((v == 0) | small for v in [y])",
+        "v = x\nsmall = v in {1}\nv = 3\nadd((y == 0) | small)",
+        "v = (\n  x\n)\nw = v\nv = 0\nsmall = w in {1}\nw = 3\nadd((y == 0) | small)",
+        "flags = []\nfor v in [x, 3]: flags.append(v in {1})\nfor v in range(2): add((y == 0) | flags[v])",
+        "flags = []\nfor v in [x, 3]: flags.append(v in {1})\nadd((y == 0) | flags[0])",
+        "small = False\nfor v in [3, x, 3]:\n  add((y == 0) | small)\n  small = v in {1}",
+        "flags = [v in {1} for v in [x, 3]]\nadd((y == 0) | flags[0])",
+        "add([(y == 0) | (v in {1}) for v in [3, x]])",
+        "o = SimpleNamespace(v=x); add((y == 0) | (o.v in {1}))",
+        "d = {'a': x}; add((y == 0) | (d['a'] in {1}))",
+        "add((y == 0) | (model['x'] in {1}))",
+        "df = pandas.DataFrame({'v': [x]}); add((y == 0) | (df.v[0] in {1}))",
+        "def pick(): return x\nadd((y == 0) | (pick() in {1}))",
+        "def small(v): return v in {1}\nadd(AnyOf([y == 0, *map(small, [x])]))",
+        "def small(v): return v in {1}\ndef ok(w): return small(w)\nadd((y == 0) | ok(x))",
+        "small = lambda v: v in {1}\nadd((y == 0) | small(x))",
+        "small = x in {1}\ndef rule(): return (y == 0) | small\nadd(rule())",
+        "many = list(range(99))\nfor _ in range(2):\n  add((y == 0) | (many[-1] in {1}))\n  many.append(x)",
     ],
 )
 def test_in_is_refused(script, in_function):
     with pytest.raises(TypeError, match="isin"):
         run(script, in_function=in_function)
+
+
+@pytest.mark.parametrize("in_function", [False, True])
+@pytest.mark.parametrize(
+    "script",
+    [
+        *(
+            f"names = {names}\nknown = 'a' in names\nstrict = False\nadd((y == 0) | strict, name=str(known))"
+            for names in ("['a']", "{'a'}", "{'a': x}", "model", "pandas.DataFrame({'a': [1]})")
+        ),
+        "names = {'a'}\nadd((y == 0) | ('b' in names))",
+        "chosen = {5}\nadd((y == 0) | (i in chosen) for i in range(2))",
+        "chosen = {5}\nadd([(v == 0) | (i in chosen) for i, v in enumerate([y])])",
+        "for i, v in enumerate([y]):\n  free = i in {5}\n  add((v == 0) | free)",
+        "ys = [y]\nadd(AnyOf([y == 0, *[i in {5} for i in range(len(ys))]]))",
+        "o = SimpleNamespace(v=y, day=1, off={5})\nadd((o.v == 0) | (o.day in o.off))",
+        "df = pandas.DataFrame({'v': [y], 'day': [1]})\nadd((df.v[0] == 0) | (df.day[0] in {5}))",
+        "def is_off(day): return day in {5, 6}\nfor day, v in enumerate([y]): add((v == 0) | is_off(day))",
+        "class R:\n  def f(self, d): return d in self.off\nr = R(); r.off = {5}; r.v = y\nadd((y == 0) | r.f(1))",
+        "def ok(v): return v in {0, 1, 2, 3}\nadd(Predicate(ok, [x]), (y == 0) | False)",
+        "index = {x: 0}\nseen = x in index\nif seen: add((y == 0) | False)",
+        "add((y == 0) | False)\nseen = [x in {x: 0}]",
+    ],
+)
+def test_an_in_that_tests_no_variable_is_not_blamed(script, in_function):
+    assert counted(run(script, in_function=in_function)) == 4
 
 
 @pytest.mark.parametrize(
