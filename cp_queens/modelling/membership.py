@@ -146,7 +146,7 @@ def _holds_a_term(values: list[Any], attributes: frozenset[str], keys: bool) -> 
         value = pending.pop()
         if isinstance(value, PLAIN) or id(value) in seen or _is_known_to_hold_none(value, keys):
             continue
-        is_model = type(value).__module__ == "cp_queens.modelling.model"
+        is_model = hasattr(type(value), "int_var")  # Model imports this module
         if isinstance(value, Unknown) or (is_model and not keys):  # "x" in model looks for a name
             return True
         seen[id(value)] = value

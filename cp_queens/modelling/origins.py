@@ -110,7 +110,11 @@ class Origins:
         return any(offset in loop and then in loop and now not in loop for loop in self._loops)
 
     def _source(self, store: Step) -> Reading:
-        return Reading(self._read_in(self._expression_around(store) or self._value_of(store)), store.offset)
+        """In a comprehension, as in an assignment, the values of a name are written after it."""
+        around = self._expression_around(store)
+        return Reading(
+            self._read_in(Span(store.span.start, around.end) if around else self._value_of(store)), store.offset
+        )
 
     def _calls(self, function: str, with_object: bool) -> list[Reading | None]:
         """The arguments in each call of a function or a method; None where it is used in another way.

@@ -128,6 +128,7 @@ def test_in_is_refused(script, in_function):
         "chosen = {5}\nadd((y == 0) | (i in chosen) for i in range(2))",
         "chosen = {5}\nadd([(v == 0) | (i in chosen) for i, v in enumerate([y])])",
         "for i, v in enumerate([y]):\n  free = i in {5}\n  add((v == 0) | free)",
+        "add((y == 0) | (i in {5}) for i in range(2))\nadd((y == 0) | False)",
         "ys = [y]\nadd(AnyOf([y == 0, *[i in {5} for i in range(len(ys))]]))",
         "o = SimpleNamespace(v=y, day=1, off={5})\nadd((o.v == 0) | (o.day in o.off))",
         "df = pandas.DataFrame({'v': [y], 'day': [1]})\nadd((df.v[0] == 0) | (df.day[0] in {5}))",

@@ -46,7 +46,7 @@ def _heights(count: int, edges: Sequence[tuple[int, int]]) -> list[float]:
     nodes = [Vertex() for _ in range(count)]
     for node in nodes:
         node.view = SimpleNamespace(w=1, h=1)
-    heights, top = {}, 0.0
+    heights, top = dict[object, float](), 0.0
     # The library counts layers from where edges start. Reversed, they all start at the conflict, so our columns stay.
     for part in Graph(nodes, [Edge(nodes[head], nodes[tail]) for tail, head in edges]).C:
         drawing = SugiyamaLayout(part)
