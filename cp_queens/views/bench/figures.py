@@ -1,7 +1,7 @@
 """The report's figures. Each function gives a figure and its caption, or None if it does not apply to these runs."""
 
 import math
-import warnings
+import threading
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -133,6 +133,9 @@ FIGURES: dict[str, Callable[[Sequence[Record]], Captioned]] = {
 OF_ONE_PROBLEM = ("sweep", "time", "translation", "encoding")
 """These take medians over a size, which mean nothing if the instances are different problems."""
 
+_settings_lock = threading.Lock()
+"""All threads share Matplotlib's settings. Two that changed them at once would not put the user's settings back."""
+
 
 def draw_figures(records: Sequence[Record]) -> dict[str, tuple[str, str]]:
     """Each figure's SVG and caption, by name."""
@@ -142,8 +145,7 @@ def draw_figures(records: Sequence[Record]) -> dict[str, tuple[str, str]]:
     for name, draw in FIGURES.items():
         if name in OF_ONE_PROBLEM and is_mixed(records):
             continue
-        with matplotlib.style.context(["default", style.SETTINGS | {"svg.hashsalt": name}]), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph")  # text stays text, and the viewer's fonts draw it
+        with _settings_lock, matplotlib.style.context(["default", style.SETTINGS | {"svg.hashsalt": name}]):
             if drawn := draw(along_sizes if name in OF_ONE_PROBLEM else records):
                 figures[name] = style.svg(drawn[0]), drawn[1]
     return figures

@@ -8,7 +8,9 @@ from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
+from matplotlib.backends.backend_svg import FigureCanvasSVG, RendererSVG
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
@@ -20,6 +22,7 @@ COLOURS += ("#882255", "#999933", "#332288", "#8c6d31", "#44aa99")
 MARKERS = "osDvP^X*<>ph"
 DASHES = ("-", "--", "-.", ":")
 GREY = "#666666"
+POINTS_PER_INCH = 72
 WIDTH = 7.0
 """Inches: the text width of a two-column paper."""
 
@@ -113,9 +116,28 @@ def amount(value: float) -> str:
     return f"{value:,.10g}"
 
 
+class _Renderer(RendererSVG):
+    """Text stays text, and the viewer's fonts draw it. So a letter that our font lacks needs room, and no warning."""
+
+    def get_text_width_height_descent(self, s: str, prop: FontProperties, ismath: Any) -> Any:
+        font = get_font(findfont(prop))
+        measurable = "".join(letter if font.get_char_index(ord(letter)) else "W" for letter in s)
+        return super().get_text_width_height_descent(measurable, prop, ismath)  # type: ignore[no-untyped-call]
+
+
+class _Canvas(FigureCanvasSVG):
+    def get_renderer(self, file: io.StringIO | None = None) -> Any:
+        """Matplotlib asks for one without a file, to lay the figure out."""
+        width, height = self.figure.bbox.size
+        metadata = dict.fromkeys(["Date", "Creator", "Format", "Type"])
+        return _Renderer(width, height, file or io.StringIO(), metadata=metadata)  # type: ignore[no-untyped-call]
+
+
 def svg(figure: Figure) -> str:
-    text = io.StringIO()
-    figure.savefig(text, format="svg", metadata=dict.fromkeys(["Date", "Creator", "Format", "Type"]))
+    figure.set_dpi(POINTS_PER_INCH)
+    renderer = _Canvas(figure).get_renderer(text := io.StringIO())
+    figure.draw(renderer)
+    renderer.finalize()
     return text.getvalue()
 
 
