@@ -9,7 +9,7 @@ from typing import Annotated, get_args
 from typer import Argument, Option
 
 from cp_queens.cli import options
-from cp_queens.cli.output import even_if_interrupted, exit_code, is_standard_output, print_json
+from cp_queens.cli.output import exit_code, is_standard_output, print_json
 from cp_queens.modelling.notation import counted
 from cp_queens.teaching.mark import marking as question
 from cp_queens.teaching.mark.judge import Verdict
@@ -30,12 +30,16 @@ def mark(
     time_limit: Annotated[float, Option(metavar="SECONDS", help="For each submission.")] = question.TIME_LIMIT,
     memory_limit: Annotated[float, Option(metavar="MB", help="For each submission.")] = question.MEMORY_LIMIT,
     workers: Annotated[int | None, Option(help="How many run at once. The default is one for each core.")] = None,
+    unconfined: Annotated[
+        bool,
+        Option("--unconfined", help="Give the submissions all your rights. Use it only for code that you have read."),
+    ] = False,
     as_json: options.Json = False,
 ) -> int:
     """Mark a folder of students' models against a reference model.
 
-    Each submission runs in its own process, but **with your rights**: it can read, change and delete your files.
-    Mark code that you do not trust in a container, or in an account that holds nothing else.
+    Each submission is confined: it cannot read or change your files, use the network, or signal a process.
+    That needs Linux 6.2 or later.
     """
     ready: list[Mark] = []
     ask = partial(
@@ -50,23 +54,28 @@ def mark(
         workers=workers,
         output=None if is_standard_output(output) else output,
         progress=ready.append,
+        confined=not unconfined,
     )
     with status_line(lambda: f"{counted(len(ready), 'submission')} marked"):
-        marks, interrupted = even_if_interrupted(ask)
-    if is_standard_output(output) and not interrupted:
+        try:
+            marks, interrupted, saved = ask(), False, None
+        except question.Unfinished as stop:
+            marks, interrupted, saved = stop.result, True, stop.saved
+    if is_standard_output(output):
         terminal.write(as_csv(marks), end="")
     elif as_json:
         print_json({"complete": not interrupted, "marks": [asdict(each) for each in marks]})
     else:
         terminal.show_table(["file", "verdict", "detail"], map(astuple, marks))
-        terminal.say(_summary(marks, interrupted, output), "yellow" if interrupted else "bold")
+        if not interrupted:
+            terminal.say(_summary(marks), "bold")
+    if interrupted:
+        where = "" if saved is None else f" The finished rows are in {saved}."
+        terminal.note(f"Incomplete: interrupted after {counted(len(marks), 'submission')}.{where}")
     return exit_code(True, interrupted)
 
 
-def _summary(marks: list[Mark], interrupted: bool, output: Path | None) -> str:
-    if interrupted:
-        unwritten = "" if output is None else f", so {output} is not written"
-        return f"Incomplete: interrupted after {counted(len(marks), 'submission')}{unwritten}."
+def _summary(marks: list[Mark]) -> str:
     counts = Counter(each.verdict for each in marks)
     verdicts = ", ".join(f"{counts[verdict]} {verdict}" for verdict in get_args(Verdict) if counts[verdict])
     return f"{counted(len(marks), 'submission')}: {verdicts}."

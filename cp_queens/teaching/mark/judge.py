@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from pathlib import Path
 from typing import Any, Literal
 
-from cp_queens.inputs.gallery import Definition
 from cp_queens.inputs.user_code import describe_error
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import counted, shorten
+from cp_queens.runtime.processes.guests import GuestEnded
 from cp_queens.teaching.mark import witness
 from cp_queens.teaching.mark.asking import Asker
 from cp_queens.teaching.mark.doubts import doubt, require_no_rival
@@ -18,6 +17,7 @@ from cp_queens.teaching.mark.key import Key, Part
 from cp_queens.teaching.mark.orders import reorderings
 from cp_queens.teaching.mark.readings import readings
 from cp_queens.teaching.mark.samples import SampleTrial
+from cp_queens.teaching.mark.submission import Submission
 from cp_queens.teaching.mark.trial import Trial
 
 Verdict = Literal["correct", "over-constrained", "under-constrained", "both", "error", "timeout"]
@@ -35,7 +35,7 @@ class Exercise:
     solver: Any
 
 
-def judge(path: Path, exercise: Exercise, doing: Callable[[str], object]) -> tuple[Verdict, str]:
+def judge(submission: Submission, exercise: Exercise, doing: Callable[[str], object]) -> tuple[Verdict, str]:
     """`doing` is told of each stage, with the faults so far, in case the process is stopped there."""
     found: dict[Verdict, str] = {}
     notes, names, at = tuple[str, ...](), tuple[str, ...](), ""
@@ -45,12 +45,12 @@ def judge(path: Path, exercise: Exercise, doing: Callable[[str], object]) -> tup
 
     try:
         doing("the file was loading.")
-        definition = Definition.load(path)
+        submission.load()
         for key in exercise.keys:
             at = "" if key.n is None else f"At N = {key.n}, "
             size = "" if key.n is None else f" for N = {key.n}"
             doing(f"build() was making the model{size}.{so_far()}")
-            model = _build(definition, key.n, exercise)
+            model = submission.build(key.n, len(exercise.keys) > 1, exercise.given, exercise.defaults)
             doing(f"the solver was working on the model{size}.{so_far()}")
             trial = closest_trial(key, model, Asker(exercise.solver), names if found else ())
             if not found:  # the first witness settles the reading
@@ -60,10 +60,10 @@ def judge(path: Path, exercise: Exercise, doing: Callable[[str], object]) -> tup
                     found[verdict] = _sentence(at, describe(trial))
             if "over-constrained" in found and "under-constrained" in found:
                 break
-    except (Exception, SystemExit) as error:
-        cause = " ".join(describe_error(error).replace(str(path), path.name).split())
-        if isinstance(error.__cause__, EOFError):
-            cause += "; a submission cannot ask for input"
+    except GuestEnded:
+        raise
+    except Exception as error:
+        cause = " ".join(describe_error(error).replace(str(submission.path), submission.path.name).split())
         return "error", _sentence(at, cause.rstrip(".:")) + so_far()
     read = f" (Marking read {shorten('; '.join(notes), 400)}.)" if notes else ""
     if model.objective is not None and key.model.objective is None:
@@ -77,18 +77,6 @@ def judge(path: Path, exercise: Exercise, doing: Callable[[str], object]) -> tup
 def _sentence(start: str, text: str) -> str:
     """The text may begin with the name of a variable, which keeps its case."""
     return f"{start}{text}." if start or not text.startswith(("your ", "the ")) else f"{text[0].upper()}{text[1:]}."
-
-
-def _build(definition: Definition, n: int | None, exercise: Exercise) -> Model:
-    keys = definition.keys
-    needed = {name for name, parameter in keys.items() if parameter.default is parameter.empty}
-    arguments = {name: value for name, value in exercise.defaults.items() if name in needed}
-    arguments |= {name: value for name, value in exercise.given.items() if name in keys or definition.takes_any_key}
-    if n is not None and definition.size_parameter(arguments) is None:
-        if len(exercise.keys) > 1:
-            raise ModelError("build() must take the size as its first parameter, as in `def build(n):`")
-        n = None
-    return definition.model(n, arguments)
 
 
 def _faults(trial: Trial) -> Iterator[tuple[Verdict, Callable[[Trial], str]]]:

@@ -9,23 +9,26 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from cp_queens.inputs.gallery import load_data
+from cp_queens.inputs.files import inputs
+from cp_queens.inputs.gallery import GALLERY, load_data
 from cp_queens.inputs.queens import require_size
 from cp_queens.inputs.recipe import Recipe
+from cp_queens.inputs.writing import parts_of
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.expressions import as_int
+from cp_queens.modelling.expressions import as_int, as_switch
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import counted, shorten
 from cp_queens.questions.over import Over
 from cp_queens.questions.results import Interrupted
 from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.processes.confinement import obstacle
 from cp_queens.runtime.processes.workers import cores
 from cp_queens.solvers.registry import as_solver
 from cp_queens.teaching.mark.asking import Asker
 from cp_queens.teaching.mark.judge import Exercise
 from cp_queens.teaching.mark.key import make_key
 from cp_queens.teaching.mark.runs import Limits, outcomes
-from cp_queens.teaching.mark.sheet import Mark, require_writable, write_csv
+from cp_queens.teaching.mark.sheet import Mark, require_writable, write_csv, write_unfinished
 
 TIME_LIMIT = 20.0
 MEMORY_LIMIT = 1024.0
@@ -34,6 +37,14 @@ MIN_MEMORY = 100
 MAX_FILES = 10_000
 SOLVER = "sat"
 """It loads quickly, and gives the same witness in every run."""
+
+
+class Unfinished(Interrupted):
+    """Ctrl-C. `result` has the finished marks, and `saved` is the file that holds them, if there is one."""
+
+    def __init__(self, result: list[Mark], saved: Path | None) -> None:
+        super().__init__(result)
+        self.saved = saved
 
 
 def mark(
@@ -50,13 +61,16 @@ def mark(
     workers: int | None = None,
     output: str | PathLike[str] | None = None,
     progress: Callable[[Mark], object] | None = None,
+    confined: bool = True,
 ) -> list[Mark]:
     """Mark each `.py` file in a folder against a reference model. Each mark has `file`, `verdict` and `detail`.
 
-    Each submission runs in its own process, for `time_limit` seconds and with `memory_limit` megabytes. That is no
-    sandbox: it runs with your rights. `output` names a CSV file. `progress` is called with each mark as it is ready.
+    Each submission runs in its own process, for `time_limit` seconds and with `memory_limit` megabytes. It is
+    confined: it cannot read or change your files, use the network, or signal a process. With `confined=False` it has
+    all your rights. `output` names a CSV file. `progress` is called with each mark as it is ready.
     """
-    limits, sheet = _limits(time_limit, memory_limit, workers), None if output is None else Path(output)
+    limits = _limits(time_limit, memory_limit, workers, confined)
+    sheet = None if output is None else Path(output)
     if isinstance(against, str | PathLike):
         against = Recipe(os.fspath(against), params or {}, data=load_data(against, data))
     elif not isinstance(against, Model | Recipe):
@@ -69,20 +83,22 @@ def mark(
     if sheet is not None:
         require_writable(sheet)  # the reference's own files are known now
     marks: dict[Path, Mark] = {}
+    private = _private_files(reference, sheet, paths)
     try:
-        with closing(outcomes(paths, exercise, limits)) as stream:
+        with closing(outcomes(root, paths, private, exercise, limits)) as stream:
             for path, outcome in stream:
                 marks[path] = Mark(path.relative_to(root).as_posix(), *outcome)
                 if progress:
                     progress(marks[path])
     except KeyboardInterrupt:
-        raise Interrupted([marks[path] for path in paths if path in marks]) from None
+        finished = [marks[path] for path in paths if path in marks]
+        raise Unfinished(finished, write_unfinished(sheet, finished) if sheet and finished else None) from None
     if sheet is not None:
         write_csv(sheet, (marks[path] for path in paths))
     return [marks[path] for path in paths]
 
 
-def _limits(seconds: float, megabytes: float, workers: int | None) -> Limits:
+def _limits(seconds: float, megabytes: float, workers: int | None, confined: bool) -> Limits:
     if not (isinstance(seconds, Real) and seconds > 0):
         raise InputError(f"the time limit must be a number of seconds above 0, not {seconds!r:.40}")
     if not (isinstance(megabytes, Real) and megabytes >= MIN_MEMORY):
@@ -91,7 +107,19 @@ def _limits(seconds: float, megabytes: float, workers: int | None) -> Limits:
         workers = cores()
     if as_int(workers, "workers") < 1:
         raise InputError(f"workers must be 1 or more, not {workers}")
-    return Limits(seconds, megabytes, workers)
+    if as_switch(confined, "confined") and (reason := obstacle()):
+        raise InputError(
+            f"this system cannot confine a submission, because {reason}. If you have read all the submissions and "
+            "trust them with your files, pass --unconfined (in Python, confined=False)"
+        )
+    return Limits(seconds, megabytes, workers, confined)
+
+
+def _private_files(reference: str | None, sheet: Path | None, submissions: list[Path]) -> set[Path]:
+    """The teacher's files that we know of. A model of the gallery is public, unless it was given as a file."""
+    named = [Path(reference)] if reference and os.path.isfile(reference) else []
+    read = {path for path in inputs if GALLERY not in path.parents} - {path.absolute() for path in submissions}
+    return {*named, *read, *(part for path in named for part in parts_of(path)), *([sheet] if sheet else [])}
 
 
 def _sizes(sizes: int | Iterable[int | None] | None) -> list[int | None]:

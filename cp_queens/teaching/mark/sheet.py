@@ -3,10 +3,12 @@
 import os
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass, fields
+from itertools import count
 from pathlib import Path
 
 from cp_queens.inputs import writing
 from cp_queens.modelling.errors import InputError
+from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.teaching.mark.judge import Verdict
 
 
@@ -40,3 +42,12 @@ def _is_sheet(path: Path) -> bool:
 
 def write_csv(path: Path, marks: Iterable[Mark]) -> None:
     writing.write_file(path, as_csv(marks))
+
+
+def write_unfinished(path: Path, marks: Iterable[Mark]) -> Path:
+    """A file that exists may hold more marks, so these go beside it. Returns the file that was written."""
+    beside = (path.with_name(f"{path.stem}-unfinished-{number}{path.suffix}") for number in count(1))
+    free = next(each for each in beside if not os.path.lexists(each)) if path.is_file() else path
+    with ctrl_c_deferred():
+        write_csv(free, marks)
+    return free

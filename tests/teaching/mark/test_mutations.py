@@ -9,10 +9,12 @@ import pytest
 from cp_queens import Model, Sum, Table, load_model
 from cp_queens.inputs.gallery import Definition
 from cp_queens.teaching.mark import key as keys
+from cp_queens.teaching.mark.answering import Answering
 from cp_queens.teaching.mark.asking import Asker
 from cp_queens.teaching.mark.helpers import substitution, without_helpers
 from cp_queens.teaching.mark.judge import judge
 from cp_queens.teaching.mark.marking import set_exercise
+from cp_queens.teaching.mark.submission import Submission
 
 REFERENCES = {
     "queens": {"n": 4},
@@ -108,9 +110,8 @@ def test_each_verdict_is_that_of_brute_force(name, listed, monkeypatch, tmp_path
         style = ["own names", "renamed", "from 1", "own names", "shuffled"][seed % 5]
         mutant = mutated(model, right, random)
         submission = disguised(mutant, style, random)
-        monkeypatch.setattr(Definition, "load", lambda path: None)
-        monkeypatch.setattr("cp_queens.teaching.mark.judge._build", lambda *_, built=submission: built)
-        verdict, detail = judge(tmp_path / "student.py", assignment, lambda stage: None)
+        monkeypatch.setattr(Definition, "load", lambda path, built=submission: Definition("student", lambda: built))
+        verdict, detail = judge(Submission(tmp_path / "student.py", Answering()), assignment, lambda stage: None)
         expected = true_verdict(right, brute_force(mutant))
         may_abstain = style == "shuffled" or (style != "own names" and expected not in ("correct", "error"))
         assert verdict == expected or (may_abstain and "no verdict" in detail.lower()), (seed, style, expected, detail)

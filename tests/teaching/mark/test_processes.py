@@ -2,24 +2,34 @@
 
 import csv
 import json
-import os
-import signal
 import subprocess
 import sys
+import time
+from dataclasses import asdict
+from functools import partial
 
 import psutil
 import pytest
 
+import cp_queens
 from benchmarks.marking import COLUMNS, KINDS, MODEL, RULES, write_class
-from cp_queens import InputError, mark, queens
+from cp_queens import InputError, queens
+from cp_queens.runtime.processes.confinement import obstacle
+from tests.system import OWN_TERMINAL, press_ctrl_c
 
 RIGHT = MODEL.format(COLUMNS + RULES)
-STARTS_A_PROGRAM = """import os, subprocess, sys
-program = subprocess.Popen([sys.executable, "-Sc", "import signal; signal.pause()"], start_new_session=True)
-with open({pipe!r}, "w") as file:
-    print(program.pid, os.getpid(), file=file)
+WAITS = "import time; time.sleep(1000)"
+STARTS_A_PROGRAM = f"""import os, subprocess, sys
+subprocess.Popen([sys.executable, "-Sc", {WAITS!r}, __file__], start_new_session=True)
 """
-WAITS = "import signal; signal.pause()"
+CONFINED = obstacle() is None
+OPTIONS = [] if CONFINED else ["--unconfined"]
+mark = partial(cp_queens.mark, confined=CONFINED)
+
+
+def programs_of(path):
+    """Those that the submission has started."""
+    return [each for each in psutil.process_iter(["cmdline"]) if (each.info["cmdline"] or [""])[-1] == str(path)]
 
 
 @pytest.fixture
@@ -36,7 +46,7 @@ def rows(path):
 
 def test_every_verdict_in_one_sheet(tmp_path, cli):
     verdicts, sheet = write_class(tmp_path / "class", KINDS), tmp_path / "marks.csv"
-    outcome = cli("mark", tmp_path / "class", "--against", "queens", "--sizes", "4..5", "-o", sheet, "--json")
+    outcome = cli("mark", tmp_path / "class", "--against", "queens", "--sizes", "4..5", "-o", sheet, "--json", *OPTIONS)
     assert outcome.code == 0 and outcome.json == {"complete": True, "marks": rows(sheet)}
     assert [list(row) for row in rows(sheet)] == [["file", "verdict", "detail"]] * len(KINDS)
     assert [(row["file"], row["verdict"]) for row in rows(sheet)] == list(verdicts.items())
@@ -46,8 +56,8 @@ def test_a_submission_that_misbehaves_costs_one_row(folder, tmp_path, capfd):
     files = {
         "asks.py": ("input('N? ')", "line 1: EOFError"),
         "exits.py": ("import sys\nsys.exit(0)", "exits.py, line 2: SystemExit"),
-        "leaves.py": (STARTS_A_PROGRAM.format(pipe=str(tmp_path / "pids")) + "os._exit(0)", "exit code 0"),
-        "killed.py": ("import os; os.kill(os.getpid(), 9)", "signal 9"),
+        "leaves.py": (STARTS_A_PROGRAM + "os._exit(0)", "exit code 0"),
+        "killed.py": ("import os; os.kill(os.getpid(), 9)", " 9"),
         "interrupts.py": ("raise KeyboardInterrupt", "KeyboardInterrupt"),
         "syntax.py": ("def build(n)\n", "syntax.py, line 1: SyntaxError"),
         "recurses.py": ("def build(n): return build(n)", "At N = 4, recurses.py, line 1: RecursionError"),
@@ -55,8 +65,8 @@ def test_a_submission_that_misbehaves_costs_one_row(folder, tmp_path, capfd):
         "empty.py": ("", "must define a function"),
         "prints.py": ("import os; print('x' * 10**6); os.write(1, b'out'); os.write(2, b'err')\n" + RIGHT, "exactly"),
         "patches.py": ("import cp_queens; cp_queens.AllDifferent = None", "must define"),
-        "student/borrows.PY": ("from own import build", "exactly"),
-        "student/own.py": (RIGHT, "exactly"),
+        "student/borrows.PY": ("from own import *\n" + RIGHT, "exactly"),
+        "student/own.py": ("", "must define"),
     }
     (folder / "student").mkdir()
     for name, (source, _) in files.items():
@@ -69,7 +79,7 @@ def test_a_submission_that_misbehaves_costs_one_row(folder, tmp_path, capfd):
         assert words in marks[name].detail and marks[name].verdict == ("correct" if words == "exactly" else "error")
     assert capfd.readouterr() == ("", "") and not list(folder.rglob("__pycache__"))
     assert set(psutil.Process().children(recursive=True)) <= before
-    assert not any(psutil.pid_exists(int(pid)) for pid in (tmp_path / "pids").read_text().split())
+    assert programs_of(folder / "leaves.py") == []
 
 
 def test_an_endless_loop_times_out(tmp_path):
@@ -78,19 +88,36 @@ def test_an_endless_loop_times_out(tmp_path):
     assert row.verdict == "timeout" and "time limit of 1 s" in row.detail
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_no_process_outlives_the_command(tmp_path, number):
-    (folder := tmp_path / "class").mkdir()
-    os.mkfifo(pipe := tmp_path / "pids")
-    (folder / "waits.py").write_text(STARTS_A_PROGRAM.format(pipe=str(pipe)) + WAITS)
-    arguments = ["mark", folder, "--against", "queens", "--sizes", "4", "-o", tmp_path / "marks.csv", "--json"]
-    with subprocess.Popen([sys.executable, "-m", "cp_queens", *arguments], stdout=subprocess.PIPE) as command:
-        started = [psutil.Process(int(pid)) for pid in pipe.read_text().split()]
-        command.send_signal(number)
-        printed = command.stdout.read()
-    assert psutil.wait_procs(started, timeout=60)[1] == [] and not (tmp_path / "marks.csv").exists()
-    if number == signal.SIGINT:
-        assert command.returncode == 130 and json.loads(printed) == {"complete": False, "marks": []}
+@pytest.mark.parametrize("stop", [press_ctrl_c, subprocess.Popen.kill])
+def test_no_process_outlives_the_command_and_ctrl_c_saves_the_rows(folder, tmp_path, stop):
+    (waits := folder / "waits.py").write_text(STARTS_A_PROGRAM + WAITS)
+    (sheet := tmp_path / "marks.csv").write_text("earlier marks")
+    arguments = ["mark", folder, "--against", "queens", "--sizes=4", "--workers=1", "--time-limit=200", "-o", sheet]
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **OWN_TERMINAL}
+    with subprocess.Popen([sys.executable, "-m", "cp_queens", *arguments, "--json", *OPTIONS], **pipes) as command:
+        while not programs_of(waits):
+            assert command.poll() is None
+            time.sleep(0.05)
+        started = psutil.Process(command.pid).children(recursive=True)
+        stop(command)
+        printed, said = command.communicate()
+    assert psutil.wait_procs(started, timeout=60)[1] == [] and sheet.read_text() == "earlier marks"
+    if stop is press_ctrl_c:
+        (row,) = rows(saved := tmp_path / "marks-unfinished-1.csv")
+        assert (row["file"], row["verdict"]) == ("right.py", "correct") and str(saved) in said.decode()
+        assert command.returncode == 130 and json.loads(printed) == {"complete": False, "marks": [row]}
+
+
+def test_unfinished_rows_never_replace_a_file(folder, tmp_path):
+    def interrupt(row):
+        raise KeyboardInterrupt
+
+    for name in "marks.csv", "marks-unfinished-1.csv", "marks-unfinished-2.csv":
+        with pytest.raises(KeyboardInterrupt) as stop:
+            mark(folder, "queens", sizes=4, output=tmp_path / "marks.csv", progress=interrupt)
+        assert stop.value.saved == tmp_path / name and rows(tmp_path / name) == list(map(asdict, stop.value.result))
+        (tmp_path / name).write_text(name)
+    assert [path.read_text() == path.name for path in tmp_path.glob("*.csv")] == [True] * 3
 
 
 def test_data_and_parameters_reach_both_models(tmp_path, cli):
@@ -104,7 +131,9 @@ def test_data_and_parameters_reach_both_models(tmp_path, cli):
     (folder / "essay.docx").write_text("")
     (data := tmp_path / "data.json").write_text('{"top": 5}')
     sheet = folder / "marks.csv"
-    outcome = cli("mark", folder, "--against", folder / "reference.py", "--data", data, "--param", "gap=4", "-o", sheet)
+    outcome = cli(
+        "mark", folder, "--against", folder / "reference.py", "--data", data, "--param", "gap=4", "-o", sheet, *OPTIONS
+    )
     assert [(row["file"], row["verdict"]) for row in rows(sheet)] == [("'=fixed.py", "both"), ("general.py", "correct")]
     assert "2 submissions: 1 correct, 1 both." in outcome.out and "1 file got no row: essay.docx" in outcome.err
 
@@ -126,6 +155,7 @@ def test_data_and_parameters_reach_both_models(tmp_path, cli):
         ({"time_limit": 0}, "time limit"),
         ({"memory_limit": 1}, "memory limit"),
         ({"workers": 0}, "workers"),
+        ({"confined": "no"}, "True or False"),
         ({"output": "class/right.py"}, "Python file"),
         ({"output": "missing/marks.csv"}, "does not exist"),
     ],
@@ -137,5 +167,6 @@ def test_bad_input_is_refused_before_any_submission_runs(folder, monkeypatch, op
         mark(**{"folder": folder, "against": "queens", "sizes": 4, **options})
 
 
-def test_the_help_says_whose_rights_a_submission_has(cli):
-    assert "with your rights" in " ".join(cli("mark", "--help").out.split())
+def test_the_help_says_which_rights_a_submission_has(cli):
+    assert "Each submission is confined" in (text := " ".join(cli("mark", "--help").out.split()))
+    assert "--unconfined" in text

@@ -9,9 +9,11 @@ from cp_queens import AllDifferent, Model, count
 from cp_queens.inputs.gallery import GALLERY
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.teaching.mark import key as keys
+from cp_queens.teaching.mark.answering import Answering
 from cp_queens.teaching.mark.asking import Asker
-from cp_queens.teaching.mark.judge import judge
+from cp_queens.teaching.mark.judge import judge as judge_submission
 from cp_queens.teaching.mark.marking import set_exercise
+from cp_queens.teaching.mark.submission import Submission
 from cp_queens.teaching.mark.symmetry import in_order
 
 OVER, UNDER = "over-constrained", "under-constrained"
@@ -38,6 +40,10 @@ def assignment(against, sizes=(None,), over=None):
     return set_exercise(Recipe(against), list(sizes), {}, over, Asker("sat"))
 
 
+def judge(path, exercise):
+    return judge_submission(Submission(path, Answering()), exercise, lambda stage: None)
+
+
 def write(path, body, parameters=""):
     body = indent(dedent(body).strip(), "    ")
     path.write_text(f"{HEAD}\ndef build({parameters}):\n    m = Model()\n{body}\n    return m\n", encoding="utf-8")
@@ -48,7 +54,7 @@ def write(path, body, parameters=""):
 def marked(tmp_path):
     def call(body, against="queens", sizes=(None,), parameters="", over=None):
         path = write(tmp_path / "student.py", body, parameters or "n" * (sizes != (None,)))
-        return judge(path, assignment(against, sizes, over), lambda stage: None)
+        return judge(path, assignment(against, sizes, over))
 
     return call
 
@@ -200,10 +206,10 @@ def test_one_solution_in_another_order_does_not_make_a_model_correct(tmp_path):
     source = (GALLERY / "zebra.py").read_text(encoding="utf-8").replace("int_var(name,", "int_var(name[::-1] + '_',")
     for clue, verdict in [('house["milk"] == 3', "correct"), ('house["milk"] == 3, house["dog"] == 9', OVER)]:
         (path := tmp_path / "zebra.py").write_text(source.replace('house["milk"] == 3', clue), encoding="utf-8")
-        assert judge(path, assignment("zebra"), print)[0] == verdict
+        assert judge(path, assignment("zebra"))[0] == verdict
     mirrored = source.replace('"Norwegian"] == 1', '"Norwegian"] == 5').replace('"ivory"] + 1', '"ivory"] - 1')
     path.write_text(mirrored, encoding="utf-8")
-    assert judge(path, assignment("zebra"), print)[1].startswith("no verdict")
+    assert judge(path, assignment("zebra"))[1].startswith("no verdict")
 
 
 def test_values_move_only_with_the_whole_domain(marked, tmp_path):
@@ -295,4 +301,4 @@ def test_too_many_solutions_to_list(marked, tmp_path, monkeypatch, domain, more,
 
 @pytest.mark.parametrize(("name", "n"), [("sudoku", None), ("tsp", None), ("colouring", None), ("peaceable", 3)])
 def test_a_gallery_model_is_correct_against_itself(name, n):
-    assert judge(GALLERY / f"{name}.py", assignment(name, (n,)), print)[0] == "correct"
+    assert judge(GALLERY / f"{name}.py", assignment(name, (n,)))[0] == "correct"
