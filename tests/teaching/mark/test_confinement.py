@@ -27,9 +27,7 @@ try:
     WORKED = True
 except Exception:
     WORKED = False
-""" + MODEL.format(
-    COLUMNS + "model.add(AllDifferent(q + [k * i for i in rows]) for k in (0, 1, -1) if WORKED)"
-)
+""" + MODEL.format(COLUMNS + "model.add(AllDifferent(q + [k * i for i in rows]) for k in (0, 1, -1) if WORKED)")
 
 
 def write(folder, files):
