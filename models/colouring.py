@@ -4,12 +4,15 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cp_queens import Model, ModelError, Solution
+from cp_queens import LimitError, Model, ModelError, Solution
 
+MAX_NODES = 100_000
 WHEEL = ((0, 1), (1, 2), (2, 3), (3, 4), (4, 0), (0, 5), (1, 5), (2, 5), (3, 5), (4, 5))
 
 
 def build(*, nodes: int = 6, edges: Sequence[Sequence[int]] = WHEEL) -> Model:
+    if nodes > MAX_NODES:
+        raise LimitError(f"the graph has {nodes:,} nodes, and the limit is {MAX_NODES:,}")
     if wrong := [edge for edge in edges if len(edge) != 2 or not 0 <= min(edge) <= max(edge) < nodes]:
         raise ModelError(f"each of the edges must be two nodes from 0 to {nodes - 1}, not {wrong[0]}")
     model = Model("colouring")
@@ -28,4 +31,4 @@ def show(solution: Solution) -> str:
 def read(path: Path) -> dict[str, Any]:
     from formats.graphs import graph
 
-    return graph(path)
+    return graph(path, MAX_NODES)

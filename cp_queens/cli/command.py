@@ -13,7 +13,6 @@ from typing import Any
 from typer.core import TyperCommand, TyperOption
 
 from cp_queens.cli.output import Exit, print_json
-from cp_queens.inputs.gallery import GALLERY
 from cp_queens.inputs.user_code import describe_error, file_guard, raised_by_constraint, running_lines
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions.session import raised_by_solver
@@ -81,7 +80,7 @@ def _plain_warnings() -> Iterator[None]:
     printed: set[str] = set()
 
     def show(message: Warning | str, category: type[Warning], filename: str, lineno: int, *rest: Any) -> None:
-        lines = [f"{file}, line {at}: " for file, at in running_lines(filename, lineno) if Path(file).parent != GALLERY]
+        lines = [f"{file}, line {at}: " for file, at in running_lines(filename, lineno)]
         text = f"warning: {''.join(lines[-1:])}{' '.join(str(message).split())}"
         if text not in printed:
             printed.add(text)

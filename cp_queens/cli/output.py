@@ -4,6 +4,7 @@ import errno
 import io
 import json
 import os
+import sys
 from collections.abc import Callable
 from enum import IntEnum
 from pathlib import Path
@@ -27,16 +28,21 @@ class Exit(IntEnum):
 class OutputStream(io.TextIOWrapper):
     """A copy of a standard stream. If its reader leaves, as `| head` does, the rest of the text is dropped.
 
-    The command then still ends with its own exit code.
+    The command then still ends with its own exit code. Results that go nowhere for any other reason are an error.
     """
 
     def __init__(self, original: Any, description: str) -> None:
         self.description, self.reader_left = description, False
+        self._loses_results = original is None and description == "standard output"
         file = open(os.devnull if original is None else os.dup(original.fileno()), "wb")  # noqa: SIM115
         by_line = original is not None and (original.line_buffering or original.write_through)
-        super().__init__(file, original and original.encoding, "backslashreplace", line_buffering=by_line)
+        # Windows gives a redirected stream an old code page, which lacks most characters.
+        encoding = "utf-8" if sys.platform == "win32" else original and original.encoding
+        super().__init__(file, encoding, "backslashreplace", line_buffering=by_line)
 
     def write(self, text: str) -> int:
+        if text and self._loses_results:
+            raise InputError(f"cannot write to {self.description}: it is closed")
         try:
             super().write(text)
         except OSError as error:
@@ -88,6 +94,8 @@ def is_standard_output(path: Path | None) -> bool:
 def require_output(path: Path | None) -> None:
     from cp_queens.inputs.writing import require_writable  # the main help does not need it
 
+    if path is not None and sys.__stderr__ is None and os.path.abspath(path) in ("/dev/stderr", "/dev/fd/2"):
+        raise InputError("cannot write to standard error: it is closed")
     if path is not None and not is_standard_output(path):
         require_writable(path)
 

@@ -3,14 +3,15 @@
 import ast
 import json
 import os
-from collections.abc import Collection, Mapping
-from contextlib import suppress
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from enum import Enum
 from os import PathLike
 from typing import Any, get_args
 
 from cp_queens.inputs.decoding import decode
-from cp_queens.inputs.files import read_bytes, read_text
+from cp_queens.inputs.files import read_text, read_uncompressed
 from cp_queens.inputs.json_text import parse_json
 from cp_queens.inputs.minizinc.dzn import read_dzn
 from cp_queens.modelling.containers import items_of
@@ -21,15 +22,39 @@ from cp_queens.modelling.notation import parse_value
 MAX_BYTES = 20_000_000
 
 
+class FileData(dict[str, Any]):
+    """The arguments that a data file holds. `lines` has the line of each key, if the file names its keys."""
+
+    def __init__(self, values: Mapping[str, Any], path: str, lines: Mapping[str, int] = {}) -> None:
+        super().__init__(values)
+        self.path, self.lines = path, lines
+
+    @contextmanager
+    def naming_errors(self, params: Collection[str]) -> Iterator[None]:
+        """An error in this block begins with the file, and with the line of the first key that it mentions.
+
+        `params` are the keys that were given in another way. An error that mentions one first is left as it is.
+        """
+        try:
+            yield
+        except InputError as error:
+            words = re.findall(r"\w+", str(error).partition("its parameters are")[0])
+            key = next((word for word in words if word in params or word in self), "")
+            if key not in params and not str(error).startswith(self.path):
+                place = f"{self.path}, line {self.lines[key]}" if key in self.lines else self.path
+                error.args = (f"{place}: {error}",)
+            raise
+
+
 def is_dzn(source: Any) -> bool:
-    return str(source).lower().endswith(".dzn")
+    return bool(re.search(r"\.dzn(\.(gz|bz2|xz|zst))?$", str(source).lower()))
 
 
 def is_json(source: Any) -> bool:
     """By its name or its first character. A pipe can be read only once, so it is taken to hold JSON."""
     if not isinstance(source, str | PathLike) or str(source).lower().endswith(".json") or not os.path.isfile(source):
         return True
-    return (decode(read_bytes(source, MAX_BYTES)) or "").lstrip().startswith("{")
+    return (decode(read_uncompressed(source, MAX_BYTES)) or "").lstrip().startswith("{")
 
 
 def read_data(source: Any) -> dict[str, Any]:
@@ -40,7 +65,7 @@ def read_data(source: Any) -> dict[str, Any]:
         raise InputError(f"data must be the path of a JSON file, or a dict, not {source!r:.60}")
     text = read_text(source, MAX_BYTES)
     if is_dzn(source):
-        return read_dzn(text, str(source))
+        return FileData(read_dzn(text, str(source)), str(source), _lines_of_keys(text))
     try:
         data = parse_json(text, parse_constant=_refuse)
     except json.JSONDecodeError as error:
@@ -49,7 +74,15 @@ def read_data(source: Any) -> dict[str, Any]:
         raise InputError(f"{source}: {error}") from None
     if not isinstance(data, dict):
         raise InputError(f'{source} must hold one JSON object, such as {{"capacity": 10}}, not {json.dumps(data):.40}')
-    return data
+    return FileData(data, str(source), _lines_of_keys(text))
+
+
+def _lines_of_keys(text: str) -> dict[str, int]:
+    lines = dict[str, int]()
+    for number, line in enumerate(text.split("\n"), 1):
+        for key in re.findall(r'\b(\w+)(?:"\s*:|\s*=)', line):
+            lines.setdefault(key, number)
+    return lines
 
 
 def _refuse(constant: str) -> None:

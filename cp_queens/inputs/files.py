@@ -1,5 +1,6 @@
 """Reading users' files."""
 
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 
@@ -13,10 +14,26 @@ inputs: set[Path] = set()
 
 
 def read_text(path: str | PathLike[str], most: int) -> str:
-    """The text of a user's file of at most `most` bytes."""
-    if (text := decode(read_bytes(path, most))) is None:
+    """The text of a user's file of at most `most` bytes. It may be compressed."""
+    if (text := decode(read_uncompressed(path, most))) is None:
         raise InputError(f"{path} is not text; save it as UTF-8")
     return text
+
+
+def read_uncompressed(path: str | PathLike[str], most: int) -> bytes:
+    from xopen import xopen  # most commands read no file
+
+    stored = BytesIO(read_bytes(path, most))
+    try:
+        with xopen(stored, "rb", threads=0) as file:
+            data: bytes = file.read(most + 1)
+    except TimeoutError:
+        raise
+    except Exception as error:  # each kind of compression has its own errors
+        raise InputError(f"{path} is compressed, and is damaged or cut short: {error}") from None
+    if len(data) > most:
+        raise InputError(f"{path}, when it is uncompressed, is larger than the limit of {most:,} bytes")
+    return data
 
 
 def read_utf8(path: str | PathLike[str], most: int) -> str:

@@ -11,9 +11,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, get_args
 
-from cp_queens.inputs.data import as_type, is_dzn, is_json, read_data
+from cp_queens.inputs.data import FileData, as_type, is_dzn, is_json, read_data
 from cp_queens.inputs.minizinc.dzn import Assigned
 from cp_queens.inputs.minizinc.model_file import SUFFIXES, MiniZincFile
+from cp_queens.inputs.opened_files import while_building
 from cp_queens.inputs.own_modules import OwnModules
 from cp_queens.inputs.queens import queens, require_size
 from cp_queens.inputs.show import Show
@@ -75,7 +76,7 @@ class Definition:
                 raise InputError(f"unknown model {str(source)!r}; give a .py, .mzn or .fzn file, or one of {names}")
             path = files[str(source)]
         with guarded(source):
-            module, own = run_file(path)
+            module, own = run_file(path, is_users=path.resolve().parent != GALLERY.resolve())
         if not callable(build := getattr(module, "build", None)):
             raise ModelError(f"{path} must define a function `build(...) -> Model`")
         show, picture, read = (_hook(module, name) for name in ("show", "picture", "read"))
@@ -92,11 +93,11 @@ class Definition:
         data = self._run(partial(self.read, Path(source)))
         if not isinstance(data, Mapping) or not all(isinstance(key, str) for key in data):
             raise ModelError(f"{self.source}: read() must return a dict of build's arguments, not {data!r:.60}")
-        return dict(data)
+        return FileData(data, str(source))
 
     def _run(self, function: Callable[[], Any]) -> Any:
         """Call one of the file's functions."""
-        with guarded(self.source), self.modules.importable() if self.modules else nullcontext():
+        with guarded(self.source), while_building(), self.modules.importable() if self.modules else nullcontext():
             try:
                 return function()
             except (Exception, SystemExit) as error:
@@ -176,7 +177,8 @@ class Definition:
         return partial(self.build, *first, **given)
 
     def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:
-        model, source = self._run(self.bind(n, params, data)), self.source
+        with data.naming_errors(params) if self.in_gallery and isinstance(data, FileData) else nullcontext():
+            model, source = self._run(self.bind(n, params, data)), self.source
         if not isinstance(model, Model):
             raise ModelError(f"{source}: build() must return a Model, but returned {model!r:.60}")
         if model.name in ("model", "queens"):

@@ -9,7 +9,7 @@ from importlib.machinery import PathFinder
 from pathlib import Path
 
 
-def _library_folders() -> list[str]:
+def library_folders() -> list[str]:
     return [os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages()]
 
 
@@ -17,7 +17,7 @@ def is_library(name: str) -> bool:
     """Whether a top-level module belongs to Python, to an installed library or to this package."""
     if name in ("cp_queens", "__main__") or name in sys.stdlib_module_names:
         return True
-    spec = PathFinder.find_spec(name, [folder for folder in _library_folders() if folder in sys.path])
+    spec = PathFinder.find_spec(name, [folder for folder in library_folders() if folder in sys.path])
     return spec is not None and spec.origin is not None
 
 

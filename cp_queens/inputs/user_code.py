@@ -11,6 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_bytes
+from cp_queens.inputs.opened_files import watch, while_building
 from cp_queens.inputs.own_modules import OwnModules, plain_names
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.expressions import Constraint
@@ -22,17 +23,22 @@ file_guard: ContextVar[Callable[[Any], AbstractContextManager[Any]]] = ContextVa
 _run_paths: set[str] = set()
 
 
-def run_file(path: Path) -> tuple[ModuleType, OwnModules]:
-    """Run a Python file as a module. It may import the files beside it, which are its own modules."""
+def run_file(path: Path, *, is_users: bool = True) -> tuple[ModuleType, OwnModules]:
+    """Run a Python file as a module. It may import the files beside it, which are its own modules.
+
+    Errors and warnings show the lines of a user's file, and not those of a gallery model.
+    """
     source, own = read_bytes(path, MAX_SOURCE_BYTES), OwnModules(path.resolve())
     module = ModuleType(own.name)
     module.__file__ = str(path)
-    _run_paths.add(str(path))
+    if is_users:
+        _run_paths.add(str(path))
+        watch(str(path))
     # Dataclasses look their module up while it runs. Afterwards it is taken out again, so that its
     # functions are pickled by value, and travel to workers that do not have the file.
     sys.modules[own.name] = module
     try:
-        with own.importable():
+        with own.importable(), while_building():
             exec(own.compiled(source, str(path)), vars(module))
     except SyntaxError as error:
         advice = "; save it as UTF-8" if re.search("null bytes|utf-8", error.msg, re.IGNORECASE) else ""

@@ -10,6 +10,7 @@ from typing import Any, Literal, Self
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.named_values import named_values
+from cp_queens.modelling.series import by_label, has_own_labels
 from cp_queens.modelling.solution import Solution
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cubes import Cube, prefix_cubes
@@ -182,6 +183,7 @@ def _in_order(model: Model, found: Mapping[Any, Any]) -> list[Any]:
 def as_solution(model: Model, found: Any) -> Solution:
     """Whatever a solver handed over, as a `Solution` of this model."""
     try:
+        found = by_label(found) if has_own_labels(found) else found
         if isinstance(found, Mapping):
             found = _in_order(model, found)
         values = found.tolist() if hasattr(found, "tolist") else list(found)

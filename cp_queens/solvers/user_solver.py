@@ -1,13 +1,14 @@
 """A user's own solver, with the defaults of the contract added, and stopped at the time limit."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from numbers import Integral
 from typing import Any
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.relay import Relay, unwind
-from cp_queens.solvers.contract import Solver, as_solution, parts
+from cp_queens.solvers.contract import Solver, SolverError, as_solution, parts
 from cp_queens.solvers.cubes import Cube
 
 BUILT_ON = {
@@ -107,7 +108,7 @@ class UserSolver(Solver):
         return self._one(lambda: self._method("sample")(model, seed, deadline), deadline)
 
     def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
-        return _watched(lambda: parts(self._method("count")(model, deadline)), deadline)
+        return _watched(lambda: _whole_numbers(self._method("count")(model, deadline)), deadline)
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
         return _watched(lambda: self._method("improve")(model, deadline), deadline, model)
@@ -131,6 +132,13 @@ class UserSolver(Solver):
 def unwrapped(solver: Any) -> Any:
     """The user's own object, if this is a wrapper."""
     return solver.solver if isinstance(solver, UserSolver) else solver
+
+
+def _whole_numbers(count: Any) -> Iterator[int]:
+    for part in [count] if isinstance(count, str) else parts(count):
+        if not isinstance(part, Integral) or isinstance(part, bool) or int(part) < 0:
+            raise SolverError(f"gave {part!r:.40} as a count, which must be a whole number, 0 or more")
+        yield int(part)
 
 
 def _watched(start: Callable[[], Iterable[Any]], deadline: Deadline, model: Model | None = None) -> Iterator[Any]:

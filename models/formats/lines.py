@@ -4,9 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from cp_queens import InputError
+from cp_queens import InputError, LimitError
 from cp_queens.inputs.data import MAX_BYTES
 from cp_queens.inputs.files import read_text
+
+MAX_COUNT = 100_000
+"""The most jobs, tasks, machines or resources that a file may have."""
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,12 @@ class Line:
 
     def error(self, cause: str) -> InputError:
         return InputError(f"{self.place}: {cause}")
+
+    def require_at_most(self, limit: int = MAX_COUNT, **counts: int) -> None:
+        """Each keyword names something that this line counts."""
+        for noun, count in counts.items():
+            if count > limit:
+                raise LimitError(f"{self.place}: the file has {count:,} {noun}, and the limit is {limit:,}")
 
     def numbers(self, count: int | None = None, meaning: str = "") -> list[int]:
         """The line must hold nothing but whole numbers that are not negative."""

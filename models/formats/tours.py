@@ -1,6 +1,7 @@
 """Tours in the layout of TSPLIB, and vehicle routing in the layout of CVRPLIB, which extends it."""
 
 import re
+import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -8,14 +9,28 @@ from typing import Any
 import numpy as np
 
 from cp_queens import InputError, LimitError
+from cp_queens.modelling.globals import routes
 
 from .distances import RULES, Distances
 from .lines import Line, read_lines
 
 MAX_NODES = 2000
 DESCRIPTIONS = {"NAME", "COMMENT", "NODE_COORD_TYPE", "DISPLAY_DATA_TYPE", "DISPLAY_DATA_SECTION", "EOF"}
-TOUR = {"TYPE", "DIMENSION", "EDGE_WEIGHT_TYPE", "EDGE_WEIGHT_FORMAT", "EDGE_WEIGHT_SECTION", "NODE_COORD_SECTION"}
-FLEET = {"CAPACITY", "VEHICLES", "DEMAND_SECTION", "DEPOT_SECTION"}
+TOUR = {
+    "TYPE",
+    "DIMENSION",
+    "VEHICLES",
+    "EDGE_WEIGHT_TYPE",
+    "EDGE_WEIGHT_FORMAT",
+    "EDGE_WEIGHT_SECTION",
+    "NODE_COORD_SECTION",
+}
+FLEET = {"CAPACITY", "DEMAND_SECTION", "DEPOT_SECTION"}
+UNSUPPORTED = {
+    "time windows": r"ready time|due date|time_window|type\W+\w*tw\b",  # the first two are Solomon's headings
+    "limits on the length of a route": r"^(distance|vehicles_max_(distance|duration))\W",
+}
+"""Other problems that are published in similar files, each with a pattern for the line that shows it."""
 TRIANGLES = {
     **dict.fromkeys(["UPPER_ROW", "LOWER_COL"], (np.triu_indices, 1)),
     **dict.fromkeys(["LOWER_ROW", "UPPER_COL"], (np.tril_indices, -1)),
@@ -25,12 +40,15 @@ TRIANGLES = {
 
 
 def tour(path: Path) -> dict[str, Any]:
-    return {"distances": _File(path, ("TSP", "ATSP"), TOUR).distances()}
+    file = _File(path, ("TSP", "ATSP"), TOUR, MAX_NODES)
+    if "VEHICLES" in file.parts and file.number("VEHICLES") != 1:
+        raise file.part("VEHICLES")[0].error("a tour has one vehicle, so VEHICLES must be 1")
+    return {"distances": file.distances()}
 
 
 def vehicle_routing(path: Path) -> dict[str, Any]:
     """A comment such as "No of trucks: 8" fixes the number of routes, as it does for the published optimum."""
-    file = _File(path, ("CVRP", "ACVRP"), TOUR | FLEET)
+    file = _File(path, ("CVRP", "ACVRP"), TOUR | FLEET, routes.MAX_NODES)
     demands = [line.numbers(1, "a node and its demand")[0] for line in file.by_node("DEMAND_SECTION")]
     title, *depots = file.part("DEPOT_SECTION")
     if " ".join(line.text for line in depots).split() not in (["1"], ["1", "-1"]):
@@ -46,9 +64,9 @@ def vehicle_routing(path: Path) -> dict[str, Any]:
 class _File:
     """Lines such as `DIMENSION : 14`, and sections of numbers that each begin with a keyword."""
 
-    def __init__(self, path: Path, kinds: Sequence[str], keywords: set[str]) -> None:
+    def __init__(self, path: Path, kinds: Sequence[str], keywords: set[str], max_nodes: int) -> None:
         self.path, self.parts, key = path, dict[str, list[Line]](), ""
-        for line in read_lines(path):
+        for line in _supported(read_lines(path)):
             if keyword := re.fullmatch(r"([A-Za-z_]\w*)\s*:?\s*(.*)", line.text):
                 key, line = keyword[1].upper(), Line(line.place, keyword[2].strip('"'))
                 if key in self.parts and key != "COMMENT":
@@ -60,8 +78,9 @@ class _File:
         for key in (key for key in self.parts if key not in keywords | DESCRIPTIONS):
             raise self.parts[key][0].error(f"{key:.40} is not supported")
         self.count = self.number("DIMENSION")
-        if not 0 < self.count <= MAX_NODES:
-            raise LimitError(f"{path} has {self.count:,} nodes, and it must have from 1 to {MAX_NODES:,}")
+        if not 0 < self.count <= max_nodes:
+            place = self.part("DIMENSION")[0].place
+            raise LimitError(f"{place}: the file has {self.count:,} nodes, and it must have from 1 to {max_nodes:,}")
 
     def part(self, key: str) -> list[Line]:
         """First the rest of the keyword's own line, and then the lines below it."""
@@ -91,9 +110,15 @@ class _File:
         if (rule := self.choice("EDGE_WEIGHT_TYPE", [*RULES, "EXPLICIT"])) == "EXPLICIT":
             return self._matrix(self.choice("EDGE_WEIGHT_FORMAT", [*TRIANGLES, "FULL_MATRIX"]))
         if "EDGE_WEIGHT_SECTION" in self.parts:
-            raise InputError(f"{self.path} has an EDGE_WEIGHT_SECTION, so its EDGE_WEIGHT_TYPE must be EXPLICIT")
+            raise self.part("EDGE_WEIGHT_SECTION")[0].error("with this section, EDGE_WEIGHT_TYPE must be EXPLICIT")
         axes = 3 if rule.endswith("3D") else 2
-        return Distances(rule, np.array([_point(line, axes) for line in self.by_node("NODE_COORD_SECTION")]))
+        points = np.array([_point(line, axes) for line in self.by_node("NODE_COORD_SECTION")])
+        warnings.warn(
+            f"distances are rounded to whole numbers, by TSPLIB's rule for {rule}. A published optimum that uses "
+            "exact distances will differ",
+            stacklevel=1,
+        )
+        return Distances(rule, points)
 
     def _matrix(self, layout: str) -> Any:
         lines, matrix = self.part("EDGE_WEIGHT_SECTION"), np.zeros((self.count, self.count), dtype=np.int64)
@@ -105,6 +130,15 @@ class _File:
         matrix[rows, columns] = numbers  # a full matrix need not be symmetric, so this comes last
         np.fill_diagonal(matrix, 0)
         return matrix.tolist()
+
+
+def _supported(lines: list[Line]) -> list[Line]:
+    for line in lines:
+        if line.text[0].isalpha() and not line.text.upper().startswith(("NAME", "COMMENT")):
+            for feature, pattern in UNSUPPORTED.items():
+                if re.search(pattern, line.text, re.IGNORECASE):
+                    raise line.error(f"the file has {feature} ({line.text!r:.90}), which are not supported")
+    return lines
 
 
 def _point(line: Line, axes: int) -> list[float]:

@@ -1,5 +1,11 @@
 """The gallery reads the usual files of each field, and a model file may read its own."""
 
+import bz2
+import gzip
+import lzma
+import re
+import warnings
+
 import pytest
 
 from cp_queens import InputError, bench, load_model, solve
@@ -40,10 +46,24 @@ R 1 R 2
 4 3
 ****
 """
+PATTERSON = "3 2\n4 3\n0 0 0 1 2\n5 2 1\n 1 3\n0 0 0 0\n"
+SOLOMON = """\
+C101
+
+VEHICLE
+NUMBER     CAPACITY
+  25         200
+
+CUSTOMER
+CUST NO.  XCOORD.   YCOORD.    DEMAND   READY TIME  DUE DATE   SERVICE   TIME
+    0      4         5          0          0       100          0
+"""
 
 
 @pytest.fixture
 def read(tmp_path):
+    warnings.filterwarnings("ignore", "distances are rounded")
+
     def call(model, text, encoding="utf-8"):
         (tmp_path / "instance").write_text(text, encoding)
         data = load_data(model, tmp_path / "instance")
@@ -61,6 +81,9 @@ def read(tmp_path):
         ("flexible_jobshop", "2 3\n1 2 0 1 1 2\n2 1 0 1 2 2 1 1 1\n", FLEXIBLE),
         ("colouring", "c a path\np edge 3 3\ne 1 2\ne 2 1\ne 3 2\n", {"nodes": 3, "edges": [(0, 1), (1, 2)]}),
         ("rcpsp", PROJECT, {"demands": [[0, 2, 0], [0, 1, 0]], "capacities": [4, 3], "precedences": [[0, 1], [1, 2]]}),
+        ("rcpsp", PATTERSON, {"durations": [0, 5, 0], "demands": [[0, 2, 0], [0, 1, 0]], "capacities": [4, 3]}),
+        ("rcpsp", "2 0\n4 1 2\n1 0\n", {"durations": [4, 1], "demands": [], "precedences": [[0, 1]]}),
+        ("tsp", "VEHICLES : 1\n" + POINTS.format("EUC_2D"), {"distances": [[0, 3, 10], [3, 0, 9], [10, 9, 0]]}),
         ("vrp", FLEET, {"demands": [0, 4, 5], "capacity": 9, "vehicles": [2, 2]}),
         ("vrp", FLEET.replace("COMMENT : (No of trucks: 2)", "VEHICLES : 1"), {"vehicles": [0, 1]}),
     ],
@@ -123,16 +146,78 @@ def test_a_full_matrix_keeps_its_direction(read):
         ("tsp", POINTS.format("GEO").replace("3 10.3 0\n", ""), "one line for each node"),
         ("tsp", POINTS.format("GEO").replace("DIMENSION: 3", "DIMENSION: 85900"), "from 1 to 2,000"),
         ("tsp", FLEET, "TYPE CVRP is not supported"),
-        ("vrp", "TIME_WINDOW_SECTION\n1 0 9\n" + FLEET, "TIME_WINDOW_SECTION is not supported"),
-        ("vrp", "DISTANCE : 200\n" + FLEET, "DISTANCE is not supported"),
+        ("vrp", "TIME_WINDOW_SECTION\n1 0 9\n" + FLEET, "line 1: the file has time windows"),
+        ("vrp", FLEET.replace("CVRP", "VRPTW"), "time windows"),
+        *((model, SOLOMON, "line 8: the file has time windows") for model in ("vrp", "tsp")),
+        ("vrp", "DISTANCE : 200\n" + FLEET, "limits on the length of a route"),
+        ("vrp", FLEET.replace("CAPACITY : 9", "CAPACITY : 0"), "capacity must be positive"),
+        ("tsp", "VEHICLES : 2\n" + POINTS.format("GEO"), "line 1: a tour has one vehicle"),
+        ("rcpsp", PATTERSON.replace(" 1 3", " 1 4"), "line 5: a successor of task 2 must be from 1 to 3"),
+        ("rcpsp", PATTERSON.replace(" 1 3", " 900000000 3"), "must be from 1 to 3"),
+        ("rcpsp", PATTERSON[:-3], "line 6: the file ends before the end of task 3"),
+        ("rcpsp", PATTERSON + "7", "line 7: the file has 3 tasks, but more numbers follow"),
+        ("colouring", "p edge 900000000 1\ne 1 2", "line 1: the file has 900,000,000 nodes, and the limit is 100,000"),
+        ("colouring", '{"nodes": 900000000, "edges": []}', "the limit is 100,000"),
+        *(
+            (model, text, "line 1: .* the limit is 100,000")
+            for model in ("jobshop", "flexible_jobshop", "rcpsp")
+            for text in ("900000000 1\n1 1 0 5", "1 900000000\n1 1 0 5")
+        ),
+        ("flexible_jobshop", "1 1\n900000000 1 0 5", "line 2: .* the limit is 100,000"),
+        ("rcpsp", PROJECT.replace("1 1 0 5", "1 900000000 0 5"), "line 5: .* the limit is 100,000"),
+        ("vrp", FLEET.replace("DIMENSION: 3", "DIMENSION: 501"), "line 12: .* from 1 to 500"),
+        ("knapsack", '{"values": [1],\n"weights": ["a"], "capacity": 1}', "line 2: .* must be a whole number"),
+        ("knapsack", '{"values": [1],\n"wieghts": [1], "capacity": 1}', "line 2: knapsack has no parameter"),
         ("vrp", FLEET.replace("1\n-1", "1\n2\n-1"), "only one depot"),
         ("colouring", "p edge 3 5\ne 1 2\n", "should have 5 edges"),
         ("colouring", "p edge 3 1\ne 1 2\nn 1 7\n", "begin with 'n' are not supported"),
     ],
 )
-def test_what_is_not_understood_is_refused_by_name(read, model, text, message):
+def test_what_is_not_understood_is_refused_by_name(cli, tmp_path, model, text, message):
+    (file := tmp_path / "instance").write_text(text)
+    code, out, err = cli("solve", "--model", model, "--data", file)
+    assert (code, out) == (2, "") and err.splitlines()[-1].startswith(f"error: {file}") and re.search(message, err)
+
+
+def test_an_error_in_a_param_does_not_blame_the_data_file(cli, tmp_path):
+    (file := tmp_path / "a.json").write_text('{"values": [1], "weights": [1], "capacity": 1}')
+    assert cli("solve", "--model", "knapsack", "--data", file, "--param", "capacity=a").err.startswith(
+        "error: knapsack"
+    )
+
+
+@pytest.mark.parametrize("stated", [5, 3])
+def test_the_advice_on_edges_from_a_node_to_itself_works(read, stated):
+    text = f"p edge 3 {stated}\ne 1 2\ne 2 1\ne 3 3\ne 3 3\ne 2 3\n"
+    with pytest.raises(InputError, match="line 4: node 3 has an edge to itself") as caught:
+        read("colouring", text)
+    loop, old, new = re.findall("`(.*?)`", str(caught.value))
+    assert read("colouring", text.replace(f"\n{loop}", "").replace(old, new))["edges"] == [(0, 1), (1, 2)]
+
+
+def test_the_output_says_when_distances_are_rounded(cli, tmp_path):
+    for model, text, is_rounded in ("vrp", FLEET, True), ("tsp", MATRIX.format("UPPER_ROW", "1 2 3 4 5 6"), False):
+        (tmp_path / "instance").write_text(text)
+        done = cli("solve", "--model", model, "--data", tmp_path / "instance", "--solver", "backtrack")
+        assert (done.code, "distances are rounded to whole numbers" in done.err) == (0, is_rounded)
+
+
+@pytest.mark.parametrize("compress", [gzip.compress, bz2.compress, lzma.compress, bytes])
+@pytest.mark.parametrize("text", [OR_LIBRARY, str(SHOP).replace("'", '"')])
+def test_a_compressed_file_is_known_by_its_contents(tmp_path, compress, text):
+    (tmp_path / "shop.gz").write_bytes(compress(text.encode()))
+    assert load_data("jobshop", tmp_path / "shop.gz") == SHOP
+
+
+@pytest.mark.parametrize(("length", "message"), [(100, "damaged or cut short"), (None, "limit of 20,000,000 bytes")])
+def test_a_compressed_file_that_cannot_be_read(tmp_path, length, message):
+    (tmp_path / "shop.gz").write_bytes(gzip.compress(b" " * 20_000_001)[:length])
     with pytest.raises(InputError, match=message):
-        read(model, text)
+        load_data("jobshop", tmp_path / "shop.gz")
+
+
+def test_a_nonogram_run_past_its_line_takes_no_memory():
+    assert solve(load_model("nonogram", rows=[[9 * 10**12]], columns=[[1]]), solver="sat").status == "unsatisfiable"
 
 
 def test_a_model_file_reads_its_own_format(cli, tmp_path):

@@ -77,3 +77,10 @@ def test_a_table_that_is_too_large_is_not_sent_to_another_solver_that_needs_it(s
     with pytest.raises(LimitError, match=r"decompose\(\)") as refused:
         solve(model.given(Predicate(max, model["q"])), solver=solver)
     assert str(refused.value).endswith("Try backtrack, compiled, local (for one solution)")
+
+
+@pytest.mark.parametrize("answer", [None, False, 2.5, "92", -1])
+def test_a_count_that_is_no_whole_number_is_refused(answer):
+    solver = SimpleNamespace(name="mine", solutions=lambda model, deadline: [], count=lambda model, deadline: answer)
+    with pytest.raises(SolverError, match="must be a whole number"):
+        count(queens(4), solver=solver)
