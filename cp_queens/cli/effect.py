@@ -31,10 +31,14 @@ def effect(
         report, interrupted = even_if_interrupted(
             lambda: question.effect(model, added, solver=chosen, time_limit=time_limit)
         )
+    mentioned = {x.declaration.name for constraint in added for x in constraint.scope}
+    lost = report.witness and report.witness.project(
+        x for x in report.witness if x in mentioned or x not in model.hidden
+    )
     if as_json:
         fields = {key: getattr(report, key) for key in ("solver", "verdict", "before", "after", "complete", "seconds")}
-        print_json({**fields, "witness": None if report.witness is None else report.witness.as_json()})
+        print_json({**fields, "witness": None if lost is None else lost.as_json()})
     else:
         terminal.say("\n".join(changes.about_effect(report)))
-        print_solutions(model, [] if report.witness is None else [report.witness], "board")
+        print_solutions(model, [] if lost is None else [lost], "board")
     return exit_code(report.complete, interrupted)

@@ -30,10 +30,11 @@ def repair(
                 model, keep=keep or (), solver=chosen, time_limit=time_limit, on_repair=found.append
             )
         )
+    shown = fix.solution and fix.solution.without_hidden()
     if as_json:
         fields = {key: getattr(fix, key) for key in ("solver", "dropped", "complete", "seconds")}
-        print_json({**fields, "solution": None if fix.solution is None else fix.solution.as_json()})
+        print_json({**fields, "solution": None if shown is None else shown.as_json()})
     else:
         terminal.say("\n".join(changes.about_repair(fix)))
-        print_solutions(model, [] if fix.solution is None else [fix.solution], "board")
+        print_solutions(model, [] if shown is None else [shown], "board")
     return exit_code(fix.complete, interrupted)

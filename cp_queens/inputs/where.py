@@ -9,6 +9,7 @@ from itertools import zip_longest
 from types import EllipsisType
 from typing import Any
 
+from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.arrays import Array, Views, as_objects
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.errors import LimitError, ModelError
@@ -97,6 +98,8 @@ def elements(model: Model, text: str) -> Any:
 def _value(text: str, model: Model, names: Names) -> Any:
     if len(text) > MAX_LENGTH:
         raise LimitError(f"it is longer than the limit of {MAX_LENGTH:,} characters")
+    if isinstance(model, MznModel):
+        model.declare_refuted()
     interpreter = Interpreter()
     value = interpreter.value(_parse(text), {**names, **{name: model[name] for name in model.declarations}})
     interpreter.spend(interpreter.size(value))

@@ -42,6 +42,8 @@ MAX_VARIABLES = 20_000_000
 class Model:
     """Owns its variables, and collects the constraints on them."""
 
+    _how_to_name = "give one with model.add(..., name=...)"
+
     def __init__(self, name: str = "model") -> None:
         if not isinstance(name, str):
             raise OperandError(
@@ -128,9 +130,8 @@ class Model:
 
     def __getitem__(self, name: str) -> Any:
         if name not in self.declarations:
-            raise UnknownVariableError(
-                f"the model has no variable {name!r}; it has {shorten(', '.join(self.declarations)) or 'none'}"
-            )
+            shown = ", ".join(each for each in self.declarations if each not in self.hidden)
+            raise UnknownVariableError(f"the model has no variable {name!r}; it has {shorten(shown) or 'none'}")
         declaration = self.declarations[name]
         if declaration.labels:
             return (
@@ -162,6 +163,7 @@ class Model:
                 )
             if not isinstance(constraint, Constraint):
                 raise OperandError(f"add() takes constraints, and {constraint!r:.60} is not one")
+        added = self.own(added)
         has_penalty, name = self.require_own(added), None if name is None else str(name)
         if weight is not None:
             if has_penalty:
@@ -225,7 +227,7 @@ class Model:
         self._aim([objective, *later], maximizing=True)
 
     def _aim(self, objectives: Sequence[object], maximizing: bool) -> None:
-        self.require_own(expressions := list(map(as_expression, objectives)))
+        self.require_own(expressions := self.own(list(map(as_expression, objectives))))
         self._goals = tuple(Goal(each, maximizing) for each in expressions)
         self._refresh()
 
@@ -249,6 +251,7 @@ class Model:
     def branch(self, variables: Any, order: str = "input", values: str = "input") -> None:
         """Say how to search. Each call adds a phase. It never changes the set of solutions."""
         phase = Phase.of(variables, order, values)
+        phase = phase._replace(variables=tuple(x for x in self.own(list(phase.variables)) if isinstance(x, Variable)))
         self.require_own(phase.variables)
         self.phases += (phase,)
 
@@ -271,6 +274,10 @@ class Model:
             self.require_own(cells[:1] if isinstance(cells, Views) else cells)
         self._board = board
 
+    def own(self, expressions: list[Any]) -> list[Any]:
+        """The same over this model's variables. A subclass may accept the variables of related models."""
+        return expressions
+
     def require_own(self, expressions: Iterable[Expression]) -> bool:
         """Refuse expressions that use another model's variables. Returns whether they mention the penalty."""
         stack, has_penalty = list(expressions), False
@@ -292,7 +299,7 @@ class Model:
 
     # Related models
 
-    def copy(self) -> "Model":
+    def copy(self) -> Self:
         """An independent model, which accepts the variables that it was copied with."""
         self._shared = True
         twin = object.__new__(type(self))
@@ -316,7 +323,7 @@ class Model:
         if "_goals" not in state[1] and self.objective is not None:  # a study in format 1 may hold such a pickle
             self._goals = (Goal(self.objective, self.maximizing),)
 
-    def given(self, *constraints: Any) -> "Model":
+    def given(self, *constraints: Any) -> Self:
         """A copy with more constraints."""
         twin = self.copy()
         twin.add(*constraints)
@@ -331,14 +338,17 @@ class Model:
 
     def without(self, *names: Iterable[str] | str) -> "Model":
         """A copy without the constraints, soft or not, that were added under these names."""
-        twin = self.without_rules(dropped := self.known_names(names))
+        return self._without_names(self.known_names(names))
+
+    def _without_names(self, dropped: Collection[str]) -> Self:
+        twin = self.without_rules(dropped)
         if any(wish.name in dropped for wish in self._wishes):
             twin._wishes = [wish for wish in self._wishes if wish.name not in dropped]
             twin._ranks_penalty &= bool(twin._wishes)
             twin._refresh()
         return twin
 
-    def without_rules(self, names: Collection[str], about_penalty: bool = False) -> "Model":
+    def without_rules(self, names: Collection[str], about_penalty: bool = False) -> Self:
         """A copy without the groups of these names, and perhaps the constraints on the penalty. Soft ones stay."""
         gone = {place for place, name in self._groups.items() if name in names} if names else set()
         twin, gone = self.copy(), gone.union(self._about_penalty if about_penalty else ())
@@ -361,12 +371,10 @@ class Model:
     def known_names(self, names: Any) -> set[str]:
         """One name or lists of them, as a set. A name that no constraint has is refused."""
         given = set(map(str, flatten([names])))
-        known = (
-            {*self._groups.values(), *(wish.name for wish in self._wishes if wish.name is not None)} if given else ()
-        )
+        known = {*self.groups, *(wish.name for wish in self._wishes if wish.name is not None)} if given else ()
         for name in sorted(given.difference(known)):
             nearest = ", ".join(map(repr, get_close_matches(name, known, 3, cutoff=0)))
-            advice = f"the nearest names are {nearest}" if nearest else "give one with model.add(..., name=...)"
+            advice = f"the nearest names are {nearest}" if nearest else self._how_to_name
             raise ModelError(f"no constraint has the name {name!r:.80}; {advice}")
         return given
 

@@ -63,6 +63,11 @@ class Solution(Mapping[Any, Any]):
         projected.show, projected.model = self.show, self.model
         return projected
 
+    def without_hidden(self) -> "Solution":
+        """This solution with only the declarations that its model does not hide."""
+        hidden = self.model.hidden if self.model is not None else ()
+        return self.project(name for name in self if name not in hidden) if hidden else self
+
     def as_json(self) -> dict[str, Any]:
         """The same by name, with each member of an `Enum` as its name."""
         return {name: spelled(self[name]) if self.declarations[name].labels else self[name] for name in self}

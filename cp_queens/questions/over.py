@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.inputs.where import elements
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.errors import ModelError
@@ -29,9 +30,16 @@ def projection(model: Model, over: Over) -> tuple[Model, list[str] | None]:
             model[item]
             whole.add(item)
             continue
-        for variable in map(_variable, flatten([elements(model, item) if isinstance(item, str) else item])):
-            model.require_own([variable])
+        variables = model.own(list(map(_variable, flatten([elements(model, item) if isinstance(item, str) else item]))))
+        model.require_own(variables)
+        for variable in (each for each in variables if isinstance(each, Variable)):
             parts.setdefault(variable.declaration.name, set()).add(variable)
+    # An optional value is told apart from an absent one by its flag.
+    for name, flag in model.notation.flags.items() if isinstance(model, MznModel) else ():
+        if name in whole:
+            whole.add(flag)
+        for x in parts.get(name, ()):
+            parts.setdefault(flag, set()).add(model.declarations[flag].variable(x.index - x.declaration.start))
     whole |= {name for name, chosen in parts.items() if len(chosen) == model.declarations[name].size}
     if single := [x for name in parts.keys() - whole for x in parts[name]]:
         model = model.copy()

@@ -1,17 +1,24 @@
 """`repair`: the fewest named groups of constraints to drop, so that what is left has a solution."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Any
 
+from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.display import displayed
-from cp_queens.modelling.expressions import AllOf, Sum
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Sum
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
+from cp_queens.questions.explain.mzn_conflicts import smaller_conflicts, solution_without
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, TimeLimit, require_model
+from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.registry import as_solver
+
+Repairs = Generator[tuple[tuple[str, ...], Solution], None, None]
+"""Ever better repairs: the names to drop, and a solution of what is left."""
 
 
 @displayed
@@ -41,19 +48,74 @@ def repair(
     The objective plays no part. `on_repair` is called with the names of each repair that is better than the last.
     """
     kept = require_model(model).known_names(keep)
-    groups = {name: AllOf(group) for name, group in model.groups.items() if name not in kept}
-    relaxed = model.without_objective().without_rules(groups)
-    # Of two repairs of one size, the better one drops fewer of the puzzle's own rules.
-    own = set(model.constraints[: model.rule_count])
-    rules = [group for group in groups.values() if not own.isdisjoint(group.operands)]
-    ranks = [groups.values(), rules] if 0 < len(rules) < len(groups) else [groups.values()]
-    relaxed.minimize(*(Sum(~group for group in rank) for rank in ranks))
+    names = [name for name in model.groups if name not in kept]
     session, best, dropped = Session(as_solver(solver), time_limit), None, tuple[str, ...]()
-    with session.running(), closing(session.found(relaxed)) as repairs:
+    if isinstance(model, MznModel) and not set(names).isdisjoint(model.file_names):
+        repairs = _mzn_repairs(session, model, names)
+    else:
+        repairs = _repairs(session, model, names)
+    with session.running(), closing(repairs):
+        for broken, solution in repairs:
+            is_new = best is None or broken != dropped
+            best, dropped = solution, broken
+            if on_repair and is_new:
+                on_repair(dropped)
+    return session.deliver(Repair(dropped=dropped, solution=best, **session.measured()))
+
+
+def _repairs(session: Session, model: Model, names: Sequence[str]) -> Repairs:
+    every = model.groups
+    groups = {name: AllOf(every.get(name, ())) for name in names}
+    relaxed = model.without_objective().without_rules(groups)
+    own = set(model.constraints[: model.rule_count])
+    rules = [~group for group in groups.values() if not own.isdisjoint(group.operands)]
+    _minimize_dropped(relaxed, [~group for group in groups.values()], rules)
+    with closing(session.found(relaxed)) as repairs:
         for found in repairs:
             session.checked(relaxed, found)
             broken = tuple(name for name, group in groups.items() if not found[group])
-            best, dropped = model.without_rules(broken).solution(found.flat), broken
-            if on_repair:
-                on_repair(dropped)
-    return session.deliver(Repair(dropped=dropped, solution=best, **session.measured()))
+            yield broken, model.without_rules(broken).solution(found.flat)
+
+
+def _minimize_dropped(model: Model, dropped: Sequence[Constraint], rules: Sequence[Constraint]) -> None:
+    """Of two repairs of one size, the better one drops fewer of the puzzle's own rules."""
+    model.minimize(*map(Sum, [dropped, rules] if 0 < len(rules) < len(dropped) else [dropped]))
+
+
+def _mzn_repairs(session: Session, model: MznModel, names: Sequence[str]) -> Repairs:
+    """Search with a switch on each group of the file. The last solution is of the file without the dropped groups.
+
+    MiniZinc cannot switch every global constraint, and a variable may need a group for its bounds.
+    """
+    in_file, dropped = set(model.file_names), None
+    try:
+        with enforced(session.deadline, within=None):
+            switched = model.with_switches([name for name in names if name in in_file])
+    except ModelError:
+        pass
+    else:
+        shown = [name for name in switched.declarations if name not in switched.hidden]
+        for dropped, found in _repairs(session, switched, names):
+            yield dropped, found.project(shown)
+    if dropped is None or (solution := solution_without(session, model, dropped)) is None:
+        yield from _repairs_from_conflicts(session, model, names)
+    else:
+        yield dropped, solution
+
+
+def _repairs_from_conflicts(session: Session, model: MznModel, names: Sequence[str]) -> Repairs:
+    """Drop the fewest groups that take a member from each known conflict, until no other conflict is left."""
+    if solution_without(session, model, names) is None:
+        return
+    choice, in_file = Model(), set(model.file_names)
+    drops = dict(zip(names, choice.bool_vars("drop", len(names))))
+    _minimize_dropped(choice, list(drops.values()), [drops[name] for name in names if name in in_file])
+    dropped: tuple[str, ...] = ()
+    while (solution := solution_without(session, model, dropped)) is None:
+        left = [name for name in names if name not in dropped]
+        *_, conflict = smaller_conflicts(session, model, left, dropped)
+        choice.add(AnyOf(drops[name] for name in left if name in conflict))
+        chosen = session.best(choice)
+        assert chosen is not None, "to drop all the groups is a repair"
+        dropped = tuple(name for name in names if chosen[drops[name]])
+    yield dropped, solution

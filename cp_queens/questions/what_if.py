@@ -5,10 +5,12 @@ from dataclasses import replace
 from operator import is_
 from typing import Any, Self
 
+from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.expressions import Constraint
+from cp_queens.modelling.expressions import Constraint, leaves
 from cp_queens.modelling.model import Model
 from cp_queens.questions.explain.conflicts import Member, shrinking_conflicts
+from cp_queens.questions.explain.mzn_conflicts import conflicts_in_file
 from cp_queens.questions.results import SolveResult
 from cp_queens.questions.session import Session, require_model
 from cp_queens.questions.solve import answer
@@ -38,6 +40,11 @@ class WhatIf:
         """Solve with these constraints, and without these groups. With no solution, `conflict` says what clashes."""
         if self._questions is None:
             raise InputError("this session is closed; ask inside its `with` block")
+        deadline = Deadline(self._time_limit if time_limit is None else time_limit)
+        return self._solve(constraints, without, deadline)
+
+    def _solve(self, constraints: Sequence[Any], without: Iterable[str] | str, deadline: Deadline) -> SolveResult:
+        assert self._questions is not None
         asked = self._model.without(without)
         units = [self._group(name, group) for name, group in asked.groups.items()]
         known, added = len(asked.constraints), asked.unnamed_about_penalty()
@@ -45,7 +52,6 @@ class WhatIf:
         added += asked.constraints[known:]
         units += [Member(asked.describe(each), [each]) for each in added]
         self._forget_if_grown([*added, *([asked.objective] if without and asked.objective is not None else [])])
-        deadline = Deadline(self._time_limit if time_limit is None else time_limit)
         try:
             return self._answer(self._questions, asked, units, deadline)
         except LimitError:  # it is too large to translate as assumptions
@@ -89,6 +95,33 @@ class WhatIf:
         self.close()
 
 
+class _MznWhatIf(WhatIf):
+    """A .mzn file is flattened and translated again when a question drops other groups of it than the last did."""
+
+    def __init__(self, model: MznModel, solver: Solver, time_limit: float | None) -> None:
+        self._whole = self._left = model.copy()
+        super().__init__(model.as_plain(), solver, time_limit)
+
+    def _solve(self, constraints: Sequence[Any], without: Iterable[str] | str, deadline: Deadline) -> SolveResult:
+        dropped = self._whole.known_names(without)
+        in_file = dropped.intersection(self._whole.file_names)
+        if in_file != set(self._whole.file_names) - set(self._left.file_names):
+            self._left = self._whole.without(in_file)
+        given = self._left.own(leaves(constraints))
+        if self._left.declarations is not self._model.declarations:  # it is another flattening
+            self.close()
+            super().__init__(self._left.as_plain(), self._solver, self._time_limit)
+        result = super()._solve(given, dropped - in_file, deadline)
+        if result.status != "unsatisfiable":
+            return result
+        clash = self._left.rules_only().given(each.constraints for each in result.conflict if isinstance(each, Member))
+        session, names = Session(self._solver, deadline), tuple(map(Member, clash.file_names))
+        with session.running():
+            for smaller in conflicts_in_file(session, clash, with_unnamed=False):
+                names = smaller
+        return session.deliver(replace(result, conflict=(*names, *result.conflict)))
+
+
 class _Assuming(Solver):
     """Lets `solve` ask a session. For ranked objectives, `solve` adds constraints after the known ones."""
 
@@ -112,4 +145,6 @@ def what_if(model: Model, *, solver: Any = "auto", time_limit: float | None = No
 
     It translates the model once, and keeps what the solver learns. `time_limit` is for each question.
     """
+    if isinstance(model, MznModel):
+        return _MznWhatIf(model, as_solver(solver), time_limit)
     return WhatIf(require_model(model), as_solver(solver), time_limit)

@@ -45,8 +45,7 @@ def _about_solutions(explanation: Explanation) -> list[str]:
     opening = f"There {'is' if explanation.count == 1 else 'are'} {count}."
     if explanation.usage:
         return [opening, _listing("Forced", explanation.forced), _listing("Impossible", explanation.impossible)]
-    forced = [f"{name} = {min(counts)}" for name, counts in explanation.values.items() if len(counts) == 1]
-    return [opening, _listing("Forced", forced)]
+    return [opening, _listing("Forced", explanation.forced)]
 
 
 def _listing(title: str, items: Sequence[str]) -> str:

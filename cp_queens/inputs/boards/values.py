@@ -19,6 +19,8 @@ class Values(NamedTuple):
     line: int
     by_name: dict[str, Any]
     """Ints and nested lists of them."""
+    faults: tuple[str, ...] = ()
+    """Why it is no solution, where that showed while it was read."""
 
 
 def unwrapped(parts: Iterable[Part], labelled: bool = False) -> Iterator[tuple[Part, bool]]:

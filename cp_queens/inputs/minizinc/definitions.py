@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import new_bounds
-from cp_queens.inputs.minizinc.flatzinc import Call, Var
+from cp_queens.inputs.minizinc.cases import Cases
+from cp_queens.inputs.minizinc.flatzinc import HELPER, Call, Var
 from cp_queens.inputs.minizinc.statements import Statement, solved_for
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import BoolVariable, Expression, Variable
@@ -13,6 +14,13 @@ from cp_queens.modelling.expressions import BoolVariable, Expression, Variable
 Definitions = dict[Var, Statement]
 Spans = dict[Var, list[float]]
 """The two ends of each variable that has no domain yet. An open end is infinite."""
+
+
+class UnboundedError(ModelError):
+    def __init__(self, message: str, spans: Mapping[Var, Sequence[float]] = {}) -> None:
+        super().__init__(message)
+        self.spans = spans
+        """The variables that have an open end, and no definition that could close it."""
 
 
 def find_definitions(statements: Sequence[Statement], kept: set[Var]) -> Definitions:
@@ -64,10 +72,10 @@ def _in_order(found: Definitions) -> Definitions:
 def fill_in_domains(
     variables: Sequence[Var], statements: Sequence[Statement], definitions: Definitions, names: Mapping[Var, str]
 ) -> None:
-    """Give each `var int` the bounds that follow from its definition, or from the linear constraints."""
+    """Give each `var int` the bounds that follow from its definition, or from the linear constraints on it."""
     spans: Spans = {x: [-math.inf, math.inf] for x in variables if x.domain is None}
-    limits = [each for statement in statements if spans for each in _upper_limits(statement)]
-    is_growing = True
+    limits = [each for statement in statements if spans for each in _upper_limits(statement.call)]
+    is_growing, cases = True, None
     while is_growing and spans:
         is_growing = False
         for x, statement in definitions.items():
@@ -75,22 +83,37 @@ def fill_in_domains(
                 bounds = new_bounds()
                 terms: dict[Var, Expression] = {each: _stand_in(each) for each in statement.inputs}
                 low, high = bounds[statement.expression(terms, bounds)]
-                x.domain = range(low, high + 1)
+                x.domain, is_growing = range(low, high + 1), True
                 del spans[x]
         for terms_and_limit in limits if spans else ():
             is_growing |= _bound(*terms_and_limit, spans)
+        if spans and not is_growing:
+            cases = cases or Cases([statement.call for statement in statements])
+            for x in (x for x in spans if x not in definitions):
+                is_growing |= _bound_by_cases(x, cases, spans)
         for x, (least, most) in list(spans.items()):
             if -math.inf < least and most < math.inf:  # if they cross, the constraints have no solution anyway
                 x.domain, is_growing = range(int(least), int(max(least, most)) + 1), True
                 del spans[x]
-    for x in sorted(spans, key=lambda x: (x in definitions, x not in names)):
-        name = names.get(x, x.name)
-        raise ModelError(f"the variable {name!r} has no bounds; give it a domain, as in `var 0..100: {name}`")
+    if spans:
+        raise UnboundedError(
+            _no_bounds(spans, definitions, names), {x: spans[x] for x in spans if x not in definitions}
+        )
 
 
-def _upper_limits(statement: Statement) -> Iterator[tuple[list[tuple[int, Any]], int]]:
+def _no_bounds(spans: Spans, definitions: Definitions, names: Mapping[Var, str]) -> str:
+    """The message names a variable that the user wrote, and never a helper of MiniZinc's."""
+    written = [x for x in spans if x in names or not x.name.startswith(HELPER)]
+    if not written:
+        return "a variable in a `let` or a function has no bounds; give it a domain, as in `var 0..100`"
+    x = min(written, key=lambda x: (x in definitions, x not in names))
+    name = names.get(x, x.name)
+    return f"the variable {name!r} has no bounds; give it a domain, as in `var 0..100: {name}`"
+
+
+def _upper_limits(call: Call) -> Iterator[tuple[list[tuple[int, Any]], int]]:
     """A linear statement that must hold, as weighted terms whose sum is at most a number."""
-    match statement.call:
+    match call:
         case Call("int_le" | "int_lt" | "int_eq" as name, [a, b]):
             terms = [(1, a), (-1, b)]
         case Call("int_lin_le" | "int_lin_eq" as name, [weights, xs, total]):
@@ -116,6 +139,23 @@ def _bound(terms: Sequence[tuple[int, Any]], limit: int, spans: Spans) -> bool:
             room = limit - total + (0 if unknown else low)
             spans[x][weight > 0], found = room // weight if weight > 0 else -(room // -weight), True
     return found
+
+
+def _bound_by_cases(x: Var, cases: Cases, spans: Spans) -> bool:
+    """Give an open end the bound that it has in both cases of some boolean. Returns whether there was one."""
+
+    def ends(calls: Sequence[Call]) -> list[float]:
+        limits = [each for call in calls for each in _upper_limits(call)]
+        trial = {y: list(spans[y]) for terms, _ in limits for _, y in terms if y in spans} | {x: list(spans[x])}
+        for terms_and_limit in limits:
+            _bound(*terms_and_limit, trial)
+        return trial[x]
+
+    before = list(spans[x])
+    for split in filter(None, cases.splits(x)):
+        lows, highs = zip(*map(ends, split))
+        spans[x] = [min(lows), max(highs)]
+    return spans[x] != before
 
 
 def _stand_in(x: Var) -> Variable:

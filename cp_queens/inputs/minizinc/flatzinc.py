@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 from cp_queens.modelling.errors import ModelError
 
 MAX_BYTES = 100_000_000
+HELPER = "X_INTRODUCED_"
+"""MiniZinc's own variables have names that begin so. No message shows them."""
 ONLY_INTEGERS = "only integer and boolean variables are supported"
 
 TOKEN = re.compile(
@@ -140,6 +142,7 @@ class _Parser:
                 self._variable()
             else:
                 self._parameter()
+            self._annotations()  # see `_items`
             self._expect(";")
         self._flat.search = self._annotations()
         if not self._skip("satisfy"):
@@ -188,7 +191,7 @@ class _Parser:
         kind, name, notes = self._declaration()
         self._expect("=")
         value = self._atoms[name] = self._expression()
-        if is_variable and kind in ("float", "set"):
+        if is_variable and kind in ("float", "set") and value:
             raise ModelError(f"{name!r} is an array of {kind} variables; {ONLY_INTEGERS}")
         if indices is not None and not (isinstance(value, list) and indices == [range(1, len(value) + 1)]):
             raise self._error(f"the array {name!r} needs one element for each index, from 1")
@@ -230,6 +233,7 @@ class _Parser:
         items = []
         while not self._skip(closing):
             items.append(self._expression())
+            self._annotations()  # after `constraint :: "name" true`, MiniZinc 2.6 writes that name on each `true`
             if self._tokens[self._at] != closing:
                 self._expect(",")
         return items

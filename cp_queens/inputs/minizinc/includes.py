@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_text
@@ -25,3 +26,13 @@ def included_files(model: Path) -> set[Path]:
         pending += (new := {place for place in places if os.path.isfile(place)} - found)
         found |= new
     return found
+
+
+def with_includes_moved(text: str, places: Mapping[Path, Path]) -> str:
+    """The text, where a file that is included by its absolute path is taken from its new place."""
+
+    def moved(found: re.Match[str]) -> str:
+        place = places.get(Path(os.path.normpath(found[1]))) if found[1] else None
+        return found[0] if place is None else found[0].replace(f'"{found[1]}"', f'"{place.as_posix()}"')
+
+    return INCLUDE.sub(moved, text)

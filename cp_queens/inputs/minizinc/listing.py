@@ -4,15 +4,11 @@ Each variable is passed to a predicate that has no definition, so the call stays
 integer or boolean is passed in parts: a record by its fields, an optional value with a flag, and a set as booleans.
 """
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from itertools import compress
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping
 
 from cp_queens.inputs.minizinc.flatzinc import ONLY_INTEGERS
 from cp_queens.inputs.minizinc.values import Kind, identifier, string
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.solution import Solution, nest
 
 PREDICATES = """
 predicate cp_queens_ints(string: name, array[int] of int: shape, array[int] of var int: x);
@@ -67,32 +63,3 @@ class Listing:
             name += "_"
         self._taken.add(name)
         return name
-
-
-@dataclass(frozen=True)
-class Notation:
-    """Shows a solution with its sets as sets, and with `<>` for an absent value."""
-
-    flags: Mapping[str, str]
-    members: Mapping[str, Sequence[int]]
-    hidden: Collection[str] = field(default=())
-
-    def __call__(self, solution: Solution) -> str:
-        names = [name for name in solution if name not in self.hidden]
-        flags = {self.flags.get(name) for name in names}
-        return "\n".join(f"{name} = {self._text(name, solution)}" for name in names if name not in flags)
-
-    def _text(self, name: str, solution: Solution) -> str:
-        values, shape = solution.part(name), solution.declarations[name].shape
-        texts = list(map(str, values))
-        if name in self.members:
-            members, shape = self.members[name], shape[:-1]
-            rows = nest(values, (solution.declarations[name].size // max(len(members), 1) or 1, len(members)))
-            texts = [f"{{{', '.join(map(str, compress(members, row)))}}}" for row in rows]
-        elif self.flags.get(name) in solution.declarations:
-            texts = [text if occurs else "<>" for text, occurs in zip(texts, solution.part(self.flags[name]))]
-        return _bracketed(nest(texts, shape) if shape else texts[0])
-
-
-def _bracketed(value: Any) -> str:
-    return value if isinstance(value, str) else f"[{', '.join(map(_bracketed, value))}]"

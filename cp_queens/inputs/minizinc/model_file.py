@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from functools import cached_property
 from inspect import Parameter
-from pathlib import Path
 from typing import Any
 
-from cp_queens.inputs.files import read_text
 from cp_queens.inputs.minizinc.dzn import Assigned
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
-from cp_queens.runtime.garbage import no_collections
 
 SUFFIXES = (".mzn", ".fzn")
 
@@ -29,27 +26,11 @@ class MiniZincFile:
         inputs = self._mzn.interface["input"] if self._mzn else {}
         return {name: _parameter(name, kind) for name, kind in inputs.items()}
 
-    @no_collections()
     def __call__(self, params: Mapping[str, Any], data: Mapping[str, Any]) -> Model:
-        from cp_queens.inputs.minizinc.flatzinc import MAX_BYTES, parse
-        from cp_queens.inputs.minizinc.listing import Notation
-        from cp_queens.inputs.minizinc.translation import translate
+        from cp_queens.inputs.minizinc.instance import MznInstance, read_flatzinc
 
         self._require_parameters(given := {**data, **params})
-        flattened = self._mzn.flatten(given) if self._mzn else None
-        text = flattened.text if flattened else read_text(self.source, MAX_BYTES)
-        try:
-            flat = parse(text)
-            if flattened:
-                flat.outputs = {name: each for name, each in flat.declared.items() if name in flattened.output}
-                flat.declared = {name: each for name, each in flat.declared.items() if name not in flattened.unused}
-            model = translate(flat, Path(self.source).stem)
-        except InputError as error:
-            raise type(error)(f"{self.source}: {error}") from None
-        if flattened and (flattened.listing.flags or flat.members):
-            model.show = Notation(flattened.listing.flags, flat.members, model.hidden)
-        model.rule_count = len(model.constraints)
-        return model
+        return MznInstance(self._mzn, self._mzn.data_files(given)).model() if self._mzn else read_flatzinc(self.source)
 
     def _require_parameters(self, given: Mapping[str, Any]) -> None:
         """MiniZinc passes over an unknown name in JSON data. A decision variable may be given a value too."""

@@ -11,7 +11,7 @@ from itertools import pairwise
 from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import div, linear, member, mod, power, shifted, weighted
-from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Expression, Xor
+from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Expression, Sum, Xor
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.all_equal import AllEqual
@@ -56,6 +56,12 @@ def _cardinality(terms: Terms, values: Sequence[int], counts: Sequence[Any]) -> 
     if len(set(values)) == len(values):
         return GlobalCardinality(terms, dict(pairs))
     return AllOf(GlobalCardinality(terms, dict([pair])) for pair in pairs)
+
+
+def _cardinality_exactly(terms: Terms, values: Sequence[int], counts: Terms) -> Constraint:
+    """MiniZinc keeps the sum of the counts within the number of terms. That matters if a value is listed twice."""
+    counted = _cardinality(terms, values, counts)
+    return counted if len(set(values)) == len(values) else AllOf(counted, Sum(counts) <= len(terms))
 
 
 def _cardinality_between(terms: Terms, values: Sequence[int], lows: Sequence[int], highs: Sequence[int]) -> Constraint:
@@ -128,7 +134,7 @@ RELATIONS: dict[str, Rule] = {
     "value_precede_chain_int": ("KN", _precedence),
     "cumulative": ("NNNn", Cumulative),
     "disjunctive": ("NN", NoOverlap),
-    "global_cardinality": ("NKN", _cardinality),
+    "global_cardinality": ("NKN", _cardinality_exactly),
     "global_cardinality_low_up": ("NKKK", _cardinality_between),
     "inverse_offsets": ("NkNk", lambda a, a_first, b, b_first: Inverse(shifted(a, a_first), shifted(b, b_first))),
     "regular": ("NkkKks", _regular),

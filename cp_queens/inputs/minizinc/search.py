@@ -1,6 +1,5 @@
 """Search annotations as phases. They change the order of a search, and never its solutions."""
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -23,7 +22,8 @@ class SearchAnnotation(NamedTuple):
     values: str
 
 
-def searches(annotations: Sequence[Any]) -> Iterator[SearchAnnotation]:
+def searches(annotations: Sequence[Any], remarks: list[str]) -> Iterator[SearchAnnotation]:
+    """What is not followed exactly is added to `remarks`."""
     pending = list(reversed(annotations))
     while pending:
         match pending.pop():
@@ -31,15 +31,15 @@ def searches(annotations: Sequence[Any]) -> Iterator[SearchAnnotation]:
                 pending += reversed(steps)
             case Call("int_search" | "bool_search", [list(terms), Call(order), Call(values), *_]):
                 variables = [x for x in terms if isinstance(x, Var)]
-                yield SearchAnnotation(variables, _choice(order, ORDERS), _choice(values, VALUES))
+                yield SearchAnnotation(variables, _choice(order, ORDERS, remarks), _choice(values, VALUES, remarks))
             case other:
                 name = other.name if isinstance(other, Call) else f"{other!r:.40}"
-                warnings.warn(f"the search annotation {name} is not followed", stacklevel=2)
+                remarks.append(f"the search annotation {name} is not followed")
 
 
-def _choice(name: str, known: Mapping[str, str]) -> str:
+def _choice(name: str, known: Mapping[str, str], remarks: list[str]) -> str:
     if name in known:
         return known[name]
     nearest = NEAREST[name] if NEAREST.get(name) in known else next(iter(known))
-    warnings.warn(f"the search uses {nearest} in the place of {name}", stacklevel=2)
+    remarks.append(f"the search uses {nearest} in the place of {name}")
     return known[nearest]

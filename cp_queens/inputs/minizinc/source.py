@@ -5,14 +5,39 @@ from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-_COMMENT_OR_STRING = re.compile(r'%[^\n]*|/\*.*?(?:\*/|\Z)|"(?:[^"\\\n]|\\.)*"', re.DOTALL)
+_COMMENT_OR_QUOTE = re.compile(r"""%[^\n]*|/\*.*?(?:\*/|\Z)|'[^'\n]*'|\"""", re.DOTALL)
+_IN_STRING = re.compile(r'\\.|["\n]', re.DOTALL)
+_IN_INTERPOLATION = re.compile(r"""'[^'\n]*'|["()]""")
 _NAME = re.compile(r"[^\W\d]\w*|'[^'\n]+'")
 _DEFINED = re.compile(rf"\s*(?:type|enum|predicate|test)\s+({_NAME.pattern})")
 
 
 def masked(text: str) -> str:
     """The text with spaces for comments, and quotes for the content of strings. Each position stays the same."""
-    return _COMMENT_OR_STRING.sub(lambda found: re.sub(".", '"' if found[0][0] == '"' else " ", found[0]), text)
+    pieces, at = [], 0
+    while found := _COMMENT_OR_QUOTE.search(text, at):
+        pieces.append(text[at : found.start()])
+        if found[0] == '"':
+            at = _end_of_string(text, found.end())
+            pieces.append('"' * (at - found.start()))
+        else:
+            at = found.end()
+            pieces.append(found[0] if found[0].startswith("'") else re.sub(".", " ", found[0]))
+    return "".join([*pieces, text[at:]])
+
+
+def _end_of_string(text: str, at: int) -> int:
+    """A string may hold expressions, which may hold strings of their own."""
+    closers = ['"']
+    while closers and (found := (_IN_STRING if closers[-1] == '"' else _IN_INTERPOLATION).search(text, at)):
+        if found[0] == "\n":  # the string is never closed, which MiniZinc reports
+            return found.start()
+        at = found.end()
+        if found[0] == closers[-1]:
+            closers.pop()
+        elif found[0] in ("\\(", "(", '"'):
+            closers.append('"' if found[0] == '"' else ")")
+    return at
 
 
 def split(text: str, separator: str) -> Iterator[slice]:

@@ -23,17 +23,21 @@ MAX_GROWTH = 30
 """A sum stays a variable if the sums in it add this many terms. A chain of sums would take quadratic space."""
 
 
-def translate(flat: FlatZinc, name: str) -> Model:
-    return _Translation(flat, name).model
+def translate(flat: FlatZinc, model: Model) -> list[str]:
+    """Fill an empty model. Returns the warnings for the user."""
+    translation = _Translation(flat, model)
+    model.rule_count = len(model.constraints)
+    return translation.remarks
 
 
 class _Translation:
-    def __init__(self, flat: FlatZinc, name: str) -> None:
-        self.model, self.bounds = Model(name), new_bounds()
+    def __init__(self, flat: FlatZinc, model: Model) -> None:
+        self.model, self.bounds = model, new_bounds()
         self.terms: dict[Var, Expression] = {}
+        self.remarks: list[str] = []
         self._added: list[tuple[Any, Constraint]] = []
         self._checked: set[Expression] = set()
-        statements, phases = list(map(statement_of, flat.constraints)), list(searches(flat.search))
+        statements, phases = list(map(statement_of, flat.constraints)), list(searches(flat.search, self.remarks))
         named = flat.declared | flat.outputs
         kept = {x for each in named.values() for x in each.elements if isinstance(x, Var)}
         kept.update(x for phase in phases for x in phase.variables)

@@ -18,6 +18,7 @@ from cp_queens.inputs.boards.lists import Reading
 from cp_queens.inputs.boards.params import is_instance_file
 from cp_queens.inputs.boards.reader import NO_BOARD, BoardFile, read_drafts
 from cp_queens.inputs.boards.values import Values, read_values, unwrapped, with_labels_in_brackets
+from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import InputError, ModelError
@@ -25,6 +26,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.questions.check.judge import Judge, Verdict
+from cp_queens.questions.check.mzn_values import read_mzn_values, with_sets_as_json
 from cp_queens.questions.over import projection
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, require_choice
@@ -83,17 +85,23 @@ def check(
     """
     if not isinstance(model, Model | str | PathLike):
         raise InputError(f"expected a Model, or the name of one, but got {model!r:.60}")
-    file = BoardFile.open(boards) if isinstance(boards, str | PathLike) else BoardFile("the boards", _as_json(boards))
+    if isinstance(boards, str | PathLike):
+        file = BoardFile.open(boards)
+    else:
+        is_mzn = isinstance(model, MznModel) or (not isinstance(model, Model) and str(model).lower().endswith(".mzn"))
+        file = BoardFile("the boards", _as_json(boards, has_sets=is_mzn))
     source = model if isinstance(model, Model) else Recipe(str(model))
     return check_file(file, source, Session(as_solver(solver), time_limit), CheckOptions(n, base, all, optimal))
 
 
-def _as_json(boards: Any) -> str:
+def _as_json(boards: Any, has_sets: bool) -> str:
     def plain(value: Any) -> Any:
         if isinstance(value, Instance):
             return {"n": value.n, "board": value.rows()}
         if isinstance(value, Solution):
             return {"solution": value.as_json()}
+        if has_sets and isinstance(value, set | frozenset) and value is not boards:
+            return {"set": list(value)}
         if isinstance(value, Enum):
             return value.name
         if isinstance(value, np.ndarray | np.generic):
@@ -182,8 +190,12 @@ def _as_values(
     """The size and the solutions, if the file gives the model's variables rather than its board."""
     if not (n := n or _size_of_values(file, usual, model_of)):
         return None
-    names = (model := model_of(n)).declarations
-    if (text := with_labels_in_brackets(file.text, names)) != file.text:
+    model, text = model_of(n), file.text
+    if isinstance(model, MznModel):
+        model.declare_refuted()
+        text = with_sets_as_json(text, model)
+    names = model.declarations
+    if (text := with_labels_in_brackets(text, names)) != file.text:
         file = replace(file, text=text)
     parts = list(unwrapped(file.parts))
     records = [(part, labelled) for part, labelled in parts if isinstance(part, Record) and not is_instance_file(part)]
@@ -195,6 +207,8 @@ def _as_values(
     others = [part for part, _ in parts if not (isinstance(part, Record) and part.fields.keys() & names)]
     for draft in read_drafts(others, n, beside=True):
         raise BoardError("this does not name the model's variables, as the other solutions do", draft.line)
+    if isinstance(model, MznModel):
+        return n, [read_mzn_values(record, model) for record, _ in named]
     return n, [read_values(record, names) for record, _ in named]
 
 

@@ -2,11 +2,13 @@
 
 from collections import deque
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 
 from cp_queens.inputs.boards.instance import BoardError, Instance
 from cp_queens.inputs.boards.values import Values
+from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.model import Model
@@ -15,7 +17,9 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.questions.explain.conflicts import conflicts_with, members
 from cp_queens.questions.explain.faults import Fault, faults
+from cp_queens.questions.explain.mzn_conflicts import DECLARATIONS, conflicts_in_file
 from cp_queens.questions.session import Session
+from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.cubes import variables_of
 
 MAX_FAULTS = 100
@@ -54,24 +58,35 @@ class Judge:
                 raise BoardError(
                     f"{name!r} has {len(given)} values, but the model's has {declaration.size}", values.line
                 )
+        if values.faults:
+            return Verdict(values.line, Solution(declarations, flat), values.faults)
         if open_names:
             return self._of_part(values.line, Solution(declarations, flat))
         solution = self.model.solution(flat)
         if (reason := fault(self.model, solution)) is None:
-            return Verdict(values.line, self._output(solution), broken=self.model.broken_by(solution))
+            return Verdict(values.line, solution.without_hidden(), broken=self.model.broken_by(solution))
         found = list(islice(faults(self.model, self.model.position(solution).pieces), MAX_FAULTS)) if self.empty else []
-        return _wrong(values.line, solution, found or [Fault(f"it {reason}")])
+        return _wrong(values.line, solution, found or self._faults_in_file(solution) or [Fault(f"it {reason}")])
 
     def _of_part(self, line: int, part: Solution) -> Verdict:
         """A solver finds values for the hidden variables."""
         pins = [x == part[x] for x in variables_of(self.model, list(part))]
         if self.session.one_solution(self.model.given(pins)) is not None:
-            return Verdict(line, self._output(part))
-        return _wrong(line, part, [Fault(f"it breaks {self._conflict(pins)}")])
+            return Verdict(line, part.project(name for name in part if name not in self.model.hidden))
+        return _wrong(line, part, self._faults_in_file(part) or [Fault(f"it breaks {self._conflict(pins)}")])
 
-    def _output(self, solution: Solution) -> Solution:
-        hidden = self.model.hidden
-        return solution.project(name for name in solution if name not in hidden) if hidden else solution
+    def _faults_in_file(self, values: Solution) -> list[Fault]:
+        """The constraints of a .mzn file that rule these values out, as they are written."""
+        if not isinstance(self.model, MznModel):
+            return []
+        names = [name for name in values if not self.model.is_helper(name)]
+        pinned = self.model.rules_only().given(x == values[x] for x in variables_of(self.model, names))
+        if self.session.one_solution(pinned.without_objective()) is not None:
+            return []
+        conflicts = deque[tuple[str, ...]](maxlen=1)
+        with suppress(GaveUp):  # the last conflict is real, though it may not be minimal
+            conflicts.extend(conflicts_in_file(self.session, pinned))
+        return [Fault(f"it breaks {' together with '.join(conflicts[0]) or DECLARATIONS}")]
 
     def of_board(self, instance: Instance) -> Verdict:
         board = instance.fitting_board(self.model)

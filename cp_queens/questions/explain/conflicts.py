@@ -62,10 +62,10 @@ def shrinking_conflicts(session: Session, questions: Incremental, units: Sequenc
     first = refute([], list(range(len(units))))
     assert first is not None, "the units were to conflict"
     yield first
-    yield from _shrink(first, refute)
+    yield from shrink(first, refute)
 
 
-def _shrink(suspects: list[int], refute: Refute) -> Iterator[list[int]]:
+def shrink(suspects: list[int], refute: Refute) -> Iterator[list[int]]:
     """Deletion: drop a suspect, and keep it as needed if the rest then have a solution. While all go, drop more."""
     needed: list[int] = []
     streak = 0

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError
@@ -15,6 +16,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Square
 from cp_queens.questions.explain.conflicts import Member, conflicts_with, members
 from cp_queens.questions.explain.faults import Fault, faults
+from cp_queens.questions.explain.mzn_conflicts import DECLARATIONS, conflicts_in_file
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, require_model
@@ -42,8 +44,10 @@ class Explanation(Measured):
 
     @property
     def forced(self) -> tuple[str, ...]:
-        """The squares that every solution uses."""
-        return self._used(self.count)
+        """The squares that every solution uses. Without a board, the values that they share, as in `x[0] = 1`."""
+        if self.usage or not self.complete:
+            return self._used(self.count)
+        return tuple(f"{name} = {min(counts)}" for name, counts in self.values.items() if len(counts) == 1)
 
     @property
     def impossible(self) -> tuple[str, ...]:
@@ -96,6 +100,10 @@ def _find_conflict(session: Session, model: Model, found: dict[str, Any]) -> Non
     background = model.keeping(rules).without_objective()
     if not added or session.one_solution(background) is None:
         background, added, found["rules_conflict"] = model.keeping(()).without_objective(), rules, True
+        if isinstance(model, MznModel):
+            for parts in conflicts_in_file(session, model.rules_only()):
+                found["conflict"] = parts or (Member(DECLARATIONS),)
+            return
     suspects = members(model, added)
     if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the easiest conflict to read
         suspects = [member for member in suspects if _placed(member) in attack.squares]

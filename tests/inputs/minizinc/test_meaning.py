@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from cp_queens import InputError, Model, count, draw, export, load_model, solutions, solve
+from cp_queens import InputError, Model, check, count, draw, export, load_model, solutions, solve
 
 pytestmark = [
     pytest.mark.skipif(not shutil.which("minizinc"), reason="MiniZinc is not installed"),
@@ -164,3 +164,66 @@ def test_a_task_that_is_known_to_be_absent(load, first, name, amounts, solution_
     text = f"""include "{name}_opt.mzn"; var 0..2: x; var 0..2: y; var opt 0..2: never; constraint absent(never);
         constraint {name}([{first}, x, y], {amounts});"""
     assert count(load(text)).count == solution_count
+
+
+@pytest.mark.parametrize(
+    ("text", "solution_count"),
+    [
+        ("var 0..2: i; array[1..2] of var opt 1..2: a; constraint i > 0 -> occurs(a[i]);", 21),
+        (
+            "var 0..2: i; array[1..2] of var opt 1..2: a; constraint i = 0 \\/ absent (a[i * occurs(a[i]) + i * absent(a[i])]);",
+            15,
+        ),
+        ("var opt 1..3: x; var opt int: y; constraint y = x;", 4),
+        ("array[1..2] of var opt int: y; constraint forall(each in y)(each >= 1 /\\ each <= 2);", 9),
+        ("var int: x; constraint x = 1 \\/ x in 4..5;", 3),
+        ("array[1..0] of var set of 1..2: s; var 1..2: x;", 2),
+    ],
+)
+def test_optional_and_empty_things(load, text, solution_count):
+    assert count(load(text), solver="sat").count == solution_count
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("var opt int: y; constraint y > 0;", "'y' has no bounds"),
+        ("var 1..2: x; constraint let {var int: z} in z > x;", "a variable in a `let` or a function has no bounds"),
+        ("var 1..2: x; constraint let {var 0.0..1.0: z} in z > x / 4;", "is a float variable"),
+        ("var 1..2: x; constraint let {var 0..99: z} in pow(x, z) > 3;", "can pass the limit"),
+    ],
+)
+def test_no_message_shows_an_inner_name(load, text, words):
+    with pytest.raises(InputError, match=words) as refusal:
+        load(text)
+    assert "INTRODUCED" not in str(refusal.value)
+
+
+def test_over_tells_an_absent_value_from_zero(load):
+    model = load("var opt 0..2: o; array[1..2] of var opt bool: a; var set of 1..2: s;")
+    counts = [count(model, over=[over], solver="sat").count for over in ("o", model["o"], "a", "a[1]", "s")]
+    assert counts == [4, 4, 9, 3, 4]
+    assert {draw(each) for each in solutions(model, over=["a[1]"], solver="sat")} == {
+        f"a[1] = {v}" for v in (0, 1, "<>")
+    }
+
+
+def test_check_reads_the_members_of_a_set(load):
+    model = load("var set of 0..1: s; constraint card(s) = 1;")
+    written = ["s = {0, 1}", "s = {1, 0}", "s = 0..1", "s = {}", "s = {1, 7}", "s = {1}", "s = 0..0", "s = {1, 1}"]
+    verdicts = check("\n".join(written), model, solver="sat").boards
+    assert [not each.faults for each in verdicts] == [False] * 5 + [True] * 3
+    assert [each.faults for each in check([{"s": {0, 1}}, {"s": {0}}], model, solver="sat").boards] == [
+        ("it breaks line 1: card(s) = 1",),
+        (),
+    ]
+
+
+@pytest.mark.parametrize("form", [[], ["--json"]])
+def test_check_reads_what_solve_prints(cli, tmp_path, form):
+    (tmp_path / "model.mzn").write_text("""array[1..2, 1..1] of var set of {-1, 1}: s; var opt 0..1: o;
+        array[1..2] of var opt bool: a; array[1..0] of var set of 1..2: none; var set of {}: empty;
+        constraint s[1, 1] subset s[2, 1] /\\ (absent(o) -> absent(a[1]));""")
+    options = "--model", tmp_path / "model.mzn", "--all", "--solver", "sat"
+    verdict = cli("check", "-", *options, "--json", stdin=cli("solve", *options, *form).out)
+    assert (verdict.code, verdict.json["total"]) == (0, 9 * 7 * 3)

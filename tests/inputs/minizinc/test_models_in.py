@@ -45,7 +45,7 @@ def test_check_needs_only_the_output_variables(cli, rooks, tmp_path):
     listed = "".join(f"q = {list(q)};\n----------\n" for q in permutations([1, 2, 3]) if q[0] != 1) + "==========\n"
     verdict = cli("check", "-", *rooks, "--all", "--solver", "sat", "--json", stdin=listed)
     assert (verdict.code, verdict.json["total"]) == (0, 4)
-    assert "breaks AllDifferent" in cli("check", "-", *rooks, "--solver", "sat", stdin="q = [2, 2, 3]").out
+    assert "breaks line 5: alldifferent(q)" in cli("check", "-", *rooks, "--solver", "sat", stdin="q = [2, 2, 3]").out
 
 
 def test_a_certificate_and_a_checkpoint_notice_a_changed_file(cli, rooks, tmp_path):

@@ -120,3 +120,10 @@ def test_users_words_stay_text(cli, tmp_path):
     )
     assert "[red]<b>\\x1b[2J" in cli("explain", 4, "--model", path).out
     assert "[red]<b>\\x1b[2J" in cli("check", "-", "--model", path, stdin="1 3 0 2").out
+
+
+def test_without_a_board_the_forced_values_are_named():
+    model = Model()
+    model.add(model.int_vars("x", 2, range(3))[0] == 1)
+    explanation = explain(model)
+    assert (explanation.complete, explanation.forced, explanation.impossible) == (True, ("x[0] = 1",), ())
