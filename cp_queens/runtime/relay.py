@@ -81,11 +81,12 @@ class Relay:
 
     def wait(self, seconds: float) -> None:
         """Let the search run for this long, or until it has a batch of results or has ended."""
-        self._room.set()
-        self._awaited.set()
-        if self._ready.wait(seconds):
-            self._ready.clear()
-        self._awaited.clear()
+        with ctrl_c_deferred(however_often=True):  # a second Ctrl-C would damage the lock of an event
+            self._room.set()
+            self._awaited.set()
+            if self._ready.wait(seconds):
+                self._ready.clear()
+            self._awaited.clear()
 
     def results(self) -> Iterator[Any]:
         """Yield what the search has emitted since it was last asked, and then raise what it raised."""

@@ -24,6 +24,7 @@ except (EOFError, pickle.UnpicklingError):  # the parent has gone
 from {__name__} import main
 main(requests)"""
 COMMAND = (sys.executable, "-P", "-u", "-c", START)
+EXTENDED_LIMIT_INFORMATION, KILL_ON_JOB_CLOSE = 9, 0x2000
 
 
 class Raised(NamedTuple):
@@ -60,8 +61,9 @@ class Channel:
         self.replies, self._lock = os.fdopen(os.dup(1), "wb"), threading.Lock()
         os.dup2(2, 1)  # what a library or a user's code prints must not mix with the replies
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        encoding = "utf-8" if sys.platform == "win32" else sys.stdout.encoding
         printed = _Printed(1, "wb", closefd=False)
-        sys.stdout = sys.stderr = io.TextIOWrapper(printed, sys.stdout.encoding, "backslashreplace", write_through=True)
+        sys.stdout = sys.stderr = io.TextIOWrapper(printed, encoding, "backslashreplace", write_through=True)
 
     def send(self, message: object) -> None:
         data = pickle.dumps(message)
@@ -73,7 +75,21 @@ class Channel:
                 os._exit(0)
 
 
+def _end_children_with_us() -> None:
+    """Windows has no sessions, by which to find what we have started. But it can end a whole job object with us."""
+    if sys.platform == "win32":
+        import ctypes
+
+        kernel = ctypes.windll.kernel32
+        limits = (ctypes.c_uint32 * 36)()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+        limits[4] = KILL_ON_JOB_CLOSE  # its field LimitFlags
+        job, this_process = ctypes.c_void_p(kernel.CreateJobObjectW(None, None)), ctypes.c_void_p(-1)
+        kernel.SetInformationJobObject(job, EXTENDED_LIMIT_INFORMATION, limits, ctypes.sizeof(limits))
+        kernel.AssignProcessToJobObject(job, this_process)
+
+
 def main(requests: IO[bytes]) -> NoReturn:
+    _end_children_with_us()
     channel = Channel(requests)
     try:
         function, arguments = next(channel.messages)

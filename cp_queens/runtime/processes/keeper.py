@@ -18,7 +18,7 @@ POLL_SECONDS = 0.25
 
 
 def keep(folder: str, parent: int) -> None:
-    program, paused = 0, list[Any]()
+    program, paused, starter = 0, list[Any](), os.getppid()
     with open(0, "rb", buffering=0) as ids:
         while True:
             # Windows cannot wait for a pipe with a time limit, and has no Ctrl-Z.
@@ -26,7 +26,7 @@ def keep(folder: str, parent: int) -> None:
                 if not (line := ids.readline()):
                     break
                 program = int(line)
-            elif os.getppid() != parent:  # a fork of our process may hold the pipe open
+            elif os.getppid() != starter:  # a fork of our process may hold the pipe open
                 break
             elif program and _tree().is_stopped(parent):
                 paused = paused or _pause(program)

@@ -222,7 +222,7 @@ def close_all(programs: Iterable[Program]) -> None:
 
 def next_letter(programs: Sequence[Program], seconds: float) -> tuple[Any, Any] | None:
     """The next thing that one of these programs writes, after that program; or None. They share one inbox."""
-    with suppress(Empty):
+    with ctrl_c_deferred(however_often=True), suppress(Empty):  # a second Ctrl-C would damage the lock of the queue
         while (letter := programs[0].inbox.get(timeout=seconds))[0] not in programs:
             pass
         return letter
