@@ -19,6 +19,8 @@ from cp_queens.solvers.registry import as_solver
 
 Repairs = Generator[tuple[tuple[str, ...], Solution], None, None]
 """Ever better repairs: the names to drop, and a solution of what is left."""
+MAX_CONFIRMED = 8
+"""With up to so many groups, a MiniZinc model's repair is proved without switches too. That can take 2**8 steps."""
 
 
 @displayed
@@ -99,8 +101,12 @@ def _mzn_repairs(session: Session, model: MznModel, names: Sequence[str]) -> Rep
             yield dropped, found.project(shown)
     if dropped is None or (solution := solution_without(session, model, dropped)) is None:
         yield from _repairs_from_conflicts(session, model, names)
-    else:
-        yield dropped, solution
+        return
+    yield dropped, solution
+    if (
+        len(dropped) > 1 and len(names) <= MAX_CONFIRMED
+    ):  # a function that is wrongly marked as total holds despite its switch
+        yield from (each for each in _repairs_from_conflicts(session, model, names) if len(each[0]) < len(dropped))
 
 
 def _repairs_from_conflicts(session: Session, model: MznModel, names: Sequence[str]) -> Repairs:

@@ -6,7 +6,8 @@ from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import new_bounds
 from cp_queens.inputs.minizinc.cases import Cases
-from cp_queens.inputs.minizinc.flatzinc import HELPER, Call, Var
+from cp_queens.inputs.minizinc.flatzinc import Call, Var
+from cp_queens.inputs.minizinc.notation import HELPER
 from cp_queens.inputs.minizinc.statements import Statement, solved_for
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import BoolVariable, Expression, Variable

@@ -10,8 +10,6 @@ from typing import Any, NamedTuple
 from cp_queens.modelling.errors import ModelError
 
 MAX_BYTES = 100_000_000
-HELPER = "X_INTRODUCED_"
-"""MiniZinc's own variables have names that begin so. No message shows them."""
 ONLY_INTEGERS = "only integer and boolean variables are supported"
 
 TOKEN = re.compile(

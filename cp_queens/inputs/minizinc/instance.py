@@ -13,10 +13,10 @@ from weakref import WeakKeyDictionary
 from cp_queens.inputs.files import read_text
 from cp_queens.inputs.minizinc.definitions import UnboundedError
 from cp_queens.inputs.minizinc.flattening import DataFile, MznFile
-from cp_queens.inputs.minizinc.flatzinc import HELPER, MAX_BYTES, FlatZinc, Var, parse
+from cp_queens.inputs.minizinc.flatzinc import MAX_BYTES, FlatZinc, Var, parse
 from cp_queens.inputs.minizinc.mzn_model import MznModel, Unbounded
-from cp_queens.inputs.minizinc.notation import Notation
-from cp_queens.inputs.minizinc.parts import Part, Switches
+from cp_queens.inputs.minizinc.notation import HELPER, Notation
+from cp_queens.inputs.minizinc.parts import SWITCHES, Part, Switches
 from cp_queens.inputs.minizinc.translation import translate
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
@@ -57,6 +57,18 @@ class MznInstance:
     @property
     def unnamed(self) -> list[Part]:
         return [part for part in self.file.parts if part.name is None]
+
+    def without(self, dropped: frozenset[str | Part], unbounded: Unbounded) -> MznModel:
+        return self.model(Switches(dropped), unbounded)
+
+    def with_switches(self, dropped: frozenset[str | Part], names: Sequence[str]) -> MznModel:
+        model = self.model(Switches(dropped, tuple(names)))
+        if model.declarations:  # there are none if the other constraints alone have no solution
+            model.hidden |= {SWITCHES}
+            for name, switch in zip(names, model[SWITCHES]):
+                model.add(switch, name=name)
+        model.rule_count = len(model.constraints)
+        return model
 
     @no_collections()
     def model(self, switches: Switches | None = None, unbounded: Unbounded = "refuse") -> MznModel:

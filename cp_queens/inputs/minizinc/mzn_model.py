@@ -1,11 +1,11 @@
 """The model of a .mzn file. To drop one of the file's constraints, it has MiniZinc flatten the file again."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import Any, Literal, Protocol, Self
+from __future__ import annotations
 
-from cp_queens.inputs.minizinc.flatzinc import HELPER
-from cp_queens.inputs.minizinc.notation import Notation
-from cp_queens.inputs.minizinc.parts import SWITCHES, Part, Switches
+from collections.abc import Collection, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
+
+from cp_queens.inputs.minizinc.notation import HELPER, Notation
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import AnyOf, Constraint, Expression, Sum, Variable
 from cp_queens.modelling.goals import Goal
@@ -13,6 +13,9 @@ from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import nest
 from cp_queens.modelling.variables import Declaration
+
+if TYPE_CHECKING:  # most commands read no MiniZinc
+    from cp_queens.inputs.minizinc.parts import Part
 
 Unbounded = Literal["refuse", "restrict", "relax"]
 """What to do with a variable that has no bounds. To restrict is to try only some values, so solutions may be lost. To
@@ -28,7 +31,8 @@ class Instance(Protocol):
     def names(self) -> list[str]: ...
     @property
     def unnamed(self) -> list[Part]: ...
-    def model(self, switches: Switches | None = None, unbounded: Unbounded = "refuse") -> "MznModel": ...
+    def without(self, dropped: frozenset[str | Part], unbounded: Unbounded) -> MznModel: ...
+    def with_switches(self, dropped: frozenset[str | Part], names: Sequence[str]) -> MznModel: ...
 
 
 class MznModel(Model):
@@ -83,30 +87,24 @@ class MznModel(Model):
             groups.setdefault(name, []).extend(added)
         return groups
 
-    def without(self, *names: Iterable[str] | str) -> "MznModel":
+    def without(self, *names: Iterable[str] | str) -> MznModel:
         dropped = self.known_names(names)
         try:
             return self.dropping(dropped)
         except ModelError as error:
             raise ModelError(f"without {', '.join(map(repr, sorted(dropped)))}: {error}") from None
 
-    def dropping(self, dropped: Collection[str | Part], unbounded: Unbounded = "refuse") -> "MznModel":
+    def dropping(self, dropped: Collection[str | Part], unbounded: Unbounded = "refuse") -> MznModel:
         """A copy without these groups, and these parts of the file that have no name."""
         names, in_file = {each for each in dropped if isinstance(each, str)}, set(self.file_names)
         rest = self._without_names(names)
-        if off := {each for each in dropped if each in in_file or isinstance(each, Part)}:
-            return rest._added_to(self._instance.model(Switches(self._dropped | off), unbounded))
+        if off := {each for each in dropped if each in in_file or each not in names}:
+            return rest._added_to(self._instance.without(self._dropped | off, unbounded))
         return rest
 
     def with_switches(self, names: Sequence[str]) -> Model:
         """A plain model, in which each of these groups of the file is one constraint: that its switch is on."""
-        twin = self._instance.model(Switches(self._dropped, tuple(names)))
-        if twin.declarations:  # there are none if the other constraints alone have no solution
-            twin.hidden |= {SWITCHES}
-            for name, switch in zip(names, twin[SWITCHES]):
-                twin.add(switch, name=name)
-        twin.rule_count = len(twin.constraints)
-        return self._added_to(twin).as_plain()
+        return self._added_to(self._instance.with_switches(self._dropped, names)).as_plain()
 
     def as_plain(self) -> Model:
         """A copy in which the file's constraints are in no group, so they always hold."""
@@ -127,7 +125,7 @@ class MznModel(Model):
 
     # The variables of another flattening
 
-    def _added_to(self, twin: "MznModel") -> "MznModel":
+    def _added_to(self, twin: MznModel) -> MznModel:
         """Give another flattening all that was added to this one."""
         if not twin._file_declarations and self._file_declarations:
             twin.declare_refuted(self)
@@ -148,14 +146,12 @@ class MznModel(Model):
             twin.branch(phase.variables, phase.order, phase.values)
         return twin
 
-    def declare_refuted(self, like: "MznModel | None" = None) -> None:
+    def declare_refuted(self, like: MznModel | None = None) -> None:
         """FlatZinc has no variables if MiniZinc finds that there is no solution. Declare those that the text has."""
-        if self.declarations or not self.rule_count:
+        if self.declarations or all(rule.evaluate({}) for rule in self._constraints[: self.rule_count]):
             return
         if like is None:
-            like = self._instance.model(
-                Switches(frozenset([*self._instance.names, *self._instance.unnamed])), "restrict"
-            )
+            like = self._instance.without(frozenset([*self._instance.names, *self._instance.unnamed]), "restrict")
         for declaration in list(like.declarations.values())[: like._file_declarations]:
             self._declare_like(declaration)
         self.hidden, self.notation, self.show = like.hidden, like.notation, like.show
@@ -181,7 +177,7 @@ class MznModel(Model):
             return [own[each] if isinstance(each, Expression) else each for each in expressions]
         return expressions
 
-    def _translation(self, other: "MznModel | None" = None) -> Fold[Any]:
+    def _translation(self, other: MznModel | None = None) -> Fold[Any]:
         """For an expression over the variables of another flattening, the same over this model's."""
 
         def translated(node: Any, terms: list[Any]) -> Any:

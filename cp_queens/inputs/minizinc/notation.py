@@ -7,6 +7,9 @@ from typing import Any
 
 from cp_queens.modelling.solution import Solution, nest
 
+HELPER = "X_INTRODUCED_"
+"""MiniZinc's own variables have names that begin so. No message shows them."""
+
 
 @dataclass(frozen=True)
 class Notation:

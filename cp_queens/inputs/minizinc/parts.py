@@ -5,6 +5,7 @@ text, but not out of the FlatZinc.
 """
 
 import re
+from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -84,11 +85,11 @@ def parts_of(text: str, file: int, place: str) -> list[Part]:
     A name inside a named part is no name of a group: the outer name covers it.
     """
     tokens = _Tokens(text)
-    parts = []
+    parts, line_ends = [], [found.start() for found in re.finditer("\n", text)]
     for item in tokens.split(range(len(tokens.words)), ";"):
         for span, name in tokens.of_item(item):
             start, end = tokens.starts[span[0]], tokens.ends[span[-1]]
-            line = text.count("\n", 0, start) + 1
+            line = bisect(line_ends, start) + 1
             parts.append(Part(file, start, end, name, f"{place}line {line}: {shorten(tokens.text_of(span))}"))
     return parts
 
@@ -150,7 +151,7 @@ class _Tokens:
         if (name := self._name(span)) is not None:
             yield span, name
             return
-        inner = list(self._within(span))
+        inner = list(self._within(span)) if "::" in self.words[span.start : span.stop] else []
         yield from inner if any(name is not None for _, name in inner) else [(span, None)]
 
     def _conjuncts(self, span: range) -> list[range]:

@@ -1,15 +1,20 @@
 """Conflicts among the constraints of a .mzn file. Each step flattens the file again, without some of them."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from cp_queens.inputs.minizinc.mzn_model import MznModel, Unbounded
-from cp_queens.inputs.minizinc.parts import Part
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.explain.conflicts import Member, shrink
 from cp_queens.questions.session import Session
 from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.contract import GaveUp
+
+if TYPE_CHECKING:  # most commands read no MiniZinc
+    from cp_queens.inputs.minizinc.parts import Part
 
 DECLARATIONS = "the declarations of the variables"
 

@@ -148,3 +148,15 @@ def test_a_variable_that_needs_a_group_for_its_bounds(write):
 
 def test_check_names_the_constraint_that_became_a_domain(write):
     assert check({"x": 7, "y": 0}, load_model(write(MORNING)), solver="sat").boards[0].faults == ("it breaks morning",)
+
+
+def test_a_repair_is_the_smallest_though_a_switch_does_not_free_a_variable(write):
+    text = """predicate big(var int: v) :: promise_total = v > 0; var 0..1: x; constraint :: "a" big(2 div x);
+        constraint :: "b" x = 0; constraint :: "c" 2 * x < 1;"""
+    assert repair(load_model(write(text)), solver="sat").dropped == ("a",)
+
+
+def test_a_repair_among_many_groups(write):
+    text = 'array[1..12] of var bool: b; constraint sum(b) <= 5 /\\ forall(i in 1..12)(b[i] :: "wish \\(i)");'
+    fix = repair(load_model(write(text)), keep=["wish 1"], solver="sat")
+    assert (len(fix.dropped), fix.complete, fix.solution["b"][0]) == (7, True, 1)

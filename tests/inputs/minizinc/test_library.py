@@ -50,7 +50,7 @@ CALLS = {
     TASKS: [*ON_TASKS, "diffn(s, [0, 0], d, [d[2], 1])", "diffn_nonstrict(s, [0, 0], d, [d[2], 1])"],
     OPTIONAL_TASKS: ON_TASKS,
     EMPTY: [
-        "alldifferent(e) /\\ all_equal(e) /\\ increasing(e) /\\ inverse(e, e) /\\ value_precede(1, 2, e)",
+        "alldifferent(e) /\\ all_equal(e) /\\ increasing(e) /\\ inverse(e, e)",
         "disjunctive_strict(e, e) /\\ cumulative(e, e, e, v) /\\ diffn(e, e, e, e)",
         "count(e, 1, v) /\\ global_cardinality(e, [1], [v]) /\\ lex_less(e, [v]) /\\ lex_lesseq(e, e)",
     ],

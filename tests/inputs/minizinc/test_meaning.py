@@ -170,10 +170,7 @@ def test_a_task_that_is_known_to_be_absent(load, first, name, amounts, solution_
     ("text", "solution_count"),
     [
         ("var 0..2: i; array[1..2] of var opt 1..2: a; constraint i > 0 -> occurs(a[i]);", 21),
-        (
-            "var 0..2: i; array[1..2] of var opt 1..2: a; constraint i = 0 \\/ absent (a[i * occurs(a[i]) + i * absent(a[i])]);",
-            15,
-        ),
+        ("var 0..2: i; array[1..2] of var opt 1..2: a; constraint i > 0 -> absent (a[i + occurs(a[9 * i])]);", 15),
         ("var opt 1..3: x; var opt int: y; constraint y = x;", 4),
         ("array[1..2] of var opt int: y; constraint forall(each in y)(each >= 1 /\\ each <= 2);", 9),
         ("var int: x; constraint x = 1 \\/ x in 4..5;", 3),

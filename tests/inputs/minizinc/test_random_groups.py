@@ -74,7 +74,7 @@ class RandomModel:
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("CP_QUEENS_MINIZINC_MODELS", 3))))
-def test_dropping_a_group_is_deleting_its_lines(tmp_path, seed):
+def test_dropping_a_group_is_deleting_its_lines(tmp_path, monkeypatch, seed):
     written = RandomModel(seed)
     names = set(written.names)
 
@@ -104,6 +104,7 @@ def test_dropping_a_group_is_deleting_its_lines(tmp_path, seed):
     assert all(gecode_count(names - conflict | {name}) for name in conflict)
 
     if seed % 4 == 2:
+        monkeypatch.setattr("cp_queens.questions.repair.MAX_CONFIRMED", 0)  # the switches alone must be right
         fix = repair(model, solver="sat")
         assert fix.complete and bool(fix) == bool(gecode_count(fix.dropped if fix else names))
         assert not (fix and any(map(gecode_count, combinations(names, len(fix.dropped) - 1))))
