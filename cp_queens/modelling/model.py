@@ -31,6 +31,7 @@ from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.phases import Phase
+from cp_queens.modelling.series import require_numbered
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.modelling.variables import Declaration, Variables, as_domain, as_domains, as_shape
@@ -420,6 +421,7 @@ class Model:
 
     def solution(self, values: Sequence[int]) -> Solution:
         """Values in the order of `variables`, as a `Solution`. They are not checked."""
+        require_numbered(values)
         self._shared = True
         solution = Solution(
             self.declarations, values.tolist() if isinstance(values, np.ndarray) else values, self.board

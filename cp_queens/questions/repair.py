@@ -103,9 +103,7 @@ def _mzn_repairs(session: Session, model: MznModel, names: Sequence[str]) -> Rep
         yield from _repairs_from_conflicts(session, model, names)
         return
     yield dropped, solution
-    if (
-        len(dropped) > 1 and len(names) <= MAX_CONFIRMED
-    ):  # a function that is wrongly marked as total holds despite its switch
+    if dropped and len(names) <= MAX_CONFIRMED:  # a function that is wrongly marked as total holds despite its switch
         yield from (each for each in _repairs_from_conflicts(session, model, names) if len(each[0]) < len(dropped))
 
 

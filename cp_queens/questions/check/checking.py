@@ -20,9 +20,11 @@ from cp_queens.inputs.boards.reader import NO_BOARD, BoardFile, read_drafts
 from cp_queens.inputs.boards.values import Values, read_values, unwrapped, with_labels_in_brackets
 from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.inputs.recipe import Recipe
+from cp_queens.modelling.containers import items_of
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.series import is_frame, is_series
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.questions.check.judge import Judge, Verdict
@@ -106,6 +108,8 @@ def _as_json(boards: Any, has_sets: bool) -> str:
             return value.name
         if isinstance(value, np.ndarray | np.generic):
             return value.tolist()
+        if is_series(value) or is_frame(value):
+            return list(items_of(value, numbered=True))
         if isinstance(value, Iterable) and not isinstance(value, bytes):
             return dict(value) if isinstance(value, Mapping) else list(value)
         raise InputError(f"check takes a file, its text, solutions or lists, and {value!r:.60} is none of them")
