@@ -51,7 +51,9 @@ def test_imports_have_no_circle():
 
 def test_one_folder_starts_processes():
     starts = re.compile(r"\bsubprocess\b|\bmultiprocessing\b|os\.fork|ProcessPoolExecutor|os\.system")
-    folders = {path.parent for path in MODULES.values() if starts.search(path.read_text("utf-8"))}
+    audit_event = '"subprocess.Popen"'  # to listen for it starts nothing
+    texts = {path: path.read_text("utf-8").replace(audit_event, "") for path in MODULES.values()}
+    folders = {path.parent for path, text in texts.items() if starts.search(text)}
     assert folders == {PACKAGE / "runtime" / "processes"}
 
 

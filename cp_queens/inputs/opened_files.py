@@ -12,16 +12,14 @@ from typing import Any
 from cp_queens.inputs.files import inputs
 from cp_queens.inputs.imported_files import library_folders
 
-_watched: set[str] = set()
-"""The paths of the users' Python files."""
 _building: list[None] = []
 """One item for each `while_building` block that is running."""
 
 
-def watch(path: str) -> None:
-    """From now on, note the files that are read during any call of this file's code."""
-    _listen()
-    _watched.add(path)
+@cache
+def note_opened_files() -> None:
+    """From now on, add each file that a user's code reads to `inputs`. Python cannot remove the hook again."""
+    sys.addaudithook(_note)
 
 
 @contextmanager
@@ -34,18 +32,13 @@ def while_building() -> Iterator[None]:
         _building.pop()
 
 
-@cache
-def _listen() -> None:
-    sys.addaudithook(_note)  # Python cannot remove a hook, so it is added once, and only for a user's file
-
-
 def _note(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in ("open", "sqlite3.connect", "subprocess.Popen") and (_building or _is_users_call()):
-        for name in _names_read(event, arguments):
-            with suppress(OSError, TypeError, ValueError):  # a descriptor is no path
-                path = os.path.abspath(os.fsdecode(name))
-                if os.path.isfile(path) and not _is_library_code(path):
-                    inputs.add(Path(path))
+    if event in ("open", "sqlite3.connect", "subprocess.Popen"):
+        with suppress(FileNotFoundError, TypeError):  # the working folder is gone, or the name is a descriptor
+            paths = [Path(os.fsdecode(name)).absolute() for name in _names_read(event, arguments)]
+            paths = [path for path in paths if os.path.isfile(path) and not _is_library_code(str(path))]
+            if paths and _is_users_call(sys._getframe().f_back):
+                inputs.update(paths)
 
 
 def _names_read(event: str, arguments: tuple[Any, ...]) -> Sequence[Any]:
@@ -61,8 +54,16 @@ def _is_library_code(path: str) -> bool:
     return path.endswith((".py", ".pyc")) and path.startswith(tuple(library_folders()))
 
 
-def _is_users_call() -> bool:
-    frame: FrameType | None = sys._getframe()
-    while frame and frame.f_code.co_filename not in _watched:
+def _is_users_call(frame: FrameType | None) -> bool:
+    """What this package opens does not count, even where a user's code has asked for it, as with a checkpoint."""
+    while frame and _package(frame) in sys.stdlib_module_names:
         frame = frame.f_back
-    return frame is not None
+    if frame and _package(frame) == "cp_queens":
+        return False
+    while frame and Path(frame.f_code.co_filename).absolute() not in inputs:
+        frame = frame.f_back
+    return frame is not None or bool(_building)
+
+
+def _package(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__")).partition(".")[0]

@@ -11,7 +11,7 @@ from types import ModuleType
 from typing import Any
 
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_bytes
-from cp_queens.inputs.opened_files import watch, while_building
+from cp_queens.inputs.opened_files import note_opened_files, while_building
 from cp_queens.inputs.own_modules import OwnModules, plain_names
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.expressions import Constraint
@@ -33,7 +33,7 @@ def run_file(path: Path, *, is_users: bool = True) -> tuple[ModuleType, OwnModul
     module.__file__ = str(path)
     if is_users:
         _run_paths.add(str(path))
-        watch(str(path))
+        note_opened_files()
     # Dataclasses look their module up while it runs. Afterwards it is taken out again, so that its
     # functions are pickled by value, and travel to workers that do not have the file.
     sys.modules[own.name] = module

@@ -34,6 +34,7 @@ def with_hint(model: Model, hint: Mapping[Any, Any]) -> Model:
     if not isinstance(hint, Mapping):
         raise ModelError(f'a hint is a solution, or a dict by name such as {{"x": 3}}, not {hint!r:.40}')
     values = {x: as_int(value, f"the hint for {x}") for x, value in named_values(model, hint) if value is not None}
+    values = {x: value for x, value in zip(model.own(list(values)), values.values()) if isinstance(x, Variable)}
     model.require_own(values)
     hinted = model.copy()
     hinted.hint = {x: value for x, value in values.items() if value in x.domain}

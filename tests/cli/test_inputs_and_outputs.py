@@ -10,12 +10,14 @@ from pathlib import Path
 
 import pytest
 
+from tests.system import needs
+
 START = """\
 import sqlite3, subprocess, sys
 import numpy as np
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from cp_queens import Constraint, queens
+from cp_queens import Constraint, count, queens
 """
 EXPORT = ("export", 4, "--to", "minizinc", "--model", "mine.py", "-o")
 
@@ -72,7 +74,21 @@ def test_a_file_that_a_model_only_writes_is_no_input(cli):
     assert cli(*EXPORT, "size.txt").code == 0 and "solve" in Path("size.txt").read_text()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it needs fork, to close a descriptor before the program starts")
+def test_a_model_may_count_with_one_checkpoint_twice(cli):
+    counting = "count(queens(4), solver='backtrack', checkpoint='count.db').count"
+    Path("mine.py").write_text(START + f"def build(n): return queens({counting} + {counting})")
+    assert cli(*EXPORT, "out.mzn").code == 0
+
+
+def test_a_file_that_a_models_own_module_reads_later_is_not_replaced(cli):
+    rule = "class Small(Constraint):\n def holds(self, v): return v[0] < int(Path('size.txt').read_text())"
+    Path("rules.py").write_text(START + rule)
+    build = "from rules import Small\ndef build(n): m = queens(n); m.add(Small([m['q'][0]])); return m"
+    Path("mine.py").write_text(START + build)
+    assert "it is an input" in cli(*EXPORT, "size.txt").err and Path("size.txt").read_text() == "4"
+
+
+@needs("fork")
 @pytest.mark.parametrize(
     ("command", "code"), [("count 6", 2), ("--version", 2), ("export 4 --to minizinc -o queens.mzn", 0)]
 )

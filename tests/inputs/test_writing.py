@@ -10,6 +10,7 @@ import pytest
 from cp_queens import InputError, count, load_model, trace
 from cp_queens.inputs.minizinc.includes import included_files
 from cp_queens.inputs.writing import csv_text, replace_files, write_file
+from tests.system import needs, needs_symlinks
 
 FILES = {
     "model.py": "import rules, empty\ndef build(n, k=0):\n    return rules.queens(n)\ndef later():\n    import lazy\n",
@@ -37,7 +38,7 @@ def work(tmp_path, monkeypatch):
         Path(name).write_text(text)
 
 
-@pytest.mark.parametrize("link", [None, os.symlink, os.link])
+@pytest.mark.parametrize("link", [None, pytest.param(os.symlink, marks=needs_symlinks), os.link])
 @pytest.mark.parametrize(
     ("command", "name"),
     [
@@ -83,6 +84,7 @@ def test_a_write_that_fails_half_way_leaves_every_old_file_whole():
     assert sorted(os.listdir()) == before and all(Path(name).read_text() == text for name, text in FILES.items())
 
 
+@needs_symlinks
 def test_a_replaced_file_keeps_its_permissions_and_its_link():
     Path("board.txt").chmod(0o640)
     os.symlink("board.txt", "link")
@@ -91,6 +93,7 @@ def test_a_replaced_file_keeps_its_permissions_and_its_link():
     assert stat.S_IMODE(os.stat("board.txt").st_mode) == 0o640
 
 
+@needs("mkfifo")
 def test_a_pipe_and_an_open_descriptor_are_written_in_place():
     os.mkfifo("pipe")
     with open(os.open("pipe", os.O_RDONLY | os.O_NONBLOCK)) as pipe, open("log", "a") as log:
