@@ -70,7 +70,7 @@ def require_room(folder: Path, copies: Copies) -> None:
 
 def save(folder: Path, study: Study, copies: Copies, runs: Sequence[Record]) -> None:
     working_folder, files = copies.layout()
-    document = StudyFile(str(working_folder), sorted({run["fingerprint"] for run in runs} - {None}))
+    document = StudyFile(working_folder, sorted({run["fingerprint"] for run in runs} - {None}))
     try:
         parts = [{name: _encoded(value) for name, value in vars(part).items()} for part in study.parts]
         document.arguments = vars(study) | {"parts": parts, "solvers": _encoded(study.solvers)}
@@ -131,7 +131,7 @@ def _encoded(value: Any) -> Any:
 def _relative(path: Path) -> str:
     """From the working folder. A Python file imports the files beside its real place, and not those beside a link."""
     place = Path(os.path.realpath(path) if path.suffix.lower() == ".py" else os.path.abspath(path))
-    return os.path.relpath(place_in_copies(place), place_in_copies(Path.cwd()))
+    return Path(os.path.relpath(place_in_copies(place), place_in_copies(Path.cwd()))).as_posix()
 
 
 def _decoded(stored: Any) -> Any:

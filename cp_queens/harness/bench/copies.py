@@ -48,13 +48,17 @@ class Copies:
                 mode &= stat.S_IRWXU | (stat.S_IRWXG if group_enters else 0)
         return Access(mode, status.st_gid)
 
-    def layout(self) -> tuple[Path, dict[Path, Copy]]:
-        """The working folder and the copies, with paths from the nearest folder that holds them all."""
+    def layout(self) -> tuple[str, dict[str, Copy]]:
+        """The working folder and the copies, with paths from the nearest folder that holds them all.
+
+        The paths have forward slashes, which every system reads.
+        """
         top = os.path.commonpath([self._working_folder, *(path.parent for path in self._copies)])
-        return self._working_folder.relative_to(top), {path.relative_to(top): c for path, c in self._copies.items()}
+        copies = {path.relative_to(top).as_posix(): copy for path, copy in self._copies.items()}
+        return self._working_folder.relative_to(top).as_posix(), copies
 
 
 def programs(options: Iterable[Any]) -> list[Path]:
     """A solver's option may name a file by a relative path, as `dimacs:command=./kissat` does."""
     names = (word for option in options if isinstance(option, str) for word in (option, *option.split()))
-    return [Path(name) for name in names if ("." in name or os.sep in name) and not os.path.isabs(name)]
+    return [Path(name) for name in names if ("." in name or os.path.dirname(name)) and not os.path.isabs(name)]

@@ -21,11 +21,15 @@ def without_home(record: Record) -> Record:
 
 
 def place_in_copies(path: Path) -> Path:
-    """The same absolute path, with another name for the home folder."""
+    """The same absolute path, with another name for the home folder.
+
+    A drive of Windows becomes a folder, `/C` or `/server/share`, so that any two paths have a folder in common.
+    """
     for folder in map(Path, _spellings(home())):
         if path.is_relative_to(folder):
-            return folder.with_name(HOME_IN_COPIES) / path.relative_to(folder)
-    return path
+            path = folder.with_name(HOME_IN_COPIES) / path.relative_to(folder)
+            break
+    return Path(os.sep, *re.findall(r"[^\\:?]+", path.drive), *path.parts[1:])
 
 
 def home() -> str:
@@ -39,4 +43,6 @@ def _spellings(folder: str) -> list[str]:
 @cache
 def _pattern(folder: str) -> re.Pattern[str]:
     paths = "|".join(map(re.escape, _spellings(folder))) or "(?!)"
+    if os.name == "nt":  # it ignores case and takes either slash, and the text of an error doubles each backslash
+        paths = "(?i:" + paths.replace(re.escape("\\"), r"(?:/|\\{1,2})") + ")"
     return re.compile(rf"(?<!\w)(?:{paths})(?![\w.-])")

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
@@ -45,7 +46,7 @@ class Journal:
 
     def append(self, record: Record) -> None:
         if self._path is not None:
-            with writing(self._path), self._path.open("a", encoding="utf-8") as file:
+            with writing(self._path), self._path.open("a", encoding="utf-8", newline="\n") as file:
                 file.write(json.dumps(without_home(record)) + "\n")
                 file.flush()
                 os.fsync(file.fileno())
@@ -60,15 +61,30 @@ def open_journal(folder: Path) -> Iterator[Journal]:
         (folder / RESULTS).open("a").close()
     with ExitStack() as stack:
         try:
-            import fcntl
-
-            stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            _lock(folder, stack)
         except BlockingIOError:
             raise InputError(f"another benchmark is writing to {folder}") from None
-        except (ImportError, OSError):
-            pass  # Windows and some network file systems have no such locks
+        except OSError:
+            pass  # some network file systems have no locks
         yield Journal(folder / RESULTS)
+
+
+def _lock(folder: Path, stack: ExitStack) -> None:
+    """The lock ends with the stack, or with this process if it is killed."""
+    if sys.platform == "win32":
+        import msvcrt
+
+        # Windows cannot lock a folder. It deletes a temporary file when the last process closes it.
+        stack.callback(os.close, descriptor := os.open(folder / ".lock", os.O_CREAT | os.O_RDWR | os.O_TEMPORARY))
+        try:
+            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        except PermissionError:
+            raise BlockingIOError from None
+    else:
+        import fcntl
+
+        stack.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def read_records(path: Path) -> list[Record]:

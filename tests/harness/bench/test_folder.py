@@ -13,6 +13,7 @@ import pytest
 
 from cp_queens import InputError, bench, certify, queens
 from cp_queens.harness.bench.archive import _decoded, _encoded
+from cp_queens.harness.bench.home import without_home
 from cp_queens.inputs.result_folder import CHECKSUMS
 
 QUICK = {"solvers": "backtrack", "repeats": 1}
@@ -36,6 +37,10 @@ def folder(original, tmp_path):
 
 def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def set_home(monkeypatch, folder):
+    monkeypatch.setenv("USERPROFILE" if os.name == "nt" else "HOME", str(folder))
 
 
 def assert_refused(folder, message):
@@ -88,22 +93,39 @@ def test_copies_are_as_private_as_their_originals_and_the_home_folder_is_not_nam
         (home / name).write_text(text)
     for name, mode in {"": 0o755, "closed": 0o700, "model.py": 0o644, "rules.py": 0o600}.items():
         (home / name).chmod(mode)
-    monkeypatch.setenv("HOME", str(home))
+    set_home(monkeypatch, home)
     monkeypatch.chdir(tmp_path)
     options = {"models": home / "model.py", "data": home / "closed/a.json", "solvers": ["backtrack", home / "bad.py"]}
     runs = bench(4, **options, repeats=1, output=output)
     assert runs[0]["board"] == str(home / "closed/a.json") and "alice" in runs[1]["error"]
     assert "alice" not in str(contents(output))
     modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in (output / "study-files").rglob("*.*")}
-    assert (modes["model.py"], modes["rules.py"], modes["a.json"]) == (0o644, 0o600, 0o600)
+    if os.name == "posix":  # on Windows, a new file gets the permissions of its folder
+        assert (modes["model.py"], modes["rules.py"], modes["a.json"]) == (0o644, 0o600, 0o600)
     assert bench(4, **options, repeats=1, output=output)[0] == runs[0]
-    monkeypatch.setenv("HOME", str(tmp_path / "bob"))
+    set_home(monkeypatch, tmp_path / "bob")
     again = bench(again=output)
     assert again[0]["count"] == 2 and len(again.first_runs) == 2
 
 
+def test_the_home_folder_is_hidden_in_each_spelling(tmp_path, monkeypatch):
+    set_home(monkeypatch, home := tmp_path / "Alice")
+    spellings = [str(home), home.as_posix(), repr(str(home))[1:-1], os.path.normcase(home)]
+    assert without_home({"error": " ".join(spellings)}) == {"error": "~ ~ ~ ~"}
+
+
+def test_a_study_far_from_its_files_is_stored_in_a_way_that_every_system_reads(tmp_path, monkeypatch):
+    """Under Wine, the working folder is on another drive than the temporary files."""
+    monkeypatch.chdir(Path(__file__).parent)
+    (model := tmp_path / "model.py").write_text("from cp_queens import queens as build")
+    bench(5, models=model, **QUICK, output=(output := tmp_path / "out"))
+    assert not any(b"\\" in (output / name).read_bytes() for name in ("study.json", CHECKSUMS))
+    model.unlink()
+    assert bench(again=output)[0]["count"] == 10
+
+
 def test_a_stored_function_holds_neither_the_home_folder_nor_the_environment(monkeypatch):
-    monkeypatch.setenv("HOME", str(Path(__file__).parent))
+    set_home(monkeypatch, Path(__file__).parent)
     monkeypatch.setenv("TOKEN", "hidden-value")
     stored = _encoded(lambda: environ["TOKEN"])
     assert not re.search(b"hidden-value|" + os.fsencode(Path(__file__).parent), base64.b64decode(stored["pickle"]))
