@@ -1,6 +1,5 @@
 """The `lessons` command."""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -25,5 +24,6 @@ def lessons(
     terminal.say(f"Copied {counted(len(copies.copied), 'file')} into {folder}.")
     if copies.kept:
         terminal.say(f"Already there, and left unchanged: {', '.join(path.name for path in copies.kept)}.")
-    terminal.say(f"With the `notebooks` extra installed, open them with: jupyter lab {shlex.quote(str(folder))}")
+    command = f"jupyter lab {terminal.shell_word(str(folder))}"
+    terminal.say(f"With the `notebooks` extra installed, open them with: {command}")
     return Exit.ANSWERED

@@ -1,6 +1,5 @@
 """The `verify` command."""
 
-import shlex
 from dataclasses import asdict
 from typing import Annotated
 
@@ -33,7 +32,7 @@ def verify(
         heading = f"{failure.solver} fails on model {result.models}: {failure.message}"
         typed = dict(zip(result.solvers, solver or ())).get(failure.solver, failure.solver)
         other = "sat" if typed.startswith("backtrack") else "backtrack"
-        command = f"cp-queens compare --model failure.py --solver {shlex.quote(typed)} --solver {other}"
+        command = f"cp-queens compare --model failure.py --solver {terminal.shell_word(typed)} --solver {other}"
         comments = f"{heading}\nSave this as failure.py, and run: {command}".splitlines()
         terminal.say("".join(f"# {line}\n" for line in comments) + failure.source.rstrip())
     else:

@@ -4,6 +4,8 @@ Rich is imported where it is used, because a command that prints only a number d
 """
 
 import os
+import re
+import shlex
 import sys
 from collections.abc import Collection, Iterable, Sequence
 from contextvars import ContextVar
@@ -13,6 +15,8 @@ if TYPE_CHECKING:
     from rich.console import Console
 
     from cp_queens.modelling.squares import Position, Square
+
+ENABLE_VIRTUAL_TERMINAL_PROCESSING = 4
 
 result_stream: ContextVar[TextIO] = ContextVar("result_stream")
 """Standard output, while a command has pointed `sys.stdout` at standard error."""
@@ -32,7 +36,20 @@ def is_fancy(stream: TextIO | None = None) -> bool:
     stream = stream or results()
     locale = next(filter(None, map(os.environ.get, ("LC_ALL", "LC_CTYPE", "LANG"))), "")
     unicode = "utf" in (stream.encoding or "").lower() and locale not in ("C", "POSIX")
-    return stream.isatty() and unicode and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return _takes_escape_codes(stream) and unicode and not os.environ.get("NO_COLOR")
+
+
+def _takes_escape_codes(stream: TextIO) -> bool:
+    if not stream.isatty() or os.environ.get("TERM") == "dumb":
+        return False
+    if sys.platform == "win32":  # its classic console prints the codes as text, until a program asks for more
+        import ctypes
+        import msvcrt
+
+        kernel, handle, mode = ctypes.windll.kernel32, msvcrt.get_osfhandle(stream.fileno()), ctypes.c_ulong()
+        kernel.GetConsoleMode(handle, ctypes.byref(mode))
+        return bool(kernel.SetConsoleMode(handle, mode.value | ENABLE_VIRTUAL_TERMINAL_PROCESSING))
+    return True
 
 
 def console(stream: TextIO | None = None) -> "Console":
@@ -40,13 +57,27 @@ def console(stream: TextIO | None = None) -> "Console":
 
     stream = stream or results()
     width = None if stream.isatty() else 10_000  # lines are not wrapped in a pipe
-    colours = "auto" if is_fancy(stream) else None
-    return Console(file=stream, markup=False, highlight=False, emoji=False, width=width, color_system=colours)  # type: ignore[arg-type]
+    return Console(
+        file=stream,
+        markup=False,
+        highlight=False,
+        emoji=False,
+        width=width,
+        color_system="auto" if is_fancy(stream) else None,
+        legacy_windows=False,  # Rich would judge by descriptor 1, which a command points at standard error
+    )
 
 
 def printable(text: object) -> str:
     """Text with its control characters escaped, so that the terminal does not run them as commands."""
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in str(text))
+
+
+def shell_word(text: str) -> str:
+    """Text as one word of a command that the user can copy. The Command Prompt of Windows has no single quotes."""
+    if sys.platform == "win32":
+        return text if re.fullmatch(r"[\w.:=/\\-]+", text) else '"' + text.replace('"', '""') + '"'
+    return shlex.quote(text)
 
 
 def say(text: object = "", style: str = "") -> None:
