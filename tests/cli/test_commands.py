@@ -6,6 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.system import needs
+
 PROGRAM = [sys.executable, "-m", "cp_queens"]
 
 
@@ -133,9 +135,10 @@ def test_an_error_in_a_predicate_shows_its_line(cli, tmp_path):
     assert outcome.code == 2 and "mine.py, line 4: ZeroDivisionError" in outcome.err
 
 
+@needs("openpty")
 @pytest.mark.parametrize(("environment", "fancy"), [({}, True), ({"NO_COLOR": "1"}, False), ({"LC_ALL": "C"}, False)])
 def test_only_a_willing_terminal_gets_colour(environment, fancy):
-    ours, theirs = pytest.importorskip("pty").openpty()
+    ours, theirs = os.openpty()
     settings = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8", "NO_COLOR": "", **environment}
     subprocess.run([*PROGRAM, "solve", "4"], stdout=theirs, env=settings, check=True)
     text = os.read(ours, 65536).decode()

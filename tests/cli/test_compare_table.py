@@ -2,6 +2,7 @@ import os
 import sys
 
 from cp_queens.views import progress
+from tests.system import needs
 
 ONE = "--solver", "backtrack"
 
@@ -31,6 +32,7 @@ def test_ctrl_c_between_sizes_is_no_agreement(cli, tmp_path):
     assert cli("compare", "4..6", *ONE, "--model", path, "--json").json["agree"] is None
 
 
+@needs("openpty")
 def test_a_terminal_gets_a_status_line(monkeypatch):
     screen, device = os.openpty()
     with open(screen, "rb", buffering=0) as reader, open(device, "w") as terminal, monkeypatch.context() as patch:

@@ -9,13 +9,14 @@ from contextlib import suppress
 import psutil
 import pytest
 
+from tests.system import CTRL_C, OWN_TERMINAL, needs, needs_device
+
 PROGRAM = [sys.executable, "-m", "cp_queens"]
-posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals or devices")
 
 
 def run(*arguments, **options):
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return subprocess.run([*PROGRAM, *map(str, arguments)], text=True, **streams)
+    return subprocess.run([*PROGRAM, *map(str, arguments)], encoding="utf-8", errors="replace", **streams)
 
 
 def write(path, *lines):
@@ -53,7 +54,7 @@ def test_a_solvers_log_goes_to_standard_error():
     assert json.loads(done.stdout)["status"] == "solved" and "CP-SAT" in done.stderr
 
 
-@posix
+@needs_device("/dev/stdout")
 def test_standard_output_can_be_named_as_a_file():
     assert "p cnf" in run("export", 4, "--to", "dimacs", "-o", "/dev/stdout").stdout
 
@@ -78,7 +79,7 @@ def test_a_closed_pipe_ends_a_long_command():
     assert without_a_reader("compare", "4..30", "--solver", "backtrack") == (3, "")
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs /dev/full")
+@needs_device("/dev/full")
 @pytest.mark.parametrize("command", ["count 6", "solve 9 --all", "--help"])
 def test_a_full_disk_is_named(command):
     with open("/dev/full", "w") as full:
@@ -94,7 +95,7 @@ def test_loading_a_library_does_not_end_a_count_with_workers():
     assert (done.returncode, json.loads(done.stdout)["complete"], done.stderr) == (3, False, "")
 
 
-@posix
+@needs("SIGURG")
 def test_a_model_file_that_sleeps_is_stopped(tmp_path):
     done = run("solve", 4, "--time-limit", 0, "--model", write(tmp_path / "m.py", "import time", "time.sleep(1000)"))
     assert done.returncode == 3 and "m.py was still running" in done.stderr
@@ -147,15 +148,14 @@ def interrupted(prelude, *arguments, start="from cp_queens.cli.main import main;
     """Run a command after some code that arranges for `ctrl_c()` to be called. It goes to the whole group."""
     script = (
         "import os, signal, sys\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
-        f"def ctrl_c(): os.killpg(0, signal.SIGINT)\n{prelude}\n{start}"
+        f"def ctrl_c(): {CTRL_C}\n{prelude}\n{start}"
     )
     command = [sys.executable, "-c", script, *arguments]
-    done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
+    done = subprocess.run(command, capture_output=True, text=True, **OWN_TERMINAL)
     assert (done.returncode, done.stderr) == (130, "")
     return done.stdout
 
 
-@posix
 @pytest.mark.parametrize(
     "start",
     ["from cp_queens.cli.main import main; main()", "import runpy; runpy.run_module('cp_queens', {}, '__main__')"],
@@ -179,7 +179,6 @@ Owner.{method} = once
 """
 
 
-@posix
 @pytest.mark.parametrize(
     ("arguments", "moment"),
     [

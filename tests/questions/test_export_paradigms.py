@@ -17,7 +17,7 @@ from cp_queens.modelling.oracle import brute_force
 HIGHS_READS = """
 import ctypes, pathlib, sys, ortools
 from ctypes import c_double, c_void_p
-highs = ctypes.CDLL(str(next(pathlib.Path(ortools.__file__).parent.glob(".libs/libhighs*"))))
+highs = ctypes.CDLL(str(next(pathlib.Path(ortools.__file__).parent.glob(".libs/*highs*"))))
 highs.Highs_create.restype, highs.Highs_getObjectiveValue.restype = c_void_p, c_double
 for file in sys.argv[1:]:
     solver = c_void_p(highs.Highs_create())
@@ -66,7 +66,6 @@ def z3_prints(text):
     return z3.Z3_eval_smtlib2_string(context.ref(), text)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="it loads HiGHS from the folder of OR-Tools")
 def test_highs_reads_the_lp_files(tmp_path):
     files = {tmp_path / f"{i}.lp": model for i, model in enumerate(models())}
     for file, model in files.items():

@@ -1,14 +1,13 @@
 """The solvers that run an outside program. Small scripts stand in for programs that misbehave."""
 
 import json
-import os
 import random
-import shlex
 import shutil
 import signal
 import subprocess
 import sys
 import threading
+import time
 
 import psutil
 import pytest
@@ -23,7 +22,6 @@ from cp_queens.solvers.minizinc.solver import MiniZinc
 
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="MiniZinc is not installed")
 needs_cadical = pytest.mark.skipif(not shutil.which("cadical"), reason="CaDiCaL is not installed")
-posix = pytest.mark.skipif(os.name != "posix", reason="it uses signals and named pipes")
 both = pytest.mark.parametrize(
     "solver",
     [pytest.param("minizinc:solver=gecode", marks=needs_minizinc), pytest.param("dimacs", marks=needs_cadical)],
@@ -37,7 +35,7 @@ def script(folder, code):
 
 
 def sat_program(folder, code):
-    return Dimacs(command=shlex.join([sys.executable, "-S", str(script(folder, code))]))
+    return Dimacs(command=f'"{sys.executable}" -S "{script(folder, code)}"')
 
 
 def flatzinc_program(folder, code):
@@ -149,7 +147,6 @@ def test_a_sat_program_that_repeats_itself_or_gives_up(tmp_path):
     assert solve(queens(4), solver=sat_program(tmp_path, "print('s UNKNOWN')")).status == "unknown"
 
 
-@posix
 @needs_minizinc
 @pytest.mark.parametrize(
     ("code", "message"),
@@ -165,7 +162,6 @@ def test_a_faulty_flatzinc_program_gives_no_answer(tmp_path, code, message):
         count(one_digit(), solver=flatzinc_program(tmp_path, code))
 
 
-@posix
 @needs_minizinc
 def test_a_flatzinc_program_that_proves_nothing(tmp_path):
     code = "if not os.path.exists(mark := __file__ + '.ran'): os.mkdir(mark); print('x = 0;\\n----------')"
@@ -173,25 +169,32 @@ def test_a_flatzinc_program_that_proves_nothing(tmp_path):
     assert (counted.count, counted.complete) == (1, False)
 
 
-@posix
 def test_no_shell_reads_the_command(tmp_path):
     path = script(tmp_path, "print('s UNSATISFIABLE' if sys.argv[1:-1] in ([], ['$HOME;', '*']) else sys.argv)")
-    for command in (str(path), f'"{path}" $HOME; *'):
+    if sys.platform == "win32":  # Windows runs no script by its first line, but it runs a batch file
+        commands = [tmp_path / "a b.bat", f'"{sys.executable}" "{path}" $HOME; *']
+        commands[0].write_text(f'@"{sys.executable}" "{path}" %*')
+    else:
+        commands = [path, f'"{path}" $HOME; *']
+    for command in commands:
         assert solve(queens(3), solver=f"dimacs:command={command}").status == "unsatisfiable"
 
 
 @pytest.fixture
 def endless(tmp_path):
     """A program with a child in another process group, and a function that waits for both and gives them."""
-    os.mkfifo(pipe := tmp_path / "started")
-    code = f"""import signal
-if not (child := os.fork()):
-    os.setpgid(0, 0)
-else:
-    with open({str(pipe)!r}, "w") as file:
-        print(os.getpid(), child, file=file)
-signal.pause()"""
-    return sat_program(tmp_path, code), lambda: [psutil.Process(int(pid)) for pid in pipe.read_text().split()]
+    code = """import subprocess, time
+group = {"creationflags": subprocess.CREATE_NEW_PROCESS_GROUP} if sys.platform == "win32" else {"process_group": 0}
+child = subprocess.Popen([sys.executable, "-Sc", "import time; time.sleep(1000)"], **group)
+os.mkdir(os.path.join(os.path.dirname(__file__), f"started {os.getpid()} {child.pid}"))
+time.sleep(1000)"""
+
+    def started():
+        while not (folder := next(tmp_path.glob("started *"), None)):
+            time.sleep(0.01)
+        return [psutil.Process(int(pid)) for pid in folder.name.split()[1:]]
+
+    return sat_program(tmp_path, code), started
 
 
 def all_ended(processes):
@@ -205,14 +208,13 @@ def all_ended(processes):
     return False
 
 
-@posix
 @pytest.mark.parametrize("how", ["time limit", "Ctrl-C"])
 def test_the_whole_tree_stops(endless, how):
     (solver, started), processes, deadline = endless, [], Deadline(200)
 
     def stop():
         processes.extend(started())
-        deadline.stop() if how == "time limit" else os.kill(os.getpid(), signal.SIGINT)
+        deadline.stop() if how == "time limit" else signal.raise_signal(signal.SIGINT)
 
     threading.Thread(target=stop, daemon=True).start()
     try:
@@ -222,7 +224,6 @@ def test_the_whole_tree_stops(endless, how):
     assert result.status == "unknown" and len(processes) == 2 and all_ended(processes)
 
 
-@posix
 def test_the_tree_stops_when_our_process_is_killed(endless):
     solver, started = endless
     with subprocess.Popen([sys.executable, "-m", "cp_queens", "solve", "4", "--solver", solver.label]) as ours:

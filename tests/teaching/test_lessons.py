@@ -2,6 +2,7 @@ import pytest
 
 from cp_queens import InputError, lessons
 from cp_queens.teaching.lessons import NOTEBOOKS
+from tests.system import needs_symlinks
 
 
 def test_the_lessons_are_copied_with_the_file_that_marks_them(tmp_path):
@@ -12,11 +13,17 @@ def test_the_lessons_are_copied_with_the_file_that_marks_them(tmp_path):
 
 def test_nothing_is_overwritten(tmp_path, cli):
     (tmp_path / "1-modelling.ipynb").write_text("my answers")
-    (tmp_path / "marking.py").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "marking.py").touch()
     outcome = cli("lessons", tmp_path)
     assert outcome.code == 0 and "left unchanged: 1-modelling.ipynb, marking.py." in outcome.out
-    assert (tmp_path / "1-modelling.ipynb").read_text() == "my answers" and not (tmp_path / "elsewhere").exists()
+    assert (tmp_path / "1-modelling.ipynb").read_text() == "my answers"
     assert (tmp_path / "2-search.ipynb").exists() and cli("lessons", tmp_path, "--json").json["copied"] == []
+
+
+@needs_symlinks
+def test_a_link_to_a_missing_file_is_not_followed(tmp_path):
+    (link := tmp_path / "marking.py").symlink_to(tmp_path / "elsewhere")
+    assert link in lessons(tmp_path).kept and not (tmp_path / "elsewhere").exists()
 
 
 @pytest.mark.parametrize(("name", "message"), [("file", "is a file"), ("file/course", "cannot write")])

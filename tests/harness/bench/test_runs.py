@@ -1,10 +1,9 @@
-import ctypes
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from types import SimpleNamespace
 
 import pandas
@@ -16,6 +15,7 @@ from cp_queens.harness.bench.journal import read_records
 from cp_queens.harness.bench.measure import Improvement
 from cp_queens.harness.bench.runs import MAX_HISTORY, _progress
 from cp_queens.modelling.errors import NotInstalledError
+from tests.system import DIED, OWN_TERMINAL, die, hold_the_interpreter, stop
 
 
 def failing_from(size, fail, name="faulty"):
@@ -75,22 +75,23 @@ def test_each_run_has_a_process_of_its_own():
 def test_failures_are_results():
     def hog():
         ballast = b"x" * 400 * 2**20
-        ctypes.PyDLL(None).sleep(len(ballast))
+        hold_the_interpreter()
+        return ballast
 
     solvers = [
-        failing_from(6, lambda: os.kill(os.getpid(), signal.SIGKILL), "killed"),
+        failing_from(6, die, "killed"),
         failing_from(6, lambda: 1 / 0, "raises"),
         failing_from(6, hog, "hog"),
         "local",
     ]
     results = bench(6, solvers=solvers, memory_limit=300)
     assert column(results, "status") == ["crashed", "crashed", "out of memory", "refused"]
-    assert "signal 9" in results[0]["error"] and "ZeroDivisionError" in results[1]["error"]
+    assert DIED in results[0]["error"] and "ZeroDivisionError" in results[1]["error"]
     assert results.agree is None and set(column(results, "count")) == {None}
 
 
 def test_a_solver_that_holds_the_interpreter_is_killed_and_skips_larger_sizes():
-    stuck = failing_from(6, lambda: ctypes.PyDLL(None).sleep(1000))
+    stuck = failing_from(6, hold_the_interpreter)
     results = bench([5, 6, 7], solvers=stuck, time_limit=2, repeats=2)
     assert column(results, "status") == ["finished", "finished", "timeout", "skipped"]
     assert results[2]["seconds"] is None
@@ -197,16 +198,16 @@ def test_a_script_needs_no_main_guard_and_a_model_may_import_its_neighbours(tmp_
     assert json.loads(printed) == [6]
 
 
-@pytest.mark.parametrize(("stop", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
-def test_no_run_outlives_its_benchmark(tmp_path, stop, code):
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
+def test_no_run_outlives_its_benchmark(tmp_path, how):
     (tmp_path / "endless.py").write_text(
         "import os, time\ndef solutions(model, deadline):\n    if len(model.variables) == 8:\n"
         "        print(os.getpid())\n        time.sleep(1000)\n    yield from ()\n"
     )
     command = [sys.executable, "-m", "cp_queens", "bench", "8", "--solver", tmp_path / "endless.py"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, **OWN_TERMINAL) as process:
         run = psutil.Process(int(process.stderr.readline()))
-        process.send_signal(signal.Signals[stop])
+        code = stop(process, how)
         process.stderr.read()  # it ends only when the worker, which shares the pipe, has gone too
     assert process.returncode == code and not psutil.wait_procs([run], timeout=60)[1]
 
@@ -257,16 +258,13 @@ def test_what_a_killed_run_reported_is_kept_and_a_long_history_is_thinned():
 
 
 def test_a_program_that_a_solver_starts_is_stopped_even_in_a_session_of_its_own(tmp_path):
-    os.mkfifo(pipe := tmp_path / "pipe")
-    reader = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
-
     def start():
-        subprocess.Popen(["sleep", "1000"], stdout=os.open(pipe, os.O_WRONLY), start_new_session=True)
+        program = subprocess.Popen([sys.executable, "-Sc", "import time; time.sleep(1000)"], **OWN_TERMINAL)
+        (tmp_path / "pid").write_text(str(program.pid))
 
     assert column(bench(6, solvers=failing_from(6, start), repeats=1), "count") == [4]
-    os.set_blocking(reader, True)
-    assert os.read(reader, 1) == b""  # it would wait for as long as the program holds the pipe
-    os.close(reader)
+    with suppress(psutil.NoSuchProcess):
+        psutil.Process(int((tmp_path / "pid").read_text())).wait(60)
 
 
 def test_a_solver_that_is_not_installed_is_a_result_and_is_tried_again(tmp_path):

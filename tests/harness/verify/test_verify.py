@@ -1,7 +1,5 @@
 import ctypes
-import os
 import shlex
-import signal
 import subprocess
 import sys
 import threading
@@ -15,8 +13,7 @@ from cp_queens.harness.verify.cases import Case, Tree
 from cp_queens.harness.verify.random_models import random_models
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.sat.sums import Sums
-
-posix = pytest.mark.skipif(os.name != "posix", reason="it needs signals")
+from tests.system import DIED, OWN_TERMINAL, die, stop
 
 
 class Honest:
@@ -70,7 +67,7 @@ class LosesOnLargerModels(Honest):
 class Aborts(Honest):
     def solutions(self, model, deadline):
         if model.constraints:
-            os.kill(os.getpid(), signal.SIGKILL)
+            die()
         return super().solutions(model, deadline)
 
 
@@ -141,14 +138,12 @@ def one_short_model(monkeypatch):
     monkeypatch.setattr("cp_queens.harness.verify.verification.random_models", lambda seed: [case])
 
 
-@posix
 def test_an_abort_is_a_failure_like_any_other(one_short_model):
     before, failure = children(), verify(solvers=[Aborts]).failure
-    assert "it aborts the process, which was killed by signal 9" in failure.message and children() <= before
+    assert f"it aborts the process, which {DIED}" in failure.message and children() <= before
     assert "model.add(b)" in failure.source and "unused" not in failure.source
 
 
-@posix
 def test_a_hang_in_native_code_is_a_failure(monkeypatch):
     monkeypatch.setattr("cp_queens.harness.verify.verification.random_models", lambda seed: [Case({"b": None}, ())])
     monkeypatch.setattr(child, "PATIENCE_SECONDS", 0.05)
@@ -190,16 +185,17 @@ def test_time_limits():
         verify(time_limit=-1)
 
 
-@posix
-@pytest.mark.parametrize(("stop", "code"), [("SIGINT", 130), ("SIGKILL", -9)])
-def test_no_process_is_left_when_verify_is_stopped(stop, code, tmp_path):
+@pytest.mark.parametrize("how", ["Ctrl-C", "kill"])
+def test_no_process_is_left_when_verify_is_stopped(how, tmp_path):
     (tmp_path / "stuck.py").write_text(
         "import threading\ndef solutions(model, deadline):\n    print('stuck')\n    threading.Event().wait()\n"
     )
     command = [sys.executable, "-m", "cp_queens", "verify", "--solver", tmp_path / "stuck.py"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, **OWN_TERMINAL
+    ) as process:
         assert process.stderr.readline() == "stuck\n"
-        process.send_signal(getattr(signal, stop))
+        code = stop(process, how)
         assert process.stderr.read() == ""  # it ends only when the child, which shares it, has ended
     assert process.returncode == code
 

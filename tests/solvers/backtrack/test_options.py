@@ -138,7 +138,6 @@ def test_hooks_work_in_count_compare_and_trace():
 
 
 def test_hooks_work_in_bench():
-    pytest.importorskip("fcntl")
     runs = bench(7, models=apart, solvers=[STUDENT, "backtrack"], repeats=1)
     assert runs.agree and runs[0]["count"] == count(apart(7), solver="sat").count
 

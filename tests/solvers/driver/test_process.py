@@ -1,7 +1,6 @@
 """The library's process is stopped when it must be, and a run that is cut short keeps what it has."""
 
 import itertools
-import os
 import subprocess
 import sys
 
@@ -10,6 +9,7 @@ import pytest
 
 from cp_queens import SolverError, count, load_model, queens, solutions, solve
 from cp_queens.runtime.deadline import Deadline
+from tests.system import CTRL_C, OWN_TERMINAL
 
 
 def engines():
@@ -71,17 +71,16 @@ def test_a_process_that_dies_is_an_error_and_no_answer():
     assert count(queens(6), solver="asp").count == 4
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
 def test_ctrl_c_stops_highs_and_leaves_the_process_healthy():
-    script = """
-import os, signal, psutil
+    script = f"""
+import signal, psutil
 from cp_queens import count, load_model, queens, solve
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
-    solve(load_model("peaceable", 12), solver="mip", on_solution=lambda best: os.killpg(0, signal.SIGINT))
+    solve(load_model("peaceable", 12), solver="mip", on_solution=lambda best: {CTRL_C})
 except KeyboardInterrupt as stop:
     print(stop.result.status, psutil.Process().children())
 print(count(queens(5), solver="mip").count)
 """
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, start_new_session=True)
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, **OWN_TERMINAL)
     assert (done.returncode, done.stdout, done.stderr) == (0, "solved []\n10\n", "")
