@@ -17,7 +17,7 @@ _TRUTHS = {"false": "0", "true": "1"}
 def with_sets_as_json(text: str, model: MznModel) -> str:
     """Each set as MiniZinc's JSON has it, as in `{"set": [1, [3, 5]]}`, so that it differs from a list of booleans.
 
-    A single word gets brackets, because the scanner takes a line with a word after its `=` for a title.
+    A single value gets brackets, because the scanner takes `o = <>` or `x = 1; y = 2` for a title.
     """
 
     def set_as_json(found: re.Match[str]) -> str:
@@ -31,7 +31,8 @@ def with_sets_as_json(text: str, model: MznModel) -> str:
         )
         pieces[2::3] = [re.sub(f"{_SET}|{_RANGE}", set_as_json, value) for value in pieces[2::3]]
         text = "".join(pieces)
-    return re.sub(r"(?<=[\w \t])(=[ \t]*)(<>|true\b|false\b)", r"\1[\2]", text)
+    names = "|".join(re.escape(name) for name in model.declarations if not model.is_helper(name))
+    return re.sub(rf"(?<!\w)((?:{names})[ \t]*=[ \t]*)(<>|true|false|-?\d+)(?![\w.])", r"\1[\2]", text)
 
 
 def read_mzn_values(record: Record, model: MznModel) -> Values:

@@ -216,6 +216,12 @@ def test_check_reads_the_members_of_a_set(load):
     ]
 
 
+def test_check_reads_what_minizinc_prints(load):
+    model = load("var 0..1: x; var opt 0..1: o; var bool: b; constraint b -> absent(o);")
+    verdicts = check("x = 1;\no = <>;\nb = true;\n----------\nx = 1; o = 0; b = true;", model, solver="sat").boards
+    assert [not each.faults for each in verdicts] == [True, False]
+
+
 @pytest.mark.parametrize("form", [[], ["--json"]])
 def test_check_reads_what_solve_prints(cli, tmp_path, form):
     (tmp_path / "model.mzn").write_text("""array[1..2, 1..1] of var set of {-1, 1}: s; var opt 0..1: o;
