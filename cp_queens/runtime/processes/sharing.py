@@ -21,17 +21,12 @@ class Share:
         self.processes: set[Any] = tree.family(worker.process.pid)
         self.charge: float | None = None
         """Its processor time, divided by its weight at each moment."""
-        self._seconds, self._is_paused = 0.0, False
+        self._seconds, self._is_paused = tree.processor_seconds(self.processes), False
 
     def measure(self) -> None:
-        import psutil
-
         if not self._is_paused:
             self.processes |= tree.descendants(self.worker.process.pid)
-            seconds = 0.0
-            for process in self.processes:
-                with suppress(psutil.Error):
-                    seconds += sum(process.cpu_times()[:2])
+            seconds = tree.processor_seconds(self.processes)
             self.charge = (self.charge or 0) + max(seconds - self._seconds, 0) / self.weight
             self._seconds = seconds
 

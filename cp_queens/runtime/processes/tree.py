@@ -48,6 +48,16 @@ def megabytes(processes: Iterable[Any]) -> float:
     return total / 2**20
 
 
+def processor_seconds(processes: Iterable[Any]) -> float:
+    import psutil
+
+    total = 0.0
+    for process in processes:
+        with suppress(psutil.Error):
+            total += sum(process.cpu_times()[:2])
+    return total
+
+
 def kill(processes: Iterable[Any]) -> None:
     _apply("kill", processes)
 
