@@ -9,18 +9,18 @@ import gc
 import sys
 from collections import ChainMap
 from collections.abc import Iterable, Iterator, Mapping, Sized
-from contextlib import suppress
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cp_queens.modelling.bytecode import is_users, usage
+from cp_queens.modelling.bytecode import is_users
 from cp_queens.modelling.errors import OperandError
 from cp_queens.modelling.origins import Reading, origins
 from cp_queens.modelling.series import is_frame, is_series
 from cp_queens.modelling.unknown import Unknown
+from cp_queens.modelling.usage import default_values, outer_values, usage
 
 PLAIN = (int, float, str, bytes, range, np.generic, type(None))
 
@@ -82,7 +82,8 @@ def _routines(frames: list[FrameType]) -> list[Routine]:
         for name, function in _named_functions(routine):
             if (name, function) not in seen and all(function.__code__ is not each.f_code for each in frames):
                 seen.add((name, function))
-                routines.append(Routine(function.__code__, _outer_values(function), None, name))
+                values = outer_values(function) | default_values(function)
+                routines.append(Routine(function.__code__, values, None, name))
     return routines
 
 
@@ -93,17 +94,6 @@ def _named_functions(routine: Routine) -> Iterator[tuple[str, FunctionType]]:
     owners = {each if isinstance(each, ModuleType | type) else type(each) for _, each in named}
     named += [(f".{name}", vars(owner).get(name)) for owner in owners for name in used.attributes]
     return ((name, each) for name, each in named if isinstance(each, FunctionType) and is_users(each.__globals__))
-
-
-def _outer_values(function: FunctionType) -> dict[str, Any]:
-    """What a function can read without its arguments."""
-    code, file = function.__code__, function.__globals__
-    values = {name: file[name] for name in usage(code).globals if name in file}
-    values |= zip(reversed(code.co_varnames[: code.co_argcount]), reversed(function.__defaults__ or ()))
-    for name, cell in zip(code.co_freevars, function.__closure__ or ()):
-        with suppress(ValueError):  # the name has no value yet
-            values[name] = cell.cell_contents
-    return values | (function.__kwdefaults__ or {})
 
 
 def _may_read_a_term(
@@ -175,7 +165,7 @@ def _parts(value: Any, attributes: frozenset[str], keys: bool) -> Iterable[Any]:
     if isinstance(value, np.ndarray):
         return value.flat if value.dtype == object else ()
     if isinstance(value, FunctionType):
-        return _outer_values(value).values() if is_users(value.__globals__) else ()
+        return (outer_values(value) | default_values(value)).values() if is_users(value.__globals__) else ()
     own = getattr(value, "__dict__", {})
     named = [own[name[1:]] for name in attributes if name[1:] in own]
     has_methods = any(hasattr(type(value), name[1:]) for name in attributes)

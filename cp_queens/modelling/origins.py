@@ -9,7 +9,7 @@ from itertools import pairwise
 from types import CodeType
 from typing import NamedTuple
 
-from cp_queens.modelling.bytecode import usage
+from cp_queens.modelling.usage import usage
 
 _READS = ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_FAST", "LOAD_ATTR", "LOAD_METHOD")
 _STORES = ("STORE_GLOBAL", "STORE_NAME", "STORE_DEREF", "STORE_FAST", "STORE_ATTR")

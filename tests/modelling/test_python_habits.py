@@ -182,6 +182,9 @@ def test_the_right_spelling_works(script, answer):
         "c = {}\ndef fill(v): c[v] = v > 2\nadd(Predicate(lambda v: fill(v) or c[v], [x]))",
         "banned = {0, 1, 2}\nadd(Predicate(lambda v: v not in banned, [x]))\nbanned.clear()",
         "for k in range(3):\n  memo = {}\n  add(Predicate(lambda v: memo.setdefault(v, v != k), [x]))",
+        "o = SimpleNamespace()\nfor o.k in range(3): add(Predicate(lambda v: v != o.k, [x]))",
+        "class R:\n  def ok(self, v): return v != self.k\nr = R()\nfor r.k in range(3): add(Predicate(r.ok, [x]))",
+        "class R:\n  def __call__(self, v): return v != self.k\nr = R()\nfor r.k in range(3): add(Predicate(r, [x]))",
     ],
 )
 def test_a_predicate_reads_the_values_that_it_was_made_with(script, in_function):
@@ -196,9 +199,6 @@ def test_a_predicate_reads_the_values_that_it_was_made_with(script, in_function)
         "add(Predicate(f, [x]) for f in [lambda v: v != k for k in range(3)])",
         "rules = []\nfor k in range(3): rules.append(lambda v: v != k)\nfor f in rules: add(Predicate(f, [x]))",
         "def rules(): return [lambda v: v != k for k in range(3)]\nadd(Predicate(f, [x]) for f in rules())",
-        "o = SimpleNamespace()\nfor o.k in range(3): add(Predicate(lambda v: v != o.k, [x]))",
-        "class R:\n  def ok(self, v): return v != self.k\nr = R()\nfor r.k in range(3): add(Predicate(r.ok, [x]))",
-        "class R:\n  def __call__(self, v): return v != self.k\nr = R()\nfor r.k in range(3): add(Predicate(r, [x]))",
     ],
 )
 def test_a_value_that_cannot_be_kept_is_refused(script, in_function):
