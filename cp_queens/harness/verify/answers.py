@@ -9,21 +9,20 @@ from typing import Any
 
 from cp_queens.harness.judge import Knowledge, contradiction
 from cp_queens.harness.verify.cases import MAX_BRUTE_FORCE, Case
+from cp_queens.harness.verify.claims import Claims, Row, solves
 from cp_queens.inputs.user_code import describe_error, user_line
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Constant
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.questions.count.counting import count
-from cp_queens.questions.solve import solutions, solve
+from cp_queens.questions.solve import solutions
 from cp_queens.solvers.contract import Solver
 
-QUESTIONS = 4
-"""The list, the list over one variable, the count, and one solution. Each has the whole time limit."""
+QUESTIONS = 6
+"""The list, the list over one variable, the count, and three calls of `solve`. Each has the whole time limit."""
 MAX_LISTED = 100
 """How many solutions are read of a model that is too large for brute force."""
-
-Row = tuple[int, ...]
-"""A solution, as one value for each variable."""
 
 
 @dataclass
@@ -36,8 +35,8 @@ class Answers:
     projected: list[Row] | None = None
     """The list over the last variable."""
     counted: int | None = None
-    solved: list[Row] | None = None
-    """What `solve` gave: one solution or none."""
+    solves: list[Claims] = field(default_factory=list)
+    """What each call of `solve` said."""
     error: str | None = None
     refused: bool = False
     cut_short: bool = False
@@ -64,11 +63,10 @@ def ask(solver: Solver, case: Case, every_question: bool, time_limit: float | No
             counted = count(model, optimal=False, **settings)
             answers.counted, answers.cut_short = counted.count if counted.complete else None, not counted.complete
         if every_question or model.objective is not None or not solver.complete:
-            solved = solve(model, **settings)
-            best = [] if solved.solution is None else [solved.solution.flat]
-            answers.found.update(best)
-            answers.solved = best if solved.complete else None
-            answers.cut_short |= not (solved.complete if solver.complete else best)
+            answers.solves += solves(solver, case, model, every_question, time_limit)
+            answers.found.update(each.solution for each in answers.solves if each.solution is not None)
+            main = answers.solves[0]
+            answers.cut_short |= not (main.is_complete if solver.complete else main.solution is not None)
     except LimitError:
         answers.refused = True
     except TimeoutError:
@@ -100,20 +98,31 @@ def difference(model: Model, answers: Answers, known: Collection[Row]) -> str | 
         return answers.error
     if answers.counted is not None and contradiction(Knowledge.counted(answers.counted), Knowledge.counted(len(known))):
         return f"it counts {answers.counted} solutions, and there are {len(known)}"
-    if answers.solved is None or not known:
-        return None
+    faults = (_false_claim(model, claims, known) for claims in answers.solves if known)
+    return next(filter(None, faults), None)
+
+
+def _false_claim(model: Model, claims: Claims, known: Collection[Row]) -> str | None:
     cost = model.cost if model.objective is not None else Constant(0)
-    best, *claimed = map(
-        model.solution, [min(known, key=lambda row: (model.solution(row)[cost], row)), *answers.solved]
-    )
-    match contradiction(Knowledge.optimum(claimed[0][cost] if claimed else None), Knowledge(1, best=best[cost])):
-        case "no solution":
-            return f"it finds no solution, but {best} is one"
-        case "bound":
-            return (
-                f"it calls {model.objective_in(claimed[0])} the optimum, but a solution has {model.objective_in(best)}"
-            )
+    best = model.solution(min(known, key=lambda row: (model.solution(row)[cost], row)))
+    reached = model.objective_in(best)
+    if claims.is_complete:
+        claimed = None if claims.solution is None else model.solution(claims.solution)
+        optimum = Knowledge.optimum(None if claimed is None else claimed[cost])
+        if contradiction(optimum, Knowledge(1, best=best[cost])):
+            if claimed is None:
+                return f"{claims.question}it finds no solution, but {best} is one"
+            return f"{claims.question}it calls {model.objective_in(claimed)} the optimum, but a solution has {reached}"
+    for bound in claims.bounds:
+        if _costs(model, reached) < _costs(model, bound):
+            return f"{claims.question}it reports the bound {bound}, but a solution has {reached}"
     return None
+
+
+def _costs(model: Model, objective: Objective) -> list[int]:
+    """One number for each rank, where less is better."""
+    values = objective if isinstance(objective, tuple) else [objective]
+    return [goal.sign * value for goal, value in zip(model.goals, values)]
 
 
 def _odd_one(listed: Sequence[Row], wanted: Collection[Row]) -> tuple[str, Row] | None:

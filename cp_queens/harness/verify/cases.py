@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from cp_queens.harness.verify import state
 from cp_queens.harness.verify.templates import NAMES
 from cp_queens.modelling.model import Model
 
@@ -46,6 +47,10 @@ class Case:
     """The assignment that the constraints were written for. Only the oracle says whether it is a solution."""
     wishes: tuple[Tree, ...] = ()
     """Soft constraints, with the weights 1, 2 and so on. Their penalty ranks before the objective."""
+    state: int | None = None
+    """The value that the model gives to `state`, which its predicates read."""
+    number: int = 0
+    """Its place in the run. It chooses the hint and the other questions, so they stay the same as the model shrinks."""
 
     @property
     def small(self) -> bool:
@@ -54,6 +59,7 @@ class Case:
     @property
     def _body(self) -> list[str]:
         return [
+            *([] if self.state is None else [f"state.change({self.state})"]),
             "model = Model()",
             *(f"{x} = model.{_declaration(x, domain)}" for x, domain in self.domains.items()),
             *(f"model.add({constraint})" for constraint in self.constraints),
@@ -66,10 +72,13 @@ class Case:
         """A model file, which `--model` takes."""
         body = "".join(f"    {line}\n" for line in self._body)
         used = ", ".join(sorted({"Model", *NAMES.keys() & re.findall(r"\w+", body)}))
-        return f"from cp_queens import {used}\n\n\ndef build() -> Model:\n{body}    return model\n"
+        imports = f"from cp_queens import {used}\n"
+        if self.state is not None:
+            imports += f"from {state.__package__} import state\n"
+        return f"{imports}\n\ndef build() -> Model:\n{body}    return model\n"
 
     def build(self) -> Model:
-        names: dict[str, Any] = {**NAMES, "Model": Model}
+        names: dict[str, Any] = {**NAMES, "Model": Model, "state": state}
         exec("\n".join(self._body), names)  # this is our own text, and the same text that a failure prints
         model: Model = names["model"]
         return model

@@ -43,6 +43,9 @@ class Child:
                 error=f"it aborts the process, which {ending if isinstance(ending, Exception) else 'exits'}"
             )
         except TimeoutError:
+            if worker.space.was_paused():  # after Ctrl-Z, the time says nothing about the solver
+                self.close()
+                return self.ask(solver, case, every_question, options)
             answers = Answers(error=f"it hangs: there is no answer after {seconds:g} seconds", hung=True)
         self.close()
         return answers

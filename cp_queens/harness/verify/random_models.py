@@ -1,4 +1,4 @@
-"""The kinds of random model: small, tiny, labelled, mid-sized, with a wide domain, and permutations."""
+"""The kinds of random model: small ones of several kinds, mid-sized ones, wide numbers, and permutations."""
 
 import random
 import re
@@ -11,6 +11,7 @@ from cp_queens.harness.verify.cases import MAX_BRUTE_FORCE, Case, Tree
 from cp_queens.harness.verify.planting import Planter
 
 GUESSES = 8
+DIGITS = 19
 SENSES = ("minimize", "maximize")
 
 Pair = tuple[int, int]
@@ -19,11 +20,15 @@ Pair = tuple[int, int]
 
 def random_models(seed: int) -> Iterator[Case]:
     """An endless stream. Most models are small, because those are quick. Every 200 models have every kind."""
-    chance = random.Random(seed)
+    return (replace(case, number=number) for number, case in enumerate(_each_kind(random.Random(seed))))
+
+
+def _each_kind(chance: random.Random) -> Iterator[Case]:
     while True:
         for kind in (mid_sized_model, wide_model, *(permutation_model, permutation_model, mid_sized_model) * 2):
             yield from (small(chance) for small in (random_model, random_model, tiny_model) * 7)
-            yield from (small(chance) for small in (random_model, tiny_model, labelled_model))
+            yield from (small(chance) for small in (stateful_model, labelled_model))
+            yield digits_model(chance) if kind is permutation_model else tiny_model(chance)
             yield kind(chance)
 
 
@@ -66,6 +71,35 @@ def labelled_model(chance: random.Random) -> Case:
     forms = (chance.choice(["{}", "(~{})", "({} | {})"]) for _ in range(2))
     constraints = tuple(Tree((form.format(filled(), filled()),), True) for form in forms)
     return Case({**dict.fromkeys(names, labels), "x": range(3)}, constraints)
+
+
+def stateful_model(chance: random.Random) -> Case:
+    """A small model with a predicate that reads a value, which another process would find unchanged."""
+    case = random_model(chance)
+    names, relation = chance.choices(list(case.domains) or ["0"], k=2), chance.choice(["!=", "!=", "=="])
+    predicate = f"Predicate(lambda a, b: (a + 3 * b + state.read()) % 4 {relation} 0, [{', '.join(names)}])"
+    added = Tree((chance.choice(["{}", "{}", "(~{})"]).format(predicate),), True)
+    return replace(case, constraints=(*case.constraints[:1], added), state=chance.randint(1, 3))
+
+
+def digits_model(chance: random.Random) -> Case:
+    """A number is spelled out in binary digits, and the best choice is forbidden through them.
+
+    The weights differ so much that rounding can make a solver with floating point lose the next best solution.
+    """
+    small = {name: sorted(chance.sample(range(-4, 4), 2)) for name in ("x", "y")}
+    weights = {name: chance.choice([-4, -2, -1, 1, 3]) for name in small}
+    best = {name: min(values, key=weights[name].__mul__) for name, values in small.items()}
+    base = chance.randrange(200, 2**DIGITS - 200)
+    digits = {f"b{place}": (base + sum(best.values())) >> place & 1 for place in reversed(range(DIGITS))}
+    number = " + ".join(f"{2**place} * b{place}" for place in range(DIGITS))
+    differences = ", ".join(f"{name} != {value}" for name, value in (best | digits).items())
+    constraints = f"(z - x - y == {base})", f"(z == {number})", f"AnyOf([{differences}])"
+    return Case(
+        {**small, "z": range(base - 200, base + 200), **dict.fromkeys(digits)},
+        tuple(Tree((text,), True) for text in constraints),
+        Tree((f"({weights['x']} * x + {weights['y']} * y)",), False),
+    )
 
 
 def mid_sized_model(chance: random.Random) -> Case:

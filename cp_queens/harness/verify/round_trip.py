@@ -34,7 +34,8 @@ def round_trip_fault(model: Model) -> str | None:
     text = LARGE.sub(lambda found: f"large[{numbers.index(found[0])}]", text)
     try:
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-            (path := Path(folder, "model.mzn")).write_text(f"array[0..{len(numbers) - 1}] of int: large;\n{text}")
+            path = Path(folder, "model.mzn")
+            path.write_text(f"array[0..{len(numbers) - 1}] of int: large;\n{text}", encoding="utf-8")
             copy = load_model(path, large=list(map(int, numbers)))
     except InputError as error:
         return f"it cannot be read back: {error}"

@@ -5,9 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from cp_queens.harness.verify.answers import Answers, Row, difference
+from cp_queens.harness.verify.answers import Answers, difference
 from cp_queens.harness.verify.cases import Case
 from cp_queens.harness.verify.child import Child
+from cp_queens.harness.verify.claims import Row
 from cp_queens.harness.verify.options import random_options, with_options
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import brute_force, fault
@@ -104,5 +105,7 @@ def _second_opinion(chosen: Sequence[Solver]) -> list[Solver]:
 def _known_solutions(case: Case, model: Model) -> set[Row]:
     if case.small:
         return {solution.flat for solution in brute_force(model)}
+    if not case.planted:
+        return set()
     planted = tuple(case.planted[name] for name in case.domains)
     return set() if fault(model, model.solution(planted)) else {planted}

@@ -1,6 +1,5 @@
 """Which solvers make up the portfolio for a model, and how much time each gets at first."""
 
-import warnings
 from dataclasses import dataclass
 
 from cp_queens.modelling.expressions import Constraint, kind_of
@@ -11,12 +10,14 @@ from cp_queens.modelling.globals.routes import Routes
 from cp_queens.modelling.linear import linear
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.cpsat.solver import CpSat
 from cp_queens.solvers.registry import as_solver
 
 FINDER_THREADS = 8
 """With this many, CP-SAT has neighbourhood search and follows the model's search order, even on fewer cores."""
-NO_NEIGHBOURHOODS = "use_lns=false,use_rins_lns=false,use_feasibility_pump=false"
-"""CP-SAT presolves each neighbourhood, and one of them can end the whole search. So a trusted member has none."""
+VERIFIED_SUBSOLVERS = ("default_lp", "no_lp", "max_lp", "core", "quick_restart", "quick_restart_no_lp", "fixed")
+"""A trusted CP-SAT with several threads runs only these. Left to itself, it adds more as the threads grow: some run
+presolve on a copy of the model, and one has a known wrong answer (google/or-tools 5295)."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,8 @@ class Role:
 
 def roles(model: Model, cores: int, wants_local: bool) -> list[Role]:
     """The most promising first."""
-    with warnings.catch_warnings(action="ignore"):  # presolve is unsafe, so this member is not trusted
-        finder = as_solver(f"cpsat:num_workers={max(FINDER_THREADS, cores // 2)},cp_model_presolve=true")
+    finder = CpSat.unchecked(num_workers=max(FINDER_THREADS, cores // 2), cp_model_presolve=True)
     is_linear = _is_linear(model)
-    needs_relaxation = is_linear or any(isinstance(each, Circuit | Routes) for each in model.constraints)
-    second = "random_seed=2" + ",linearization_level=0" * (not needs_relaxation)
-    prover = as_solver(f"cpsat:num_workers={cores // 2},{NO_NEIGHBOURHOODS}" if cores > 3 else f"cpsat:{second}")
     chosen = [
         Role(as_solver("cpsat"), 1.0),
         Role(finder, 1.5, is_trusted=False),
@@ -47,9 +44,21 @@ def roles(model: Model, cores: int, wants_local: bool) -> list[Role]:
         Role(as_solver("sat"), 0.7 if model.objective is not None else 1.3, joins_after=3.0 * is_linear),
         Role(as_solver("mip"), 6.0 if is_linear else 0.2, joins_after=0.0 if is_linear else 10.0),
         Role(as_solver("local"), 2.0 if wants_local else 0.1, False, joins_after=0.0 if wants_local else 15.0),
-        *[Role(prover, 1.0, takes_over=True)] * (model.objective is not None),
     ]
+    if model.objective is not None:
+        chosen.append(Role(_prover(model, cores, is_linear), 1.0, takes_over=True))
     return sorted(chosen, key=lambda role: -role.share)
+
+
+def _prover(model: Model, cores: int, is_linear: bool) -> Solver:
+    """A second trusted CP-SAT, which searches in another way than the first."""
+    if cores > 3:
+        threads = min(cores // 2, len(VERIFIED_SUBSOLVERS))
+        names = " ".join(VERIFIED_SUBSOLVERS)
+        return CpSat.unchecked(num_workers=threads, num_full_subsolvers=threads, filter_subsolvers=names)
+    if is_linear or any(isinstance(each, Circuit | Routes) for each in model.constraints):
+        return CpSat.unchecked(random_seed=2)
+    return CpSat.unchecked(random_seed=2, linearization_level=0)
 
 
 def _is_linear(model: Model) -> bool:

@@ -26,6 +26,9 @@ def configured(parameters: Mapping[str, Any]) -> Any:
         current = getattr(solver.parameters, name)
         members = getattr(type(current), "__members__", None)
         try:
+            if hasattr(current, "extend"):  # a list, such as that of the subsolvers
+                current.extend(value.split() if isinstance(value, str) else value)
+                continue
             if members:
                 value = members[value.upper()] if isinstance(value, str) else type(current)(value)
             setattr(solver.parameters, name, value)

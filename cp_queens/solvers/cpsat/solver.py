@@ -94,10 +94,18 @@ class CpSat(Solver):
     def from_options(cls, options: Mapping[str, Any]) -> Self:
         return cls(options)
 
+    @classmethod
+    def unchecked(cls, **parameters: object) -> Self:
+        """With parameters that we chose ourselves. There is no warning, and the library is not imported."""
+        return cls()._with(parameters)
+
+    def _with(self, parameters: Mapping[str, Any]) -> Self:
+        twin = copy.copy(self)  # a new one would repeat the warning about presolve
+        vars(twin)["parameters"] = parameters
+        return twin
+
     def with_seed(self, seed: int) -> Self:
-        seeded = copy.copy(self)  # a new one would repeat the warning about presolve
-        vars(seeded)["parameters"] = {**self.parameters, "random_seed": seed % 2**31}
-        return seeded
+        return self._with({**self.parameters, "random_seed": seed % 2**31})
 
     @property
     def threads(self) -> int:
@@ -114,9 +122,7 @@ class CpSat(Solver):
     def plain(self) -> Solver:
         threads = ("num_workers", "num_search_workers")
         kept = {name: value for name, value in self.parameters.items() if name not in threads}
-        twin = copy.copy(self)  # a new one would warn again
-        vars(twin)["parameters"] = {**kept, "symmetry_level": 0}
-        return twin
+        return self._with({**kept, "symmetry_level": 0})
 
     def admit(self, model: Model) -> None:
         if (size := len(model.variables)) > MAX_VARIABLES:

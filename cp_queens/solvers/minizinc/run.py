@@ -1,6 +1,5 @@
 """One run of the `minizinc` program on a model."""
 
-import math
 import re
 from collections.abc import Generator, Mapping
 from pathlib import Path
@@ -14,6 +13,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.programs import Program
 from cp_queens.solvers.contract import GaveUp, SolverError
+from cp_queens.solvers.floats import whole_bound
 from cp_queens.solvers.minizinc.text import identifiers, minizinc
 from cp_queens.solvers.outside import accepted, workspace_until
 
@@ -97,7 +97,7 @@ class _Reading:
                 self.deadline.stats[name] = sum(values.get(f"flat{kind}{ending}", 0) for kind in ("Int", "Bool"))
         bound = values.get("objectiveBound")
         if self.model.objective is not None and isinstance(bound, int | float) and abs(bound) < 2**BITS:
-            self.deadline.statistics.bound = math.ceil((-bound if self.model.maximizing else bound) - 1e-4)
+            self.deadline.statistics.bound = whole_bound(-bound if self.model.maximizing else bound)
 
     def require_end(self, program: Program, every: bool) -> None:
         if self.error or program.exit_code or self.status not in ("UNKNOWN", "UNSATISFIABLE", *_COMPLETE):

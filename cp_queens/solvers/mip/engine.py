@@ -17,6 +17,8 @@ from ortools.math_opt import (  # type: ignore[import-untyped]
 )
 from ortools.math_opt.core.python import solver  # type: ignore[import-untyped]
 
+from cp_queens.solvers.floats import whole_bound
+
 TOLERANCE = 1e-7
 FEW_COLUMNS = 200
 """On a program this small, the heuristic Feasibility Jump takes longer than the whole search."""
@@ -66,8 +68,16 @@ class MathOpt:
         terms.values.extend(self.cost[atom] for atom in terms.ids)
         counters = Counter[str]()
         for presolve in self.presolves:
+            # Either run may lose a solution, so only what both of them claim is a bound. The first has ended when
+            # the second begins, and it claims that nothing is better than its last solution.
+            self._ceiling = self._last_cost if presolve == self.presolves[-1] else -math.inf
             self._attempt(self._minimise, presolve, counters)
         return counters
+
+    @property
+    def _last_cost(self) -> float:
+        costs = (weight * self.last[atom] for atom, weight in self.cost.items())
+        return sum(costs, self.offset) if self.last else math.inf
 
     def _attempt(self, solve: Callable[[Any, Counter[str]], bool], presolve: str, counters: Counter[str]) -> bool:
         """Where the presolve of HiGHS ends in an error, SCIP gives the second opinion."""
@@ -161,8 +171,8 @@ class MathOpt:
         return True
 
     def _report_bound(self, bound: float) -> None:
-        if abs(bound) < 1e15:
-            self.send("bound", math.ceil(bound - 1e-3 - 1e-8 * abs(bound)) + self.offset)
+        if abs(bound) < 1e15 and self._ceiling > -math.inf:
+            self.send("bound", min(whole_bound(bound) + self.offset, self._ceiling))
 
     def _on_scip_solution(self, data: Any) -> Any:
         self._offer(data.primal_solution_vector.values)
