@@ -38,9 +38,12 @@ class Configuration:
     def seed(self, repeat: int) -> int | None:
         return repeat if self.is_reseeded else self._chosen_seed
 
+    def seeded(self, repeat: int) -> Solver:
+        return self.solver.with_seed(repeat) if self.is_reseeded else self.solver
+
     def packed(self, repeat: int) -> bytes:
         """The solver of this repeat as a pickle, for the process that runs it."""
-        return pack(self.solver.with_seed(repeat) if self.is_reseeded else self.solver, self.label)
+        return pack(self.seeded(repeat), self.label)
 
 
 def configurations(solvers: Iterable[Any]) -> list[Configuration]:

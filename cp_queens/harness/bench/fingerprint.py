@@ -1,16 +1,19 @@
 """Digests that change when a model or a user's code does, so that a resumed benchmark reuses no stale run.
 
-A run gets a user's code as a pickle, so the digest of that code is the digest of its pickle. Where the pickle only
-names a module for the run to import, the digest covers that module's file, and the user's files that it imports.
+The digest of a user's code is the digest of its pickle. Where the pickle only names a module, the digest
+covers that module's file, and the user's files that it imports.
 """
 
 import hashlib
 import io
+import pickle
 import sys
 from collections.abc import Iterable
 from pathlib import Path
-from types import ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
+
+import cloudpickle
 
 from cp_queens.inputs.imported_files import imported_files, is_library
 from cp_queens.inputs.own_modules import PRIVATE_NAME, loads, plain_names
@@ -18,6 +21,8 @@ from cp_queens.modelling.arrays import Views
 from cp_queens.modelling.expressions import Expression, Variable, extent
 from cp_queens.modelling.globals.predicate import Predicate
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.owners import is_users_function
+from cp_queens.modelling.snapshot import Keeper, Reach
 from cp_queens.modelling.variables import Declaration
 from cp_queens.solvers.contract import Solver
 
@@ -33,12 +38,18 @@ def model_fingerprint(model: Model) -> str:
     roots = [*model.constraints, *([] if model.objective is None else [model.objective])]
     nodes, shortened = _numbered(roots), not all(extent(root).is_printable for root in roots)
     hidden = [
-        (number, type(node), node.__getstate__())
+        (number, type(node), node.__getstate__(), *_what_it_reads(node))
         for node, number in nodes.items()
         if shortened or isinstance(node, Predicate) or not type(node).__module__.startswith("cp_queens.")
     ]
     code = [_code_digest(hidden, nodes)] if hidden else []
     return digest([*declared, *details, *model.constraints, model.objective, model.maximizing, *model.phases, *code])
+
+
+def _what_it_reads(node: Expression) -> list[object]:
+    """The methods of a user's constraint, with the values that they read now. A pickle would only name a module."""
+    methods = (getattr(type(node), name, None) for name in ("holds", "decompose", "propagate"))
+    return [Keeper(Reach(method)).kept(method) for method in methods if is_users_function(method)]
 
 
 def solver_fingerprint(solver: Solver) -> str:
@@ -58,8 +69,6 @@ def _numbered(roots: list[Expression]) -> dict[Expression, int]:
 
 
 def _code_digest(code: object, nodes: dict[Expression, int]) -> str:
-    import cloudpickle
-
     modules: set[str] = set()
 
     class StablePickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -82,11 +91,22 @@ def _code_digest(code: object, nodes: dict[Expression, int]) -> str:
             recipe = super().reducer_override(thing)
             if isinstance(thing, type) and recipe is not NotImplemented and len(recipe) > 2:
                 return type, (thing.__name__, thing.__bases__), *recipe[2:]  # without the class's random id
-            return recipe
+            return (str, (type(thing).__name__,)) if recipe is NotImplemented and _has_no_pickle(thing) else recipe
 
     StablePickler(pickled := io.BytesIO()).dump(code)
     files = {file for name in modules for file in _files_behind(name)}
     return digest([hashlib.sha256(pickled.getvalue()).hexdigest(), *file_digests(files)])
+
+
+def _has_no_pickle(thing: object) -> bool:
+    """Such as a lock or an open file."""
+    if isinstance(thing, type | FunctionType) or type(thing) in cloudpickle.Pickler.dispatch_table:
+        return False
+    try:
+        thing.__reduce_ex__(pickle.HIGHEST_PROTOCOL)
+    except Exception:
+        return True
+    return False
 
 
 def _files_behind(module: str) -> set[Path]:

@@ -1,14 +1,11 @@
 """One run, as its own process makes it: warm up, ask the question, and say what happened."""
 
 import gc
-import random
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
-
-import numpy as np
 
 from cp_queens.harness.bench.records import Record
 from cp_queens.inputs.queens import queens
@@ -95,8 +92,6 @@ def measure(
             value = model.objective_in(solution)
             report(Improvement(seconds, value, objective_bound(model, deadline, value)))
 
-    random.seed(0)
-    np.random.seed(0)
     with deadline.paused():
         gc.collect()
     try:

@@ -1,7 +1,9 @@
 """An instance is built once, so that every solver and every repeat gets the same model."""
 
+import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any
 
 from cp_queens.harness.bench.fingerprint import digest, file_digests, model_fingerprint
@@ -12,7 +14,9 @@ from cp_queens.inputs.published import published_count
 from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.over import projection
-from cp_queens.runtime.processes.workers import pack
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.portable import portable, takes_tables
 
 MAX_ERRORS = 20
 
@@ -23,11 +27,26 @@ class HasObjectiveError(ModelError):
 
 @dataclass(frozen=True)
 class Prepared:
-    packed: bytes
+    instance: Instance
+    packed: bytes | None
+    """The model as data, for another process; or None if the user's code in it could not become data."""
+    with_code: Model | None
+    """The model itself, if it has a user's code."""
+    tabulating_seconds: float
+    own_fingerprint: str
     fingerprint: str
     published: int | None
     maximizing: bool | None
     """None unless the runs look for an optimum."""
+
+    def packed_for(self, solver: Solver) -> bytes | None:
+        """None if the run must stay in this process. A table is no fair test of a solver that would call the code."""
+        return self.packed if self.with_code is None or takes_tables(solver) else None
+
+    def for_this_process(self) -> Model:
+        """To build another instance may have changed what the user's code reads. Then this one is built again."""
+        assert self.with_code is not None
+        return self.with_code if model_fingerprint(self.with_code) == self.own_fingerprint else self.instance.build()
 
 
 def prepare(instance: Instance) -> Prepared:
@@ -40,9 +59,18 @@ def prepare(instance: Instance) -> Prepared:
             "or else --optimal or --no-optimal to count the best solutions or all"
         )
     _, over = projection(model, question.over)
+    own, start = model_fingerprint(model), perf_counter()
+    packed, has_code = portable(model, model, Deadline(question.time_limit))
+    seconds = perf_counter() - start if has_code else 0.0
+    # The tables show a change in anything that the code reads, such as a file.
+    tables = [model_fingerprint(pickle.loads(packed))] if packed and has_code else []
     return Prepared(
-        pack(model, instance.model),
-        digest([model_fingerprint(model), over, question.optimal, *file_digests(modules)]),
+        instance,
+        packed,
+        model if has_code else None,
+        seconds,
+        own,
+        digest([own, over, question.optimal, *file_digests(modules), *tables]),
         published_count(model) if over is None else None,
         _senses(model) if question.task == "solve" and model.objective is not None else None,
     )

@@ -16,7 +16,7 @@ from cp_queens.harness.bench.grid import Instance
 from cp_queens.harness.bench.journal import Journal
 from cp_queens.harness.bench.prepared import Prepared, prepare, prepare_each_kind
 from cp_queens.harness.bench.records import INSTANCE, Record, grouped, new_record
-from cp_queens.harness.bench.runs import fields_of, job
+from cp_queens.harness.bench.runs import fields_of, job, run_in_this_process
 from cp_queens.modelling.display import displayed, view
 from cp_queens.modelling.errors import InputError
 from cp_queens.runtime.processes.jobs import Job, Jobs
@@ -90,10 +90,7 @@ class Timetable:
     def _run_size(self, instances: list[Instance], pool: Jobs, journal: Journal) -> None:
         for repeat in range(instances[0].repeats):
             for record, ended in pool.run(self._jobs(instances, repeat, journal)):
-                if "bad_input" in (outcome := fields_of(ended)):
-                    raise InputError(outcome["bad_input"])
-                journal.append(record | outcome)
-                self._keep(record | outcome)
+                self._store(record | fields_of(ended), journal)
         records = [record for instance in instances for record in self._runs[instance.key]]
         for (model, solver), runs in grouped(records, "model", "solver").items():
             if instances[0].grows_with_n and all(run["status"] == "timeout" for run in runs):
@@ -119,11 +116,19 @@ class Timetable:
                 if (stored := journal.recall(record)) is not None:
                     self._keep(stored)
                 elif too_slow:
-                    journal.append(record)
-                    self._keep(record)
+                    self._store(record, journal)
+                elif (packed := prepared.packed_for(configuration.solver)) is None:
+                    model, solver = prepared.for_this_process(), configuration.seeded(repeat)
+                    self._store(record | run_in_this_process(model, solver, instance.question), journal)
                 else:
-                    solver = configuration.packed(repeat)
-                    yield record, job(prepared.packed, solver, configuration.solver.name, instance.question)
+                    packed_solver, name = configuration.packed(repeat), configuration.solver.name
+                    yield record, job(packed, packed_solver, name, instance.question, prepared.tabulating_seconds)
+
+    def _store(self, record: Record, journal: Journal) -> None:
+        if "bad_input" in record:
+            raise InputError(record["bad_input"])
+        journal.append(record)
+        self._keep(record)
 
     def _is_worth_running(self, instance: Instance, configuration: Configuration) -> bool:
         """A failed run would fail again, unless the seed changes. Then half of the repeats decide the median."""

@@ -9,9 +9,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from cp_queens.modelling.errors import InputError
-from cp_queens.modelling.model import Model
 from cp_queens.questions.count import tasks
-from cp_queens.questions.count.counters import Countable
 from cp_queens.questions.count.pools import CubeWorkers
 from cp_queens.solvers.cubes import Cube
 from cp_queens.version import __version__
@@ -65,11 +63,11 @@ def _checked_task(version: str) -> Callable[..., Any]:
 
 
 class Cluster(CubeWorkers):
-    def __init__(self, client: Any, model: Model, counted: Countable) -> None:
+    def __init__(self, client: Any, job: bytes) -> None:
         self.client, self.task = client, _checked_task(__version__)
         self._asked, self._last_had_workers = -1.0, time.monotonic()
         with self._errors():
-            super().__init__(client.get_executor(pure=False), 0, model, counted)
+            super().__init__(client.get_executor(pure=False), 0, job)
             if complaint := next(filter(None, client.run(self.task).values()), None):
                 raise InputError(complaint)
 

@@ -10,7 +10,8 @@ from cp_queens.modelling.model import Model
 from cp_queens.questions.count import tasks
 from cp_queens.questions.count.counters import Countable
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.runtime.processes.workers import Worker, WorkerEnded, pack
+from cp_queens.runtime.processes.programs import close_all
+from cp_queens.runtime.processes.workers import Worker, WorkerEnded, start_workers
 from cp_queens.solvers.contract import SolverError
 from cp_queens.solvers.cubes import Cube
 
@@ -20,9 +21,9 @@ class CubeWorkers:
 
     task: Callable[..., bytes] = staticmethod(tasks.run_packed)
 
-    def __init__(self, executor: Executor, workers: int, model: Model, counted: Countable) -> None:
-        self.executor, self.workers = executor, workers
-        self._job = pack((model, counted), "the model or the solver (use one worker)")
+    def __init__(self, executor: Executor, workers: int, job: bytes) -> None:
+        """`job` is the pickle of the model and of what is counted."""
+        self.executor, self.workers, self._job = executor, workers, job
 
     def capacity(self) -> int:
         """How many tasks to keep in flight. Each worker has a second one waiting, so it never waits for us."""
@@ -66,11 +67,11 @@ class Threads(CubeWorkers):
 
 
 class Processes(CubeWorkers):
-    """Each of our threads hands its tasks to a worker process."""
+    """Each of our threads hands its tasks to a worker process. The system may allow fewer workers, or none."""
 
-    def __init__(self, workers: int, model: Model, counted: Countable) -> None:
-        super().__init__(ThreadPoolExecutor(workers), workers, model, counted)
-        self._all = [Worker(f"{tasks.__name__}:serve", self._job) for _ in range(workers)]
+    def __init__(self, workers: int, job: bytes) -> None:
+        self._all = start_workers(workers, lambda: Worker(f"{tasks.__name__}:serve", job))
+        super().__init__(ThreadPoolExecutor(workers), len(self._all), job)
         self._idle, self._deadline = SimpleQueue[Worker](), Deadline()
         for worker in self._all:
             self._idle.put(worker)
@@ -98,5 +99,4 @@ class Processes(CubeWorkers):
     def close(self) -> None:
         self._deadline.stop()
         self.executor.shutdown(wait=False, cancel_futures=True)
-        for worker in self._all:
-            worker.close()
+        close_all(self._all)

@@ -1,5 +1,7 @@
 """A count that is split into cubes, for workers, a checkpoint, an executor or a progress bar."""
 
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from os import PathLike
@@ -17,7 +19,7 @@ from cp_queens.questions.count.tally import Progress, Tally
 from cp_queens.questions.solve import MAX_WORKERS
 from cp_queens.runtime.deadline import Attempt, Deadline
 from cp_queens.runtime.processes.workers import cores
-from cp_queens.solvers.contract import parts
+from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.cubes import Cube
 
 SOLO_SECONDS = 0.3
@@ -80,15 +82,37 @@ class SplitCount:
     def _start_workers(
         self, model: Model, counted: Countable, sample: Cube, needs_processes: bool, deadline: Deadline
     ) -> CubeWorkers:
-        if is_client(self.executor):
-            return Cluster(self.executor, model, counted)
         workers = self.workers or cores()
-        if self.executor is not None:
-            size = workers if workers > 1 else getattr(self.executor, "_max_workers", None) or cores()
-            return CubeWorkers(self.executor, size, model, counted)
-        if needs_processes and workers > 1:
-            return Processes(workers, model, counted)
+        if self.executor is not None or (needs_processes and workers > 1):
+            if (pool := self._elsewhere(model, counted, workers, deadline)) is not None:
+                return pool
+            workers = workers if counted.releases_gil else 1
         if counted.releases_gil and model.variables:  # an empty cube loads the kernel once, outside the time limit
             empty = sample._replace(pins=(*sample.pins, (0, model.variables[0].domain[0] - 1)))
             list(counted.count_cubes(model, [empty], deadline))
         return Threads(workers, model, counted)
+
+    def _elsewhere(self, model: Model, counted: Countable, workers: int, deadline: Deadline) -> CubeWorkers | None:
+        """Workers outside this process, or None if the count must stay here."""
+        if (job := _packed(model, counted, deadline)) is None:
+            deadline.stats["workers"] = "this process only, because the model has Python code that cannot be sent"
+            if self.executor is not None and not isinstance(self.executor, ThreadPoolExecutor):
+                warnings.warn(f"the count runs in {deadline.stats['workers']}", stacklevel=5)
+            return None
+        if self.executor is None:
+            return pool if (pool := Processes(workers, job)).workers else None
+        if is_client(self.executor):
+            return Cluster(self.executor, job)
+        size = self.workers if self.workers != 1 else getattr(self.executor, "_max_workers", None)
+        return CubeWorkers(self.executor, size or cores(), job)
+
+
+def _packed(model: Model, counted: Countable, deadline: Deadline) -> bytes | None:
+    """The job for another process. A solver that calls a user's code while it searches cannot take tables instead."""
+    from cp_queens.solvers.portable import portable, takes_tables
+
+    solver = counted if isinstance(counted, Solver) else counted.solver
+    with deadline.timing("translation"):
+        job = portable((model, counted), model, deadline if takes_tables(solver) else None).data
+    deadline.check()
+    return job

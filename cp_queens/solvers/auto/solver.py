@@ -3,6 +3,7 @@
 Most solvers are named, and not imported, because a small question ends before their turn.
 """
 
+import pickle
 import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
@@ -15,7 +16,8 @@ from cp_queens.modelling.expressions import Constraint, Sum
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Attempt, Deadline, Incumbent
 from cp_queens.runtime.garbage import no_collections
-from cp_queens.runtime.processes.workers import cores, pack
+from cp_queens.runtime.processes.workers import cores
+from cp_queens.runtime.shortage import ShortageError, shortages_named
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.incremental import AutoSession
 from cp_queens.solvers.auto.race import Ask, Entrant, Race
@@ -39,6 +41,8 @@ OPENING_SECONDS = 1.5
 """So long may one solver try a small model in this process. It takes about as long to start the other processes."""
 OPENING_SIZE = 100_000
 """A model whose pickle has more bytes is not small."""
+TABULATING_SECONDS = 30.0
+"""The members get a user's code as tables. If those take longer, or half of the time that is left, no member starts."""
 CHOOSING_SECONDS = 5.0
 """The longest race to choose the solver of a count that is split."""
 
@@ -212,20 +216,29 @@ class Auto(Solver):
             local = Entrant(as_solver("local"), limit=OPENING_SECONDS + len(model.variables) / 100_000)
             if (yield from _raced(model, iter([[local]]), deadline)):
                 return True
+        from cp_queens.solvers.portable import portable
+
+        tabulating = Attempt(min(TABULATING_SECONDS, deadline.remaining / 2), deadline)
         try:
-            with no_collections():
-                packed = pack(model, "the model")
+            with no_collections(), deadline.timing("translation"):
+                packed, has_code = portable(model, model, tabulating)
         except InputError:
             return False
-        if not (wants_local or self.eager) and (
-            yield from _raced(model, _opening(model, len(packed), deadline), deadline)
-        ):
-            return True
+        if packed is None:
+            return False
+        if not (wants_local or self.eager):
+            tabulated = pickle.loads(packed) if has_code else model  # no table is made twice
+            if (yield from _raced(tabulated, _opening(model, len(packed), deadline), deadline)):
+                return True
         from cp_queens.solvers.auto.members import roles
         from cp_queens.solvers.auto.portfolio import Portfolio
 
-        size = self.workers or cores()
-        able = [role for role in roles(model, size, wants_local) if admits(role.solver, model)]
+        try:
+            with shortages_named():
+                size = self.workers or cores()
+                able = [role for role in roles(model, size, wants_local) if admits(role.solver, model)]
+        except ShortageError:
+            return False
         portfolio = Portfolio(model, packed, able, size, deadline, self.eager)
         yield from portfolio.improvements()
         return portfolio.is_proved
