@@ -10,6 +10,7 @@ import math
 import os
 import pickle
 import pkgutil
+import signal
 import subprocess
 import sys
 from collections.abc import Iterable, Iterator
@@ -20,8 +21,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from cp_queens.runtime.processes import tree
 from cp_queens.runtime.processes.channel import COMMAND, Channel, greeting
-from cp_queens.runtime.processes.programs import END, Inbox, ending, next_letter
+from cp_queens.runtime.processes.programs import END, Inbox, close_all, ending, next_letter
 from cp_queens.runtime.processes.workers import Worker
+from cp_queens.runtime.shortage import ShortageError
 
 T = TypeVar("T")
 
@@ -78,18 +80,32 @@ class Jobs:
     def run(self, jobs: Iterable[tuple[T, Job]]) -> Iterator[tuple[T, Outcome]]:
         """Each job comes after a tag. Yield the tag and the outcome as each ends."""
         for tag, job in jobs:
-            idle = (
-                each for each, loader in self._loaders.items() if loader == job.loader and each not in self._running
-            )
-            if (worker := next(idle, None)) is None:
-                worker = Worker(f"{__name__}:serve", job.loader, inbox=self._inbox, quiet=self._quiet)
-                self._loaders[worker] = job.loader
-            worker.send(job)
-            self._running[worker] = _Watch(worker, tag, job.megabytes)
-            if len(self._running) == self._size:
+            while not self._start(tag, job):
+                yield self._next()
+            if len(self._running) >= self._size:
                 yield self._next()
         while self._running:
             yield self._next()
+
+    def _start(self, tag: Any, job: Job) -> bool:
+        """Returns False if the system allows no more workers, and the job must wait for one that is busy."""
+        idle = (each for each, loader in self._loaders.items() if loader == job.loader and each not in self._running)
+        if (worker := next(idle, None)) is None:
+            try:
+                worker = Worker(f"{__name__}:serve", job.loader, inbox=self._inbox, quiet=self._quiet)
+            except ShortageError:
+                if not self._running:
+                    raise
+                self._size = len(self._running)
+                return False
+            self._loaders[worker] = job.loader
+        self._send(worker, tag, job)
+        return True
+
+    def _send(self, worker: Worker, tag: Any, job: Job) -> None:
+        worker.space.was_paused()  # a pause before this job does not matter
+        worker.send(job)
+        self._running[worker] = _Watch(worker, tag, job)
 
     def _next(self) -> tuple[Any, Outcome]:
         while True:
@@ -101,21 +117,22 @@ class Jobs:
                 message = _Exited(worker.exit_code, 0)
             if worker in self._running and self._running[worker].take(message):
                 watch = self._running.pop(worker)
-                return watch.tag, watch.outcome
+                if not worker.space.was_paused():
+                    return watch.tag, watch.outcome
+                self._send(worker, watch.tag, watch.job)  # the pause counted as its time, so it runs again
             for watch in self._running.values():
                 watch.enforce(has_news=message is not None)
 
     def close(self) -> None:
-        for worker in self._loaders:
-            worker.close()
+        close_all(self._loaders)
 
 
 class _Watch:
     """One job, as we see it from outside."""
 
-    def __init__(self, worker: Worker, tag: Any, megabytes: float) -> None:
-        self.tag, self.outcome = tag, Outcome()
-        self._worker, self._megabytes = worker, megabytes
+    def __init__(self, worker: Worker, tag: Any, job: Job) -> None:
+        self.tag, self.job, self.outcome = tag, job, Outcome()
+        self._worker = worker
         self._end = self._census = math.inf
         self._processes: set[Any] = set()
 
@@ -153,7 +170,7 @@ class _Watch:
 
     def _note_memory(self, megabytes: float) -> None:
         self.outcome.peak_megabytes = max(self.outcome.peak_megabytes, megabytes)
-        if megabytes > self._megabytes:
+        if megabytes > self.job.megabytes:
             self.outcome.passed, self.outcome.result = "memory", None
 
 
@@ -209,6 +226,10 @@ def _end_children() -> None:
     import psutil
 
     while children := tree.descendants(os.getpid()):
+        for child in children if hasattr(os, "killpg") else ():  # no process of a group can escape this by forking
+            with suppress(OSError):
+                if (group := os.getpgid(child.pid)) != os.getpgrp():
+                    os.killpg(group, signal.SIGKILL)
         tree.kill(children)
         for child in children:
             with suppress(psutil.Error):

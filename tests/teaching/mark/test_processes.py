@@ -2,9 +2,11 @@
 
 import csv
 import json
+import pickle
 import subprocess
 import sys
 import time
+from contextlib import closing
 from dataclasses import asdict
 from functools import partial
 
@@ -15,6 +17,9 @@ import cp_queens
 from benchmarks.marking import COLUMNS, KINDS, MODEL, RULES, write_class
 from cp_queens import InputError, queens
 from cp_queens.runtime.processes.confinement import obstacle
+from cp_queens.runtime.processes.jobs import Job, Jobs
+from cp_queens.runtime.processes.workers import Worker
+from cp_queens.runtime.shortage import ShortageError
 from tests.system import OWN_TERMINAL, press_ctrl_c
 
 RIGHT = MODEL.format(COLUMNS + RULES)
@@ -170,3 +175,22 @@ def test_bad_input_is_refused_before_any_submission_runs(folder, monkeypatch, op
 def test_the_help_says_which_rights_a_submission_has(cli):
     assert "Each submission is confined" in (text := " ".join(cli("mark", "--help").out.split()))
     assert "--unconfined" in text
+
+
+def test_a_job_runs_again_after_a_pause_and_waits_if_no_worker_can_start(monkeypatch):
+    workers, pauses = [], iter([False, True])
+
+    def start(*arguments, **options):
+        if workers:
+            raise ShortageError("no process can be started")
+        workers.append(Worker(*arguments, **options))
+        monkeypatch.setattr(workers[0].space, "was_paused", lambda: next(pauses, False))
+        monkeypatch.setattr(workers[0], "send", lambda job, send=workers[0].send: sent.append(job.seconds) or send(job))
+        return workers[0]
+
+    monkeypatch.setattr("cp_queens.runtime.processes.jobs.Worker", start)
+    sent, call = [], pickle.dumps(bool)
+    with closing(Jobs(2)) as pool:
+        outcomes = list(pool.run((tag, Job(("os:getpid",), call, tag, 500)) for tag in (100, 200)))
+    assert [(tag, outcome.result) for tag, outcome in outcomes] == [(100, True), (200, True)]
+    assert sent == [100, 100, 200]
