@@ -72,7 +72,9 @@ def main() -> int:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--workers", type=int, help="the default is one for each core")
     arguments = parser.parse_args()
-    options = [f"--time-limit={TIME_LIMIT}", *[f"--workers={arguments.workers}"] * (arguments.workers is not None)]
+    options = [f"--time-limit={TIME_LIMIT}"]
+    if arguments.workers is not None:
+        options.append(f"--workers={arguments.workers}")
     thirty = list(islice(cycle(KINDS), 30))
     classes = {"1 submission": KINDS[:1], "30 submissions": thirty, "30, and an endless loop": [ENDLESS, *thirty]}
     times: dict[str, list[float]] = {name: [] for name in classes}
