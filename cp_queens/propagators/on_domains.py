@@ -39,13 +39,18 @@ class OnDomains(Propagator):
             if self.terms.apply(domains, self.constraint, cause):  # so that a trace shows what led to the failure
                 store.why = failure.why
             return False
-        if answer is not None and answer is not True:
-            raise ModelError(
-                f"{type(self.constraint).__name__}.propagate returned {answer!r:.40}, but it must return nothing. It "
-                "narrows the domains with their methods, such as remove and keep. To fail, write domains[0].keep([])"
-            )
+        require_no_answer(self.constraint, answer)
         return self.terms.apply(domains, self.constraint, cause)
 
     def describe(self, schedule: Schedule, brevity: Brevity) -> str:
         summary = (inspect.getdoc(self.narrow) or "Narrow the domains of the terms.").splitlines()[0]
         return summary[0].lower() + summary[1:].rstrip(".")
+
+
+def require_no_answer(constraint: Expression, answer: object) -> None:
+    """Refuse a `propagate` that tries to fail by what it returns."""
+    if answer is not None and answer is not True:
+        raise ModelError(
+            f"{type(constraint).__name__}.propagate returned {answer!r:.40}, but it must return nothing. It "
+            "narrows the domains with their methods, such as remove and keep. To fail, write domains[0].keep([])"
+        )

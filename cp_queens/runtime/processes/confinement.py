@@ -31,7 +31,7 @@ CALLS = {
     "clock_nanosleep pause sched_yield wait4 waitid restart_syscall",
     "its own signals": "rt_sigaction rt_sigprocmask rt_sigreturn rt_sigsuspend rt_sigpending rt_sigtimedwait "
     "sigaltstack alarm setitimer getitimer",
-    "its own processes": "clone clone3 fork vfork exit exit_group setsid setpgid chdir fchdir umask arch_prctl rseq "
+    "its own processes": "clone clone3 fork vfork exit exit_group chdir fchdir umask arch_prctl rseq "
     "set_tid_address set_robust_list",
     "facts": "getpid getppid gettid getsid getpgid getpgrp getuid geteuid getgid getegid getgroups getrlimit getrusage "
     "getpriority getcpu getrandom sched_getaffinity uname sysinfo times time gettimeofday clock_gettime clock_getres",
@@ -113,6 +113,8 @@ def _filter(only_receiver: int | None) -> "Filter":
             calls.allow(name)
     for name in ("kill", "tgkill"):
         calls.allow(name, args=None if only_receiver is None else {0: only_receiver})
+    for name in ("setsid", "setpgid"):  # they succeed and do nothing, so one signal to the group ends all its processes
+        calls.errno(name, 0)
     for name in ("prlimit64", "sched_setaffinity"):
         calls.allow(name, args={0: 0})  # 0 means the caller
     # Other commands can send a signal to another process, or change the flags of a file.

@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 
 from cp_queens.modelling.errors import LimitError
-from cp_queens.runtime.processes.programs import ending
+from cp_queens.runtime.processes.programs import APART, ending, python_options
 
 MAX_ANSWER_BYTES = 100_000_000
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve(0, 1)"
@@ -41,7 +41,8 @@ class Guest:
         self._process: Any
         if not hasattr(os, "fork"):
             command = [sys.executable, "-P", "-c", START, *map(str, sys.path)]
-            self._process = psutil.Popen(command, stdin=its_questions, stdout=its_answers, stderr=subprocess.DEVNULL)
+            streams = {"stdin": its_questions, "stdout": its_answers, "stderr": subprocess.DEVNULL}
+            self._process = psutil.Popen(command, **streams, **python_options(), **APART)
         elif pid := os.fork():
             self._process = psutil.Process(pid)
         else:

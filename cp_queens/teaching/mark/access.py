@@ -52,7 +52,7 @@ def common_rights(hidden: Collection[Path], folder: Path, file_bytes: int) -> Ri
             yield path
 
     roots = libraries()
-    listable = [*(roots & above), PACKAGE.parent]  # `import` lists a folder before it opens a file
+    listable = [*(roots & above), PACKAGE.parent, Path("/proc")]  # for `import`, and for stopping a process
     return Rights([each for root in roots for each in readable(root)], listable, folder, file_bytes)
 
 

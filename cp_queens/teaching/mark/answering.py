@@ -23,6 +23,7 @@ from cp_queens.modelling.expressions import Constraint, Expression, Variable, as
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
+from cp_queens.propagators.on_domains import require_no_answer
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.confinement import Rights, confine
 from cp_queens.runtime.processes.programs import TEMPORARY
@@ -144,7 +145,7 @@ class Answering:
         node = self._nodes[number]
         domains = list(map(Domain, node.operands, values))
         try:
-            node.propagate(domains)
+            require_no_answer(node, node.propagate(domains))  # type: ignore[func-returns-value]
         except Failure:
             return None
         return [as_values(each.values) for each in domains]

@@ -213,6 +213,7 @@ def test_honest_files_work_and_leave_nothing(tmp_path, monkeypatch):
         "gallery.py": "from cp_queens import load_model\nload_model('golomb', 4)",
         "logs.py": "import tempfile\nopen('log.txt', 'w').write('x')\ntempfile.TemporaryFile().write(b'x')",
         "starts.py": "import subprocess, sys\nsubprocess.run([sys.executable, '-c', 'import cp_queens'], check=True)",
+        "stays.py": "from os import *\nif fork(): assert not wait()[1]\nelse: setsid(); _exit(getpid() == getpgrp())",
         "threads.py": "from concurrent.futures import ThreadPoolExecutor as P\nP(2).submit(build, 4).result()",
         "deep.py": "import os\nfor _ in range(1500): os.mkdir('a'); os.chdir('a')\nos.mkdir('locked', 0)",
     }

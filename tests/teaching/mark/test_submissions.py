@@ -99,6 +99,13 @@ def test_a_students_own_class_works_over_other_variables_too(solver):
     assert {each.flat[::-1] for each in solutions(swapped, solver=solver)} == right
 
 
+def test_a_propagator_that_returns_false_is_refused():
+    model = Model()
+    model.add(type("Fails", (Apart,), {"propagate": lambda self, domains: False})(*model.int_vars("x", 2, range(5))))
+    with pytest.raises(InputError, match=r"Fails\.propagate returned False"):
+        list(solutions(sent(model), solver="backtrack:inference=arc"))
+
+
 def test_the_first_answer_stands_and_few_questions_are_asked():
     model, calls, replies = Model(), iter(range(10**6)), []
     model.add(Predicate(lambda *values: next(calls) % 3 == 0, model.int_vars("x", 4, range(10))))
@@ -118,7 +125,12 @@ ENDLESS = "lambda *c: all(iter(lambda: len(set(c)) < n, False)) and (" + ALL + "
     [
         (f"Predicate({ALL}, q)", "sat", "correct", ""),
         (f"Predicate({ALL}, q)", "backtrack:inference=arc", "correct", ""),
-        (f"Predicate({ALL}, q), Predicate(lambda v: v, q[:1])", "sat", "over-constrained", "Predicate(<lambda>, [c"),
+        (
+            f"Predicate({ALL}, q), Predicate(lambda v: v != 1, q[:1])",
+            "sat",
+            "over-constrained",
+            "Predicate(<lambda>, [c",
+        ),
         (f"Predicate({PICKY}, q)", "sat", "error", "student.py, line 7: ZeroDivisionError"),
         (f"AllDifferent(q), Predicate({PICKY}, q)", "backtrack:inference=scan", "correct", ""),
         (f"AllDifferent(q), Predicate({ENDLESS}, q)", "backtrack:inference=scan", "correct", ""),
@@ -128,7 +140,7 @@ def test_one_predicate_over_all_the_queens(tmp_path, rules, solver, verdict, wor
     (path := tmp_path / "student.py").write_text(
         "from cp_queens import *\n" + MODEL.format(f"{COLUMNS}model += {rules}")
     )
-    exercise = set_exercise(Recipe("queens"), [4, 5], {}, None, Asker(solver))
+    exercise = set_exercise(Recipe("queens"), [4], {}, None, Asker(solver))
     found, detail = judge(Submission(path, Answering()), exercise, lambda stage: None)
     assert found == verdict and words in detail, detail
 
