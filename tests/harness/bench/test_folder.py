@@ -128,5 +128,6 @@ def test_a_stored_function_holds_neither_the_home_folder_nor_the_environment(mon
     set_home(monkeypatch, Path(__file__).parent)
     monkeypatch.setenv("TOKEN", "hidden-value")
     stored = _encoded(lambda: environ["TOKEN"])
-    assert not re.search(b"hidden-value|" + os.fsencode(Path(__file__).parent), base64.b64decode(stored["pickle"]))
+    home = re.escape(os.fsencode(Path(__file__).parent))
+    assert not re.search(b"hidden-value|" + home, base64.b64decode(stored["pickle"]))
     assert _decoded(json.loads(json.dumps(stored)))() == "hidden-value"
