@@ -54,7 +54,7 @@ def test_a_moved_folder_repeats_without_the_originals_and_keeps_the_first_result
     moved = shutil.move("old/work/out", tmp_path / "moved")
     shutil.rmtree("old")
     before = {path: path.read_bytes() for path in moved.rglob("*") if path.is_file()}
-    copied = {str(path.relative_to(moved / "study-files")) for path in before if "study-files" in path.parts}
+    copied = {path.relative_to(moved / "study-files").as_posix() for path in before if "study-files" in path.parts}
     assert copied == files.keys() - {"work/settings.ini", "work/unused.txt"}
 
     program = "import cp_queens.api as api, cp_queens.cli.main as cli; api.write_report = lambda *_: None; cli.main()"
