@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 import cp_queens
 from cp_queens.cli.main import app
 from cp_queens.inputs.gallery import gallery
+from cp_queens.runtime.processes.confinement import obstacle
 from cp_queens.solvers.options import describe
 from cp_queens.solvers.registry import SOLVERS
 
@@ -26,6 +28,8 @@ def test_examples_and_links(page, tmp_path, monkeypatch, cli):
     source, names = page.read_text(encoding="utf-8"), {"__name__": "example"}
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    if obstacle():
+        monkeypatch.setattr(cp_queens, "mark", partial(cp_queens.mark, confined=False))
     for language, block in re.findall(r"^```(python|console)\n(.*?)^```", source, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\w+\.py)\n", block):
             (tmp_path / file[1]).write_text(block, encoding="utf-8")

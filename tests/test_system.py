@@ -2,11 +2,15 @@
 
 import json
 import os
+import site
 import subprocess
 import sys
+import unicodedata
 
 import pytest
 
+from cp_queens.harness.bench.pickles import pickled, unpickled
+from cp_queens.modelling.libraries import library_folders
 from cp_queens.views.terminal import ENABLE_VIRTUAL_TERMINAL_PROCESSING, shell_word
 from tests.system import OWN_TERMINAL
 
@@ -38,6 +42,27 @@ def test_redirected_output_is_utf8(tmp_path, command):
 
 def test_the_null_device_takes_output(cli):
     assert cli("export", 4, "--to", "dimacs", "-o", os.devnull) == (0, "", "")
+
+
+def test_a_project_that_is_its_own_virtual_environment_is_no_library(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "prefix", str(tmp_path))
+    monkeypatch.setattr(site, "PREFIXES", [str(tmp_path)])
+    assert not str(tmp_path / "rules.py").startswith(library_folders())
+    assert os.path.join(site.getsitepackages()[-1], "numpy").startswith(library_folders())
+
+
+def test_a_stored_function_may_use_a_native_module_of_python():
+    assert unpickled(pickled(lambda: unicodedata.name("♛")))() == "BLACK CHESS QUEEN"
+
+
+def test_a_file_that_a_models_program_reads_is_an_input_whatever_its_name(cli, tmp_path):
+    (size := tmp_path / "my size.txt").write_text("4")
+    program = [sys.executable, "-Sc", "import sys; print(open(sys.argv[1]).read())", str(size)]
+    build = f"def build(): return cp_queens.queens(int(subprocess.check_output({program})))"
+    source = f"import subprocess, cp_queens\n{build}"
+    (model := tmp_path / "model.py").write_text(source, encoding="utf-8")
+    assert "it is an input" in cli("export", "--model", model, "--to", "dimacs", "-o", size).err
+    assert size.read_text() == "4"
 
 
 @pytest.mark.parametrize("word", ["plain", "my course", "R&D", "sat:amo=ladder,seed=1", "C:\\it's"])

@@ -1,16 +1,12 @@
 """Which of the user's own files some Python files import. The files are read, and not run."""
 
 import ast
-import os
-import site
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.machinery import PathFinder
 from pathlib import Path
 
-
-def library_folders() -> list[str]:
-    return [os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages()]
+from cp_queens.modelling.libraries import library_folders
 
 
 def is_library(name: str) -> bool:

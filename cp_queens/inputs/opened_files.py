@@ -1,6 +1,7 @@
 """A file that a user's code reads is an input too. Python's audit events say which files it opens."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -10,7 +11,7 @@ from types import FrameType
 from typing import Any
 
 from cp_queens.inputs.files import inputs
-from cp_queens.inputs.imported_files import library_folders
+from cp_queens.modelling.libraries import library_folders
 
 _building: list[None] = []
 """One item for each `while_building` block that is running."""
@@ -43,15 +44,16 @@ def _note(event: str, arguments: tuple[Any, ...]) -> None:
 
 def _names_read(event: str, arguments: tuple[Any, ...]) -> Sequence[Any]:
     if event == "subprocess.Popen":  # another program may read each file that it is given
-        command = arguments[1]
-        return command.split() if isinstance(command, str) else command
+        if isinstance(command := arguments[1], str):  # on Windows it always is, with quotes around a name with spaces
+            return [quoted or plain for quoted, plain in re.findall(r'"([^"]*)"|(\S+)', command)]
+        return list(command)
     is_only_written = event == "open" and arguments[2] & os.O_WRONLY
     return () if is_only_written else arguments[:1]
 
 
 def _is_library_code(path: str) -> bool:
     """An import opens hundreds of these."""
-    return path.endswith((".py", ".pyc")) and path.startswith(tuple(library_folders()))
+    return path.endswith((".py", ".pyc")) and path.startswith(library_folders())
 
 
 def _is_users_call(frame: FrameType | None) -> bool:

@@ -26,7 +26,7 @@ FILES = {
     "class/essay.txt": "my essay",
 }
 MODEL = ["4", "--model", "model.py", "--data", "data.json", "--board", "board.txt"]
-MARK = ["mark", "class", "--against", "model.py", "--data", "data.json", "--sizes", "4"]
+MARK = ["mark", "class", "--against", "model.py", "--data", "data.json", "--sizes", "4", "--unconfined"]
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="needs MiniZinc")
 
 

@@ -76,7 +76,7 @@ def test_a_report_without_any_answer(tmp_path, status):
 
 
 def test_board_files_are_named_without_their_common_folder():
-    records = [FINISHED | {"board": name} for name in ("sets/easy/a.txt", "sets/empty/a.txt")]
+    records = [FINISHED | {"board": name} for name in ("sets/easy/a.txt", "sets\\empty\\a.txt")]
     assert [row["board"] for row in result_rows(records)] == ["easy/a.txt", "empty/a.txt"]
 
 

@@ -5,7 +5,6 @@ import io
 import os
 import pickle
 import re
-import site
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -14,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from cp_queens.harness.bench.home import home, split_at_home
+from cp_queens.modelling.libraries import library_folders
 from cp_queens.runtime.processes.workers import pack
 
 
@@ -63,7 +63,8 @@ def _module_of(name: str, earlier: str) -> str:
 
 def _own_modules() -> Iterator[ModuleType]:
     """The loaded modules that are no part of Python, of an installed library or of this package."""
-    folders = [Path(__file__).parents[2], Path(os.__file__).parent, *site.getsitepackages(), site.USER_SITE]
+    # Windows keeps the native modules of Python in a folder of their own.
+    folders = [Path(__file__).parents[2], Path(sys.base_prefix, "DLLs"), *library_folders()]
     installed = tuple(f"{folder}{os.sep}" for folder in folders)
     for name, module in sys.modules.copy().items():
         if isinstance(module, ModuleType) and module.__name__ == name and name not in ("__main__", "__mp_main__"):

@@ -129,9 +129,9 @@ class RowNames:
 
 def _short_files(runs: Sequence[Record]) -> dict[str, str]:
     """Without the folders that the files share, and without their ending if they all have the same."""
-    names = {run["board"] for run in runs if run["board"]}
-    folders = zip(*(name.split("/")[:-1] for name in names))
+    names = {run["board"]: run["board"].replace("\\", "/") for run in runs if run["board"]}  # Windows has both slashes
+    folders = zip(*(path.split("/")[:-1] for path in names.values()))
     shared = len(list(takewhile(lambda each: len(set(each)) == 1, folders)))
     ending = endings.pop() if len(endings := {PurePath(name).suffix for name in names}) == 1 else ""
     ending = ending if ending.lower() in (".json", ".dzn", ".param") else ""
-    return {name: name.split("/", shared)[-1].removesuffix(ending) for name in names}
+    return {name: path.split("/", shared)[-1].removesuffix(ending) for name, path in names.items()}
