@@ -23,6 +23,8 @@ from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.runtime.processes.programs import Workspace
 
 CONFIGURATION = Path(__file__).parent / "library" / "cp_queens.msc"
+"""MiniZinc 2.6 orders some operands by their place in its memory. So any edit to a file of this library may change the
+FlatZinc of each model that includes that file, and with it the fingerprints in stored files."""
 DATA, LISTING = "cp-queens-data.mzn", "cp-queens-listing.mzn"
 NO_SETS = 'include "nosets.mzn";\n'
 """This file of MiniZinc's library turns each set variable into booleans."""

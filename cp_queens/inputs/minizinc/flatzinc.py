@@ -140,7 +140,6 @@ class _Parser:
                 self._variable()
             else:
                 self._parameter()
-            self._annotations()  # see `_items`
             self._expect(";")
         self._flat.search = self._annotations()
         if not self._skip("satisfy"):
@@ -176,6 +175,7 @@ class _Parser:
             constraints.append(Call("bool_clause", [[], []]))
         if self._skip("="):
             constraints.append(Call("bool_eq" if x.boolean else "int_eq", [self._expression(), x], {"defines_var": x}))
+            self._annotations()  # see `_items`
         if "output_var" in notes:
             self._flat.outputs[name] = Named((), x.boolean, [x])
 
@@ -231,7 +231,8 @@ class _Parser:
         items = []
         while not self._skip(closing):
             items.append(self._expression())
-            self._annotations()  # after `constraint :: "name" true`, MiniZinc 2.6 writes that name on each `true`
+            if self._tokens[self._at] == "::":  # after `constraint :: "a" true`, MiniZinc 2.6 names each `true`
+                self._annotations()
             if self._tokens[self._at] != closing:
                 self._expect(",")
         return items

@@ -10,7 +10,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
-from cp_queens.inputs.minizinc.arithmetic import div, linear, member, mod, power, shifted, weighted
+from cp_queens.inputs.minizinc.arithmetic import Bounds, div, linear, member, mod, power, shifted, weighted
 from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Expression, Sum, Xor
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
@@ -73,6 +73,13 @@ def _lex_chain(count: int, cells: Terms, strict: bool) -> Constraint:
     return LexChain([cells[column::count] for column in range(count)], strict)
 
 
+def _optional_tasks(starts: Terms, durations: Terms, present: Sequence[Constraint], bounds: Bounds) -> Constraint:
+    """In MiniZinc, even an absent task has no negative duration."""
+    apart = NoOverlap(starts, durations, present=present)
+    signs = [duration >= 0 for duration in durations if bounds[duration][0] < 0]
+    return AllOf(apart, *signs) if signs else apart
+
+
 def _precedence(values: Sequence[int], terms: Terms) -> Constraint:
     """A value that has to come before itself cannot appear."""
     if len(set(values)) == len(values):
@@ -128,7 +135,7 @@ RELATIONS: dict[str, Rule] = {
     "circuit": ("kN", lambda first, successors: Circuit(shifted(successors, first))),
     "subcircuit": ("kN", lambda first, successors: Circuit(shifted(successors, first), optional=True)),
     "no_overlap_2d": ("NNNN", NoOverlap2D),
-    "optional_tasks": ("NNB", lambda starts, durations, flags: NoOverlap(starts, durations, present=flags)),
+    "optional_tasks": ("NNB", _optional_tasks),
     "optional_cumulative": ("NNNnB", lambda *terms: Cumulative(*terms[:-1], present=terms[-1])),
     "value_precede_int": ("kkN", lambda earlier, later, terms: _precedence([earlier, later], terms)),
     "value_precede_chain_int": ("KN", _precedence),
@@ -170,7 +177,7 @@ FUNCTIONS: dict[str, Rule] = {
     "count": ("Nn=", Count),
     "nvalue": ("=N", NValues),
 }
-NEED_BOUNDS = {div, mod, power}
+NEED_BOUNDS = {div, mod, power, _optional_tasks}
 """These get the bounds of expressions as one more argument."""
 
 SYNONYMS = {

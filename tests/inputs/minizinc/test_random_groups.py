@@ -37,6 +37,8 @@ EXTRAS = {
 }
 GOALS = ["satisfy", "satisfy", "minimize y", "maximize x[1] + x[2]"]
 GLOBALS = ["alldifferent", "increasing", "table", "subcircuit", "circuit", "disjunctive", "count", "lex_less"]
+OPTIONAL_OUTPUT = 'var int: value = if occurs(o) then deopt(o) else -1 endif; output [show(x ++ [y, value]), "\\n"];'
+"""After `constraint occurs(o)`, MiniZinc 2.6 prints values for `o` that its constraints forbid."""
 
 
 class RandomModel:
@@ -80,7 +82,8 @@ def test_dropping_a_group_is_deleting_its_lines(tmp_path, monkeypatch, seed):
 
     def gecode_count(deleted, *options):
         """Gecode cannot read all the names that MiniZinc passes on, so it gets none."""
-        (path := tmp_path / "deleted.mzn").write_text(re.sub(r':: "(\\.|[^"])*"', "", written.text(deleted)))
+        text = re.sub(r':: "(\\.|[^"])*"', "", written.text(deleted))
+        (path := tmp_path / "deleted.mzn").write_text(text + OPTIONAL_OUTPUT if "opt" in written.extra else text)
         command = ["minizinc", "--solver", "gecode", "-G", "std", "--no-half-reifications", *options, path]
         listed = subprocess.run(command, capture_output=True, text=True, check=True).stdout
         return len(set(listed.split("----------\n")[:-1]))
