@@ -8,6 +8,7 @@ import pytest
 
 from cp_queens import ModelError, bench, compare, count, load_model
 from cp_queens.inputs.own_modules import module_files
+from cp_queens.runtime.processes.confinement import obstacle
 
 RULES = """
 from cp_queens import AllDifferent
@@ -71,7 +72,8 @@ def test_compare_and_mark_see_the_difference(tmp_path, cli):
     ref, other = queens_and_rooks(tmp_path)
     outcome = cli("compare", 5, "--model", other, "--against", ref, "--solver", "backtrack")
     assert outcome.code == 1 and "120" in outcome.out and f"{other} has a solution" in " ".join(outcome.out.split())
-    assert "under-constrained" in cli("mark", other.parent, "--against", ref, "--sizes", 5).out
+    options = ["--unconfined"] if obstacle() else []
+    assert "under-constrained" in cli("mark", other.parent, "--against", ref, "--sizes", 5, *options).out
 
 
 def test_threads_load_models_at_the_same_time(tmp_path):

@@ -18,6 +18,7 @@ from cp_queens.modelling.errors import LimitError
 from cp_queens.runtime.processes.programs import APART, ending, python_options
 
 MAX_ANSWER_BYTES = 100_000_000
+MAX_OPEN_FILES = 2**16
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve(0, 1)"
 
 Answering = Callable[[Any], bytes]
@@ -88,7 +89,7 @@ def serve(questions: int, answers: int) -> None:
     for standard in range(3):
         os.dup2(nothing, standard)
     if sys.platform != "win32":  # there it is a new program, which inherits no other file
-        for start, stop in (3, first), (first + 1, last), (last + 1, os.sysconf("SC_OPEN_MAX")):
+        for start, stop in (3, first), (first + 1, last), (last + 1, MAX_OPEN_FILES):
             os.closerange(start, stop)
     answering, tag = pickle.load(source)
     while True:

@@ -60,7 +60,7 @@ def with_own_files(rights: Rights, path: Path, hidden: Collection[Path]) -> Righ
     """A submission owns its file. If its folder has no other model, it also owns the modules that it imports there."""
     file, folder = Path(os.path.realpath(path)), Path(os.path.realpath(path.parent))
     if file in hidden:
-        raise InputError(f"{path.name} is a link to a file that a submission may not read")
+        raise InputError(f"{path.name} is a link to another submission, or is one of the teacher's files")
     modules = _own_modules(file, folder, hidden)
     listable = [*rights.listable, folder] if modules else rights.listable
     return replace(rights, readable=[*rights.readable, file, *modules], listable=listable)

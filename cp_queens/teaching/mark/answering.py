@@ -5,8 +5,9 @@ The student's code can change anything in this process, so the judge relies on n
 
 import operator
 import os
+import pickle
 import tempfile
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
@@ -77,8 +78,8 @@ class Answering:
         self._definition = Definition.load(path)
         return [name for name, each in self._definition.keys.items() if each.default is each.empty]
 
-    def build(self, n: int | None, has_sizes: bool, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> Built:
-        definition = self._definition
+    def build(self, n: int | None, has_sizes: bool, packed: bytes) -> Built:
+        definition, (given, defaults) = self._definition, pickle.loads(packed)
         taken = {name: value for name, value in given.items() if name in definition.keys or definition.takes_any_key}
         arguments = {**defaults, **taken}
         if n is not None and definition.size_parameter(arguments) is None:

@@ -24,6 +24,7 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.confinement import obstacle
 from cp_queens.runtime.processes.workers import cores
 from cp_queens.solvers.registry import as_solver
+from cp_queens.teaching.mark.access import real_files
 from cp_queens.teaching.mark.asking import Asker
 from cp_queens.teaching.mark.judge import Exercise
 from cp_queens.teaching.mark.key import make_key
@@ -118,7 +119,7 @@ def _limits(seconds: float, megabytes: float, workers: int | None, confined: boo
 def _private_files(reference: str | None, sheet: Path | None, submissions: list[Path]) -> set[Path]:
     """The teacher's files that we know of. A model of the gallery is public, unless it was given as a file."""
     named = [Path(reference)] if reference and os.path.isfile(reference) else []
-    read = {path for path in inputs if GALLERY not in path.parents} - {path.absolute() for path in submissions}
+    read = real_files(path for path in inputs if GALLERY not in path.parents) - real_files(submissions)
     return {*named, *read, *(part for path in named for part in parts_of(path)), *([sheet] if sheet else [])}
 
 

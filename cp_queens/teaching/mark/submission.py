@@ -15,6 +15,7 @@ from cp_queens.modelling.expressions import Expression, Sum
 from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import nest
+from cp_queens.runtime.processes.workers import pack
 from cp_queens.teaching.mark import messages
 from cp_queens.teaching.mark.forms import BY_NAME
 from cp_queens.teaching.mark.messages import Built, Declared, Decomposed, Node, Reply, from_values
@@ -45,7 +46,7 @@ class Submission:
     def build(self, n: int | None, has_sizes: bool, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> Model:
         """The submission learns only those of the reference's defaults that it needs."""
         needed = {name: value for name, value in defaults.items() if name in self._needed}
-        return self.rebuilt(self.ask(Built, "build", n, has_sizes, given, needed))
+        return self.rebuilt(self.ask(Built, "build", n, has_sizes, pack((given, needed), "the data")))
 
     def rebuilt(self, built: Built) -> Model:
         """The model, made again with the calls that a user has."""

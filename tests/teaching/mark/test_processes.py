@@ -143,6 +143,14 @@ def test_data_and_parameters_reach_both_models(tmp_path, cli):
     assert "2 submissions: 1 correct, 1 both." in outcome.out and "1 file got no row: essay.docx" in outcome.err
 
 
+def test_a_parameter_can_be_a_function(tmp_path):
+    source = MODEL.format("model += rule(model.int_var('x', range(3)))").replace("(n):", "(rule, n=0):")
+    for name in "reference.py", "student.py":
+        (tmp_path / name).write_text(source)
+    (row,) = mark(tmp_path, tmp_path / "reference.py", params={"rule": lambda x: x != 1})
+    assert row.verdict == "correct", row
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
