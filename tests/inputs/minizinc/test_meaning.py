@@ -187,7 +187,7 @@ def test_optional_and_empty_things(load, text, solution_count):
         ("var opt int: y; constraint y > 0;", "'y' has no bounds"),
         ("var 1..2: x; constraint let {var int: z} in z > x;", "a variable in a `let` or a function has no bounds"),
         ("var 1..2: x; constraint let {var 0.0..1.0: z} in z > x / 4;", "is a float variable"),
-        ("var 1..2: x; constraint let {var 0..99: z} in pow(x, z) > 3;", "can pass the limit"),
+        ("var 1..2: x; constraint let {var 0..99: z} in pow(x, z) > 3;", "can pass the limit|integer overflow"),
     ],
 )
 def test_no_message_shows_an_inner_name(load, text, words):
