@@ -39,5 +39,5 @@ def test_each_job_is_held_to_its_limits_without_fork(without_fork):
 def test_bench_mark_and_verify_need_no_fork(without_fork, tmp_path):
     (tmp_path / "right.py").write_text("from cp_queens import queens as build")
     assert [run["count"] for run in bench(5, solvers="backtrack", repeats=2)] == [10, 10]
-    assert [row.verdict for row in mark(tmp_path, "queens", sizes=4)] == ["correct"]
+    assert [row.verdict for row in mark(tmp_path, "queens", sizes=4, confined=False)] == ["correct"]
     assert verify(models=3, solvers="backtrack")

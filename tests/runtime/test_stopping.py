@@ -1,7 +1,6 @@
 """Time limits and Ctrl-C. The models never finish, so a solver that fails to stop hangs until pytest's timeout."""
 
 import itertools
-import os
 import subprocess
 import sys
 import threading
@@ -78,10 +77,9 @@ def test_dropping_the_iterator_stops_the_solver(solver):
     assert not search.is_alive()
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it sends a POSIX signal")
 def test_ctrl_c_twice_on_each_solver_leaves_the_process_healthy():
     script = f"""
-import os, signal, threading
+import signal, threading
 from cp_queens import Backtrack, Constraint, count, queens, solutions
 from cp_queens.runtime.deadline import Deadline
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -91,7 +89,7 @@ class Pressing(Deadline):
         if threading.current_thread() is threading.main_thread() and self.stopwatch.spent["translation"]:
             self.checks += 1
             if self.checks == 50:  # by now the search is under way
-                os.kill(os.getpid(), signal.SIGINT)
+                signal.raise_signal(signal.SIGINT)
 for solver in {SOLVERS[:4]} * 2:
     assert count(queens(8), solver=solver).count == 92
     try:

@@ -1,11 +1,7 @@
 """The default solver's members, each in its own process."""
 
-import os
-import signal
 import subprocess
-import sys
 import threading
-import time
 from itertools import islice
 
 import psutil
@@ -14,9 +10,16 @@ import pytest
 from cp_queens import Backtrack, InputError, Predicate, load_model, queens, solve
 from cp_queens.harness.verify.random_models import random_models
 from cp_queens.modelling.oracle import brute_force
+from cp_queens.questions.solve import objective_bound
+from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.processes import tree
 from cp_queens.solvers.auto import members, portfolio
 from cp_queens.solvers.auto import solver as auto
 from cp_queens.solvers.auto.members import Role
+from cp_queens.solvers.auto.race import Entrant
+from cp_queens.solvers.contract import GaveUp
+from tests.runtime.processes import have_ended, running, wait_until
+from tests.system import press_ctrl_c
 
 FAULTY = """
 import os, time
@@ -36,6 +39,13 @@ class GivesUpEarly(Backtrack):
         deadline.statistics.bound = 1000
         time.sleep(0.2)
         yield next(super().improve(model, deadline))
+
+class Bounds(Backtrack):
+    def improve(self, model, deadline):
+        for bound in 9, 8:
+            deadline.statistics.bound = bound
+            time.sleep(0.2)
+        os._exit(1)
 
 class Spins(Backtrack):
     def improve(self, model, deadline):
@@ -80,18 +90,18 @@ def test_with_one_worker_each_member_runs_and_the_others_wait(cast, monkeypatch)
     cast(Spins=True)
     spinning = members.roles()
     monkeypatch.setattr(members, "roles", lambda *_: spinning * 3)
-    running, share_cores = [], portfolio.share_cores
+    turns, share_cores = [], portfolio.share_cores
 
     def watched(shares, cores):
         share_cores(shares, cores)
-        running.append([each for each in shares if not each._is_paused])
-        if len({each for turn in running for each in turn}) == 3:
+        turns.append([each for each in shares if not each._is_paused])
+        if len({each for turn in turns for each in turn}) == 3:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(portfolio, "share_cores", watched)
     with pytest.raises(KeyboardInterrupt):
         solve(load_model("golomb", 5), workers=1)
-    assert set(map(len, running)) == {1}
+    assert set(map(len, turns)) == {1}
 
 
 def test_a_model_that_fits_in_memory_only_once_gets_one_member(cast, monkeypatch):
@@ -139,14 +149,66 @@ def test_bad_options(options):
         solve(queens(4), **options)
 
 
-@pytest.mark.skipif(os.name != "posix", reason="it sends POSIX signals")
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_no_member_outlives_the_command(number):
-    command = [sys.executable, "-m", "cp_queens", "solve", "14", "--model", "golomb"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        while len(started := psutil.Process(process.pid).children(recursive=True)) < 6:
-            time.sleep(0.1)
-        process.send_signal(number)
-        printed = process.stdout.read()
-    assert psutil.wait_procs(started, timeout=30)[1] == []
-    assert number == signal.SIGKILL or (process.returncode == 130 and "not proved best" in printed)
+@pytest.mark.parametrize(("members_start", "bound"), [(True, 9), (False, 7)])
+def test_a_bound_never_gets_worse(cast, monkeypatch, members_start, bound):
+    """The opening proves 7. A member proves 9 and leaves. The last solver, in this process, starts from nothing."""
+
+    class Opening(Backtrack):
+        def improve(self, model, deadline):
+            deadline.statistics.bound = 7
+            raise GaveUp
+            yield
+
+    class Last(Backtrack):
+        def improve(self, model, deadline):
+            for each in super().improve(model, Deadline()):
+                deadline.statistics.bound = 0
+                yield each
+
+    class Watched(Deadline):
+        def check(self):
+            if len(children()) > len(before):
+                while_members_run.append(self.statistics.bound)
+
+    cast(Bounds=True) if members_start else cast()
+    monkeypatch.setattr(auto, "_opening", lambda *_: iter([[Entrant(Opening())]]))
+    monkeypatch.setattr(auto, "_in_turns", lambda *_: iter([[Entrant(Last())]]))
+    model, deadline, before, while_members_run, afterwards = load_model("golomb", 5), Watched(), children(), [], []
+    solve(model, time_limit=deadline, on_solution=lambda _: afterwards.append(objective_bound(model, deadline, 99)))
+    assert while_members_run == sorted(while_members_run) and set(while_members_run) <= {7, 9}
+    assert len(afterwards) > 1 and set(afterwards) == {bound}
+
+
+def test_la21_keeps_the_bound_of_its_first_search_when_the_members_start(published_data, monkeypatch):
+    deadline, first = Deadline(), []
+
+    def stop(shares, cores):
+        first.append(deadline.statistics.bound)
+        if len(first) == 2:
+            deadline.stop()
+
+    monkeypatch.setattr(portfolio, "share_cores", stop)
+    result = solve(load_model("jobshop", data=published_data / "instances" / "la21"), time_limit=deadline)
+    assert 717 <= first[0] <= result.bound <= 1046
+
+
+def test_a_deadline_that_is_used_again_carries_no_bound_to_the_next_model():
+    deadline = Deadline()
+    solve(load_model("golomb", 6), time_limit=deadline)
+    deadline.statistics.bound = 17
+    assert solve(load_model("golomb", 4), time_limit=deadline, gap=0).objective == 6
+
+
+@pytest.mark.parametrize("stop", [press_ctrl_c, subprocess.Popen.kill], ids=["Ctrl-C", "kill"])
+def test_no_member_outlives_the_command(stop):
+    script = "import sys; sys.argv[1:] = 'solve 14 --model golomb'.split()\nfrom cp_queens.cli.main import main; main()"
+    with running(script) as process:
+        wait_until(lambda: len(tree.descendants(process.pid)) >= 6)
+        started = tree.descendants(process.pid)
+        stop(process)
+        printed, errors = process.communicate()
+    wait_until(lambda: have_ended(started))
+    if stop is press_ctrl_c:
+        assert process.returncode == 130 and "not proved best" in printed and "Traceback" not in errors
+    else:
+        assert errors == ""
