@@ -18,7 +18,7 @@ from cp_queens.runtime.processes import confinement
 from cp_queens.runtime.processes.channel import Channel
 from cp_queens.runtime.processes.confinement import Rights
 from cp_queens.runtime.processes.guests import Guest, GuestEnded
-from cp_queens.runtime.processes.jobs import Job, Jobs, Outcome
+from cp_queens.runtime.processes.jobs import Allowance, Job, Jobs, Outcome
 from cp_queens.runtime.processes.programs import Workspace
 from cp_queens.runtime.processes.workers import pack
 from cp_queens.teaching.mark.access import common_rights, real_files
@@ -28,6 +28,7 @@ from cp_queens.teaching.mark.scratch import remove
 from cp_queens.teaching.mark.submission import Submission
 
 MAX_DETAIL = 2000
+STARTING_SECONDS = 30.0
 SECOND_PYTHON_MEGABYTES = 40
 """The judge and the submission's process share the memory of the libraries, but the system counts it for each."""
 
@@ -57,8 +58,8 @@ def outcomes(
             scratch[path].mkdir()
             own = rights and replace(rights, folder=scratch[path])
             hidden = teachers | students if path.is_symlink() else teachers
-            call = pickle.dumps(partial(_run, path.absolute(), scratch[path], own, hidden, key))
-            return Job((f"{__name__}:load_libraries",), call, limits.seconds, megabytes)
+            call = pickle.dumps(partial(_run, path.absolute(), scratch[path], own, hidden, key, limits.seconds))
+            return Job((f"{__name__}:load_libraries",), call, limits.seconds + STARTING_SECONDS, megabytes)
 
         megabytes = limits.megabytes + SECOND_PYTHON_MEGABYTES
         try:
@@ -88,7 +89,13 @@ def load_libraries() -> None:
 
 
 def _run(
-    path: Path, scratch: Path, rights: Rights | None, hidden: Collection[Path], key: Path, channel: Channel
+    path: Path,
+    scratch: Path,
+    rights: Rights | None,
+    hidden: Collection[Path],
+    key: Path,
+    seconds: float,
+    channel: Channel,
 ) -> tuple[Verdict, str]:
     stages = ["the process was starting."]
 
@@ -100,6 +107,7 @@ def _run(
         try:
             submission = Submission(path, guest.ask)
             submission.ask(bool, "settle", path, scratch, rights, hidden)
+            channel.send(Allowance(seconds))  # where there is no fork, its process was slow to start
             verdict, detail = judge(submission, pickle.loads(key.read_bytes()), doing)
         except GuestEnded as ending:
             verdict, detail = "error", f"Its process {ending} while {stages[-1]}"
