@@ -9,7 +9,7 @@ import pytest
 
 from cp_queens import SolverError, count, load_model, queens, solutions, solve
 from cp_queens.runtime.deadline import Deadline
-from tests.system import CTRL_C, OWN_TERMINAL
+from tests.system import CTRL_C, DIED, OWN_TERMINAL
 
 
 def engines():
@@ -66,7 +66,7 @@ def test_a_process_that_dies_is_an_error_and_no_answer():
     next(stream)
     for engine in engines():
         engine.kill()
-    with pytest.raises(SolverError, match="its process was killed"):
+    with pytest.raises(SolverError, match=f"its process {DIED}"):
         list(stream)
     assert count(queens(6), solver="asp").count == 4
 
