@@ -6,6 +6,7 @@ Each process starts as a copy of the one before it, apart from the worker. So th
 worker. It lies in a file, which a judge reads only after it has started the submission's process.
 """
 
+import os
 import pickle
 from collections.abc import Collection, Generator, Sequence
 from contextlib import closing
@@ -29,8 +30,8 @@ from cp_queens.teaching.mark.submission import Submission
 
 MAX_DETAIL = 2000
 STARTING_SECONDS = 30.0
-SECOND_PYTHON_MEGABYTES = 40
-"""The judge and the submission's process share the memory of the libraries, but the system counts it for each."""
+SECOND_PYTHON_MEGABYTES = 40 if hasattr(os, "fork") else 100
+"""A submission has two processes. The memory that the second one starts with does not count against the student."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import pickle
 import subprocess
 import sys
@@ -9,6 +10,7 @@ import time
 from contextlib import closing
 from dataclasses import asdict
 from functools import partial
+from glob import glob
 
 import psutil
 import pytest
@@ -95,12 +97,17 @@ def test_an_endless_loop_times_out(tmp_path):
 
 @pytest.mark.parametrize("stop", [press_ctrl_c, subprocess.Popen.kill])
 def test_no_process_outlives_the_command_and_ctrl_c_saves_the_rows(folder, tmp_path, stop):
-    (waits := folder / "waits.py").write_text(STARTS_A_PROGRAM + WAITS)
+    (folder / "waits.py").write_text(STARTS_A_PROGRAM + "open(os.environ['TMPDIR'] + '/started', 'w')\n" + WAITS)
     (sheet := tmp_path / "marks.csv").write_text("earlier marks")
     arguments = ["mark", folder, "--against", "queens", "--sizes=4", "--workers=1", "--time-limit=200", "-o", sheet]
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **OWN_TERMINAL}
+    pipes = {
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.PIPE,
+        "env": {**os.environ, "TMPDIR": str(tmp_path)},
+        **OWN_TERMINAL,
+    }
     with subprocess.Popen([sys.executable, "-m", "cp_queens", *arguments, "--json", *OPTIONS], **pipes) as command:
-        while not programs_of(waits):
+        while not glob("*/*/started", root_dir=tmp_path):
             assert command.poll() is None
             time.sleep(0.05)
         started = psutil.Process(command.pid).children(recursive=True)
