@@ -107,6 +107,8 @@ class Expression(Unknown):
     """Templates from which `verify` makes random uses of this class."""
     binding: ClassVar[Binding] = Binding.ATOM
     _kind: ClassVar[type | None] = None
+    _is_users: ClassVar[bool] = False
+    """Whether the class is a user's."""
     _extent: Extent | None = None
     _labelled: Labelled | None = None
     __array_ufunc__ = None  # so that a NumPy integer on the left leaves the operator to us
@@ -117,6 +119,7 @@ class Expression(Unknown):
 
     def __init_subclass__(cls) -> None:
         """A class with a plain meaning of its own is a new kind: what its parent knows about its meaning is dropped."""
+        cls._is_users = not cls.__module__.startswith("cp_queens.")
         parent = next(base for base in cls.__bases__ if issubclass(base, Expression))
         meaning, knowledge = ("holds", "apply", "value_given"), ("decompose", "propagate", "bounds_given")
         if any(getattr(cls, name, None) is not getattr(parent, name, None) for name in meaning):

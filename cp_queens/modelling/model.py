@@ -30,11 +30,13 @@ from cp_queens.modelling.goals import Goal, Penalty, Wish, combined, total, with
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.notation import shorten
+from cp_queens.modelling.own_classes import require_unchanged, settled
 from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.series import require_numbered
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.modelling.variables import Declaration, Variables, as_domain, as_domains, as_shape
+from cp_queens.modelling.watch import Watch, look_again
 
 MAX_VARIABLES = 20_000_000
 
@@ -79,6 +81,8 @@ class Model:
         self._shared = False
         self._checked: set[Expression] = set()
         """The nodes of large expressions that were accepted. Later constraints often share them."""
+        self._watches: dict[Watch, type] = {}
+        """What the user's classes of constraints read, each with one such class."""
 
     # Variables
 
@@ -288,6 +292,8 @@ class Model:
             if not hasattr(node, "terms"):
                 raise ModelError(f"{type(node).__name__} must define `terms`: the expressions it is about")
             has_penalty |= type(node) is Penalty
+            if node._is_users:
+                self._watches.update(dict.fromkeys(settled(node), type(node)))
             owner: Any = node if isinstance(node, Variable) else node.terms
             if not isinstance(owner, Variable | Views):
                 stack += (fresh := set(node.operands) - seen - self._checked)
@@ -298,13 +304,19 @@ class Model:
             self._checked |= seen
         return has_penalty
 
+    def require_first_meaning(self) -> None:
+        """Refuse the model if something that a user's class reads has changed. Each question begins with this."""
+        look_again()
+        for watch, kind in self._watches.items():
+            require_unchanged(watch, kind)
+
     # Related models
 
     def copy(self) -> Self:
         """An independent model, which accepts the variables that it was copied with."""
         self._shared = True
         twin = object.__new__(type(self))
-        own = ("_constraints", "_names", "_groups", "_about_penalty", "_wishes")
+        own = ("_constraints", "_names", "_groups", "_about_penalty", "_wishes", "_watches")
         vars(twin).update(vars(self), _checked=set(), **{name: getattr(self, name).copy() for name in own})
         return twin
 
@@ -317,7 +329,7 @@ class Model:
         for root in [*self._constraints, *self._about_penalty.values(), *aims]:
             if not isinstance(root.terms, Views):
                 nodes.update(dict.fromkeys(bottom_up(root, nodes.__contains__)))
-        return list(nodes), {**vars(self), "_checked": set()}
+        return list(nodes), {**vars(self), "_checked": set(), "_watches": {}}
 
     def __setstate__(self, state: tuple[list[Expression], dict[str, Any]]) -> None:
         vars(self).update(vars(Model()) | state[1])

@@ -1,6 +1,5 @@
 """An owner is an object whose attributes hold a user's data: a module or a class of theirs, or an instance of one."""
 
-import site
 import sys
 from dataclasses import is_dataclass
 from functools import cache
@@ -9,6 +8,7 @@ from types import FunctionType, MemberDescriptorType, ModuleType, SimpleNamespac
 from typing import TypeGuard
 
 from cp_queens.modelling.bytecode import is_users
+from cp_queens.modelling.libraries import library_folders
 
 
 def is_users_function(value: object) -> TypeGuard[FunctionType]:
@@ -29,7 +29,7 @@ def is_owner(value: object) -> bool:
 def is_own_module(name: str) -> bool:
     """Whether the user wrote the module, and did not install it."""
     file = getattr(sys.modules.get(name), "__file__", None) or ""
-    return is_users({"__name__": name}) and not file.startswith((*site.getsitepackages(), site.getusersitepackages()))
+    return is_users({"__name__": name}) and not file.startswith(library_folders())
 
 
 def has_plain_attribute(owner: object, name: str) -> bool:

@@ -108,7 +108,7 @@ class Keeper:
         }
         names = Names(frozenset(name for each in usages for name in each.attributes), frozenset(self._written))
         watches = [shared_watch(self._copy_of(value), names) for value in self._whole.values()]
-        self._written.update(*(watch.written for watch in watches))
+        self._written.update(*(watch.names.written for watch in watches))
         self.watches = [watch for watch in watches if watch.readings]
 
     def kept(self, value: Any, name: str = "") -> Any:

@@ -1,4 +1,4 @@
-"""Notices a change in the objects that a predicate reads.
+"""Notices a change in the objects that a user's code reads.
 
 A copy of an object would be another object, which is not in the user's dicts and sets. So an object that a function
 uses whole is not copied. Its attributes are compared with their first values instead.
@@ -31,7 +31,7 @@ def look_again() -> None:
 
 
 class Names(NamedTuple):
-    """What a predicate's code does with names and attributes."""
+    """What a user's code does with names and attributes."""
 
     read: frozenset[str]
     written: frozenset[str]
@@ -45,7 +45,7 @@ class Reading(NamedTuple):
 
 
 def shared_watch(root: object, names: Names) -> "Watch":
-    """Many predicates that read the same objects get one watch."""
+    """Many constraints that read the same objects get one watch."""
     watch = _latest.get((id(root), names))
     if watch is None or watch.compare() is not None:
         if len(_latest) >= MAX_SHARED:
@@ -61,13 +61,15 @@ class Watch:
     def __init__(self, root: object, names: Names) -> None:
         self.compared_in: int | None = None
         """The number of the last question in which nothing had changed."""
-        self.written, self._read = set(names.written), {*names.read, *OPERATORS}
+        self._written, self._read = set(names.written), {*names.read, *OPERATORS}
         self._seen: dict[int, object] = {}
         self._owners: list[object] = []
         self._readings: list[Reading] = []
         self._pending = [root]
         self._find_readings()
-        self.readings = [each for each in self._readings if each.name not in self.written]
+        self.names = Names(frozenset(self._read), frozenset(self._written))
+        """With those of the methods that were found."""
+        self.readings = [each for each in self._readings if each.name not in self._written]
 
     def change(self) -> str | None:
         """The name of something that has changed. Comparing takes time, so it is done once for each question."""
@@ -85,7 +87,7 @@ class Watch:
 
     def _may_be_cache(self, now: object, first: object) -> bool:
         """Code that fills some container may fill this dict, under another name."""
-        if not (self.written and isinstance(now, dict) and isinstance(first, dict)):
+        if not (self._written and isinstance(now, dict) and isinstance(first, dict)):
             return False
         return all(key in now and is_same(now[key], item) for key, item in first.items())
 
@@ -108,7 +110,7 @@ class Watch:
         if is_users_function(value) and is_own_module(str(value.__globals__.get("__name__"))):
             used = usage(value.__code__)
             self._read |= used.attributes
-            self.written |= used.written
+            self._written |= used.written
             for name in outer_values(value):
                 self._watch(name, partial(_value_of, outer_values, value, name))
             for name in default_values(value):

@@ -9,7 +9,6 @@ from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
-from cp_queens.modelling.watch import look_again
 from cp_queens.questions.results import Interrupted, Stats
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_kept
@@ -171,10 +170,9 @@ def raised_by_solver(error: BaseException) -> bool:
 
 
 def require_model(model: object) -> Model:
-    """Each question begins with this."""
-    look_again()
     if not isinstance(model, Model):
         raise InputError(f"expected a Model, such as queens(8), but got {model!r:.60}")
+    model.require_first_meaning()
     return model
 
 

@@ -54,7 +54,7 @@ class _StaysHere(Exception):
 
 
 def _is_users(kind: type) -> bool:
-    return kind is Predicate or not kind.__module__.startswith("cp_queens.")
+    return kind is Predicate or getattr(kind, "_is_users", False)
 
 
 class _DataPickler(cloudpickle.Pickler):  # type: ignore[misc]

@@ -1,9 +1,11 @@
 """Solvers by name. A new solver takes one module, and one entry here."""
 
+import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
 from typing import Any
 
+from cp_queens.inputs.minizinc.notation import HELPER
 from cp_queens.modelling.errors import InputError, LimitError, TableLimitError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import parse_value
@@ -93,9 +95,8 @@ def refusal(solver: Solver, model: Model, reason: LimitError) -> LimitError:
         and admits(rival, model)
     ]
     advice = ", ".join(rival.name + ("" if rival.complete else " (for one solution)") for rival in able)
-    return LimitError(
-        f"{solver.name} cannot do this: {reason}. " + (f"Try {advice}" if able else "No other solver can")
-    )
+    cause = re.sub(rf"{HELPER}\d+_?", "(a helper)", str(reason))  # the user does not know MiniZinc's own names
+    return LimitError(f"{solver.name} cannot do this: {cause}. " + (f"Try {advice}" if able else "No other solver can"))
 
 
 def admits(solver: Solver, model: Model) -> bool:

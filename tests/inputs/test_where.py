@@ -6,6 +6,8 @@ import cp_queens
 from cp_queens import InputError, LimitError, queens, solutions
 from cp_queens.inputs.where import add_where
 
+LANGUAGE = {name: getattr(cp_queens, name) for name in cp_queens.__all__}
+
 
 @pytest.mark.parametrize(
     "text",
@@ -26,7 +28,7 @@ from cp_queens.inputs.where import add_where
 def test_it_means_what_python_means(text):
     typed, written = queens(7), queens(7)
     add_where(typed, text, 7)
-    written.add(eval(text, {**vars(cp_queens), "q": written["q"], "n": 7, "board": written.board}))
+    written.add(eval(text, {**LANGUAGE, "q": written["q"], "n": 7, "board": written.board}))
     assert list(solutions(typed)) == list(solutions(written))
     assert list(map(str, typed.constraints))[:-1] == list(map(str, written.constraints))[:-1]
 

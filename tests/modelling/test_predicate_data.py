@@ -124,3 +124,36 @@ def test_a_change_to_an_object_that_is_used_whole_is_refused(run, function):
 def test_correct_code_is_not_refused(run, script):
     model = run(script)
     assert values(model) == values(model) == [1, 3]
+
+
+CLASS = """
+from cp_queens import Constraint
+class Rule(Constraint):
+    def __init__(self, data):
+        {}
+        self.data = data
+    def holds(self, values):
+        v = values[0]
+        return {}
+"""
+
+
+@pytest.mark.parametrize("start", ["self.terms = [model['x']]", "super().__init__([model['x']])"])
+def test_a_class_keeps_the_containers_in_its_attributes(run, start):
+    script = "b = []\nfor k in range(3):\n    b[:] = [k]\n    model.add(Rule(b))"
+    assert values(run(CLASS.format(start, "v not in self.data") + script)) == [3]
+
+
+@pytest.mark.parametrize("rule", ["v != k", "v != settings.k", "v != self.data.k", "self.data.allows(v)"])
+def test_a_change_to_anything_else_that_a_class_reads_is_refused(run, rule):
+    definition = CLASS.format("self.terms = [model['x']]", rule)
+    loop = "for k in {}:\n    cfg.k = settings.k = k\n    cfg.banned = [k]\n    model.add(Rule(cfg))"
+    assert values(run(definition + loop.format([1]))) == [0, 2, 3]
+    with pytest.raises(ModelError, match=r"Rule reads (k|banned), which has changed"):
+        values(run(definition + loop.format([0, 1])))
+
+
+@pytest.mark.parametrize("rule", ["seen.append(v) or v % 2", "self.data.append(v) or v % 2"])
+def test_a_class_still_changes_its_callers_data(run, rule):
+    script = "seen = []\nmodel.add(Rule(seen))\nvalues(model)\nassert seen"
+    assert values(run(CLASS.format("self.terms = [model['x']]", rule) + script)) == [1, 3]

@@ -168,3 +168,11 @@ def test_the_limit_of_a_slurm_job_is_seen(machine, monkeypatch, variables, free)
     for name, value in variables.items():
         monkeypatch.setenv(name, value)
     assert memory.free_megabytes() == free
+
+
+@pytest.mark.parametrize("processes", [0, 3])
+def test_a_count_goes_on_with_the_workers_that_can_start(processes, monkeypatch):
+    monkeypatch.setattr("cp_queens.questions.count.splitting.SOLO_SECONDS", 0)
+    allow_processes(monkeypatch, processes)
+    result = count(queens(7), solver="sat", workers=4)
+    assert (result.count, result.complete) == (40, True) and result.stats["cubes"] > 1

@@ -58,7 +58,7 @@ def find_data(given: Iterable[Any], models: Sequence[Input] = ()) -> Iterator[In
             name = f"data {place}" if isinstance(each, Mapping) else str(each)
             yield Input(name, Path(each) if _is_file(each) else read_data(each))
         elif found := _data_among(files, models):
-            yield from (Input(str(path), path) for path in found)
+            yield from (Input(path.as_posix(), path) for path in found)
         else:
             raise InputError(f"{each} holds no .json or .dzn file, and no file that the model reads")
 
@@ -73,7 +73,9 @@ def find_boards(given: Iterable[Any]) -> Iterator[Input]:
             name = f"board {place}" if "\n" in str(each) else str(each)
             yield Input(name, Path(each) if _is_file(each) and each != "-" else BoardFile.open(each))
         else:
-            yield from (Input(str(path), path) for path in (_boards_among(files) if os.path.isdir(each) else files))
+            yield from (
+                Input(path.as_posix(), path) for path in (_boards_among(files) if os.path.isdir(each) else files)
+            )
 
 
 def _expanded(given: Any) -> list[Path] | None:
@@ -133,7 +135,7 @@ def _data_beside(model: Path) -> list[Input]:
     files = sorted(_files_in(model.parent), key=_natural_order)
     taken = {path.parent for path in files if _suffix(path) in DATA_SUFFIXES} - {model.parent}
     mine = (path for path in files if _suffix(path) in DATA_SUFFIXES[_suffix(model)] and taken.isdisjoint(path.parents))
-    return [Input(str(path), path) for path in mine]
+    return [Input(path.as_posix(), path) for path in mine]
 
 
 def _data_among(files: list[Path], models: Sequence[Input]) -> list[Path]:
@@ -181,7 +183,9 @@ def _is_board(path: Path) -> bool:
 
 def _warn_left_out(files: Sequence[Path], kind: str) -> None:
     if files:
-        names = ", ".join(map(str, files[:10])) + f" and {len(files) - 10} more" * (len(files) > 10)
+        names = ", ".join(path.as_posix() for path in files[:10])
+        if len(files) > 10:
+            names += f" and {len(files) - 10} more"
         warnings.warn(f"{kind} are left out: {names}", stacklevel=1)
 
 

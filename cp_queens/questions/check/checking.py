@@ -31,7 +31,7 @@ from cp_queens.questions.check.judge import Judge, Verdict
 from cp_queens.questions.check.mzn_values import read_mzn_values, with_sets_as_json
 from cp_queens.questions.over import projection
 from cp_queens.questions.results import Measured
-from cp_queens.questions.session import Session, require_choice
+from cp_queens.questions.session import Session, require_choice, require_model
 from cp_queens.solvers.registry import as_solver
 
 MAX_MISSING = 1000
@@ -167,7 +167,7 @@ def _models(source: Model | Recipe, n: int | None) -> tuple[Callable[[int], Mode
         parameter = source.definition().size_parameter(source.given)
         if parameter is not None and parameter.name not in source.given:
             return cache(source.build), None, parameter.default if type(parameter.default) is int else None
-    model = source.build(None) if isinstance(source, Recipe) else source
+    model = source.build(None) if isinstance(source, Recipe) else require_model(source)
     # There is only this one model. Without a board, any size stands for it.
     return lambda _: model, n or (model.board.rows if model.board else 1), None
 

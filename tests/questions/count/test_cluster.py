@@ -10,6 +10,7 @@ import time
 import pytest
 
 from cp_queens import InputError, Predicate, count, queens
+from cp_queens.harness.verify import state
 from cp_queens.questions.count import cluster
 
 distributed = pytest.importorskip("distributed")
@@ -54,6 +55,8 @@ def test_counts_while_a_worker_is_killed(dask, cli):
     victim, _ = dask.workers(2)
     model = queens(8)
     assert count(model.given(Predicate(lambda a, b: a < b, model["q"][::7])), executor=dask.client).count == 46
+    state.change(7)  # the workers' own copy of this module says 0
+    assert count(model.given(Predicate(lambda a: a < state.read(), model["q"][:1])), executor=dask.client).count == 88
     assert cli("count", 10, "--cluster", dask.address, "--solver", "sat").out == "724\n"
 
     def kill_midway(finished, total):
