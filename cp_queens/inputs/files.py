@@ -3,11 +3,13 @@
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
+from typing import IO
 
 from cp_queens.inputs.decoding import decode
 from cp_queens.modelling.errors import InputError
 
 MAX_SOURCE_BYTES = 20_000_000
+PIECE_BYTES = 65_536
 
 inputs: set[Path] = set()
 """The user's files that this command or program has read. No output may overwrite them."""
@@ -26,7 +28,7 @@ def read_uncompressed(path: str | PathLike[str], most: int) -> bytes:
     stored = BytesIO(read_bytes(path, most))
     try:
         with xopen(stored, "rb", threads=0) as file:
-            data: bytes = file.read(most + 1)
+            data = _first_bytes(file, most + 1)
     except TimeoutError:
         raise
     except Exception as error:  # each kind of compression has its own errors
@@ -57,9 +59,17 @@ def read_bytes(path: str | PathLike[str], most: int) -> bytes:
 def _read(path: str | PathLike[str], most: int) -> bytes:
     try:
         with open(path, "rb") as file:
-            data = file.read(most + 1)
+            data = _first_bytes(file, most + 1)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if len(data) > most:
         raise InputError(f"{path} is larger than the limit of {most:,} bytes")
     return data
+
+
+def _first_bytes(file: IO[bytes], amount: int) -> bytes:
+    """`file.read(amount)` would take that much memory even for a small file, which is slow on Windows."""
+    data = BytesIO()
+    while piece := file.read(min(PIECE_BYTES, amount - data.tell())):
+        data.write(piece)
+    return data.getvalue()

@@ -1,8 +1,12 @@
+import gzip
+import tracemalloc
+
 import pytest
 
 from cp_queens import InputError, load_model, read_board
 from cp_queens.inputs.data import parse_param, read_data
 from cp_queens.inputs.decoding import ENCODINGS, decode
+from cp_queens.inputs.files import read_uncompressed
 from cp_queens.inputs.json_text import parse_json
 
 GRID = ". Q . .\n. . . Q\nQ . . .\n. . Q .\n"
@@ -68,3 +72,16 @@ def test_deep_json_is_refused(tmp_path, depth):
 
 def test_brackets_in_a_string_do_not_nest():
     assert parse_json('["\\"' + "[" * 200 + '"]') == ['"' + "[" * 200]
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress])
+def test_a_file_takes_memory_by_its_size_and_not_by_its_limit(tmp_path, pack):
+    (path := tmp_path / "data").write_bytes(pack(data := b"0123456789" * 20_000))
+    assert read_uncompressed(path, len(data)) == data
+    with pytest.raises(InputError, match="larger than the limit"):
+        read_uncompressed(path, len(data) - 1)
+    tracemalloc.start()
+    try:
+        assert read_uncompressed(path, 10**9) == data and tracemalloc.get_traced_memory()[1] < 10**7
+    finally:
+        tracemalloc.stop()
