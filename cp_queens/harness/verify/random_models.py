@@ -90,7 +90,7 @@ def digits_model(chance: random.Random) -> Case:
     small = {name: sorted(chance.sample(range(-4, 4), 2)) for name in ("x", "y")}
     weights = {name: chance.choice([-4, -2, -1, 1, 3]) for name in small}
     best = {name: min(values, key=weights[name].__mul__) for name, values in small.items()}
-    base = chance.randrange(200, 2**DIGITS - 200)
+    base = chance.randrange(2**DIGITS // 3, 2 * 2**DIGITS // 3)  # nearer to an end, `sat` builds a large totalizer
     digits = {f"b{place}": (base + sum(best.values())) >> place & 1 for place in reversed(range(DIGITS))}
     number = " + ".join(f"{2**place} * b{place}" for place in range(DIGITS))
     differences = ", ".join(f"{name} != {value}" for name, value in (best | digits).items())

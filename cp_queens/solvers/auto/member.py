@@ -9,13 +9,14 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 import cp_queens.inputs.own_modules  # noqa: F401 (it lets a worker import the modules beside a model file)
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline, Incumbent
 from cp_queens.runtime.garbage import no_collections
 from cp_queens.runtime.processes.channel import Channel
 from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.statistics import Statistics
-from cp_queens.solvers.contract import Solver, as_solution
+from cp_queens.solvers.contract import GaveUp, Solver, as_solution
 
 REPORT_SECONDS = 0.05
 
@@ -39,6 +40,16 @@ class Finished(NamedTuple):
     translation_seconds: float
 
 
+class Left(NamedTuple):
+    """The solver has refused the model, given up or been stopped. Its process can take another question."""
+
+    reason: str
+
+
+class Stop(NamedTuple):
+    """From the parent, when it needs nothing more from this member."""
+
+
 def serve(channel: Channel) -> None:
     """Each solution is sent as an `Incumbent`, and the parent sends those of the other members in the same way."""
     # A native library that fails prints its last words. The parent reports that the member has left.
@@ -47,9 +58,15 @@ def serve(channel: Channel) -> None:
 
     def listen() -> None:
         for message in channel.messages:
-            if isinstance(message, Question):
-                questions.put((message, deadline := Deadline()))
-            deadline.incumbent = message.best if isinstance(message, Question) else message
+            match message:
+                case Question(best=best):
+                    deadline = Deadline()
+                    deadline.incumbent = best
+                    questions.put((message, deadline))
+                case Stop():
+                    deadline.stop()
+                case Incumbent():
+                    deadline.incumbent = message
 
     start_thread(listen, "listener")
     gc.set_threshold(50_000)  # a translation makes many objects and little garbage
@@ -60,6 +77,17 @@ def serve(channel: Channel) -> None:
 def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
     done = threading.Event()
     watcher = start_thread(lambda: _watch(question, deadline, channel, done), "watcher")
+    try:
+        _search(question, deadline, channel)
+        ending: Finished | Left = Finished(deadline.statistics, deadline.stopwatch.spent["translation"])
+    except (GaveUp, LimitError, TimeoutError) as reason:
+        ending = Left(str(reason))
+    done.set()
+    watcher.join()
+    channel.send(ending)
+
+
+def _search(question: Question, deadline: Deadline, channel: Channel) -> None:
     with no_collections():
         model: Model = pickle.loads(question.model)
     if deadline.incumbent is not None:
@@ -68,9 +96,6 @@ def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
     found: Any = [solver.solve(model, deadline)] if cost is None else solver.improve(model, deadline)
     for solution in (as_solution(model, each) for each in found if each is not None):
         channel.send(Incumbent(0 if cost is None else solution[cost], solution.flat))
-    done.set()
-    watcher.join()
-    channel.send(Finished(deadline.statistics, deadline.stopwatch.spent["translation"]))
 
 
 def _watch(question: Question, deadline: Deadline, channel: Channel, done: threading.Event) -> None:

@@ -20,7 +20,7 @@ from cp_queens.runtime.processes.workers import Worker
 from cp_queens.runtime.shortage import ShortageError
 from cp_queens.runtime.statistics import Statistics, best_bound
 from cp_queens.solvers.auto import member
-from cp_queens.solvers.auto.member import Bound, Finished, Question
+from cp_queens.solvers.auto.member import Bound, Finished, Left, Question, Stop
 from cp_queens.solvers.auto.members import Role
 
 TICK_SECONDS = 0.1
@@ -152,8 +152,8 @@ class Portfolio:
             is_due = now >= self._start + candidate.role.joins_after or len(running) < self.cores
         return is_due and has_memory_for([each.share for each in running.values() if each.share])
 
-    def _leave(self, leaver: Member, reason: str | None = None) -> None:
-        if leaver.share is not None and self.eager and leaver.finished:
+    def _leave(self, leaver: Member, reason: str | None = None, is_idle: bool = False) -> None:
+        if leaver.share is not None and self.eager and is_idle:
             _spare.append(leaver.share.worker)
         elif leaver.share is not None:
             leaver.share.close()
@@ -164,6 +164,9 @@ class Portfolio:
         may_finish = self.eager and (self.is_proved or self.deadline.expired)
         patience = perf_counter() + GRACE_SECONDS
         try:
+            for worker, each in self._running.items():
+                if may_finish and not each.role.solver.complete:  # it would search until it has used all its steps
+                    worker.send(Stop())
             while may_finish and self._running and perf_counter() < patience:
                 self._read_letters(TICK_SECONDS)
         finally:
@@ -185,7 +188,9 @@ class Portfolio:
                     sender.bound = best_bound(sender.bound, cost) if sender.role.is_trusted else None
                 case Finished():
                     sender.finished = message
-                    return self._leave(sender)
+                    return self._leave(sender, is_idle=True)
+                case Left(reason):
+                    return self._leave(sender, reason, is_idle=True)
                 case Raised(error) if raised_by_constraint(error) or isinstance(error, ModelError):
                     raise error
                 case _:

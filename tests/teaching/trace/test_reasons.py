@@ -38,6 +38,9 @@ def assert_forced(claims):
 def test_on_random_models(claims, options):
     for case in islice((case for case in random_models(3) if case.small), 250):
         trace(case.build().without_objective(), solvers=f"backtrack:{options}", max_steps=30)
+        if case.state is not None and claims:  # the next such model changes what this one's predicate reads
+            assert_forced(claims)
+            claims.clear()
     assert_forced(claims)
 
 
