@@ -74,7 +74,9 @@ def contradicts(result: Any, entry: dict[str, Any]) -> bool:
 
 
 def cell(result: Any) -> str:
-    value = result.status if result.objective is None else f"{result.objective}{', proved' * result.complete}"
+    value = result.status if result.objective is None else str(result.objective)
+    if result.objective is not None and result.complete:
+        value += ", proved"
     return f"{value} ({result.seconds:.1f} s)" if result.complete else str(value)
 
 
@@ -105,7 +107,7 @@ def main() -> None:
         )
     for solver, ranked in [*((solver, False) for solver in (*solvers, "mip")), ("auto", True)]:
         result = solve(roster(arguments.folder / "roster", ranked), solver=solver, time_limit=15)
-        print(f"The ward{', with ranks' * ranked}, `{solver}`: {cell(result)}")
+        print(f"The ward{', with ranks' if ranked else ''}, `{solver}`: {cell(result)}")
 
 
 if __name__ == "__main__":

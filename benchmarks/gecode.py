@@ -133,8 +133,10 @@ def main(names: list[str]) -> None:
         ratio = same / theirs if same and theirs else None
         if ratio and theirs:
             ratios.append(ratio)
-            long_ratios += [ratio] * (theirs >= 0.1)
-        missed += [problem.name] * (theirs is not None and same is None)
+            if theirs >= 0.1:
+                long_ratios.append(ratio)
+        if theirs is not None and same is None:
+            missed.append(problem.name)
         cells = (
             problem.name,
             spell(theirs),

@@ -103,8 +103,9 @@ def _title(model: str, n: int | None) -> str:
 
 def _show_table(reports: Reports, stats: bool) -> None:
     n, report = reports[-1]
-    terminal.say("\n" * (len(reports) > 1) + _title(report.model, n), "bold")
-    headings = [*comparison.HEADINGS, *["statistics"] * stats]
+    gap = "\n" if len(reports) > 1 else ""
+    terminal.say(gap + _title(report.model, n), "bold")
+    headings = [*comparison.HEADINGS, "statistics"] if stats else list(comparison.HEADINGS)
     terminal.show_table(headings, comparison.rows(report, stats), comparison.NUMBERS)
 
 
@@ -112,8 +113,11 @@ def _show_row(reports: Reports, solvers: list[str], digits: int) -> None:
     """A row is printed as soon as its size is done, so the widths of the columns are fixed beforehand."""
     n, report = reports[-1]
     models = [] if report.against is None else [report.model, report.against.model]
-    headings = ["N", *["model"] * bool(models), "answer", *solvers]
-    widths = [digits, *[max(map(len, ["model", *models]))] * bool(models), len("at least 10000")]
+    headings = ["N", "answer", *solvers]
+    widths = [digits, len("at least 10000")]
+    if models:
+        headings.insert(1, "model")
+        widths.insert(1, max(map(len, ["model", *models])))
     widths += [max(len(name), len("cut short")) for name in solvers]
 
     def line(cells: list[str]) -> str:
@@ -143,13 +147,13 @@ def _show_findings(reports: Reports, in_rows: bool) -> None:
                 errors.setdefault(run.error if run.refused else f"{run.solver} crashed: {run.error}", []).append(str(n))
     several = in_rows or len(reports) > 1
     for text, sizes in errors.items():
-        terminal.note(f"N = {', '.join(dict.fromkeys(sizes))}: " * several + text)
+        terminal.note(f"N = {', '.join(dict.fromkeys(sizes))}: {text}" if several else text)
     for n, report in reports:
         if in_rows and (found := comparison.unfinished(report)):
             terminal.say(f"N = {n}: {found}")
     for n, report in reports:
         for disagreement in report.disagreements:
-            terminal.say("\n" + f"N = {n}: " * several + str(disagreement))
+            terminal.say(f"\nN = {n}: {disagreement}" if several else f"\n{disagreement}")
             if (witness := disagreement.solution) is not None:
                 if witness.board is not None:
                     terminal.show_board(witness.board.position(witness))

@@ -149,7 +149,7 @@ class Definition:
             raise InputError(f"{written.file} is data for a .mzn model; give {self.source} its data as JSON")
         size, n, first = self.size_parameter(given), self.size(n, given), list[Any]()
         others = ", ".join(key for key in keys if key != "n") or "none"
-        takes = "besides n, " * ("n" in keys) + f"its parameters are: {others}"
+        takes = f"besides n, its parameters are: {others}" if "n" in keys else f"its parameters are: {others}"
         if n is not None:
             if size is None:
                 raise InputError(f"{self.source} has no size N, so leave out the {n}; {takes}")
@@ -167,7 +167,9 @@ class Definition:
             if p.default is p.empty or (example and data is not None and p.default is not None)
         ]
         if missing := [key for key in needed if key not in given and not (first and size and key == size.name)]:
-            how = "as N, " * (size is not None and size.name == missing[0]) + "in --data or with --param"
+            how = "in --data or with --param"
+            if size is not None and size.name == missing[0]:
+                how = f"as N, {how}"
             raise InputError(f"{self.source} needs a value for {', '.join(map(repr, missing))} ({how}); {takes}")
         for key, value in given.items() if example else ():
             kind = keys[key].annotation

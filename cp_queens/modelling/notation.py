@@ -57,7 +57,8 @@ def polynomial(terms: Iterable[tuple[int, str]], constant: int) -> str:
         leads = constant > 0 and parts[0][0]  # 7 - x reads better than -x + 7
         parts.insert(0 if leads else len(parts), (constant < 0, str(abs(constant))))
     (negative, first), *others = parts
-    return "-" * negative + first + "".join(f" {'-' if minus else '+'} {text}" for minus, text in others)
+    start = f"-{first}" if negative else first
+    return start + "".join(f" {'-' if minus else '+'} {text}" for minus, text in others)
 
 
 def counted(number: int, noun: str) -> str:

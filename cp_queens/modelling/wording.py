@@ -8,11 +8,14 @@ from cp_queens.modelling.variables import Declaration
 
 def declared(declaration: Declaration) -> str:
     amount = " by ".join(f"{length:,}" for length in declaration.shape or (1,))
-    noun = ("boolean" if declaration.boolean else "variable") + "s" * (declaration.size != 1)
+    kind = "boolean" if declaration.boolean else "variable"
+    noun = kind if declaration.size == 1 else f"{kind}s"
     brevity = Brevity(3)
     if declaration.domains is not None:
         first = (f"{x} in {brevity.values(x.domain)}" for x in map(declaration.variable, range(2)))
-        domain = f", each with its own domain: {', '.join(first)}" + ", …" * (declaration.size > 2)
+        domain = f", each with its own domain: {', '.join(first)}"
+        if declaration.size > 2:
+            domain += ", …"
     elif declaration.labels:
         domain = f" in {{{brevity.join(spelled(declaration.labels))}}}"
     else:

@@ -77,7 +77,8 @@ def _statements(
             return [aim(model) if subject is None else model.describe(subject)]
         identifier = translation.identifiers[subject]
         labels = [f"in {identifier}, {i} is {label}" for i, label in enumerate(spelled(subject.labels or ()))]
-        return [declared(subject), *[f"its name here is {identifier}"] * (identifier != subject.name), *labels]
+        renamed = [] if identifier == subject.name else [f"its name here is {identifier}"]
+        return [declared(subject), *renamed, *labels]
 
     shown = variables_of(model, list(model.declarations) if names is None else names)
     lines = translation.file(lambda subject: list(map(one_line, words(subject))), list(map(one_line, remarks)), shown)

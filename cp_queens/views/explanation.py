@@ -28,7 +28,9 @@ def _about_conflict(explanation: Explanation) -> list[str]:
     if reason := explanation.reason:
         return [f"There is no solution: {reason}."]
     given = " under the puzzle's rules" if explanation.model.rule_count and not explanation.rules_conflict else ""
-    opening = "There is no solution" + ": the puzzle's own rules conflict" * explanation.rules_conflict + "."
+    opening = "There is no solution."
+    if explanation.rules_conflict:
+        opening = "There is no solution: the puzzle's own rules conflict."
     if len(members) == 1:
         return [opening, f"This cannot hold{given}:", *members]
     return [
@@ -39,7 +41,8 @@ def _about_conflict(explanation: Explanation) -> list[str]:
 
 
 def _about_solutions(explanation: Explanation) -> list[str]:
-    count = f"{explanation.count} {'best ' * explanation.only_best}solution{'s' * (explanation.count != 1)}"
+    noun = "best solution" if explanation.only_best else "solution"
+    count = f"{explanation.count} {noun}{'' if explanation.count == 1 else 's'}"
     if not explanation.complete:
         return [f"Incomplete: stopped after {count}. There may be more, so each count is a lower bound."]
     opening = f"There {'is' if explanation.count == 1 else 'are'} {count}."

@@ -102,7 +102,7 @@ def _model(model: Model) -> str:
     """The first rows of each kind are always shown. A click shows the others."""
     parts = [
         ("variables", list(model.declarations.values()), declared),
-        ("objective", [model] * (model.objective is not None), aim),
+        ("objective", [] if model.objective is None else [model], aim),
         ("constraint", model.constraints, model.describe),
         (
             "soft",
@@ -124,7 +124,7 @@ def _model(model: Model) -> str:
     return (
         paragraph(size, f"{model.name}:")
         + rows(0, MAX_ROWS)
-        + more * bool(hidden)
+        + (more if hidden else "")
         + image(picture(model), "The board, unsolved")
     )
 

@@ -19,14 +19,15 @@ def show(result: CheckResult) -> None:
         name = f"Board {number} (line {verdict.line})" if many else "The board"
         if verdict.repeats is not None:
             earlier = f"board {verdict.repeats + 1} (line {result.boards[verdict.repeats].line})"
-            terminal.say(f"{name} is a duplicate of {earlier}{', and no solution' * bool(verdict.faults)}.", "yellow")
+            also = ", and no solution" if verdict.faults else ""
+            terminal.say(f"{name} is a duplicate of {earlier}{also}.", "yellow")
         elif verdict.faults and drawn == MAX_DRAWINGS:
             terminal.say(f"{name} is not a solution: {verdict.faults[0]}.", "red")
         elif verdict.faults:
             drawn += 1
             terminal.say(f"{name} is not a solution:", "bold red")
             _draw(verdict.shown, verdict.culprits)
-            more = ["and more"] * (len(verdict.faults) > MAX_FAULTS_SHOWN)
+            more = ["and more"] if len(verdict.faults) > MAX_FAULTS_SHOWN else []
             terminal.say("".join(f"  {fault}\n" for fault in [*verdict.faults[:MAX_FAULTS_SHOWN], *more]))
         elif verdict.broken:
             terminal.say("\n".join([f"{name} is a solution.", *about_broken(verdict.broken)]))
@@ -48,7 +49,9 @@ def _draw(shown: Position | Solution, marked: frozenset[Square]) -> None:
 
 def summary(result: CheckResult) -> list[str]:
     count, duplicates = len(result.boards), result.duplicates
-    repeated = f"; {duplicates} {'is a duplicate' if duplicates == 1 else 'are duplicates'}" * bool(duplicates)
+    repeated = ""
+    if duplicates:
+        repeated = f"; {duplicates} {'is a duplicate' if duplicates == 1 else 'are duplicates'}"
     lines = [
         f"{result.correct} of {count} {'board is a solution' if count == 1 else 'boards are solutions'}{repeated}."
     ]

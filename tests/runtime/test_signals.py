@@ -66,7 +66,7 @@ def test_ctrl_c_twice_cannot_damage_a_lock(monkeypatch, solver):
 
     def pressing(condition, state):
         waiter = sys._getframe(3).f_code.co_name
-        if threading.current_thread() is threading.main_thread() and waiter in ("wait", "next_letter"):
+        if threading.current_thread() is threading.main_thread() and waiter in ("wait", "next_message"):
             signal.raise_signal(signal.SIGINT)
         restore(condition, state)
 

@@ -100,7 +100,7 @@ class Instance:
             raise self._misshapen("square")
 
     def _misshapen(self, expected: str) -> BoardError:
-        shape = f"{self.n} row{'s' * (self.n != 1)} of {self.columns} squares"
+        shape = f"{self.n} row{'' if self.n == 1 else 's'} of {self.columns} squares"
         return BoardError(f"the board that starts here has {shape}, but it must be {expected}", self.line)
 
     def kinds(self, board: Board) -> list[int | None]:

@@ -133,7 +133,7 @@ def _squares(line: int, names: Sequence[str], table: Table) -> Iterator[str]:
                 cause = f"{cells[place]!r:.40} in the column {names[place]!r:.40} is neither a queen nor an index"
                 raise BoardError(cause, number)
     for (_, before), (number, cells) in zip([*table[:1], *table], table):
-        gap = "\n" * (group is not None and cells[group] != before[group])
+        gap = "\n" if group is not None and cells[group] != before[group] else ""
         if "row" in axes:
             yield f"{gap}{_number(cells[axes['row']], number)} {_number(cells[axes['col']], number)}"
         else:

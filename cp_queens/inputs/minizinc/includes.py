@@ -15,7 +15,7 @@ INCLUDE = re.compile(rf'{COMMENT}|\binclude(?:\s|{COMMENT})*+"([^"\n]+)"|"(?:\\.
 
 def included_files(model: Path) -> set[Path]:
     """Those that it includes directly, or through other files. There are none unless it is a .mzn file."""
-    found, pending = set[Path](), [model] * (model.suffix.lower() == ".mzn")
+    found, pending = set[Path](), [model] if model.suffix.lower() == ".mzn" else []
     while pending:
         path = pending.pop()
         try:

@@ -29,7 +29,7 @@ class Listing:
 
     def _calls(self, owner: str, name: str, kind: Kind, term: str, loops: list[str], shape: list[str]) -> Iterator[str]:
         def each(value: str, *more: str) -> str:
-            return f"[{value}{' | ' * bool(loops or more)}{', '.join([*loops, *more])}]"
+            return f"[{value} | {', '.join([*loops, *more])}]" if loops or more else f"[{value}]"
 
         def call(name: str, type_name: str, elements: str, *axes: str) -> str:
             self.owners[name] = owner

@@ -31,7 +31,9 @@ class Statement:
     def expression(self, terms: Mapping[Var, Expression], bounds: Bounds) -> Expression:
         arguments = [_converted(letter, each, terms) for letter, each in zip(self.signature, self.arguments)]
         try:
-            return self.build(*arguments, *[bounds] * (self.build in NEED_BOUNDS))  # type: ignore[no-any-return]
+            if self.build in NEED_BOUNDS:
+                arguments.append(bounds)
+            return self.build(*arguments)  # type: ignore[no-any-return]
         except ValueError as error:
             cause = "its arrays differ in length" if "zip()" in str(error) else error
             raise (LimitError if isinstance(error, LimitError) else ModelError)(f"{self.call.name}: {cause}") from None

@@ -108,7 +108,11 @@ class _Translation:
         if not isinstance(domain, range):
             self._add(member(value, frozenset(domain)), statement)
         else:
-            limits = [value >= domain[0]] * (low < domain[0]) + [value <= domain[-1]] * (high > domain[-1])
+            limits = []
+            if low < domain[0]:
+                limits.append(value >= domain[0])
+            if high > domain[-1]:
+                limits.append(value <= domain[-1])
             self._add(limits, statement)
 
     def _post(self, statement: Statement) -> None:

@@ -98,7 +98,9 @@ def _set(value: Any, kind: Kind, name: str) -> str:
     spans = [each for each in members if isinstance(each, list | tuple) and len(each) == 2]
     singles = ", ".join(_written(each, kind, name) for each in members if each not in spans)
     ranges = [f"({_written(low, kind, name)}..{_written(high, kind, name)})" for low, high in spans]
-    return " union ".join([f"{{{singles}}}"] * bool(singles or not ranges) + ranges)
+    if singles or not ranges:
+        ranges.insert(0, f"{{{singles}}}")
+    return " union ".join(ranges)
 
 
 def _fields(value: Any, kinds: Any, name: str) -> str:

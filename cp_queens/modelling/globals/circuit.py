@@ -61,7 +61,8 @@ class Circuit(Constraint):
             yield (node != first) | (length <= steps)
 
     def constants(self) -> Sequence[object]:
-        return ["optional"] * self.optional
+        return ["optional"] if self.optional else []
 
     def __repr__(self) -> str:
-        return call(type(self).__name__, self.operands, *["optional=True"] * self.optional)
+        options = ["optional=True"] if self.optional else []
+        return call(type(self).__name__, self.operands, *options)

@@ -56,7 +56,7 @@ class Cumulative(Tasks):
             yield Sum(demand * runs for demand, runs in zip(self.demands, running)) <= self.capacity
 
     def constants(self) -> Sequence[object]:
-        return ["optional"] * self.is_optional
+        return ["optional"] if self.is_optional else []
 
     def __repr__(self) -> str:
         amounts = listing(self.durations), listing(self.demands), self.capacity

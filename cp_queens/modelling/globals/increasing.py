@@ -29,4 +29,5 @@ class Increasing(Constraint):
         return [self.strict]
 
     def __repr__(self) -> str:
-        return call("Increasing", self.operands, *["strict=True"] * self.strict)
+        options = ["strict=True"] if self.strict else []
+        return call("Increasing", self.operands, *options)

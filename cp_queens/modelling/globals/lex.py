@@ -23,7 +23,7 @@ class LexLessEq(TwoLists):
         terms = alike(first + leaves(b, numbered=True))
         # Only lists of one length can be equal. One more pair of terms rules that out, for every solver.
         self._is_padded = as_switch(strict, "LexLessEq's strict") and len(terms) == 2 * len(first)
-        one, zero = ([Constant(value)] * self._is_padded for value in (1, 0))
+        one, zero = ([Constant(1)], [Constant(0)]) if self._is_padded else ([], [])
         super().__init__([*terms[: len(first)], *one], [*terms[len(first) :], *zero])
 
     def holds(self, values: Sequence[int]) -> bool:

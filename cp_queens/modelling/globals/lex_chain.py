@@ -42,4 +42,5 @@ class LexChain(Constraint):
         return [self._ends, self.strict]
 
     def __repr__(self) -> str:
-        return f"LexChain([{', '.join(map(listing, self.rows(self.operands)))}]{', strict=True' * self.strict})"
+        rows = listing(map(listing, self.rows(self.operands)))
+        return f"LexChain({rows}, strict=True)" if self.strict else f"LexChain({rows})"

@@ -71,7 +71,7 @@ class NoOverlap(Tasks):
     def idle(self) -> list[list[Constraint]]:
         """For each task, the reasons why it may occupy no moment."""
         return [
-            [*[~flag] * self.is_optional, *([] if is_positive(duration) else [duration == 0])]
+            ([~flag] if self.is_optional else []) + ([] if is_positive(duration) else [duration == 0])
             for flag, duration in zip(self.present, self.durations)
         ]
 

@@ -71,7 +71,7 @@ class Tasks(Constraint):
         return [flag * amount for flag, amount in zip(self.present, amounts)] if self.is_optional else amounts
 
     def _present_text(self) -> list[str]:
-        return [f"present={listing(self.present)}"] * self.is_optional
+        return [f"present={listing(self.present)}"] if self.is_optional else []
 
 
 def as_flag(term: Expression, role: str) -> Constraint:

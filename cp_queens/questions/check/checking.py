@@ -233,7 +233,8 @@ def _readings(file: BoardFile, options: CheckOptions, model_of: Callable[[int], 
         if file.puzzle():
             raise BoardError("it shows regions and no queens: give the puzzle with --board, and the answer as FILE")
         if not (options.every and options.n):
-            raise BoardError(NO_BOARD + " (to check that there is no solution, give N and --all)" * options.every)
+            advice = " (to check that there is no solution, give N and --all)" if options.every else ""
+            raise BoardError(NO_BOARD + advice)
         file.require_no_solution()
     if readings[0].boards and (model := model_of(readings[0].boards[0].n)).board is None:
         raise _no_board(model)

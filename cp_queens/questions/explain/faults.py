@@ -96,14 +96,16 @@ def _fault(model: Model, constraint: Constraint, squares: Sequence[Square], is_r
         square = board.name(found[0])
         if found[1]:
             return Fault(f"{square} must hold a {board.piece}", (found[0],))
-        return Fault(f"{board.piece} on {square} stands on a blocked square" + f" ({name})" * bool(name), (found[0],))
+        text = f"{board.piece} on {square} stands on a blocked square"
+        return Fault(f"{text} ({name})" if name else text, (found[0],))
     # A rule without a name is described by the line that the two pieces share.
     if is_rule and name is None and len(squares) == 2 and (line := _line_through(*squares)):
         return _sharing(board, squares, line)
     rule = model.describe(constraint) if name is None else f'"{name}"'
     if not 0 < len(squares) <= MAX_NAMED:
         return Fault(f"the board breaks {rule}")
-    return Fault(f"{_naming(board, squares)} break{'s' * (len(squares) == 1)} {rule}", tuple(squares))
+    verb = "breaks" if len(squares) == 1 else "break"
+    return Fault(f"{_naming(board, squares)} {verb} {rule}", tuple(squares))
 
 
 def _line_through(a: Square, b: Square) -> str | None:

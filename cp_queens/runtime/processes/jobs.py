@@ -21,7 +21,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from cp_queens.runtime.processes import tree
 from cp_queens.runtime.processes.channel import COMMAND, Channel, greeting
-from cp_queens.runtime.processes.programs import END, Inbox, close_all, ending, next_letter
+from cp_queens.runtime.processes.programs import END, Inbox, close_all, ending, next_message
 from cp_queens.runtime.processes.workers import Worker
 from cp_queens.runtime.shortage import ShortageError
 
@@ -109,8 +109,8 @@ class Jobs:
 
     def _next(self) -> tuple[Any, Outcome]:
         while True:
-            letter: Any = next_letter(list(self._loaders), POLL_SECONDS) or (None, None)
-            worker, message = letter
+            received: Any = next_message(list(self._loaders), POLL_SECONDS) or (None, None)
+            worker, message = received
             if message is END:
                 worker.close()
                 del self._loaders[worker]

@@ -175,10 +175,11 @@ class Program:
         """Each thing that it writes, until it has ended."""
         while True:
             check()
-            if (letter := next_letter([self], POLL_SECONDS)) is not None:
-                if letter[1] is END:
+            if (received := next_message([self], POLL_SECONDS)) is not None:
+                _, message = received
+                if message is END:
                     break
-                yield letter[1]
+                yield message
         while self.process.returncode is None:
             check()
             with suppress(subprocess.TimeoutExpired):
@@ -220,12 +221,12 @@ def close_all(programs: Iterable[Program]) -> None:
             program.close()
 
 
-def next_letter(programs: Sequence[Program], seconds: float) -> tuple[Any, Any] | None:
+def next_message(programs: Sequence[Program], seconds: float) -> tuple[Any, Any] | None:
     """The next thing that one of these programs writes, after that program; or None. They share one inbox."""
     with ctrl_c_deferred(however_often=True), suppress(Empty):  # a second Ctrl-C would damage the lock of the queue
-        while (letter := programs[0].inbox.get(timeout=seconds))[0] not in programs:
+        while (received := programs[0].inbox.get(timeout=seconds))[0] not in programs:
             pass
-        return letter
+        return received
     for program in programs:
         if program.process.poll() is not None:  # a process that it left behind holds the pipe open
             tree.kill_tree(program.process.pid, is_running=False)

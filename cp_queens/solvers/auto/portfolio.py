@@ -14,7 +14,7 @@ from cp_queens.modelling.oracle import fault
 from cp_queens.runtime.deadline import Deadline, Incumbent
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.runtime.processes.channel import Raised
-from cp_queens.runtime.processes.programs import END, Inbox, next_letter
+from cp_queens.runtime.processes.programs import END, Inbox, next_message
 from cp_queens.runtime.processes.sharing import Share, has_memory_for, share_cores
 from cp_queens.runtime.processes.workers import Worker
 from cp_queens.runtime.shortage import ShortageError
@@ -74,7 +74,7 @@ class Portfolio:
         try:
             while not self.is_proved and self._schedule():
                 self.deadline.check()
-                self._read_letters(min(TICK_SECONDS, self.deadline.remaining))
+                self._read_messages(min(TICK_SECONDS, self.deadline.remaining))
                 yield from self._judged()
         except (TimeoutError, KeyboardInterrupt):
             yield from self._judged(at_once=True)
@@ -168,7 +168,7 @@ class Portfolio:
                 if may_finish and not each.role.solver.complete:  # it would search until it has used all its steps
                     worker.send(Stop())
             while may_finish and self._running and perf_counter() < patience:
-                self._read_letters(TICK_SECONDS)
+                self._read_messages(TICK_SECONDS)
         finally:
             with ctrl_c_deferred(however_often=True):
                 for each in self.members:
@@ -176,11 +176,11 @@ class Portfolio:
 
     # What they say
 
-    def _read_letters(self, seconds: float) -> None:
+    def _read_messages(self, seconds: float) -> None:
         """For so long, or until a member has something that may end the run."""
         end = perf_counter() + seconds
-        while (running := self._running) and (letter := next_letter(list(running), max(end - perf_counter(), 0))):
-            sender, message = running[letter[0]], letter[1]
+        while (running := self._running) and (received := next_message(list(running), max(end - perf_counter(), 0))):
+            sender, message = running[received[0]], received[1]
             match message:
                 case Incumbent():
                     sender.offer = message

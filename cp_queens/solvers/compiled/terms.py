@@ -107,9 +107,12 @@ class TermVariables:
                 parts += [(term, weight * factor) for term, factor in zip(node.operands, node.weights)]
             elif self.layout.bounds(x := (literal := self._literals[node])[0]) == (0, 1) and literal[1:] in _FLAG_SIGNS:
                 sign = _FLAG_SIGNS[literal[1:]]
-                weights[x], constant = weights.get(x, 0) + sign * weight, constant + (sign < 0) * weight
+                weights[x] = weights.get(x, 0) + sign * weight
+                if sign < 0:
+                    constant += weight
             elif x == self.layout.zero:
-                constant += weight * (literal == self.layout.true)
+                if literal == self.layout.true:
+                    constant += weight
             else:
                 counted.setdefault(weight, []).append(literal)
         for weight, literals in counted.items():

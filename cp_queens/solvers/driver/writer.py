@@ -124,7 +124,8 @@ class Writer(Generic[Statement]):
                 least, most = self.spans[atom][:: 1 if weight > 0 else -1]
                 low, high = low + weight * least, high + weight * most
         for atoms, weights in choices.items():
-            weights += [0] * (len(weights) < len(atoms))
+            if len(weights) < len(atoms):
+                weights.append(0)
             low, high = low + min(weights), high + max(weights)
         return low, high
 

@@ -44,7 +44,9 @@ def run(solver: str, model: Model, deadline: Deadline, every: bool) -> Generator
         text = "".join(minizinc(model, deadline, over=model.declarations, bits=BITS))
         text += FOR_GECODE if _GECODE.search(solver) else ""
     reading = _Reading(f"minizinc:solver={solver}", model, deadline)
-    flags = ["-a" if model.objective is None else "-i"] * every  # all solutions, or the intermediate ones
+    flags = []
+    if every:
+        flags.append("-a" if model.objective is None else "-i")  # all solutions, or the intermediate ones
     chosen = Path(solver).absolute() if solver.endswith(".msc") else solver
     with workspace_until(deadline) as space:
         deadline.stopwatch.switch("translation")  # until MiniZinc has flattened the model

@@ -135,9 +135,10 @@ class _Writer:
             raise LimitError(f"the values of {declaration.name!r} pass {self._limit}")
         axes = ", ".join(f"0..{length - 1}" for length in declaration.shape)
         kind = f"{f'array[{axes}] of ' if axes else ''}var {'bool' if declaration.boolean else _set(domain)}"
-        notes = [declaration.name] * (name != declaration.name)
+        notes = [] if name == declaration.name else [declaration.name]
         notes += [f"{value} is {spelled(label)}" for value, label in enumerate(declaration.labels or ())]
-        return f"{kind}: {name}{' :: add_to_output' * shown};" + (f"  % {one_line(', '.join(notes))}" if notes else "")
+        item = f"{kind}: {name} :: add_to_output;" if shown else f"{kind}: {name};"
+        return f"{item}  % {one_line(', '.join(notes))}" if notes else item
 
     def restrictions(self, declaration: Declaration) -> Iterator[str]:
         """An array in MiniZinc has one domain, so the domains of single elements are constraints."""
@@ -174,7 +175,10 @@ class _Writer:
         name = self.names[terms.declaration.name]
         if (scale, first, slope) == (1, 0, 0):
             return name
-        return f"[{polynomial([(scale, f'{name}[i]'), *[(slope, 'i')] * bool(slope)], first)} | i in 0..{steps[-1]}]"
+        parts = [(scale, f"{name}[i]")]
+        if slope:
+            parts.append((slope, "i"))
+        return f"[{polynomial(parts, first)} | i in 0..{steps[-1]}]"
 
     def in_range(self, node: Expression) -> Expression:
         if self.bounds.magnitude[node] >= self._too_large:

@@ -53,7 +53,7 @@ class MathOpt:
         """The presolve of HiGHS can lose solutions too, so it only gives the second opinion."""
 
     def first(self, restrictions: list[Row], keep: bool) -> dict[str, int]:
-        self.restrictions = self.restrictions * keep + restrictions
+        self.restrictions = self.restrictions + restrictions if keep else restrictions
         model = model_pb2.ModelProto()
         model.CopyFrom(self.base)
         _add_rows(model, self.restrictions)

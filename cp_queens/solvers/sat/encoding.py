@@ -156,13 +156,13 @@ class Encoding:
                 self.cnf.add(literal if output == TRUE else -literal)
             return output
         if isinstance(constraint, Comparison):
-            self.sufficient(constraint, False)
-            return self.sufficient(constraint, True)
+            self.half_reified(constraint, False)
+            return self.half_reified(constraint, True)
         if constraint not in self._literals:
             self._literals[constraint] = self._encode(constraint, None)
         return self._literals[constraint]
 
-    def sufficient(self, constraint: Expression, truth: bool = True) -> int:
+    def half_reified(self, constraint: Expression, truth: bool = True) -> int:
         """A literal that can be true exactly where the constraint has this truth value, but does not have to be.
 
         That is all that a clause needs, and for a comparison it takes half the clauses of `encode`.
@@ -172,7 +172,7 @@ class Encoding:
         if not isinstance(constraint, Comparison):
             return self.encode(constraint) if truth else -self.encode(constraint)
         relation, agrees = self._relation(constraint)
-        literal = self.relations.sufficient(relation, agrees == truth)
+        literal = self.relations.half_reified(relation, agrees == truth)
         self._literals[constraint] = literal if truth else -literal
         return literal
 
@@ -187,7 +187,7 @@ class Encoding:
 
     def assumed(self, constraint: Constraint) -> int:
         """A literal which, as an assumption, makes the constraint hold."""
-        return self.sufficient(self._lowered(constraint))
+        return self.half_reified(self._lowered(constraint))
 
     def _encode(self, constraint: Expression, output: int | None) -> int:
         cnf, terms = self.cnf, constraint.operands
@@ -202,7 +202,7 @@ class Encoding:
                     self.encode(term, output)
                 return output
             case AllOf() | AnyOf() if output is not None:
-                cnf.add(*(self.sufficient(term, output == TRUE) for term in terms))
+                cnf.add(*(self.half_reified(term, output == TRUE) for term in terms))
                 return output
             case AllOf():
                 return cnf.all(map(self.encode, terms))

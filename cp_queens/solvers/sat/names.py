@@ -35,7 +35,7 @@ class Names:
 
     def logical(self, literal: int) -> str:
         """Such as `(q[2]=3)` or `¬(q[2]=3)`. A helper with no simple meaning goes by its number."""
-        sign, variable = "¬" * (literal < 0), abs(literal)
+        sign, variable = ("¬" if literal < 0 else ""), abs(literal)
         if variable in self._digits:
             return "{}({} has +{})".format(sign, *self._digits[variable])
         if (stretch := self.stretches.get(variable)) is not None:

@@ -31,7 +31,7 @@ class Relations:
         kinds = {term.kind for term in terms}
         return "log" not in kinds and (self.encoding == "direct" or (self.encoding == "auto" and "direct" in kinds))
 
-    def sufficient(self, relation: Relation, truth: bool) -> int:
+    def half_reified(self, relation: Relation, truth: bool) -> int:
         """A literal that implies that the relation has this truth value. The two truth values get opposite literals."""
         if relation not in self._literals:
             self._literals[relation] = self._plain_literal(relation) or self.cnf.new()
@@ -80,7 +80,7 @@ class Relations:
             self.cnf.extend([[-when, *a[0], *b[0]] for a, b in pairs if a and b])
         else:
             below, up_to = (Relation(relation.weights, False, each) for each in (bound - 1, bound))
-            self.cnf.add(-when, self.sufficient(below, True), self.sufficient(up_to, False))
+            self.cnf.add(-when, self.half_reified(below, True), self.half_reified(up_to, False))
 
     def _at_most(self, terms: Summands, opposites: Summands, bound: int, when: int) -> None:
         slack, excess = bound - sum(term.low for term in terms), sum(term.high for term in terms) - bound

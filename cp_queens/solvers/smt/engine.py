@@ -24,7 +24,10 @@ class Z3:
         """If it needs more conflicts than that, it sends None in place of a solution."""
         commands = [f"(assert {formula})" for formula in restrictions]
         if not keep:
-            commands[:0] = ["(pop)"] * self.is_restricted + ["(push)"] * bool(restrictions)
+            if restrictions:
+                commands.insert(0, "(push)")
+            if self.is_restricted:
+                commands.insert(0, "(pop)")
             self.is_restricted = bool(restrictions)
         elif not self.is_restricted:
             commands[:0], self.is_restricted = ["(push)"], True

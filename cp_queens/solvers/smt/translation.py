@@ -112,7 +112,9 @@ class Script(Translation[str]):
             parts = [f"(- {' '.join(self.names[atom] for atom in sorted(weights, key=lambda atom: -weights[atom]))})"]
         else:
             parts = [self._scaled(atom, weight) for atom, weight in weights.items()]
-        return applied("+", [*parts, *[numeral(number.constant)] * bool(number.constant)], "0")
+        if number.constant:
+            parts.append(numeral(number.constant))
+        return applied("+", parts, "0")
 
     def _scaled(self, atom: int, weight: int) -> str:
         if atom not in self.integers:

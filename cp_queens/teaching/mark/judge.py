@@ -121,7 +121,7 @@ def closest_trial(key: Key, model: Model, asker: Asker, names: tuple[str, ...]) 
         raise ModelError(
             f"no verdict: the variables cannot be read. The model differs from the reference if marking reads "
             f"{shorten('; '.join(closest.reading.notes), 200) or 'them by name'}, but {reason}. "
-            f"Declare {_answer(key)}, in the order of the task{', or set model.board' * key.parts[0].is_board}"
+            f"Declare {_answer(key)}, in the order of the task{', or set model.board' if key.parts[0].is_board else ''}"
         )
     return closest
 

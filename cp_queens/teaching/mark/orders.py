@@ -63,7 +63,7 @@ def _orders(key: Key, model: Model, reading: Reading, asker: Asker) -> Iterator[
 
 
 def _name(term: Expression) -> str:
-    return str(term.scope[0]) + ", ..." * (len(term.scope) > 1)
+    return f"{term.scope[0]}, ..." if len(term.scope) > 1 else str(term.scope[0])
 
 
 def _links(model: Model, terms: Sequence[Expression]) -> Links:

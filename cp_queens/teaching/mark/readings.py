@@ -95,7 +95,7 @@ def _namesakes(parts: Sequence[Part], model: Model) -> dict[Part, str]:
         exact = [name for name in model.declarations if name == part.name]
         folded = [name for name in model.declarations if name.casefold() == wanted]
         inside = [name for name in model.declarations if wanted in re.split(r"\W|_", name.casefold())]
-        if len(names := exact or folded or inside * (len(parts) > 1)) == 1:
+        if len(names := exact or folded or (inside if len(parts) > 1 else [])) == 1:
             found[part] = names[0]
     names = list(found.values())
     found = {part: name for part, name in found.items() if name == part.name or names.count(name) == 1}
@@ -147,11 +147,18 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
     spans, own = {hull(terms), blocks.narrowed_hull(block)}, shorten(", ".join(block.names))
 
     def reading(read: Sequence[Any], fits: bool, how: str = "", shift: int = 0) -> Reading:
-        how = ", ".join(filter(None, [block.note, how, f"counted from {int(shift > 0)}" * bool(shift)]))
-        notes = (f"{own}{f' ({how})' * bool(how)} as {part.name}",) * bool(how or own != part.name)
+        origin = f"counted from {int(shift > 0)}" if shift else ""
+        how = ", ".join(filter(None, [block.note, how, origin]))
+        notes: tuple[str, ...] = ()
         if not part.shape:  # one note on the values then serves all single variables
-            notes = (f"{own} as {part.name}",) * (own.casefold() != part.name.casefold())
-            notes += (f"the values ({how})",) * bool(how)
+            if own.casefold() != part.name.casefold():
+                notes += (f"{own} as {part.name}",)
+            if how:
+                notes += (f"the values ({how})",)
+        elif how:
+            notes = (f"{own} ({how}) as {part.name}",)
+        elif own != part.name:
+            notes = (f"{own} as {part.name}",)
         misfits = (not fits) + 2 * blocks.is_unused(block)
         has_values = fits or (has_horizon and any(span.start == values.start for span in spans))
         evidence = min(_evidence(part, block), Evidence.NAME if has_values else Evidence.SHAPE)

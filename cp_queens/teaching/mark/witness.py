@@ -114,7 +114,7 @@ def _values(trial: Trial, answer: Answer, solution: Solution | None) -> str:
     own = None if solution is None else _own_values(trial, solution)
     is_short = sum(trial.model.declarations[name].size for name in trial.reading.names) <= len(answer) + 1
     if position is not None:
-        kinds = {kind: glyph * (len(position.glyphs) > 1) for kind, glyph in position.glyphs.items()}
+        kinds = position.glyphs if len(position.glyphs) > 1 else {}
         squares = ", ".join(kinds.get(kind, "") + position.name(square) for square, kind in position.pieces)
         board = f"{key.model.board.piece}s on {squares}" if squares else "the empty board"
         return f"{own} ({board})" if own and is_short and len(answer) <= position.rows else f"the board with {board}"

@@ -45,7 +45,8 @@ class Blame:
             trial = {variable: value} | {x: min(self.domains[x]) for x in others}
             free: list[Variable] = []
             for x in others:
-                free += [x] * _always_fails(constraint, trial, [*free, x])
+                if _always_fails(constraint, trial, [*free, x]):
+                    free.append(x)
             return [x for x in others if x not in set(free)] or others
         return others
 

@@ -46,7 +46,8 @@ class Reader:
                 return f"{self.total(body.linear_target)} == element([{items}], {self.total(body.linear_index)})"
             case "table":
                 rows = list(zip(*[iter(body.values)] * len(body.exprs)))
-                return f"table(({join(body.exprs, text=self.total)}) {'not ' * body.negated}in {{{join(rows)}}})"
+                relation = "not in" if body.negated else "in"
+                return f"table(({join(body.exprs, text=self.total)}) {relation} {{{join(rows)}}})"
         return f"{kind}({' '.join(str(body).split())})"
 
     def name(self, index: int) -> str:

@@ -42,14 +42,18 @@ def latex_table(records: Sequence[Record]) -> str:
     terms = " ".join(f"\\emph{{{escape(term)}}}: {escape(text)}" for term, text in notes.glossary(records).items())
     pages, lines = _pages([_row(*row) for row in overview.rows]), [PREAMBLE]
     for number, rows in enumerate(pages, 1):
-        is_last, part = number == len(pages), f" (part {number} of {len(pages)})" * (len(pages) > 1)
-        lines += [r"\clearpage"] * (number > 1)
+        is_last = number == len(pages)
+        part = f" (part {number} of {len(pages)})" if len(pages) > 1 else ""
+        if number > 1:
+            lines.append(r"\clearpage")
         lines += [OPENING, rf"\caption{{{escape(f'{names.title(records)}{part}. {overview.caption}')}}}\smallskip"]
         lines += [rf"\sbox0{{\begin{{tabular}}{{l{'r' * len(overview.headings)}}}", r"\hline", rf"{heading} \\"]
         lines += [r"\hline", *rows, r"\hline"]
-        lines += [*(_row(*row) for row in overview.totals), r"\hline"] * is_last
+        if is_last:
+            lines += [*(_row(*row) for row in overview.totals), r"\hline"]
         lines += [r"\end{tabular}}", CLOSING]
-        lines += [rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize {terms}}}"] * is_last
+        if is_last:
+            lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize {terms}}}")
         lines += [r"\end{table*}"]
     return "\n".join(lines) + "\n"
 

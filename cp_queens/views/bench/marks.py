@@ -111,7 +111,8 @@ def plot_shares(axes: Axes, records: Sequence[Record]) -> Legend:
             most[value] = sum(each != {False} for each in verdicts) / len(verdicts)
         line: dict[str, Any] = {"color": "black", "marker": ".", "linestyle": style.DASHES[place % len(style.DASHES)]}
         axes.plot(list(least), list(least.values()), **line)
-        key |= {f"share of {model}" + f", N = {n}" * bool(n): line} if len(groups) > 1 else {}
+        if len(groups) > 1:
+            key[f"share of {model}, N = {n}" if n else f"share of {model}"] = line
         if least != most:
             axes.fill_between(list(least), list(least.values()), list(most.values()), color="#d0d0d0", linewidth=0)
             key["undecided"] = {"color": "#d0d0d0", "linewidth": 6}

@@ -80,6 +80,6 @@ def _seeds(records: Sequence[Record]) -> str:
             solvers.setdefault(", ".join(map(str, seeds)), []).append(solver)
     texts = [f"{shorten(seeds)} for {', '.join(labels)}" for seeds, labels in solvers.items()]
     old = sum(record["format"] == 1 for record in records)
-    return "; ".join(
-        texts + [f"{old} runs are from an earlier release, which kept one seed and no history"] * bool(old)
-    )
+    if old:
+        texts.append(f"{old} runs are from an earlier release, which kept one seed and no history")
+    return "; ".join(texts)

@@ -48,7 +48,9 @@ def objective_against_time(records: Sequence[Record]) -> style.Captioned:
         "worse than the rest are off the scale. The bound is the best that any run proved."
     )
     left_out = len(instances) - len(shown)
-    return figure, caption + f" The {left_out} instances with the fewest unanswered runs are left out." * bool(left_out)
+    if left_out:
+        caption += f" The {left_out} instances with the fewest unanswered runs are left out."
+    return figure, caption
 
 
 def _trusted(runs: Sequence[Record]) -> list[Cell]:

@@ -87,6 +87,6 @@ def _entries(runs: Sequence[Record], solvers: Sequence[str]) -> list[Entry]:
 
 def _entry(cell: Cell, least: float, is_fastest: bool) -> Entry:
     if cell.seconds < math.inf:
-        text = duration(cell.seconds) + SHORTCUT * bool(_shortcuts(cell))
+        text = duration(cell.seconds) + (SHORTCUT if _shortcuts(cell) else "")
         return Entry(text, slowdown=cell.seconds / least if least else 1, is_fastest=is_fastest)
     return Entry(str(cell.failure), "" if cell.best is None else f"best {cell.best}", is_wrong=cell.is_doubted)

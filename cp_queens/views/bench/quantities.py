@@ -42,9 +42,10 @@ def encoding_sizes(records: Sequence[Record]) -> Captioned:
     figure, (variables, clauses) = style.panels(2, 2.7)
     key = _plot_quantity(variables, records, lambda cell: cell.typical("variables"))
     key |= _plot_quantity(clauses, records, lambda cell: cell.typical("clauses") or cell.typical("constraints"))
-    median = "median " * varies(records, "seed")
+    median = "median " if varies(records, "seed") else ""
     variables.set_title(f"{median}variables")
-    clauses.set_title(f"{median}clauses" + " or constraints" * any(record["constraints"] for record in records))
+    has_constraints = any(record["constraints"] for record in records)
+    clauses.set_title(f"{median}clauses or constraints" if has_constraints else f"{median}clauses")
     style.heading(figure, title(records))
     style.legend(figure, key)
     return figure, (

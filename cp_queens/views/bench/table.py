@@ -40,7 +40,7 @@ def result_rows(records: Sequence[Record], leave_out: Collection[str] = ()) -> l
         winners = fastest(cells) if varies(records, "solver") else ()
         for solver, cell in cells.items():
             row = naming.columns(runs[0]) | {"solver": solver, "answer": _outcome(cell)} | _measures(cell)
-            row["fastest"] = "*" * (solver in winners)
+            row["fastest"] = "*" if solver in winners else ""
             rows.append({heading: text for heading, text in row.items() if heading not in leave_out})
     return _without_empty_columns(rows)
 
@@ -81,14 +81,15 @@ def scores(records: Sequence[Record]) -> dict[str, dict[str, str]]:
 def configuration_rows(records: Sequence[Record]) -> list[dict[str, str]]:
     records, rows = judged(records), []
     apart = varies(records, "model") and not names.is_mixed(records)
-    for group in grouped(records, *["model"] * apart).values():
+    groups = grouped(records, "model") if apart else grouped(records)
+    for group in groups.values():
         cells = by(group, "solver")
         for solver, score in scores(group).items():
             row = {"solver": f"{group[0]['model']} / {solver}" if apart else solver, **score}
             runs = cells[solver].runs if solver in cells else []
             used = "; ".join(dict.fromkeys(run["shortcuts"] for run in runs if run["shortcuts"]))
             rows.append(
-                row | {"growth": growth_text(runs, records) or "", "shortcuts": used or "not known" * bool(runs)}
+                row | {"growth": growth_text(runs, records) or "", "shortcuts": used or ("not known" if runs else "")}
             )
     return _without_empty_columns(rows)
 
@@ -101,7 +102,9 @@ def problems(records: Sequence[Record]) -> list[str]:
     texts, naming = [], names.RowNames(records)
     for (solver, status, error), runs in grouped(failed, "solver", "status", "error").items():
         others = len(grouped(runs, *INSTANCE)) - 1
-        place = naming.text(runs[0]) + f" and {others} more" * bool(others)
+        place = naming.text(runs[0])
+        if others:
+            place += f" and {others} more"
         event = {"crashed": f"crashed on {place}", "refused": f"refused {place}"}.get(status, "is not installed")
         texts.append(f"{solver} {event}: {error}")
     return texts
@@ -109,13 +112,13 @@ def problems(records: Sequence[Record]) -> list[str]:
 
 def verdict(results: Benchmark) -> str:
     if found := results.disagreements:
-        return f"The answers disagree on {len(found)} instance{'s' * (len(found) > 1)}."
+        return f"The answers disagree on {len(found)} instance{'s' if len(found) > 1 else ''}."
     others = ", ".join(f"{len(runs)} {status}" for (status,), runs in grouped(results, "status").items())
     if not Cell(results).finished:
         return f"No run gave an answer{others and f' ({others})'}."
     mixed = varies(results, "hardware") or _has_two_versions(results)
-    warning = " They were made on different hardware or versions, so their times may not compare." * mixed
-    first = ", or with those of the first time" * bool(results.first_runs)
+    warning = " They were made on different hardware or versions, so their times may not compare." if mixed else ""
+    first = ", or with those of the first time" if results.first_runs else ""
     return f"No disagreement among the answers{first}. Runs: {others}.{warning}"
 
 

@@ -138,7 +138,9 @@ class Backtracking(Narrator):
             return self._half(step.variable, *step.half)
         if step.placed:
             return str(self.board.name(step.placed[0][0]))
-        return f"no {self.board.name(*step.ruled_out)}" if _is_gap(step) else f"{'=' * bool(self.board)}{step.value}"
+        if _is_gap(step):
+            return f"no {self.board.name(*step.ruled_out)}"
+        return f"={step.value}" if self.board else str(step.value)
 
     def _half(self, variable: str | None, low: int, high: int) -> str:
         labels = self._labels.get(variable or "")
@@ -186,7 +188,8 @@ class Backtracking(Narrator):
             stuck = f"Backjump: {step.emptied} had no part in the conflict{cause}. No other value can avoid it"
         if step.parent:
             node = self.run.steps[step.parent]
-            return f"{stuck}, so take back {'the ' * bool(node.placed or _is_gap(node))}{self._choice(node)}."
+            article = "the " if node.placed or _is_gap(node) else ""
+            return f"{stuck}, so take back {article}{self._choice(node)}."
         return f"{stuck}, so the search is over, with {counted(step.solutions, 'solution')}."
 
     def _failure(self, step: Step, conflict: Reason) -> str:
@@ -260,6 +263,8 @@ class Backtracking(Narrator):
             return f", because {reason.detail}"
         if reason.pieces:
             nouns = {self._noun(kind) for _, kind in reason.pieces}
-            noun = (nouns.pop() if len(nouns) == 1 else self.board.piece) + "s" * (len(reason.pieces) > 1)
+            noun = nouns.pop() if len(nouns) == 1 else self.board.piece
+            if len(reason.pieces) > 1:
+                noun += "s"
             return f", because of the {noun} on {series([self.board.name(square) for square, _ in reason.pieces])}"
         return reason.because or (f", given what is left for {series(reason.variables)}" if reason.variables else "")

@@ -56,7 +56,8 @@ class Clauses(Narrator):
         elif step.kind == "solution":
             effect += f" Every clause holds: this is {self._solution(step)}."
         is_over = step is self.run.last and self.run.complete
-        return self.choice(step) + effect + " No decision is left to undo, so the search is over." * is_over
+        ending = " No decision is left to undo, so the search is over." if is_over else ""
+        return self.choice(step) + effect + ending
 
     def notes(self, step: SatStep) -> list[str]:
         if step.action == "learn":

@@ -34,7 +34,8 @@ def draw_routes(canvas: Canvas, solution: Solution, constraint: Circuit | Routes
     order = list(dict.fromkeys([*(tail for route in routes for tail, _ in route), *range(count)]))
     turns = 2 * np.pi * np.argsort(order) / max(count, 1)
     places = np.column_stack([np.sin(turns), -np.cos(turns)]) if mapped is None else mapped
-    side = min(max(65 * math.sqrt(count), 8 * count * (mapped is None), 260), 2400)
+    room_for_circle = 8 * count if mapped is None else 0
+    side = min(max(65 * math.sqrt(count), room_for_circle, 260), 2400)
     canvas.caption(name, "bold")
     places = (places - places.min(axis=0, initial=1)) * side / max(np.ptp(places, axis=0).max() if count else 0, 1e-9)
     points = (places + np.array([MARGIN + 30, canvas.bottom + 16])).tolist()
