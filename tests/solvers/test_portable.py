@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from cp_queens import AllDifferent, Constraint, Model, Predicate, bench, count, queens, solve
+from cp_queens import AllDifferent, Constraint, Model, Predicate, bench, count, mark, queens, solve
 from cp_queens.harness.verify.random_models import random_models
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.questions.count import splitting
@@ -170,3 +170,12 @@ def test_no_documented_dask_command_is_open_to_other_machines():
     assert [("--host 127.0.0.1" in line, "tls" in line) for line in commands] == 2 * [(True, False)] + 2 * [
         (False, True)
     ]
+
+
+def test_a_reference_means_the_same_in_the_process_that_marks(settings, tmp_path):
+    (folder := tmp_path / "class").mkdir()
+    start = "from cp_queens import *\ndef build():\n m = Model(); x = m.int_var('x', range(10)); m.bool_var('free')\n"
+    (folder / "lax.py").write_text(start + " return m.given(x <= 3)")
+    settings.LIMIT = 2
+    (row,) = mark(folder, pair("holds", settings), confined=False)
+    assert row.verdict == "under-constrained" and "Small([x])" in row.detail

@@ -14,6 +14,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from cp_queens.harness.bench.pickles import pickled, unpickled
 from cp_queens.modelling.errors import InputError
 from cp_queens.runtime.processes import confinement
 from cp_queens.runtime.processes.channel import Channel
@@ -47,7 +48,7 @@ def outcomes(
 ) -> Generator[tuple[Path, tuple[Verdict, str]], None, None]:
     """Each submission's verdict and detail, as it ends. `private` has the teacher's files."""
     with Workspace() as space:
-        (key := space.folder / "exercise").write_bytes(pack(exercise, "the reference model"))
+        (key := space.folder / "exercise").write_bytes(_packed(exercise))
         scratch = {path: space.folder / str(number) for number, path in enumerate(paths)}
         teachers, students = real_files(private), real_files(path for path in paths if not path.is_symlink())
         rights = None
@@ -71,6 +72,14 @@ def outcomes(
         finally:
             for each in scratch.values():
                 remove(each)
+
+
+def _packed(exercise: Exercise) -> bytes:
+    """The teacher's own modules go along as they are now, so that the reference means the same in the judge."""
+    try:
+        return pickled(exercise)
+    except InputError:  # one of those modules holds something like an open file
+        return pack(exercise, "the reference model")
 
 
 def _failure(outcome: Outcome, limits: Limits) -> tuple[Verdict, str]:
@@ -109,7 +118,7 @@ def _run(
             submission = Submission(path, guest.ask)
             submission.ask(bool, "settle", path, scratch, rights, hidden)
             channel.send(Allowance(seconds))  # where there is no fork, its process was slow to start
-            verdict, detail = judge(submission, pickle.loads(key.read_bytes()), doing)
+            verdict, detail = judge(submission, unpickled(key.read_bytes()), doing)
         except GuestEnded as ending:
             verdict, detail = "error", f"Its process {ending} while {stages[-1]}"
         except InputError as error:
