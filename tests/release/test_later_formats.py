@@ -46,3 +46,9 @@ def test_a_study_of_format_2_is_repeated_and_its_checksums_are_read(tmp_path):
 def test_a_study_whose_code_names_files_that_have_moved_is_repeated(tmp_path):
     (run,) = bench(again=shutil.copytree(SAMPLES / "study-with-code", tmp_path / "study"))
     assert (run["solver"], run["count"]) == ("mine", 2)
+
+
+@pytest.mark.skipif(sys.version_info[:2] != (3, 11), reason="its pickles hold the bytecode of Python 3.11")
+def test_a_study_that_holds_a_model_of_an_earlier_release_is_repeated(tmp_path):
+    runs = bench(again=shutil.copytree(SAMPLES / "study-with-model", tmp_path / "study"))
+    assert [run["count"] for run in (*runs, *runs.first_runs)] == [2, 2]

@@ -13,6 +13,7 @@ from types import ModuleType
 from typing import Any
 
 from cp_queens.harness.bench.home import home, split_at_home
+from cp_queens.harness.bench.migration import migrate
 from cp_queens.modelling.libraries import library_folders
 from cp_queens.runtime.processes.workers import pack
 
@@ -50,7 +51,10 @@ def unpickled(data: bytes) -> Any:
                     raise
                 return super().find_class(_module_of(name.partition(".")[0], module), name)
 
-    return Unpickler(io.BytesIO(data)).load()
+    value = (unpickler := Unpickler(io.BytesIO(data))).load()
+    for thing in unpickler.memo.copy().values():  # every object that the pickle holds
+        migrate(thing)
+    return value
 
 
 def _module_of(name: str, earlier: str) -> str:
