@@ -16,7 +16,7 @@ PROGRAM = [sys.executable, "-m", "cp_queens"]
 
 def run(*arguments, **options):
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
-    return subprocess.run([*PROGRAM, *map(str, arguments)], encoding="utf-8", errors="replace", **streams)
+    return subprocess.run([*PROGRAM, *map(str, arguments)], encoding="utf-8", **streams)
 
 
 def write(path, *lines):
