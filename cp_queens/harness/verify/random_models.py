@@ -24,11 +24,13 @@ def random_models(seed: int) -> Iterator[Case]:
 
 
 def _each_kind(chance: random.Random) -> Iterator[Case]:
+    # HiGHS without presolve goes wrong on about one `digits_model` in a hundred. Each run has one of those early.
+    known_to_be_hard = iter([_in_digits({"x": [-2, -1], "y": [1, 3]}, {"x": 1, "y": 3}, 219175)])
     while True:
         for kind in (mid_sized_model, wide_model, *(permutation_model, permutation_model, mid_sized_model) * 2):
             yield from (small(chance) for small in (random_model, random_model, tiny_model) * 7)
             yield from (small(chance) for small in (stateful_model, labelled_model))
-            yield digits_model(chance) if kind is permutation_model else tiny_model(chance)
+            yield next(known_to_be_hard, digits_model(chance)) if kind is permutation_model else tiny_model(chance)
             yield kind(chance)
 
 
@@ -89,8 +91,13 @@ def digits_model(chance: random.Random) -> Case:
     """
     small = {name: sorted(chance.sample(range(-4, 4), 2)) for name in ("x", "y")}
     weights = {name: chance.choice([-4, -2, -1, 1, 3]) for name in small}
-    best = {name: min(values, key=weights[name].__mul__) for name, values in small.items()}
     base = chance.randrange(2**DIGITS // 3, 2 * 2**DIGITS // 3)  # nearer to an end, `sat` builds a large totalizer
+    return _in_digits(small, weights, base)
+
+
+def _in_digits(small: dict[str, list[int]], weights: dict[str, int], base: int) -> Case:
+    """The number is `base + x + y`, and the weights are those of x and y in the objective."""
+    best = {name: min(values, key=weights[name].__mul__) for name, values in small.items()}
     digits = {f"b{place}": (base + sum(best.values())) >> place & 1 for place in reversed(range(DIGITS))}
     number = " + ".join(f"{2**place} * b{place}" for place in range(DIGITS))
     differences = ", ".join(f"{name} != {value}" for name, value in (best | digits).items())
