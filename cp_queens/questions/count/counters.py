@@ -20,7 +20,6 @@ from cp_queens.solvers.cubes import Cube, prefix_cubes
 class CountedByListing(ABC):
     """A count that is made from a solver's list of solutions. It is split into cubes as a solver's count is."""
 
-    solver: Solver
     releases_gil = False
 
     @abstractmethod

@@ -42,8 +42,9 @@ def count(
     model, names = projection(model, over)
     if unique and (model.board is None or (names is not None and not model.board.names <= set(names))):
         raise ModelError("counting unique boards needs a model with a board, and `over` must keep its variables")
-    split, session = SplitCount(workers, checkpoint, executor, progress), Session(as_solver(solver), time_limit)
+    session = Session(as_solver(solver), time_limit)
     solver, deadline = session.solver, session.deadline
+    split = SplitCount(solver, workers, checkpoint, executor, progress)
     total, symmetries = 0, 1  # at every moment, (split.total + total) / symmetries is a lower bound on the answer
     with session.running():
         model = session.satisfaction_model(model, optimal)

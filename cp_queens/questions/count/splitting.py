@@ -28,6 +28,8 @@ SOLO_SECONDS = 0.3
 
 @dataclass
 class SplitCount:
+    solver: Solver
+    """The one that the caller asked for. It may hand the count to another."""
     workers: int | None
     """None stands for all cores. Finding their number takes a slow import, which a quick count does without."""
     checkpoint: str | PathLike[str] | None
@@ -94,7 +96,7 @@ class SplitCount:
 
     def _elsewhere(self, model: Model, counted: Countable, workers: int, deadline: Deadline) -> CubeWorkers | None:
         """Workers outside this process, or None if the count must stay here."""
-        if (job := _packed(model, counted, deadline)) is None:
+        if (job := self._packed(model, counted, deadline)) is None:
             deadline.stats["workers"] = "this process only, because the model has Python code that cannot be sent"
             if self.executor is not None and not isinstance(self.executor, ThreadPoolExecutor):
                 warnings.warn(f"the count runs in {deadline.stats['workers']}", stacklevel=5)
@@ -106,13 +108,11 @@ class SplitCount:
         size = self.workers if self.workers != 1 else getattr(self.executor, "_max_workers", None)
         return CubeWorkers(self.executor, size or cores(), job)
 
+    def _packed(self, model: Model, counted: Countable, deadline: Deadline) -> bytes | None:
+        """The job for another process, or None if the user's code in the model cannot be sent as tables."""
+        from cp_queens.solvers.portable import portable, takes_tables
 
-def _packed(model: Model, counted: Countable, deadline: Deadline) -> bytes | None:
-    """The job for another process. A solver that calls a user's code while it searches cannot take tables instead."""
-    from cp_queens.solvers.portable import portable, takes_tables
-
-    solver = counted if isinstance(counted, Solver) else counted.solver
-    with deadline.timing("translation"):
-        job = portable((model, counted), model, deadline if takes_tables(solver) else None).data
-    deadline.check()
-    return job
+        with deadline.timing("translation"):
+            job = portable((model, counted), model, deadline if takes_tables(self.solver) else None).data
+        deadline.check()
+        return job

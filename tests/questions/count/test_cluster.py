@@ -51,6 +51,7 @@ def dask(tmp_path):
         process.wait()
 
 
+@pytest.mark.filterwarnings("error:the count runs in this process")
 def test_counts_while_a_worker_is_killed(dask, cli):
     victim, _ = dask.workers(2)
     model = queens(8)
