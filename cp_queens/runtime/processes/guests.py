@@ -16,6 +16,7 @@ import psutil
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.runtime.processes.programs import APART, ending, python_options
+from cp_queens.runtime.processes.tree import unless_ended
 
 MAX_ANSWER_BYTES = 100_000_000
 MAX_OPEN_FILES = 2**16
@@ -74,7 +75,7 @@ class Guest:
             raise GuestEnded(ending(int(self._process.wait())))
 
     def close(self) -> None:
-        with suppress(psutil.Error):
+        with unless_ended():
             self._process.kill()
             self._process.wait()
         with suppress(OSError), self._answers:

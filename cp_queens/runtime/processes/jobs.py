@@ -223,8 +223,6 @@ def _work(channel: Channel, job: Job) -> None:
 
 
 def _end_children() -> None:
-    import psutil
-
     while children := tree.descendants(os.getpid()):
         for child in children if hasattr(os, "killpg") else ():  # no process of a group can escape this by forking
             with suppress(OSError):
@@ -232,6 +230,6 @@ def _end_children() -> None:
                     os.killpg(group, signal.SIGKILL)
         tree.kill(children)
         for child in children:
-            with suppress(psutil.Error):
+            with tree.unless_ended():
                 if child.ppid() == os.getpid():
                     child.wait(KILLING_SECONDS)

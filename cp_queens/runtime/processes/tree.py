@@ -6,16 +6,23 @@ The keeper imports this file by itself, so it must import nothing from the packa
 import atexit
 import os
 from collections.abc import Iterable
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any
 
 _owns_children = False
 
 
+def unless_ended() -> AbstractContextManager[None]:
+    """A process may end while we ask about it. On Windows, psutil may then pass the system's own error on."""
+    import psutil
+
+    return suppress(psutil.Error, OSError)
+
+
 def descendants(pid: int) -> set[Any]:
     import psutil
 
-    with suppress(psutil.Error):
+    with unless_ended():
         return set(psutil.Process(pid).children(recursive=True))
     return set()
 
@@ -24,7 +31,7 @@ def family(pid: int) -> set[Any]:
     """The process and its descendants."""
     import psutil
 
-    with suppress(psutil.Error):
+    with unless_ended():
         return {psutil.Process(pid), *descendants(pid)}
     return set()
 
@@ -32,28 +39,24 @@ def family(pid: int) -> set[Any]:
 def is_stopped(pid: int) -> bool:
     import psutil
 
-    with suppress(psutil.Error):
+    with unless_ended():
         return bool(psutil.Process(pid).status() == psutil.STATUS_STOPPED)
     return False
 
 
 def megabytes(processes: Iterable[Any]) -> float:
     """The memory that they use together."""
-    import psutil
-
     total = 0
     for process in processes:
-        with suppress(psutil.Error):
+        with unless_ended():
             total += process.memory_info().rss
     return total / 2**20
 
 
 def processor_seconds(processes: Iterable[Any]) -> float:
-    import psutil
-
     total = 0.0
     for process in processes:
-        with suppress(psutil.Error):
+        with unless_ended():
             total += sum(process.cpu_times()[:2])
     return total
 
@@ -72,9 +75,7 @@ def resume(processes: Iterable[Any]) -> None:
 
 def _apply(method: str, processes: Iterable[Any]) -> None:
     for process in processes:
-        import psutil
-
-        with suppress(psutil.Error):  # it may have ended
+        with unless_ended():
             getattr(process, method)()
 
 
@@ -85,7 +86,7 @@ def kill_tree(leader: int, is_running: bool) -> None:
     found, killed = {leader, *(each.pid for each in descendants(leader))} if is_running else set(), set[int]()
     while found := (found | {pid for pid in psutil.pids() if _session_of(pid) == leader}) - killed:
         for pid in found:
-            with suppress(psutil.Error):
+            with unless_ended():
                 psutil.Process(pid).kill()
         killed |= found
 

@@ -73,7 +73,10 @@ class Aborts(Honest):
 
 class Hangs(Honest):
     def solutions(self, model, deadline):
-        ctypes.PyDLL(None).pause()  # native code that keeps the GIL
+        if sys.platform == "win32":  # native code that keeps the GIL
+            ctypes.PyDLL("kernel32").Sleep(-1)
+        else:
+            ctypes.PyDLL(None).pause()
 
 
 def children():
