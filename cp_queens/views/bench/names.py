@@ -67,7 +67,7 @@ def _sizes(records: Sequence[Record]) -> str:
 
 def _swept(records: Sequence[Record]) -> str:
     parameter, values = records[0]["parameter"], {record["value"] for record in records}
-    return "" if parameter is None else f"for {len(values)} value{'s' * (len(values) > 1)} of {parameter}"
+    return "" if parameter is None else f"for {len(values)} value{'s' if len(values) > 1 else ''} of {parameter}"
 
 
 def _options(record: Record) -> list[str]:
