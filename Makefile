@@ -8,10 +8,10 @@ run: $(VENV)/.base
 	$(BIN)/cp-queens compare 4..10
 
 test: $(VENV)/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not slow"
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "not slow and not processes"
 
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 -m slow
+	$(BIN)/pytest -q -n auto --maxprocesses 4 -m "slow or processes"
 
 test-windows:
 	.ci/windows -n auto --maxprocesses 4 $(ARGS)

@@ -9,7 +9,7 @@ import unicodedata
 
 import pytest
 
-from cp_queens.harness.bench.pickles import pickled, unpickled
+from cp_queens.inputs.pickles import pickled, unpickled
 from cp_queens.modelling.libraries import library_folders
 from cp_queens.views.terminal import ENABLE_VIRTUAL_TERMINAL_PROCESSING, shell_word
 from tests.system import OWN_TERMINAL

@@ -14,13 +14,14 @@ import cloudpickle
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.lowering import Lowering, decomposition
-from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AllOf, Constraint, Expression, kind_of
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.globals.predicate import Predicate
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
+from cp_queens.runtime.processes.workers import cannot_be_sent
 from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.contract import Solver
 
@@ -39,8 +40,7 @@ def portable(thing: object, model: Model, tabulating: Deadline | None) -> Portab
     except _StaysHere:
         return Portable(None, has_code=True)
     except Exception as error:
-        cause = f"{type(error).__name__}: {error}"
-        raise InputError(f"the model or the solver cannot be sent to another process: {cause}") from error
+        raise cannot_be_sent("the model or the solver", error) from error
     return Portable(file.getvalue(), pickler.has_code)
 
 

@@ -11,6 +11,8 @@ import pytest
 
 from tests.system import CTRL_C, OWN_TERMINAL, needs, needs_device
 
+pytestmark = pytest.mark.processes
+
 PROGRAM = [sys.executable, "-m", "cp_queens"]
 
 

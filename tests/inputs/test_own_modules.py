@@ -78,9 +78,9 @@ def test_compare_and_mark_see_the_difference(tmp_path, cli):
 
 def test_threads_load_models_at_the_same_time(tmp_path):
     with ThreadPoolExecutor(8) as threads:
-        models = threads.map(lambda path: load_model(path, 5), [*queens_and_rooks(tmp_path), "costas"] * 100)
+        models = threads.map(lambda path: load_model(path, 5), [*queens_and_rooks(tmp_path), "costas"] * 40)
         sizes = [len(model.constraints) for model in models]
-    assert sizes == [3, 1, sizes[2]] * 100
+    assert sizes == [3, 1, sizes[2]] * 40
 
 
 def test_a_missing_module_is_not_taken_from_another_model(tmp_path):

@@ -18,6 +18,8 @@ from cp_queens.runtime.shortage import ShortageError
 from cp_queens.solvers.auto import solver as auto
 from tests.runtime.processes import outcome
 
+pytestmark = pytest.mark.processes
+
 MEGABYTE = 2**20
 
 

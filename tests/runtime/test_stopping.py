@@ -9,6 +9,8 @@ import pytest
 
 from cp_queens import Backtrack, Constraint, Model, Predicate, count, load_model, queens, solutions, solve
 
+pytestmark = pytest.mark.processes
+
 SOLVERS = ["cpsat", "sat", "backtrack", "compiled", "auto"]
 
 

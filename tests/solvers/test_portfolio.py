@@ -21,6 +21,8 @@ from cp_queens.solvers.contract import GaveUp
 from tests.runtime.processes import have_ended, running, wait_until
 from tests.system import press_ctrl_c
 
+pytestmark = pytest.mark.processes
+
 FAULTY = """
 import os, time
 from cp_queens import Backtrack

@@ -15,14 +15,14 @@ from typing import Any
 
 from cp_queens.harness.bench.copies import Copies
 from cp_queens.harness.bench.folder import FILES, REPORT_FILES, STUDY, output_folder
-from cp_queens.harness.bench.home import home, place_in_copies, split_at_home, without_home
 from cp_queens.harness.bench.inputs import Input
 from cp_queens.harness.bench.journal import RESULTS, read_records
-from cp_queens.harness.bench.pickles import pickled, unpickled
-from cp_queens.harness.bench.records import INSTANCE, Record, grouped
+from cp_queens.harness.bench.records import INSTANCE, Record, grouped, without_home
 from cp_queens.harness.bench.study import Study
 from cp_queens.inputs.boards.instance import Instance
 from cp_queens.inputs.boards.reader import BoardFile
+from cp_queens.inputs.home import home, place_in_copies, split_at_home
+from cp_queens.inputs.pickles import pickled, unpickled
 from cp_queens.inputs.stored import Document
 from cp_queens.inputs.user_code import describe_error
 from cp_queens.inputs.writing import writing

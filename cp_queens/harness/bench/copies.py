@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cp_queens.harness.bench.home import place_in_copies
 from cp_queens.inputs.files import read_bytes
+from cp_queens.inputs.home import place_in_copies
 from cp_queens.inputs.writing import Access, parts_of
 from cp_queens.modelling.errors import InputError
 

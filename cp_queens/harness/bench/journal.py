@@ -10,8 +10,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cp_queens.harness.bench.home import without_home
-from cp_queens.harness.bench.records import FORMAT, INSTANCE, Fields, Record, grouped
+from cp_queens.harness.bench.records import FORMAT, INSTANCE, Fields, Record, grouped, without_home
 from cp_queens.inputs.files import read_utf8
 from cp_queens.inputs.stored import converted
 from cp_queens.inputs.writing import require_writable, write_file, writing

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
+from cp_queens.inputs.home import split_at_home
 from cp_queens.modelling.goals import Objective
 
 FORMAT = 3
@@ -97,3 +98,8 @@ def size_name(n: int) -> str:
 def instance_name(record: Record) -> str:
     seed = None if record["seed"] is None else f"seed {record['seed']}"
     return ", ".join(filter(None, (record["model"], size_name(record["n"]), record["board"], record["params"], seed)))
+
+
+def without_home(record: Record) -> Record:
+    """With `~` for the home folder."""
+    return {key: "~".join(split_at_home(value)) if isinstance(value, str) else value for key, value in record.items()}

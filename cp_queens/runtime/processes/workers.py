@@ -39,7 +39,11 @@ def pack(thing: Any, name: str) -> bytes:
     try:
         return cloudpickle.dumps(thing)  # type: ignore[no-any-return]
     except Exception as error:
-        raise InputError(f"{name} cannot be sent to another process: {type(error).__name__}: {error}") from error
+        raise cannot_be_sent(name, error) from error
+
+
+def cannot_be_sent(name: str, cause: Exception) -> InputError:
+    return InputError(f"{name} cannot be sent to another process: {type(cause).__name__}: {cause}")
 
 
 class Worker(Program):

@@ -14,7 +14,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
-from cp_queens.harness.bench.pickles import pickled, unpickled
+from cp_queens.inputs.pickles import pickled, unpickled
 from cp_queens.modelling.errors import InputError
 from cp_queens.runtime.processes import confinement
 from cp_queens.runtime.processes.channel import Channel

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cp_queens.harness.bench.folder import CSV, FIGURE_FILES, LATEX, REPORT, output_folder
-from cp_queens.harness.bench.home import without_home
-from cp_queens.harness.bench.records import Fields
+from cp_queens.harness.bench.records import Fields, without_home
 from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.bench.summary import DOUBTED
 from cp_queens.inputs.writing import csv_text

@@ -13,7 +13,7 @@ import pytest
 
 from cp_queens import InputError, bench, certify, queens
 from cp_queens.harness.bench.archive import _decoded, _encoded
-from cp_queens.harness.bench.home import without_home
+from cp_queens.harness.bench.records import without_home
 from cp_queens.inputs.result_folder import CHECKSUMS
 
 QUICK = {"solvers": "backtrack", "repeats": 1}

@@ -17,6 +17,8 @@ from cp_queens.harness.bench.runs import MAX_HISTORY, _progress
 from cp_queens.modelling.errors import NotInstalledError
 from tests.system import DIED, OWN_TERMINAL, die, hold_the_interpreter, stop
 
+pytestmark = pytest.mark.processes
+
 
 def failing_from(size, fail, name="faulty"):
     """A solver that is right on small boards, and calls `fail` on the others."""

@@ -110,6 +110,7 @@ def wait_for_progress(path, process):
         time.sleep(0.01)
 
 
+@pytest.mark.processes
 def test_a_count_killed_three_times_resumes(tmp_path):
     path = tmp_path / "count.db"
     for workers in "121":

@@ -24,6 +24,8 @@ from cp_queens.runtime.processes.workers import Worker
 from cp_queens.runtime.shortage import ShortageError
 from tests.system import OWN_TERMINAL, press_ctrl_c
 
+pytestmark = pytest.mark.processes
+
 RIGHT = MODEL.format(COLUMNS + RULES)
 WAITS = "import time; time.sleep(1000)"
 STARTS_A_PROGRAM = f"""import os, subprocess, sys

@@ -1,4 +1,7 @@
-"""Pickles for `study.json`. They hold the user's own code, but not the home folder's path or the environment."""
+"""Pickles for `study.json`, and for the judge of `mark`.
+
+They hold the user's own code, but not the home folder's path or the environment.
+"""
 
 import difflib
 import io
@@ -12,8 +15,8 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from cp_queens.harness.bench.home import home, split_at_home
-from cp_queens.harness.bench.migration import migrate
+from cp_queens.inputs.home import home, split_at_home
+from cp_queens.inputs.migration import migrate
 from cp_queens.modelling.libraries import library_folders
 from cp_queens.runtime.processes.workers import pack
 
@@ -59,7 +62,7 @@ def unpickled(data: bytes) -> Any:
 
 def _module_of(name: str, earlier: str) -> str:
     """Another release may have had a class or a function in another file. Of several, the nearest path wins."""
-    package, definition = Path(__file__).parents[2], re.compile(rf"^(class|def) {name}\b", re.MULTILINE)
+    package, definition = Path(__file__).parents[1], re.compile(rf"^(class|def) {name}\b", re.MULTILINE)
     files = (path for path in package.rglob("*.py") if definition.search(path.read_text(encoding="utf-8")))
     modules = [".".join(path.relative_to(package.parent).with_suffix("").parts) for path in files]
     return next(iter(difflib.get_close_matches(earlier, modules, cutoff=0)), earlier)
@@ -68,7 +71,7 @@ def _module_of(name: str, earlier: str) -> str:
 def _own_modules() -> Iterator[ModuleType]:
     """The loaded modules that are no part of Python, of an installed library or of this package."""
     # Windows keeps the native modules of Python in a folder of their own.
-    folders = [Path(__file__).parents[2], Path(sys.base_prefix, "DLLs"), *library_folders()]
+    folders = [Path(__file__).parents[1], Path(sys.base_prefix, "DLLs"), *library_folders()]
     installed = tuple(f"{folder}{os.sep}" for folder in folders)
     for name, module in sys.modules.copy().items():
         if isinstance(module, ModuleType) and module.__name__ == name and name not in ("__main__", "__mp_main__"):

@@ -5,19 +5,12 @@ import re
 from functools import cache
 from pathlib import Path
 
-from cp_queens.harness.bench.records import Record
-
 HOME_IN_COPIES = "home-folder"
 
 
 def split_at_home(text: str) -> list[str]:
     """The parts of the text before, between and after the paths of the home folder."""
     return _pattern(home()).split(text)
-
-
-def without_home(record: Record) -> Record:
-    """With `~` for the home folder."""
-    return {key: "~".join(split_at_home(value)) if isinstance(value, str) else value for key, value in record.items()}
 
 
 def place_in_copies(path: Path) -> Path:
