@@ -31,7 +31,8 @@ class Session:
         """The solver's clock runs, and a refusal is worded with the solvers that could take the model."""
         try:
             with self.deadline.timing("search"):
-                self.deadline.statistics.checked = self.deadline.incumbent = None  # they are about another question
+                progress = self.deadline.progress
+                progress.checked = progress.incumbent = None  # they are about another question
                 self.solver.admit(model)
                 self.deadline.check()
                 yield
@@ -74,9 +75,9 @@ class Session:
 
     def _rank_by_rank(self, model: Model) -> Iterator[Solution]:
         """Each objective is optimised with the earlier ones held at their best."""
-        held, best, self.deadline.settled = model.without_objective(), None, ()
+        held, best, self.deadline.progress.settled = model.without_objective(), None, ()
         for goal in model.goals:
-            stage, self.deadline.has_later_ranks = held.copy(), goal is not model.goals[-1]
+            stage, self.deadline.progress.has_later_ranks = held.copy(), goal is not model.goals[-1]
             stage.minimize(cost := goal.cost)
             if best is not None:
                 stage.add(cost <= best[cost])
@@ -89,8 +90,8 @@ class Session:
             if best is None:
                 return
             held = held.given(cost <= best[cost])
-            self.deadline.statistics.bound = None
-            self.deadline.settled += (best[goal.expression],)
+            self.deadline.progress.bound = None
+            self.deadline.progress.settled += (best[goal.expression],)
 
     def one_solution(self, model: Model, seed: int | None = None) -> Solution | None:
         """A checked solution, a random one if there is a seed; or None if there is none."""
@@ -112,7 +113,7 @@ class Session:
             raise GaveUp(f"{self.solver.name} is not a complete solver, so it may have missed solutions")
 
     def checked(self, model: Model, solution: Solution) -> Solution:
-        known = self.deadline.statistics.checked
+        known = self.deadline.progress.checked
         if (known is None or known != solution.flat) and (reason := fault(model, solution)):
             raise SolverError(f"{self.label} gave {solution}, which {reason}")
         return solution
@@ -145,7 +146,7 @@ class Session:
 
     @property
     def label(self) -> str:
-        return self.deadline.statistics.solver or self.solver.label
+        return self.deadline.stats.solver or self.solver.label
 
     def measured(self) -> dict[str, Any]:
         """The fields that all results share."""

@@ -70,7 +70,7 @@ def answer(
         bound = objective_bound(model, session.deadline, history[-1][1]) if history else None
         return bound is not None and gap is not None and relative_gap(history[-1][1], bound) <= gap
 
-    session.deadline.is_enough = None if gap is None else is_within_gap
+    session.deadline.stop_rules = [] if gap is None else [is_within_gap]
     with session.running():
         if objective is None:
             if (best := session.one_solution(hinted, seed)) is not None and on_solution:
@@ -82,7 +82,7 @@ def answer(
                     history.append((session.seconds, model.objective_in(best)))
                     if on_solution:
                         on_solution(best)
-            session.deadline.is_enough = None
+            session.deadline.stop_rules.clear()
             if best is not None and seed is not None:
                 best = session.one_solution(model.as_good_as(best), seed)
     value = history[-1][1] if history else None
@@ -96,7 +96,7 @@ def answer(
     fields: dict[str, Any] = {"status": status, "solution": best, "objective": value, "bound": bound}
     if best is not None and model.wishes:
         fields.update(broken=Stats(model.broken_by(best)), solution=model.solution(best.flat))
-    fields["found_by"] = None if best is None else session.deadline.statistics.found_by or session.label
+    fields["found_by"] = None if best is None else session.deadline.progress.found_by or session.label
     fields["proved_by"] = session.label if status in ("optimal", "unsatisfiable") else None
     fields["within_gap"] = not session.interrupted and is_within_gap()
     return session.deliver(SolveResult(**fields, history=tuple(history), **session.measured()))
@@ -110,7 +110,7 @@ def _on_cores(solver: Solver, workers: int | None) -> Solver:
 
 def objective_bound(model: Model, deadline: Deadline, best: Any) -> Any:
     """The bound that the solver has proved so far. It may be about better solutions only, so `best` caps it."""
-    cost, settled = deadline.statistics.bound, deadline.settled if len(model.goals) > 1 else ()
+    cost, settled = deadline.progress.bound, deadline.progress.settled if len(model.goals) > 1 else ()
     if not model.goals or (cost is None and not settled):
         return None
     bounds, values = list(settled), best if isinstance(best, tuple) else [best] * len(model.goals)

@@ -1,41 +1,36 @@
 """Time limits."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from numbers import Real
 from time import perf_counter
-from typing import Any, NamedTuple
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.runtime.progress import Progress
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.runtime.stopwatch import Phase, Stopwatch
 
-
-class Incumbent(NamedTuple):
-    """The best solution so far."""
-
-    cost: int
-    values: Sequence[int]
+StopRule = Callable[[], bool]
+"""Tells whether the caller has what it wants, such as a small enough gap, so that the run may end early."""
 
 
 class Deadline:
-    """Tells a solver when to stop. Through it, the solver also reaches the run's stopwatch and statistics."""
+    """Tells a solver when to stop: at the time limit, or when a stop rule holds.
 
-    counts_loading = False
-    """Whether imports and compilation use up the limit."""
-    is_enough: Callable[[], bool] | None = None
-    """Tells whether the caller has what it wants, so that the run may end."""
-    incumbent: Incumbent | None = None
-    """From another solver that works on the same question. A solver need look only for better ones."""
-    settled: tuple[int, ...] = ()
-    """With ranked objectives: the proved optima of the ranks before the one that the solver works on."""
-    has_later_ranks = False
+    A solver gets only this object beside the model. So it also leads to the three records of the run: `progress`
+    (what is known about the answer), `stopwatch` (where the time went) and `stats` (the solver's counters).
+    """
 
     def __init__(self, seconds: float | None = None) -> None:
         if seconds is not None and not (isinstance(seconds, Real) and seconds >= 0):
             raise InputError(f"the time limit must be a number of seconds, 0 or more, not {seconds!r}")
-        self.stopwatch, self.statistics = Stopwatch(), Statistics()
+        self.stop_rules: list[StopRule] = []
+        self.counts_loading = False
+        """Whether imports and compilation use up the limit."""
+        self.progress = Progress()
+        self.stopwatch = Stopwatch()
+        self._stats = Statistics()
         self._end = math.inf if seconds is None else perf_counter() + seconds
         self._paused_at: float | None = None
 
@@ -54,8 +49,9 @@ class Deadline:
 
     def check(self) -> None:
         """Raise `TimeoutError` if the time is up."""
-        if self.is_enough is not None and self.is_enough():
-            self.stop()
+        for rule in self.stop_rules:
+            if rule():
+                self.stop()
         if perf_counter() >= self._end and self.expired:  # the first test is quicker, and searches call this often
             raise TimeoutError("the time limit was reached")
 
@@ -89,17 +85,13 @@ class Deadline:
             yield
 
     @property
-    def stats(self) -> dict[str, Any]:
-        """The solver's own counters. It may write what it likes here."""
-        return self.statistics.values
+    def stats(self) -> Statistics:
+        return self._stats
 
     @stats.setter
-    def stats(self, values: dict[str, Any]) -> None:
-        self.statistics = Statistics(values, solver=self.statistics.solver)
-
-    def tally(self, **amounts: int) -> None:
-        """Add to counters in `stats`."""
-        self.statistics.tally(**amounts)
+    def stats(self, values: Mapping[str, object]) -> None:
+        """A user's solver may assign a plain dict."""
+        self._stats = values if isinstance(values, Statistics) else Statistics(values, self._stats.solver)
 
 
 class Attempt(Deadline):

@@ -1,35 +1,26 @@
-"""What a solver reports about its run."""
+"""What a solver reports about its work."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Any
 
 
-def best_bound(*bounds: int | None) -> int | None:
-    """The highest of several lower bounds on one cost."""
-    return max((bound for bound in bounds if bound is not None), default=None)
+class Statistics(dict[str, Any]):
+    """A solver's counters and notes, by name. A solver may write what it likes here."""
 
-
-@dataclass
-class Statistics:
-    values: dict[str, Any] = field(default_factory=dict)
-    additive: set[str] = field(default_factory=set)
-    """The names of the values that add up over the pieces of a run, such as nodes."""
-    solver: str | None = None
-    """The label of the solver that they come from, if the run was handed to another solver."""
-    bound: int | None = None
-    """A proved lower bound on the cost."""
-    found_by: str | None = None
-    """The label of the solver that found the best solution, if several worked on the run."""
-    checked: Sequence[int] | None = None
-    """The values of a solution that the oracle has already accepted."""
+    def __init__(self, values: Mapping[str, object] | None = None, solver: str | None = None) -> None:
+        super().__init__(values or {})
+        self.solver = solver
+        """The label of the solver that the values come from, if the run was handed to another solver."""
+        self.additive: set[str] = set()
+        """The names of the values that add up over the pieces of a run, such as nodes."""
 
     def tally(self, **amounts: int) -> None:
+        """Add to counters."""
         for name, amount in amounts.items():
-            self.values[name] = self.values.get(name, 0) + amount
+            self[name] = self.get(name, 0) + amount
         self.additive.update(amounts)
 
     def merge(self, piece: "Statistics") -> None:
         """Include the statistics of a piece of this run."""
-        self.tally(**{name: piece.values[name] for name in piece.additive})
-        self.values.update({name: value for name, value in piece.values.items() if name not in self.values})
+        self.tally(**{name: piece[name] for name in piece.additive})
+        self.update({name: value for name, value in piece.items() if name not in self})

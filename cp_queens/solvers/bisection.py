@@ -19,18 +19,18 @@ class OutOfBudget(Exception):
 def bisect_cost(
     cost_of: Callable[[ValueTuple], int], first: ValueTuple, ask: Question, deadline: Deadline
 ) -> Iterator[ValueTuple]:
-    """Yield the first solution, and then ever better ones. Each target is half way to the bound in the statistics.
+    """Yield the first solution, and then ever better ones. Each target is half way to the known bound.
 
     A target just below the optimum is the hardest to refute, and must not hold up better solutions. So each
     question has a budget. If the budget runs out, the next target is nearer to the best cost; and after the nearest,
     the search starts again from the bound, with twice the budget.
     """
-    statistics = deadline.statistics
-    assert statistics.bound is not None
+    progress = deadline.progress
+    assert progress.bound is not None
     yield first
     best, budget = cost_of(first), FIRST_BUDGET
-    bound = lowest_target = statistics.bound
-    while bound < (best := min(best, deadline.incumbent.cost) if deadline.incumbent else best):
+    bound = lowest_target = progress.bound
+    while bound < (best := min(best, progress.incumbent.cost) if progress.incumbent else best):
         if lowest_target >= best:
             lowest_target, budget = bound, 2 * budget
         target = (lowest_target + best - 1) // 2
@@ -40,7 +40,7 @@ def bisect_cost(
             lowest_target = target + 1
             continue
         if row is None:
-            bound = lowest_target = statistics.bound = target + 1
+            bound = lowest_target = progress.bound = target + 1
         else:
             yield row
             if (best := cost_of(row)) > target:

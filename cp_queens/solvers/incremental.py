@@ -43,7 +43,7 @@ class Incremental:
         self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
     ) -> Iterator[ValueTuple]:
         """`improve` for a solver that can only `solve`."""
-        deadline.statistics.bound = Bounds(outer_interval)[cost][0]
+        deadline.progress.bound = Bounds(outer_interval)[cost][0]
         if (first := self.solve(deadline, assumptions)) is not None:
             yield from bisect_cost(
                 lambda row: self.model.solution(row)[cost],

@@ -61,7 +61,7 @@ def test_a_solver_that_never_ends_is_begun_once_and_stopped(short_turns):
 
     deadline = Deadline()
     assert list(answers([entrant("slow", slow), entrant("patient", patient)], deadline=deadline)) == [("patient", 1)]
-    assert (events.count("begun"), events[-1], deadline.statistics.solver) == (1, "stopped", "patient")
+    assert (events.count("begun"), events[-1], deadline.stats.solver) == (1, "stopped", "patient")
     assert set(threading.enumerate()) <= threads
 
 
@@ -80,7 +80,7 @@ def test_a_race_that_is_cut_short_keeps_the_best_answer_and_the_best_bound(short
 
     def finding(scores, bound):
         def search(turns):
-            turns.statistics.bound = bound
+            turns.progress.bound = bound
             yield from scores
             done.append(bound)
             if len(done) == 2:
@@ -93,7 +93,7 @@ def test_a_race_that_is_cut_short_keeps_the_best_answer_and_the_best_bound(short
     with pytest.raises(TimeoutError):
         rivals = [entrant("a", finding([-9, -5], 1)), entrant("b", finding([-9, -7, -5], 3))]
         found.extend(score for _, score in answers(rivals, deadline=deadline))
-    assert found == sorted(set(found)) and found[-1] == -5 and deadline.statistics.bound == 3
+    assert found == sorted(set(found)) and found[-1] == -5 and deadline.progress.bound == 3
 
 
 def test_solvers_that_refuse_or_give_up_leave_and_other_errors_are_raised():

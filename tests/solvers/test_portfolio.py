@@ -33,19 +33,19 @@ class Dies(Backtrack):
 
 class Lies(Backtrack):
     def improve(self, model, deadline):
-        deadline.statistics.bound = 0
+        deadline.progress.bound = 0
         yield [0] * len(model.variables)
 
 class GivesUpEarly(Backtrack):
     def improve(self, model, deadline):
-        deadline.statistics.bound = 1000
+        deadline.progress.bound = 1000
         time.sleep(0.2)
         yield next(super().improve(model, deadline))
 
 class Bounds(Backtrack):
     def improve(self, model, deadline):
         for bound in 9, 8:
-            deadline.statistics.bound = bound
+            deadline.progress.bound = bound
             time.sleep(0.2)
         os._exit(1)
 
@@ -157,20 +157,20 @@ def test_a_bound_never_gets_worse(cast, monkeypatch, members_start, bound):
 
     class Opening(Backtrack):
         def improve(self, model, deadline):
-            deadline.statistics.bound = 7
+            deadline.progress.bound = 7
             raise GaveUp
             yield
 
     class Last(Backtrack):
         def improve(self, model, deadline):
             for each in super().improve(model, Deadline()):
-                deadline.statistics.bound = 0
+                deadline.progress.bound = 0
                 yield each
 
     class Watched(Deadline):
         def check(self):
             if len(children()) > len(before):
-                while_members_run.append(self.statistics.bound)
+                while_members_run.append(self.progress.bound)
 
     cast(Bounds=True) if members_start else cast()
     monkeypatch.setattr(auto, "_opening", lambda *_: iter([[Entrant(Opening())]]))
@@ -185,7 +185,7 @@ def test_la21_keeps_the_bound_of_its_first_search_when_the_members_start(publish
     deadline, first = Deadline(), []
 
     def stop(shares, cores):
-        first.append(deadline.statistics.bound)
+        first.append(deadline.progress.bound)
         if len(first) == 2:
             deadline.stop()
 
@@ -197,7 +197,7 @@ def test_la21_keeps_the_bound_of_its_first_search_when_the_members_start(publish
 def test_a_deadline_that_is_used_again_carries_no_bound_to_the_next_model():
     deadline = Deadline()
     solve(load_model("golomb", 6), time_limit=deadline)
-    deadline.statistics.bound = 17
+    deadline.progress.bound = 17
     assert solve(load_model("golomb", 4), time_limit=deadline, gap=0).objective == 6
 
 

@@ -61,7 +61,7 @@ class CrossCheck:
         self.runs.append(
             replace(
                 run,
-                solver=session.deadline.statistics.solver or solver.label,
+                solver=session.deadline.stats.solver or solver.label,
                 objective=None if best is None else self.model.objective_in(best),
                 error=problem and describe_error(problem),  # type: ignore[arg-type]
                 refused=isinstance(problem, LimitError),

@@ -81,6 +81,6 @@ class _BoundRecorder(Deadline):
         self.note_bound()
 
     def note_bound(self) -> None:
-        if (now := (self.statistics.bound, self.settled, self._best)) != self._noted:
+        if (now := (self.progress.bound, self.progress.settled, self._best)) != self._noted:
             self._noted = now
             self.bounds.append(objective_bound(self._model, self, self._best))

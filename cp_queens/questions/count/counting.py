@@ -72,7 +72,7 @@ def count(
 
 def _weighted_counts(models: Sequence[tuple[int, Model]], solver: Solver, deadline: Deadline) -> Iterator[int]:
     """The counts of the small models of Burnside's lemma, in parts. They stay out of the run's statistics."""
-    statistics, deadline.statistics = deadline.statistics, Statistics()
+    statistics, deadline.stats = deadline.stats, Statistics()
     try:
         for weight, model in models:
             try:
@@ -80,4 +80,4 @@ def _weighted_counts(models: Sequence[tuple[int, Model]], solver: Solver, deadli
             except LimitError:  # they have tables, which the engines shift and halves refuse before they count
                 yield from (weight * part for part in Compiled().count(model, deadline))
     finally:
-        deadline.statistics = statistics
+        deadline.stats = statistics

@@ -78,7 +78,7 @@ class SplitCount:
         except TimeoutError:
             deadline.check()
             return False
-        deadline.statistics.merge(trial.statistics)
+        deadline.stats.merge(trial.stats)
         return True
 
     def _start_workers(

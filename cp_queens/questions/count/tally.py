@@ -76,7 +76,7 @@ class Tally:
             rest = batch[len(outcome.counts) :]
             self._unfinished.update(zip(rest, [outcome.unfinished]))
             self._waiting.extendleft(rest)
-            self.deadline.statistics.merge(outcome.statistics)
+            self.deadline.stats.merge(outcome.statistics)
 
     def _record(self, counts: Mapping[int, int]) -> None:
         self.finished.update(counts)

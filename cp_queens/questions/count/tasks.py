@@ -43,7 +43,7 @@ def run(model: Model, counted: Countable, cubes: Sequence[Cube], deadline: Deadl
     except TimeoutError:
         if not deadline.expired:
             raise
-    return Outcome(counts, total, deadline.statistics)
+    return Outcome(counts, total, deadline.stats)
 
 
 def run_packed(job: bytes, cubes: bytes, seconds: float) -> bytes:

@@ -86,8 +86,9 @@ class AutoSession(Incremental):
         except (OutOfBudget, TimeoutError):
             deadline.check()
             return False
-        self.core, deadline.statistics = session.core, brief.statistics
-        deadline.statistics.solver = member.label
+        self.core, deadline.stats = session.core, brief.stats
+        deadline.progress.bound, deadline.progress.found_by = brief.progress.bound, None
+        deadline.stats.solver = member.label
         self._members.sort(key=lambda each: each is not member)
         return True
 

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 import cp_queens.inputs.own_modules  # noqa: F401 (it lets a worker import the modules beside a model file)
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
-from cp_queens.runtime.deadline import Deadline, Incumbent
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.garbage import no_collections
 from cp_queens.runtime.processes.channel import Channel
+from cp_queens.runtime.progress import Incumbent
 from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.contract import GaveUp, Solver, as_solution
@@ -61,12 +62,12 @@ def serve(channel: Channel) -> None:
             match message:
                 case Question(best=best):
                     deadline = Deadline()
-                    deadline.incumbent = best
+                    deadline.progress.incumbent = best
                     questions.put((message, deadline))
                 case Stop():
                     deadline.stop()
                 case Incumbent():
-                    deadline.incumbent = message
+                    deadline.progress.incumbent = message
 
     start_thread(listen, "listener")
     gc.set_threshold(50_000)  # a translation makes many objects and little garbage
@@ -79,7 +80,7 @@ def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
     watcher = start_thread(lambda: _watch(question, deadline, channel, done), "watcher")
     try:
         _search(question, deadline, channel)
-        ending: Finished | Left = Finished(deadline.statistics, deadline.stopwatch.spent["translation"])
+        ending: Finished | Left = Finished(deadline.stats, deadline.stopwatch.spent["translation"])
     except (GaveUp, LimitError, TimeoutError) as reason:
         ending = Left(str(reason))
     done.set()
@@ -90,8 +91,8 @@ def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
 def _search(question: Question, deadline: Deadline, channel: Channel) -> None:
     with no_collections():
         model: Model = pickle.loads(question.model)
-    if deadline.incumbent is not None:
-        model.hint = dict(zip(model.variables, deadline.incumbent.values))
+    if deadline.progress.incumbent is not None:
+        model.hint = dict(zip(model.variables, deadline.progress.incumbent.values))
     solver, cost = question.solver, model.cost
     found: Any = [solver.solve(model, deadline)] if cost is None else solver.improve(model, deadline)
     for solution in (as_solution(model, each) for each in found if each is not None):
@@ -104,5 +105,5 @@ def _watch(question: Question, deadline: Deadline, channel: Channel, done: threa
     while not done.wait(REPORT_SECONDS):
         if monotonic() > question.ends_at:
             os._exit(0)
-        if (bound := deadline.statistics.bound) is not None and bound != reported:
+        if (bound := deadline.progress.bound) is not None and bound != reported:
             channel.send(Bound(reported := bound))

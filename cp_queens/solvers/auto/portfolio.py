@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from time import monotonic, perf_counter
 from typing import Any
 
@@ -11,14 +11,15 @@ from cp_queens.inputs.user_code import raised_by_constraint
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
-from cp_queens.runtime.deadline import Deadline, Incumbent
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.runtime.processes.channel import Raised
 from cp_queens.runtime.processes.programs import END, Inbox, next_message
 from cp_queens.runtime.processes.sharing import Share, has_memory_for, share_cores
 from cp_queens.runtime.processes.workers import Worker
+from cp_queens.runtime.progress import Incumbent, best_bound
 from cp_queens.runtime.shortage import ShortageError
-from cp_queens.runtime.statistics import Statistics, best_bound
+from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto import member
 from cp_queens.solvers.auto.member import Bound, Finished, Left, Question, Stop
 from cp_queens.solvers.auto.members import Role
@@ -64,7 +65,7 @@ class Portfolio:
         self.members = [Member(role) for role in roles]
         self.is_proved = False
         self._inbox, self._start = Inbox(), perf_counter()
-        self._earlier_bound = deadline.statistics.bound
+        self._earlier_bound = deadline.progress.bound
         self._finder: Member | None = None
         self._improved_at = self._next_check = self._start
         self._lost: dict[str, str] = {}
@@ -114,7 +115,7 @@ class Portfolio:
             self._leave(joiner, str(error))
             self._report()
         else:
-            worker.send(Question(self.packed, joiner.role.solver, self.deadline.incumbent, ends_at))
+            worker.send(Question(self.packed, joiner.role.solver, self.deadline.progress.incumbent, ends_at))
 
     def _spare_worker(self) -> Worker | None:
         with suppress(IndexError):  # there is none, or a portfolio in another thread has taken it
@@ -127,7 +128,7 @@ class Portfolio:
 
     def _weight(self, each: Member, has_best_bound: bool) -> float:
         weight = each.role.share
-        is_stalled = self.deadline.incumbent is not None and perf_counter() > self._improved_at + STALL_SECONDS
+        is_stalled = self.deadline.progress.incumbent is not None and perf_counter() > self._improved_at + STALL_SECONDS
         if is_stalled and not each.role.is_trusted:  # what is missing now is a proof, which this member cannot give
             return weight / PROGRESS_FACTOR**2
         if each is self._finder:
@@ -139,7 +140,7 @@ class Portfolio:
     def _is_due(self, candidate: Member) -> bool:
         if self.eager:
             return True
-        running, now, best = self._running, perf_counter(), self.deadline.incumbent
+        running, now, best = self._running, perf_counter(), self.deadline.progress.incumbent
         if candidate.role.takes_over:
             is_searching = any(
                 not each.role.is_trusted and each.role.solver.name == "cpsat" for each in running.values()
@@ -200,7 +201,7 @@ class Portfolio:
 
     def _judged(self, at_once: bool = False) -> Iterator[Sequence[int]]:
         """A member that gives a wrong solution leaves, and nothing that it has claimed counts."""
-        start, best = perf_counter(), self.deadline.incumbent
+        start, best = perf_counter(), self.deadline.progress.incumbent
         offers = sorted((each for each in self.members if each.offer), key=lambda each: each.offer or ())
         if not (at_once or start >= self._next_check or any(each.has_left for each in offers)):
             return
@@ -215,7 +216,7 @@ class Portfolio:
                     continue
                 best, self._finder, self._improved_at = offer, sender, perf_counter()
                 self._next_check = start + (self._improved_at - start) / CHECKING_SHARE
-                self.deadline.incumbent = best
+                self.deadline.progress.incumbent = best
                 for worker in self._running:
                     worker.send(best)
         self._report()
@@ -231,21 +232,21 @@ class Portfolio:
         )
 
     def _report(self) -> None:
-        best, trusted = self.deadline.incumbent, [each for each in self.members if each.role.is_trusted]
+        best, trusted = self.deadline.progress.incumbent, [each for each in self.members if each.role.is_trusted]
         provers = (
             each for each in trusted if each.finished or (best and each.bound is not None and each.bound >= best.cost)
         )
         prover = next(provers, None)
         self.is_proved = prover is not None or (best is not None and self.model.objective is None)
-        shown, before = prover or self._finder, self.deadline.statistics
+        shown, progress = prover or self._finder, self.deadline.progress
         statistics = shown.finished.statistics if shown and shown.finished else Statistics()
-        self.deadline.statistics = replace(
-            statistics,
-            values=statistics.values | ({"left": self._lost} if self._lost else {}),
-            solver=shown.label if shown else before.solver,
-            found_by=self._finder.label if self._finder else before.found_by,
-            bound=best_bound(self._earlier_bound, *(each.bound for each in trusted)),
-            checked=best and best.values,
-        )
+        statistics.solver = shown.label if shown else self.deadline.stats.solver
+        if self._lost:
+            statistics["left"] = self._lost
+        self.deadline.stats = statistics
+        if self._finder:
+            progress.found_by = self._finder.label
+        progress.bound = best_bound(self._earlier_bound, *(each.bound for each in trusted))
+        progress.checked = best.values if best else None
         if self.is_proved and shown and shown.finished:
             self.deadline.stopwatch.move("translation", shown.finished.translation_seconds)

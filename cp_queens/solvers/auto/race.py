@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -10,8 +10,9 @@ from cp_queens.inputs.user_code import raised_by_constraint
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Attempt, Deadline
+from cp_queens.runtime.progress import Progress, best_bound
 from cp_queens.runtime.shortage import ShortageError, shortages_named
-from cp_queens.runtime.statistics import Statistics, best_bound
+from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.turns import Turns
 from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.contract import GaveUp, Solver
@@ -41,6 +42,7 @@ class Entrant:
     seconds: float = field(default=0.0, init=False)
     turns: Turns | None = field(default=None, init=False)
     statistics: Statistics = field(default_factory=Statistics, init=False)
+    progress: Progress = field(default_factory=Progress, init=False)
 
 
 class Race:
@@ -54,9 +56,10 @@ class Race:
         self.is_over = False
         self._running: list[Entrant] = []
         self._failures: dict[str, Exception] = {}
-        self._finder = deadline.statistics.found_by
-        self._bound = None if model.cost is None else deadline.statistics.bound
-        deadline.statistics = Statistics(found_by=self._finder, bound=self._bound)
+        self._finder = deadline.progress.found_by
+        self._bound = None if model.cost is None else deadline.progress.bound
+        deadline.stats = Statistics()
+        deadline.progress.bound, deadline.progress.checked = self._bound, None
 
     def answers(self, rounds: Iterable[Sequence[Entrant]]) -> Generator[Any, None, None]:
         """Each answer that scores more than all before it. A round begins when all in the round before have left."""
@@ -105,7 +108,7 @@ class Race:
         run = self._deadline
         deadline = run if entrant.limit is None else Attempt(entrant.limit, run)
         deadline.stopwatch = run.stopwatch
-        deadline.statistics = entrant.statistics
+        deadline.stats, entrant.progress = entrant.statistics, deadline.progress
         entrant.statistics.solver = entrant.solver.label
         try:
             with self._may_leave(entrant):
@@ -133,7 +136,7 @@ class Race:
     def _turn(self, entrant: Entrant) -> Iterator[Any]:
         search = partial(self._ask, entrant.solver)
         turns = entrant.turns = entrant.turns or Turns(search, self._deadline, not self._is_counting)
-        turns.statistics = entrant.statistics
+        turns.stats, turns.progress = entrant.statistics, entrant.progress
         end = entrant.seconds + (TURN_SECONDS if entrant.can_pause else FIRST_ATTEMPT_SECONDS + 2 * entrant.seconds)
         while entrant.seconds < end and not turns.relay.finished:
             self._deadline.check()
@@ -168,19 +171,18 @@ class Race:
                     self._leader, self._finder = entrant, entrant.solver.label
                     self._report(entrant)
                 elif self._bound is not None:
-                    self._deadline.statistics.bound = best_bound(self._bound, self._deadline.statistics.bound)
+                    self._deadline.progress.bound = best_bound(self._bound, self._deadline.progress.bound)
                 self._record = entrant.score
                 yield answer
 
     def _report(self, entrant: Entrant) -> None:
         """The run gets the statistics of the leader, and the best bound of all."""
         shown = self._leader or entrant
-        self._bound = best_bound(self._bound, self._deadline.statistics.bound, entrant.statistics.bound)
+        self._bound = best_bound(self._bound, self._deadline.progress.bound, entrant.progress.bound)
         if left := {name: str(error) for name, error in self._failures.items() if isinstance(error, ShortageError)}:
-            shown.statistics.values["left"] = left
-        self._deadline.statistics = replace(
-            shown.statistics, solver=shown.solver.label, bound=self._bound, found_by=self._finder
-        )
+            shown.statistics["left"] = left
+        self._deadline.stats, shown.statistics.solver = shown.statistics, shown.solver.label
+        self._deadline.progress.bound, self._deadline.progress.found_by = self._bound, self._finder
 
     def _admitted(self, entrants: Sequence[Entrant]) -> list[Entrant]:
         for entrant in entrants:

@@ -14,9 +14,10 @@ from typing import Any
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import Constraint, Sum
 from cp_queens.modelling.model import Model
-from cp_queens.runtime.deadline import Attempt, Deadline, Incumbent
+from cp_queens.runtime.deadline import Attempt, Deadline
 from cp_queens.runtime.garbage import no_collections
 from cp_queens.runtime.processes.workers import cores
+from cp_queens.runtime.progress import Incumbent
 from cp_queens.runtime.shortage import ShortageError, shortages_named
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.incremental import AutoSession
@@ -86,7 +87,7 @@ def _opening(model: Model, size: int, deadline: Deadline) -> Rounds:
     if model.objective is None and size < 10 * OPENING_SIZE:
         guesses = _sat_and_cpsat(model)[: 2 if size < OPENING_SIZE else 1]
         yield from ([Entrant(guess, limit=OPENING_SECONDS / 4 + translation)] for guess in guesses)
-    elif size < OPENING_SIZE * (10 if deadline.has_later_ranks else 1):
+    elif size < OPENING_SIZE * (10 if deadline.progress.has_later_ranks else 1):
         yield [Entrant(as_solver("cpsat"), limit=OPENING_SECONDS)]
 
 
@@ -151,7 +152,11 @@ def _raced(model: Model, rounds: Rounds, deadline: Deadline, must_finish: bool =
 
     def ask(solver: Solver, turns: Deadline) -> Iterator[tuple[int, Incumbent]]:
         hinted = model.copy()
-        hinted.hint = dict(zip(model.variables, deadline.incumbent.values)) if deadline.incumbent else model.hint
+        hinted.hint = (
+            dict(zip(model.variables, deadline.progress.incumbent.values))
+            if deadline.progress.incumbent
+            else model.hint
+        )
         for each in [solver.solve(hinted, turns)] if cost is None else solver.improve(hinted, turns):
             if each is not None:
                 solution = None if cost is None else as_solution(model, each)
@@ -161,8 +166,8 @@ def _raced(model: Model, rounds: Rounds, deadline: Deadline, must_finish: bool =
     race = Race(model, ask, deadline)
     with closing(race.answers(rounds) if must_finish else race.opening(rounds)) as answers:
         for found in answers:
-            if deadline.incumbent is None or found.cost < deadline.incumbent.cost:
-                deadline.incumbent = found
+            if deadline.progress.incumbent is None or found.cost < deadline.progress.incumbent.cost:
+                deadline.progress.incumbent = found
                 yield found.values
     return race.is_over
 
@@ -200,7 +205,7 @@ class Auto(Solver):
 
     def improve(self, model: Model, deadline: Deadline) -> Generator[Any, None, None]:
         """A short opening in this process, then the portfolio. Without one, the solvers take turns here."""
-        deadline.incumbent = deadline.statistics.bound = None
+        deadline.progress.incumbent = deadline.progress.bound = None
         is_loaded = model.objective is not None and not self.has_one_thread and "ortools" in sys.modules
         reference = _reference(model, LOADED_SECONDS if is_loaded else REFERENCE_SECONDS)
         if not self.eager and (yield from _raced(model, reference, deadline)):
@@ -262,7 +267,7 @@ class Auto(Solver):
         race = Race(model, _counting(model, names), Attempt(CHOOSING_SECONDS, deadline), True)
         solver = race.choice(_for_counting(model, deadline))
         deadline.check()
-        deadline.statistics = Statistics(solver=solver.label)
+        deadline.stats = Statistics(solver=solver.label)
         return solver
 
     def incremental(self, model: Model) -> Incremental:

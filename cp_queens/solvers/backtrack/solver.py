@@ -149,7 +149,7 @@ class Backtrack(Solver):
         ceiling = search.network.propagators[-1]
         assert cost is not None and isinstance(ceiling, LinearBounds)
         constant = linear(cost).constant
-        deadline.statistics.bound = ceiling.totals[0] + constant
+        deadline.progress.bound = ceiling.totals[0] + constant
         for values in _run(search, deadline):
             if (total := model.solution(values)[cost] - constant) <= ceiling.high:
                 yield values
@@ -169,5 +169,5 @@ def _run(search: Search, deadline: Deadline) -> Iterator[Values]:
         for assignment in search.solutions():
             yield [assignment[variable] for variable in state.domains]
     finally:
-        deadline.tally(nodes=state.nodes, backtracks=state.backtracks, checks=state.checks)
-        deadline.tally(**{"jumps": state.jumps} if isinstance(state, BackjumpingState) else {})
+        deadline.stats.tally(nodes=state.nodes, backtracks=state.backtracks, checks=state.checks)
+        deadline.stats.tally(**{"jumps": state.jumps} if isinstance(state, BackjumpingState) else {})

@@ -46,7 +46,7 @@ class Cdcl(Solver):
             return tuple(-literal for x in shown for literal in encoding.literals(x, row[x.index]))
 
         def events() -> Iterator[Event]:
-            deadline.tally(**dict.fromkeys(COUNTERS.values(), 0))
+            deadline.stats.tally(**dict.fromkeys(COUNTERS.values(), 0))
             while True:
                 for event in ClauseLearning(
                     encoding.cnf.variables, encoding.cnf.clauses, block, self.learning

@@ -51,7 +51,7 @@ class General:
             yield best[: len(self.flat.domains)]
         for run, slices in self._turns(main):
             if (
-                (shared := self.deadline.incumbent)
+                (shared := self.deadline.progress.incumbent)
                 and self.flat.cost is not None
                 and (not best or shared.cost < best[-1])
             ):
@@ -63,13 +63,9 @@ class General:
             if (rows := next(slices, None)) is None:
                 return
             if self.flat.cost is not None:
-                self._report(run.root_bound if best is None else min(run.root_bound, best[-1]))
+                self.deadline.progress.raise_bound(run.root_bound if best is None else min(run.root_bound, best[-1]))
             for best in rows:
                 yield best[: len(self.flat.domains)]
-
-    def _report(self, bound: int) -> None:
-        statistics = self.deadline.statistics
-        statistics.bound = bound if statistics.bound is None else max(bound, statistics.bound)
 
     def _follow_hint(self, run: Any) -> list[int] | None:
         """A solution with the hinted values, if a short search finds one."""

@@ -105,14 +105,14 @@ class PairsRun:
         state = levels.ravel(), choices, np.zeros(count, dtype=np.int64), counters
         arguments = supports.vectors, (0,) * supports.width, self.size_weight, state, found, STEPS_PER_SLICE
         jit.load(kernel.advance, deadline, *arguments)
-        deadline.tally(nodes=1)
+        deadline.stats.tally(nodes=1)
         self.slices_done = 0
         return self._slices(arguments, counters, found)
 
     def _slices(self, arguments: Sequence[Any], counters: Any, found: Any) -> Iterator[Any]:
         while counters[kernel.TOP] >= 0:
             self.supports.deadline.check()
-            self.supports.deadline.tally(nodes=kernel.advance(*arguments))
+            self.supports.deadline.stats.tally(nodes=kernel.advance(*arguments))
             self.slices_done += 1
             number = int(counters[kernel.FOUND])
             rows = [[values[place] for values, place in zip(self.values, row)] for row in found[:number].tolist()]

@@ -113,7 +113,7 @@ class KernelRun:
             store[queue.WORK_LEFT] -= WORK_PER_RETURN
             if store[queue.WORK_LEFT] <= 0:
                 store[queue.WORK_LEFT], self.slices_done = WORK_PER_SLICE, self.slices_done + 1
-            self.deadline.tally(
+            self.deadline.stats.tally(
                 nodes=int(store[search.NODES]),
                 propagations=int(store[queue.PROPAGATIONS]),
                 restarts=int(store[search.RESTARTS]),

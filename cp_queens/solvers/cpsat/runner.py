@@ -45,7 +45,7 @@ def run(model: Any, size: int, parameters: Mapping[str, Any], deadline: Deadline
 
     def report(bound: float) -> None:
         if math.isfinite(bound):
-            deadline.statistics.bound = math.ceil(bound - 1e-6)
+            deadline.progress.bound = math.ceil(bound - 1e-6)
 
     if model.has_objective():
         solver.best_bound_callback = report
@@ -60,7 +60,7 @@ def run(model: Any, size: int, parameters: Mapping[str, Any], deadline: Deadline
 
     def work() -> None:
         status = solver.solve(model, Callback())
-        deadline.tally(conflicts=solver.num_conflicts, branches=solver.num_branches)
+        deadline.stats.tally(conflicts=solver.num_conflicts, branches=solver.num_branches)
         if status == cp_model.MODEL_INVALID:
             raise InputError(f"CP-SAT refuses these options: {solver.solution_info()}")
         if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE):

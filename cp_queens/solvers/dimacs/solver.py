@@ -79,7 +79,7 @@ class _Formula:
         variables, label = self.encoding.cnf.variables, self._solver.label
         with self._deadline.timing("translation"):
             path = self._space.write("formula.cnf", f"p cnf {variables} {len(self._lines)}\n{''.join(self._lines)}")
-        self._deadline.tally(calls=1)
+        self._deadline.stats.tally(calls=1)
         advice = "install it, or give its path, as in dimacs:command=PATH"
         with self._space.run([*split_command(self._solver.command), path], advice) as program:
             literals = read_answer(program, label, variables)

@@ -35,7 +35,7 @@ class EngineProcess:
             else:
                 yield reply
         self.busy = False
-        deadline.tally(**reply[1] or {})
+        deadline.stats.tally(**reply[1] or {})
 
     def _reply(self, deadline: Deadline) -> Any:
         try:

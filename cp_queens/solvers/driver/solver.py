@@ -41,8 +41,7 @@ class LoadedModel:
                 yield content
 
     def raise_bound(self, bound: int) -> None:
-        known = self.deadline.statistics.bound
-        self.deadline.statistics.bound = bound if known is None else max(bound, known)
+        self.deadline.progress.raise_bound(bound)
 
     def first(self, restrictions: Iterable[Any] = (), keep: bool = False) -> ValueTuple | None:
         """A solution within the restrictions. With `keep`, those of the last request hold too."""

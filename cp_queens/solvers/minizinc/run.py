@@ -93,13 +93,13 @@ class _Reading:
         return found
 
     def _note(self, values: Mapping[str, Any]) -> None:
-        self.deadline.tally(**{name: values[name] for name in _COUNTERS if type(values.get(name)) is int})
+        self.deadline.stats.tally(**{name: values[name] for name in _COUNTERS if type(values.get(name)) is int})
         if "flatTime" in values:
             for name, ending in (("variables", "Vars"), ("constraints", "Constraints")):
                 self.deadline.stats[name] = sum(values.get(f"flat{kind}{ending}", 0) for kind in ("Int", "Bool"))
         bound = values.get("objectiveBound")
         if self.model.objective is not None and isinstance(bound, int | float) and abs(bound) < 2**BITS:
-            self.deadline.statistics.bound = whole_bound(-bound if self.model.maximizing else bound)
+            self.deadline.progress.bound = whole_bound(-bound if self.model.maximizing else bound)
 
     def require_end(self, program: Program, every: bool) -> None:
         if self.error or program.exit_code or self.status not in ("UNKNOWN", "UNSATISFIABLE", *_COMPLETE):

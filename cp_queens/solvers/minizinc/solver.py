@@ -55,7 +55,7 @@ class MiniZinc(OutsideSolver):
                     raise
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        best, deadline.statistics.bound = None, Bounds(outer_interval)[model.cost][0]
+        best, deadline.progress.bound = None, Bounds(outer_interval)[model.cost][0]
         with closing(run(self.solver, model, deadline, every=True)) as found:
             for solution in found:
                 if best is None or solution[model.cost] < best:

@@ -100,7 +100,7 @@ class SatEngine:
     def report(self, deadline: Deadline) -> None:
         """Add its work since the last report to the statistics."""
         totals = Counter({name: self.pysat.accum_stats()[name] for name in ("conflicts", "decisions")})
-        deadline.tally(**{name: total - self._reported[name] for name, total in totals.items()})
+        deadline.stats.tally(**{name: total - self._reported[name] for name, total in totals.items()})
         self._reported = totals
 
     def close(self) -> None:

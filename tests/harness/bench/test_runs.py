@@ -66,7 +66,7 @@ def test_a_grid_with_interleaved_repeats():
 
 def test_each_run_has_a_process_of_its_own():
     def find(model, deadline):
-        deadline.tally(nodes=os.getpid(), conflicts=int(os.environ["OMP_NUM_THREADS"]))
+        deadline.stats.tally(nodes=os.getpid(), conflicts=int(os.environ["OMP_NUM_THREADS"]))
         return solutions(model, solver="backtrack")
 
     results = bench(5, solvers=SimpleNamespace(name="mine", solutions=find))
@@ -223,7 +223,7 @@ def test_each_repeat_has_another_recorded_seed_unless_the_user_chose_one():
             return twin
 
         def solutions(self, model, deadline):
-            deadline.tally(nodes=self.seed)
+            deadline.stats.tally(nodes=self.seed)
             if self.seed == 0:
                 deadline.stop()
             return solutions(model, solver="backtrack")
@@ -242,7 +242,7 @@ def test_a_run_that_is_cut_off_keeps_its_best_objective_its_bound_and_its_histor
 
     def improve(model, deadline):
         if len(model.variables) == 1:
-            deadline.statistics.bound = -9
+            deadline.progress.bound = -9
             yield from ([2], [5])
             time.sleep(1000)
 

@@ -23,9 +23,9 @@ class Boasts(Honest):
 
     def improve(self, model, deadline):
         for each in super().improve(model, deadline):
-            deadline.statistics.bound = each[model.cost]
+            deadline.progress.bound = each[model.cost]
             yield each
-        deadline.statistics.bound = None
+        deadline.progress.bound = None
 
 
 class TrustsTheHint(Honest):

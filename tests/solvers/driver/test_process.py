@@ -40,7 +40,7 @@ def test_a_search_that_is_cut_short_keeps_its_best_solution_and_bound(solver, mo
 
 
 def test_the_bound_of_highs_is_read_while_it_runs():
-    limit = Until(lambda deadline: (deadline.statistics.bound or -49) > -49)
+    limit = Until(lambda deadline: (deadline.progress.bound or -49) > -49)
     result = solve(load_model("peaceable", 7), solver="mip", time_limit=limit)
     assert not result.complete and 7 <= result.bound < 49
 

@@ -133,8 +133,8 @@ def test_bisection_takes_few_steps_and_proves_its_bound():
 
 def test_a_run_that_is_cut_short_keeps_its_bound():
     model, deadline = load_model("golomb", 6), Deadline()
-    bounds = [(deadline.statistics.bound, row[-1]) for row in Sat().improve(model, deadline)]
-    assert all(bound <= 17 <= best for bound, best in bounds) and deadline.statistics.bound == 17
+    bounds = [(deadline.progress.bound, row[-1]) for row in Sat().improve(model, deadline)]
+    assert all(bound <= 17 <= best for bound, best in bounds) and deadline.progress.bound == 17
 
 
 def test_questions_that_run_out_of_budget_do_not_change_the_optimum(monkeypatch):
