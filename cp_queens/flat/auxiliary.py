@@ -42,4 +42,4 @@ def some_row(table: Table, bounds: Bounds) -> Constraint:
     """A table in comparisons and connectives."""
     rows = possible_rows(table, bounds)
     cells = [{value: term == value for value in {row[i] for row in rows}} for i, term in enumerate(table.operands)]
-    return AnyOf(AllOf(map(dict.get, cells, row)) for row in rows)
+    return AnyOf(AllOf(cell[value] for cell, value in zip(cells, row)) for row in rows)

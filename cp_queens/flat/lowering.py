@@ -181,7 +181,7 @@ def decomposition(node: Expression, check: Callable[[], object]) -> Expression |
         check()
         if isinstance(part, Variable) and part not in node.scope:
             raise ModelError(f"the decomposition of {type(node).__name__} uses {part}, which is not in its terms")
-    return whole
+    return whole  # type: ignore[return-value]
 
 
 def _checked(parts: Iterator[Any], check: Callable[[], object]) -> Iterator[Any]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, ItemsView, Iterable, Iterator, Mapping
 from types import GeneratorType
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from cp_queens.modelling.errors import OperandError
 from cp_queens.modelling.series import has_own_labels, in_order_of, is_frame, is_series, require_numbered
 
 
-def is_container(value: object) -> bool:
+def is_container(value: object) -> TypeGuard[Iterable[Any]]:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
     return isinstance(value, Iterable) and not isinstance(value, str | bytes | bytearray)
@@ -34,7 +34,7 @@ def items_of(container: Any, *, ordered: bool = False, numbered: bool = False) -
     return np.asarray(container) if isinstance(container, np.matrix) else container
 
 
-def flatten(container: Iterable[Any], *, ordered: bool = False, numbered: bool = False) -> Iterator[Any]:
+def flatten(container: object, *, ordered: bool = False, numbered: bool = False) -> Iterator[Any]:
     """The leaves of nested containers."""
     if isinstance(container, ItemsView):
         raise OperandError(".items() has both keys and values: pass .values() or .keys()")
@@ -47,7 +47,7 @@ def flatten(container: Iterable[Any], *, ordered: bool = False, numbered: bool =
 
 def aligned(*lists: Any) -> list[Any]:
     """Lists whose items go together. If all are Series, each is put in the order of the labels of the first."""
-    containers = list(filter(is_container, lists))
+    containers: list[Any] = [each for each in lists if is_container(each)]
     if not (all(map(is_series, containers)) and any(map(has_own_labels, containers))):
         return list(lists)
     labels = list(containers[0].index)

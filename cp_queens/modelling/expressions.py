@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Protocol, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -22,10 +22,12 @@ from cp_queens.modelling.copies import copied
 from cp_queens.modelling.domain import Domain
 from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.graph import bottom_up
-from cp_queens.modelling.labels import Labels, spelled
+from cp_queens.modelling.labels import Label, Labels, spelled
 from cp_queens.modelling.membership import require_not_from_in
 from cp_queens.modelling.notation import NO_DIVISION, NO_POWER, NO_SHIFT, Binding, call, polynomial
 from cp_queens.modelling.unknown import Unknown
+
+T = TypeVar("T")
 
 Interval = tuple[int, int]
 """The least and the greatest value."""
@@ -70,29 +72,41 @@ class Elementwise(Unknown):
     """Marks arrays, which take over an operator even when they stand on its right."""
 
 
-def _binary(build: Callable[[Expression, Expression], Expression], *, swap: bool = False) -> Any:
+def _binary(build: Callable[[Expression, Expression], T], *, swap: bool = False) -> Callable[[Expression, Term], T]:
     """Make an operator method that accepts an int on the other side."""
 
-    def method(self: Expression, other: object) -> Any:
+    def method(self: Expression, other: object) -> T:
         if isinstance(other, Elementwise):
-            return NotImplemented
+            return NotImplemented  # type: ignore[no-any-return]
         term = as_expression(other)
         return build(term, self) if swap else build(self, term)
 
     return method
 
 
-def _comparison(symbol: str) -> Any:
-    def method(self: Expression, other: object) -> Any:
+def _arithmetic(
+    build: Callable[[Expression, Expression], Expression], *, swap: bool = False
+) -> Callable[[Expression, Term], Expression]:
+    return _binary(build, swap=swap)
+
+
+def _logical(
+    build: Callable[[Expression, Expression], Constraint], *, swap: bool = False
+) -> Callable[[Expression, Condition], Constraint]:
+    return _binary(build, swap=swap)
+
+
+def _comparison(symbol: str) -> Callable[[Expression, Term | Label], Constraint]:
+    def method(self: Expression, other: object) -> Constraint:
         if isinstance(other, Elementwise):
-            return NotImplemented
+            return NotImplemented  # type: ignore[no-any-return]
         left, right = alike([self, other])
         return Comparison(left, symbol, right)
 
     return method
 
 
-def _refused(message: str) -> Any:
+def _refused(message: str) -> Callable[..., NoReturn]:
     def method(self: object, *arguments: object) -> NoReturn:
         raise OperandError(message)
 
@@ -103,6 +117,7 @@ class Expression(Unknown):
     """An integer that depends on variables."""
 
     terms: Iterable[Any]
+    """What the node is about. A user's class may keep them in any container, and `operands` has them flat."""
     examples: ClassVar[tuple[str, ...]] = ()
     """Templates from which `verify` makes random uses of this class."""
     binding: ClassVar[Binding] = Binding.ATOM
@@ -114,7 +129,7 @@ class Expression(Unknown):
     __array_ufunc__ = None  # so that a NumPy integer on the left leaves the operator to us
     __hash__ = object.__hash__
 
-    def __init__(self, terms: Iterable[Any] = ()) -> None:
+    def __init__(self, terms: Terms = ()) -> None:
         self.terms = self.operands = as_expressions(terms)
 
     def __init_subclass__(cls) -> None:
@@ -166,9 +181,9 @@ class Expression(Unknown):
         """The value, given the values of the terms. None means undefined."""
         raise NotImplementedError
 
-    def value_given(self, values: Sequence[Any]) -> int | None:
+    def value_given(self, values: Sequence[int | None]) -> int | None:
         """The same, where terms can be undefined too."""
-        return None if None in values else self.apply(values)
+        return None if None in values else self.apply(values)  # type: ignore[arg-type]
 
     def evaluate(self, assignment: Assignment) -> int | None:
         """The value under an assignment, or None where it is undefined."""
@@ -182,7 +197,7 @@ class Expression(Unknown):
 
     # What solvers may use besides
 
-    def decompose(self) -> Any:
+    def decompose(self) -> Expression | Constraints | None:
         """Simpler expressions on the same terms that mean the same, if there are any."""
         return None
 
@@ -199,24 +214,24 @@ class Expression(Unknown):
 
     # Operators
 
-    __add__ = _binary(lambda a, b: Sum([a, b]))
-    __radd__ = _binary(lambda a, b: Sum([a, b]), swap=True)
-    __sub__ = _binary(lambda a, b: Sum([a, -b]))
-    __rsub__ = _binary(lambda a, b: Sum([a, -b]), swap=True)
-    __mul__ = _binary(lambda a, b: _multiply(a, b))
-    __rmul__ = _binary(lambda a, b: _multiply(a, b), swap=True)
-    __floordiv__ = _binary(lambda a, b: Quotient([a, b]))
-    __rfloordiv__ = _binary(lambda a, b: Quotient([a, b]), swap=True)
-    __mod__ = _binary(lambda a, b: Remainder([a, b]))
-    __rmod__ = _binary(lambda a, b: Remainder([a, b]), swap=True)
-    __eq__, __ne__ = _comparison("=="), _comparison("!=")
+    __add__ = _arithmetic(lambda a, b: Sum([a, b]))
+    __radd__ = _arithmetic(lambda a, b: Sum([a, b]), swap=True)
+    __sub__ = _arithmetic(lambda a, b: Sum([a, -b]))
+    __rsub__ = _arithmetic(lambda a, b: Sum([a, -b]), swap=True)
+    __mul__ = _arithmetic(lambda a, b: _multiply(a, b))
+    __rmul__ = _arithmetic(lambda a, b: _multiply(a, b), swap=True)
+    __floordiv__ = _arithmetic(lambda a, b: Quotient([a, b]))
+    __rfloordiv__ = _arithmetic(lambda a, b: Quotient([a, b]), swap=True)
+    __mod__ = _arithmetic(lambda a, b: Remainder([a, b]))
+    __rmod__ = _arithmetic(lambda a, b: Remainder([a, b]), swap=True)
+    __eq__, __ne__ = _comparison("=="), _comparison("!=")  # type: ignore[assignment]
     __lt__, __le__, __gt__, __ge__ = _comparison("<"), _comparison("<="), _comparison(">"), _comparison(">=")
-    __and__ = _binary(lambda a, b: AllOf.joining(a, b))
-    __rand__ = _binary(lambda a, b: AllOf.joining(a, b), swap=True)
-    __or__ = _binary(lambda a, b: AnyOf.joining(a, b))
-    __ror__ = _binary(lambda a, b: AnyOf.joining(a, b), swap=True)
-    __xor__ = _binary(lambda a, b: Xor.joining(a, b))
-    __rxor__ = _binary(lambda a, b: Xor.joining(a, b), swap=True)
+    __and__ = _logical(lambda a, b: AllOf.joining(a, b))
+    __rand__ = _logical(lambda a, b: AllOf.joining(a, b), swap=True)
+    __or__ = _logical(lambda a, b: AnyOf.joining(a, b))
+    __ror__ = _logical(lambda a, b: AnyOf.joining(a, b), swap=True)
+    __xor__ = _logical(lambda a, b: Xor.joining(a, b))
+    __rxor__ = _logical(lambda a, b: Xor.joining(a, b), swap=True)
 
     def __neg__(self) -> Expression:
         return _multiply(self, Constant(-1))
@@ -227,7 +242,7 @@ class Expression(Unknown):
     def __abs__(self) -> Expression:
         return Abs([self])
 
-    def __pow__(self, exponent: object) -> Any:
+    def __pow__(self, exponent: Term) -> Expression:
         if isinstance(exponent, Elementwise):
             return NotImplemented
         exponent = exponent.value if isinstance(exponent, Constant) else exponent
@@ -238,7 +253,7 @@ class Expression(Unknown):
             power = power * power * self if digit == "1" else power * power
         return power
 
-    def isin(self, values: Iterable[Any]) -> Constraint:
+    def isin(self, values: Terms) -> Constraint:
         """The constraint that this has one of the values."""
         if not (isinstance(values, range) and values):
             choices = leaves(unpaired(values, "x.isin"))
@@ -250,14 +265,15 @@ class Expression(Unknown):
     def __invert__(self) -> Constraint:
         return Not([self])
 
-    def implies(self, other: object) -> Constraint:
+    def implies(self, other: Condition | Terms) -> Constraint:
         """The constraint that `other` holds whenever this does. Of a list, all must hold."""
         return Implication([Not([self]), AllOf(other) if is_container(other) else other])
 
-    __truediv__ = __rtruediv__ = _refused(NO_DIVISION)
-    __rpow__ = _refused(NO_POWER)
-    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _refused(NO_SHIFT)
-    __getitem__ = _refused("this is one term, not an array of terms, so it has no items")
+    if not TYPE_CHECKING:  # a type checker then reports these operators, as it does any that a class lacks
+        __truediv__ = __rtruediv__ = _refused(NO_DIVISION)
+        __rpow__ = _refused(NO_POWER)
+        __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _refused(NO_SHIFT)
+        __getitem__ = _refused("this is one term, not an array of terms, so it has no items")
 
     def __repr__(self) -> str:
         return call(type(self).__name__, self.operands)
@@ -276,18 +292,29 @@ class Constraint(Expression):
     A subclass defines `terms` and `holds`, and may define `decompose`.
     """
 
-    def __init__(self, terms: Iterable[Any] = ()) -> None:
+    def __init__(self, terms: Terms = ()) -> None:
         self.terms = self.operands = tuple(map(as_number, leaves(terms)))
 
     def holds(self, values: Sequence[int]) -> bool:
         """The plain meaning: whether the constraint holds, given the values of the terms."""
         raise NotImplementedError(f"{type(self).__name__} must define holds(values)")
 
-    def value_given(self, values: Sequence[Any]) -> int:
+    def value_given(self, values: Sequence[int | None]) -> int:
         if None in values:
             return 0
-        answer = self.holds(values)
+        answer: object = self.holds(values)  # type: ignore[arg-type]
         return 1 if answer is True or (answer is not False and as_truth(answer, self)) else 0
+
+
+Number = int | float | np.integer | np.floating | np.bool_
+"""A constant. A float must be a whole number, such as 3.0."""
+Term = Expression | Number
+Terms = Iterable["Term | Label | Terms"]
+"""Terms in a list, a generator or an array, which may be nested. Among labelled terms, a label is a constant."""
+Condition = Expression | bool | np.bool_
+"""An operand of `&`, `|` or `^`. An expression must be a constraint, which is checked when the operator runs."""
+Constraints = Constraint | bool | np.bool_ | Iterable["Constraints"]
+"""One constraint, or nested lists of them. A type checker believes that `sum(terms) == 1` may be a `bool`."""
 
 
 class Evaluation(dict[Expression, int | None]):
@@ -311,7 +338,7 @@ class Scope(tuple["Variable", ...]):
     def __contains__(self, variable: object) -> bool:
         return any(member is variable for member in self)
 
-    def index(self, variable: object, *bounds: Any) -> int:
+    def index(self, variable: object, *bounds: SupportsIndex) -> int:
         return [id(member) for member in self].index(id(variable), *bounds)
 
 
@@ -369,7 +396,7 @@ class Sum(Expression):
     examples = ("Sum([N, T, T])", "Sum([B, B, B])", "Sum([])")
     binding = Binding.SUM
 
-    def __init__(self, terms: Any = (), *more: Any) -> None:
+    def __init__(self, terms: Term | Terms = (), *more: Term | Terms) -> None:
         self._add_up(zip(repeat(1), map(as_expression, gathered(terms, more))), 0)
 
     @staticmethod
@@ -485,7 +512,7 @@ class Comparison(Infix, Constraint):
 class Connective(Infix, Constraint):
     """A constraint whose terms are all constraints."""
 
-    def __init__(self, constraints: Any = (), *more: Any) -> None:
+    def __init__(self, constraints: Condition | Terms = (), *more: Condition | Terms) -> None:
         self.terms = self.operands = tuple(as_constraint(as_expression(c)) for c in gathered(constraints, more))
 
     @classmethod
@@ -633,41 +660,41 @@ def as_number(value: object) -> Expression:
     return value._labelled.number if isinstance(value, Expression) and value._labelled else as_expression(value)
 
 
-def leaves(terms: Iterable[Any], *, ordered: bool = False, numbered: bool = False) -> list[Any]:
+def leaves(terms: object, *, ordered: bool = False, numbered: bool = False) -> list[Any]:
     """The terms in nested lists, generators and arrays. The options are those of `items_of`."""
-    if type(terms) in (list, tuple) and all(isinstance(term, Expression) for term in terms):
+    if (type(terms) is list or type(terms) is tuple) and all(isinstance(term, Expression) for term in terms):
         return list(terms)
     if not is_container(terms):
         raise OperandError(f"expected a list of terms, such as [x, y], but got {terms!r:.60}")
     return list(flatten(terms, ordered=ordered, numbered=numbered))
 
 
-def as_expressions(terms: Iterable[Any], *, numbered: bool = False) -> tuple[Expression, ...]:
+def as_expressions(terms: object, *, numbered: bool = False) -> tuple[Expression, ...]:
     return tuple(map(as_expression, leaves(terms, numbered=numbered)))
 
 
-def gathered(first: Any, more: Sequence[Any]) -> list[Any]:
+def gathered(first: object, more: Sequence[object]) -> list[Term | Label]:
     """The terms of a call such as `Max([a, b])` or `Max(a, b)`."""
     return leaves([first, *more] if more else first)
 
 
-def compared(name: str, first: Any, more: Sequence[Any]) -> list[Any]:
+def compared(name: str, first: object, more: Sequence[object]) -> list[Term | Label]:
     """The same, for a function that compares its terms with each other. It might compare pairs, so it refuses them."""
     return leaves(unpaired([first, *more] if more else first, name))
 
 
-def single(term: object, role: str) -> Any:
+def single(term: T, role: str) -> T:
     if is_container(term):
         raise OperandError(f"{role} must be one expression or int, not a collection")
     return term
 
 
-def labels_in(terms: Iterable[Any]) -> Labels | None:
+def labels_in(terms: Iterable[object]) -> Labels | None:
     """The labels of the first labelled term."""
     return next((term._labelled.labels for term in terms if isinstance(term, Expression) and term._labelled), None)
 
 
-def alike(terms: Sequence[Any]) -> tuple[Expression, ...]:
+def alike(terms: Sequence[object]) -> tuple[Expression, ...]:
     """Terms that are compared with each other, as numbers. If one is labelled, all must have or be those labels."""
     if (labels := labels_in(terms)) is None:
         return tuple(map(as_expression, terms))
@@ -686,7 +713,7 @@ def number_of(value: object, labels: Labels | None, role: str) -> int:
     return as_int(value, role) if labels is None else labels.number(value)
 
 
-def shown(value: int, labels: Labels | None) -> Any:
+def shown(value: int, labels: Labels | None) -> int | str:
     """A value as text and JSON show it."""
     return value if labels is None else spelled(labels[value])
 

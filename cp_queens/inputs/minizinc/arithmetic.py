@@ -37,7 +37,7 @@ def plain(total: Sum) -> Expression:
 
 def shifted(terms: Sequence[Expression], first: int) -> list[Expression]:
     """Indices that count from `first`, made to count from 0."""
-    return [plain(term - first) for term in terms]
+    return [plain(Sum(term, -first)) for term in terms]
 
 
 def weighted(weights: Sequence[int], terms: Sequence[Expression], constant: int = 0) -> Expression:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 
 from cp_queens.flat.estimate import Estimate, flattened
 from cp_queens.flat.natives import Natives
+from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.expressions import Constraint, Expression, Variable, extent
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
@@ -159,7 +160,7 @@ class Translation(Logic[Statement]):
     def decompose(self, constraint: Constraint) -> None:
         """For a decomposition that is in the core language."""
         Estimate(self.flat, self.least_sizes(), self.check).require_fit([constraint])
-        for part in constraint.decompose():
+        for part in flatten([constraint.decompose()]):
             self.require(part)
 
     @natives.form(Circuit, when=lambda circuit: not circuit.optional)

@@ -84,7 +84,7 @@ def _definitions(rule: Constraint, helpers: Collection[Variable]) -> Iterator[tu
     """If the rule is an equation, each helper that it can be solved for, with the term that the helper equals."""
     if not (isinstance(rule, Comparison) and rule.symbol == "=="):
         return
-    zero = Sum([rule.operands[0]]) - rule.operands[1]
+    zero = Sum(rule.operands[0], -rule.operands[1])
     terms = list(zip(zero.weights, zero.operands))
     for i, (weight, x) in enumerate(terms):
         if isinstance(x, Variable) and x in helpers and abs(weight) == 1:

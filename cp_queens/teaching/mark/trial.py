@@ -131,6 +131,7 @@ class Trial:
         """The submission's objective as a number to minimise. Counting from 1 may add 1 to it."""
         if not self.key.optimising:
             return Sum()
+        assert self.model.cost is not None
         cost, step = Sum([self.model.cost]), self.reading.shift * (-1 if self.key.model.maximizing else 1)
         return cost - step if step and self._best is not None and self._best[cost] - step == self.key.best else cost
 

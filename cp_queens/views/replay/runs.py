@@ -103,8 +103,11 @@ class RunWriter:
         if step.variable is None:
             return None
         x = self.variables[step.variable]
-        low, high = map(x.domain.index, step.half) if step.half else [self._places(x)[step.value]] * 2
-        return x.index, low, high
+        if step.half:
+            return x.index, x.domain.index(step.half[0]), x.domain.index(step.half[1])
+        assert step.value is not None
+        place = self._places(x)[step.value]
+        return x.index, place, place
 
     def _part(self, part: Part) -> Hashable:
         """In the order that `readPart` in frame.js names."""
