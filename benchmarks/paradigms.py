@@ -19,7 +19,7 @@ SOLVERS = [
     *("backtrack", "compiled", "local"),
     *("mip", "asp", "smt", "minizinc:solver=gecode"),
 ]
-QUEENS = [{"task": "count", "sizes": [10, 12]}, {"task": "solve", "sizes": 50}]
+QUEENS: list[dict[str, object]] = [{"task": "count", "sizes": [10, 12]}, {"task": "solve", "sizes": 50}]
 
 
 def main() -> int:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from cp_queens import Max, Model, ModelError, NoOverlap, Solution, Sum
+from cp_queens import Expression, Max, Model, ModelError, NoOverlap, Solution, Sum
 
 THREE_JOBS = (
     (((0, 3), (1, 1), (2, 5)), ((0, 2), (1, 4)), ((1, 3), (2, 1))),
@@ -22,7 +22,8 @@ def build(*, jobs: Sequence[Sequence[Sequence[Sequence[int]]]] = THREE_JOBS) -> 
     horizon = sum(max(duration for _, duration in task) for task in tasks)
     model, offers, ends = Model("flexible_jobshop"), defaultdict(list), []
     for j, job in enumerate(jobs):
-        starts, end = model.int_vars(f"job{j}", len(job), range(horizon + 1)), 0
+        starts = model.int_vars(f"job{j}", len(job), range(horizon + 1))
+        end: Expression | int = 0
         for t, (start, task) in enumerate(zip(starts, job)):
             chosen = model.bool_vars(f"job{j}_task{t}_choice", len(task))
             model.add(Sum(chosen) == 1, name="each task runs on one machine")
@@ -32,8 +33,8 @@ def build(*, jobs: Sequence[Sequence[Sequence[Sequence[int]]]] = THREE_JOBS) -> 
             end = start + chosen.dot([duration for _, duration in task])
         ends.append(end)
     for machine in sorted(offers):
-        starts, durations, flags = zip(*offers[machine])
-        model.add(NoOverlap(starts, durations, present=flags), name=f"machine {machine}")
+        begins, durations, flags = zip(*offers[machine])
+        model.add(NoOverlap(begins, durations, present=flags), name=f"machine {machine}")
     model.minimize(Max(ends))
     return model
 

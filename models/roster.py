@@ -38,8 +38,8 @@ def build(
     for nurse, day, weight in days_off:
         model.add(shift[nurse, day] == "off", name=f"nurse {nurse} wants day {day} off", weight=weight)
     least = 0
-    for nurse, days in enumerate(dislike):
-        for day, costs in enumerate(days):
+    for nurse, costs_by_day in enumerate(dislike):
+        for day, costs in enumerate(costs_by_day):
             least += min(costs)  # this much is paid whatever the shift is
             for kind, weight in ((kind, cost - min(costs)) for kind, cost in zip(SHIFTS, costs) if cost > min(costs)):
                 model.add(shift[nurse, day] != kind, name=f"nurse {nurse} dislikes {kind}", weight=weight)

@@ -5,13 +5,15 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from numbers import Integral
-from typing import Any, NoReturn
+from types import EllipsisType
+from typing import TYPE_CHECKING, Any, Generic, Literal, Never, NoReturn, Protocol, Self, cast, overload
 
 import numpy as np
 from numpy.typing import NDArray
+from typing_extensions import TypeVar
 
 from cp_queens.modelling.containers import is_container, items_of, unpaired
 from cp_queens.modelling.errors import ModelError, OperandError
@@ -23,12 +25,15 @@ from cp_queens.modelling.expressions import (
     Elementwise,
     Expression,
     Sum,
+    Term,
+    Terms,
     Variable,
     as_constraint,
     as_expression,
     as_expressions,
 )
 from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.labels import Label
 from cp_queens.modelling.notation import listing, polynomial
 from cp_queens.modelling.series import is_frame, is_series, require_numbered
 from cp_queens.modelling.solution import Solution, nest
@@ -36,28 +41,114 @@ from cp_queens.modelling.variables import Declaration
 
 Ints = NDArray[np.int64]
 Operation = Callable[[Any, Any], Any]
+"""An operator, which works on terms, on arrays and on NumPy's numbers."""
+
+Order = Literal["C", "F"]
+"""Whether to read the elements row by row, or column by column."""
+Integer = int | np.integer
+Index = Integer | Expression
+Key = Index | slice | EllipsisType | None | Iterable["Key"]
+_KeepingAxes = slice | range | list[int] | tuple[slice, ...]
+_OneOfThreeAxes = (
+    Integer
+    | tuple[Integer, slice]
+    | tuple[slice, Integer]
+    | tuple[Integer, slice, slice]
+    | tuple[slice, Integer, slice]
+    | tuple[slice, slice, Integer]
+)
+_TwoOfThreeAxes = (
+    tuple[Integer, Integer]
+    | tuple[slice, Integer, Integer]
+    | tuple[Integer, slice, Integer]
+    | tuple[Integer, Integer, slice]
+)
+
+One = Literal[1]
+Two = Literal[2]
+Three = Literal[3]
+Item = TypeVar("Item", bound=Expression, covariant=True, default=Expression)
+Axes = TypeVar("Axes", bound=int, covariant=True, default=Any)
+"""How many axes an array has: `One`, `Two`, `Three`, or `Any` if that is not known before the program runs.
+
+Only `Any` matches `Never`. So an overload for `Never` comes first, and takes the arrays whose axes are not known.
+"""
+OtherAxes = TypeVar("OtherAxes", bound=int)
 
 
-def _elementwise(operation: Operation, *, swap: bool = False) -> Any:
+class _BoundOperator(Protocol[Item, Axes]):  # type: ignore[misc]
+    """The type of `x.__add__`, for example. As in NumPy, the result has the axes of the side that has more."""
+
+    @overload
+    def __call__(self, other: Array[Expression, Never], /) -> Array[Item]: ...
+    @overload
+    def __call__(self, other: Term | Label | Array[Expression, One] | Sequence[Term], /) -> Array[Item, Axes]: ...
+    @overload
+    def __call__(self: _BoundOperator[Item, One], other: Array[Expression, OtherAxes], /) -> Array[Item, OtherAxes]: ...
+    @overload
+    def __call__(self: _BoundOperator[Item, Two | Three], other: Array[Expression, Two], /) -> Array[Item, Axes]: ...
+    @overload
+    def __call__(self: _BoundOperator[Item, Three], other: Array[Expression, Three], /) -> Array[Item, Three]: ...
+    @overload
+    def __call__(self, other: Terms, /) -> Array[Item]: ...
+
+
+class _Operator(Protocol[Item]):
+    """The type of `Array.__add__`, for example. `Item` is the type of each element of the result."""
+
+    def __get__(self, array: Array[Expression, OtherAxes], owner: type, /) -> _BoundOperator[Item, OtherAxes]: ...
+
+
+class _BoundReduction(Protocol[Item, Axes]):  # type: ignore[misc]
+    """The type of `x.sum`, for example. The result has one axis less, or none if no axis is given."""
+
+    @overload
+    def __call__(self, axis: None = None) -> Item: ...
+    @overload
+    def __call__(self: _BoundReduction[Item, Never], axis: int) -> Any: ...
+    @overload
+    def __call__(self: _BoundReduction[Item, One], axis: int) -> Item: ...
+    @overload
+    def __call__(self: _BoundReduction[Item, Two], axis: int) -> Array[Item, One]: ...
+    @overload
+    def __call__(self: _BoundReduction[Item, Three], axis: int) -> Array[Item, Two]: ...
+
+
+class _Reduction(Protocol[Item]):
+    """The type of `Array.sum`, for example."""
+
+    def __get__(self, array: Array[Expression, OtherAxes], owner: type, /) -> _BoundReduction[Item, OtherAxes]: ...
+
+
+def _elementwise(operation: Operation, swap: bool) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Array:
         return self._combine(other, operation, swap)
 
     return method
 
 
-def _reduction(function: Callable[..., Expression]) -> Any:
-    def method(self: Array, axis: int | None = None, dtype: None = None, out: None = None) -> Any:
+def _arithmetic(operation: Operation, *, swap: bool = False) -> _Operator[Expression]:
+    return cast("_Operator[Expression]", _elementwise(operation, swap))
+
+
+def _logical(operation: Operation, *, swap: bool = False) -> _Operator[Constraint]:
+    """A comparison or a connective."""
+    return cast("_Operator[Constraint]", _elementwise(operation, swap))
+
+
+def _reduction(function: Callable[[Terms], Item]) -> _Reduction[Item]:
+    def method(self: Array, axis: int | None = None, dtype: None = None, out: None = None) -> Expression | Array:
         """NumPy's function of the same name calls this, and passes None for the last two arguments."""
         return function(self) if axis is None else self._reduce(function, axis)
 
-    return method
+    return cast("_Reduction[Item]", method)
 
 
-def _pairwise(function: Callable[..., Expression]) -> Callable[[Any, Any], Array]:
+def _pairwise(function: Callable[..., Expression]) -> Callable[[Terms, object], Array]:
     return lambda a, b: Array(a)._combine(b, function)
 
 
-_UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
+_UFUNCS: dict[np.ufunc, Callable[..., object]] = {
     np.add: operator.add,
     np.subtract: operator.sub,
     np.multiply: operator.mul,
@@ -90,16 +181,20 @@ _UFUNCS: dict[np.ufunc, Callable[..., Any]] = {
 _GIVING_TERMS = {np.stack, np.hstack, np.vstack, np.append, np.diff, np.roll, np.flip, np.tile}
 
 
-def _chosen(condition: Any, a: Any, b: Any) -> Any:
+def _chosen(condition: Term, a: Term, b: Term) -> Term:
     return Element([b, a], as_constraint(condition)) if isinstance(condition, Expression) else a if condition else b
 
 
-class Array(Elementwise):
-    """An array of expressions."""
+class Array(Elementwise, Generic[Item, Axes]):
+    """An array of expressions.
+
+    Its type says what the elements are, and how many axes it has. `Array[Variable, Literal[2]]` is a matrix of
+    variables, so a type checker knows that `x[i]` is a row and `x[i, j]` is a variable.
+    """
 
     __hash__ = object.__hash__
 
-    def __init__(self, items: Any) -> None:
+    def __init__(self, items: Term | Terms) -> None:
         given = as_objects(items)
         terms = (item if isinstance(item, Expression) else as_expression(item) for item in given.flat)
         self.items: NDArray[Any] = _packed(terms, given.shape)
@@ -120,6 +215,40 @@ class Array(Elementwise):
             left, right = right, left
         return Array(_packed(map(operation, left.flat, right.flat), left.shape))
 
+    @overload
+    def __getitem__(self: Array[Item, Never], key: Key) -> Any: ...
+    @overload
+    def __getitem__(self: Array[Item, One], key: Integer) -> Item: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self: Array[Item, Two], key: tuple[Integer, Integer]) -> Item: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self: Array[Item, Three], key: tuple[Integer, Integer, Integer]) -> Item: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self: Array[Item, One], key: Index) -> Element: ...
+    @overload
+    def __getitem__(self: Array[Item, Two], key: tuple[Index, Index]) -> Element: ...
+    @overload
+    def __getitem__(self: Array[Item, Three], key: tuple[Index, Index, Index]) -> Element: ...
+    @overload
+    def __getitem__(  # type: ignore[overload-overlap]
+        self: Array[Item, Two], key: Integer | tuple[Integer, slice] | tuple[slice, Integer]
+    ) -> Array[Item, One]: ...
+    @overload
+    def __getitem__(
+        self: Array[Item, Two], key: Index | tuple[Index, slice] | tuple[slice, Index]
+    ) -> Array[Element, One]: ...
+    @overload
+    def __getitem__(self: Array[Item, Three], key: _TwoOfThreeAxes) -> Array[Item, One]: ...
+    @overload
+    def __getitem__(self: Array[Item, Three], key: _OneOfThreeAxes) -> Array[Item, Two]: ...
+    @overload
+    def __getitem__(self, key: _KeepingAxes) -> Array[Item, Axes]: ...
+    @overload
+    def __getitem__(self, key: NDArray[np.integer | np.bool_]) -> Array[Item]: ...
+    @overload
+    def __getitem__(self: Array[Item, One], key: Array[Expression, OtherAxes]) -> Array[Element, OtherAxes]: ...
+    @overload
+    def __getitem__(self, key: Key) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
         keys = key if isinstance(key, tuple) else (key,)
         if not isinstance(key, int) and any(is_series(each) or is_frame(each) for each in keys):
@@ -132,13 +261,13 @@ class Array(Elementwise):
                 return Array(options)._reduce(lambda items, index=index: Element(items, index), 0)
         return self._rearrange(lambda elements: elements[key])
 
-    def _length_at(self, keys: tuple[Any, ...], place: int) -> int:
+    def _length_at(self, keys: tuple[Key, ...], place: int) -> int:
         """The length of the axis that a key indexes. `None` takes no axis, and `...` takes all that are left."""
         if any(key is ... for key in keys[:place]):
             return self.shape[-sum(map(_axes_taken, keys[place:]))]
         return self.shape[sum(map(_axes_taken, keys[:place]))]
 
-    def _gathered(self, keys: tuple[Any, ...]) -> Array:
+    def _gathered(self, keys: tuple[Key, ...]) -> Array:
         """`x[indices]` has `x[index]` for each index. Several arrays of indices go together, as in NumPy."""
         if not all(isinstance(key, Expression | Integral) or is_container(key) for key in keys):
             raise ModelError("an array of terms as an index does not go with a slice: index in two steps")
@@ -149,52 +278,128 @@ class Array(Elementwise):
                 "(x * (x > 0)).sum(); to use them as the indices 0 and 1, write x[1 * b]"
             )
         picked = Array([self[at] for at in zip(*(column.flat for column in columns))])
-        return picked.reshape(columns[0].shape + picked.shape[1:])  # type: ignore[no-any-return]
+        return picked.reshape(columns[0].shape + picked.shape[1:])
 
     # Moving the elements
 
-    def reshape(self, *shape: Any, order: Any = "C") -> Any:
+    @overload
+    def reshape(self, shape: int | tuple[int], /, *, order: Order = "C") -> Array[Item, One]: ...
+    @overload
+    def reshape(self, shape: tuple[int, int], /, *, order: Order = "C") -> Array[Item, Two]: ...
+    @overload
+    def reshape(self, rows: int, columns: int, /, *, order: Order = "C") -> Array[Item, Two]: ...
+    @overload
+    def reshape(self, *shape: Integer | Sequence[Integer], order: Order = "C") -> Array[Item]: ...
+    def reshape(self, *shape: Any, order: Order = "C") -> object:
         return self._rearrange(lambda elements: elements.reshape(*shape, order=order))
 
-    def flatten(self, order: Any = "C") -> Any:
-        return self if len(self.shape) == 1 else self.reshape(-1, order=order)
+    def flatten(self, order: Order = "C") -> Array[Item, One]:
+        return cast("Array[Item, One]", self) if len(self.shape) == 1 else self.reshape(-1, order=order)
 
-    def transpose(self, *axes: Any) -> Any:
-        return self._rearrange(lambda elements: elements.transpose(*axes))
+    def transpose(self, *axes: int | Sequence[int] | None) -> Array[Item, Axes]:
+        transposed: Array[Item, Axes] = self._rearrange(lambda elements: elements.transpose(*axes))
+        return transposed
 
-    def diagonal(self, k: int = 0) -> Any:
+    @overload
+    def diagonal(self: Array[Item, Never], k: int = 0) -> Array[Item]: ...
+    @overload
+    def diagonal(self: Array[Item, Two], k: int = 0) -> Array[Item, One]: ...
+    @overload
+    def diagonal(self: Array[Item, Three], k: int = 0) -> Array[Item, Two]: ...
+    def diagonal(self, k: int = 0) -> object:
         return self._rearrange(lambda elements: elements.diagonal(k))
 
-    def tolist(self) -> Any:
+    @overload
+    def tolist(self: Array[Item, Never]) -> list[Any]: ...
+    @overload
+    def tolist(self: Array[Item, One]) -> list[Item]: ...
+    @overload
+    def tolist(self: Array[Item, Two]) -> list[list[Item]]: ...
+    @overload
+    def tolist(self: Array[Item, Three]) -> list[list[list[Item]]]: ...
+    def tolist(self) -> object:
         return self.items.tolist()
 
-    ravel, flat, T = flatten, property(flatten), property(transpose)
-    ndim, size = property(lambda self: len(self.shape)), property(lambda self: math.prod(self.shape))
+    ravel = flatten
+
+    @property
+    def flat(self) -> Array[Item, One]:
+        return self.flatten()
+
+    @property
+    def T(self) -> Array[Item, Axes]:
+        return self.transpose()
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
 
     # Combining the elements
 
-    sum, min, max, any, all = map(_reduction, (Sum, Min, Max, AnyOf, AllOf))
+    sum: _Reduction[Expression] = _reduction(Sum)
+    min: _Reduction[Expression] = _reduction(Min)
+    max: _Reduction[Expression] = _reduction(Max)
+    any: _Reduction[Constraint] = _reduction(AnyOf)
+    all: _Reduction[Constraint] = _reduction(AllOf)
 
-    def _reduce(self, function: Callable[..., Expression], axis: int) -> Any:
+    def _reduce(self, function: Callable[..., Expression], axis: int) -> Expression | Array:
         lines = np.moveaxis(self.items, axis, -1)
         results = _packed((function(lines[at]) for at in np.ndindex(lines.shape[:-1])), lines.shape[:-1])
-        return Array(results) if results.ndim else results[()]
+        return Array(results) if results.ndim else results.item()
 
-    def __matmul__(self, other: object) -> Any:
+    @overload
+    def __matmul__(self: Array[Item, Never], other: Terms) -> Any: ...
+    @overload
+    def __matmul__(self: Array[Item, One], other: Array[Expression, One] | Sequence[Term]) -> Expression: ...
+    @overload
+    def __matmul__(
+        self: Array[Item, One], other: Array[Expression, Two] | Sequence[Sequence[Term]]
+    ) -> Array[Expression, One]: ...
+    @overload
+    def __matmul__(
+        self: Array[Item, Two], other: Array[Expression, One] | Sequence[Term]
+    ) -> Array[Expression, One]: ...
+    @overload
+    def __matmul__(
+        self: Array[Item, Two], other: Array[Expression, Two] | Sequence[Sequence[Term]]
+    ) -> Array[Expression, Two]: ...
+    @overload
+    def __matmul__(self, other: Terms) -> Any: ...
+    def __matmul__(self, other: Terms) -> Any:
         right = other if isinstance(other, Array) else Array(other)
         if not {self.ndim, right.ndim} <= {1, 2} or self.shape[-1] != right.shape[0]:
             raise ModelError(f"@ cannot multiply arrays of shapes {self.shape} and {right.shape}")
         return (self * right).sum(-1) if right.ndim == 1 else (self[..., None, :] * right.T).sum(-1)
 
-    def __rmatmul__(self, other: object) -> Any:
+    @overload
+    def __rmatmul__(self: Array[Item, Never], other: Terms) -> Any: ...
+    @overload
+    def __rmatmul__(self: Array[Item, One], other: Sequence[Term]) -> Expression: ...
+    @overload
+    def __rmatmul__(self: Array[Item, One], other: Sequence[Sequence[Term]]) -> Array[Expression, One]: ...
+    @overload
+    def __rmatmul__(self: Array[Item, Two], other: Sequence[Term]) -> Array[Expression, One]: ...
+    @overload
+    def __rmatmul__(self, other: Terms) -> Any: ...
+    def __rmatmul__(self, other: Terms) -> Any:
         return Array(other) @ self
 
     dot = __matmul__
 
+    @overload
+    def cumsum(self, axis: None = None) -> Array[Expression, One]: ...
+    @overload
+    def cumsum(self, axis: int) -> Array[Expression, Axes]: ...
     def cumsum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Array:
         return Array(np.cumsum(self.items, axis))
 
-    def __array_function__(self, function: Any, types: Any, arguments: Any, options: Any) -> Any:
+    def __array_function__(
+        self, function: Any, types: object, arguments: Sequence[Any], options: dict[str, Any]
+    ) -> object:
         """NumPy calls this for its other functions. Most of them work on an array of objects, and give one."""
         _require_numbered_arguments([*arguments, *options.values()])
         if function is np.where and len(arguments) == 3:
@@ -207,11 +412,11 @@ class Array(Elementwise):
         result = function._implementation(*arguments, **options)
         return Array(result) if function in _GIVING_TERMS and isinstance(result, np.ndarray) else result
 
-    def isin(self, values: Iterable[Any]) -> Array:
+    def isin(self, values: Terms) -> Array[Constraint, Axes]:
         choices = unpaired(values, "x.isin")
         return Array(_packed((item.isin(choices) for item in self.items.flat), self.shape))
 
-    def __array_ufunc__(self, function: np.ufunc, method: str, *operands: Any, **options: Any) -> Any:
+    def __array_ufunc__(self, function: np.ufunc, method: str, *operands: object, **options: object) -> object:
         """NumPy calls this for `np.abs(x)`, and for an operator with a NumPy array on its left."""
         if method != "__call__" or options or function not in _UFUNCS:
             raise OperandError(f"np.{function.__name__}{'' if method == '__call__' else f'.{method}'} takes no terms")
@@ -222,7 +427,7 @@ class Array(Elementwise):
             )
         )
 
-    def flat_values(self, assignment: Assignment) -> list[Any]:
+    def flat_values(self, assignment: Assignment) -> Sequence[int | None]:
         return [item.evaluate(assignment) for item in self.items.flat]
 
     def evaluate(self, assignment: Assignment) -> tuple[Any, ...]:
@@ -235,58 +440,71 @@ class Array(Elementwise):
     def __len__(self) -> int:
         return self.shape[0]
 
-    def __iter__(self) -> Iterator[Any]:
+    @overload
+    def __iter__(self: Array[Item, Never]) -> Iterator[Any]: ...
+    @overload
+    def __iter__(self: Array[Item, One]) -> Iterator[Item]: ...
+    @overload
+    def __iter__(self: Array[Item, Two]) -> Iterator[Array[Item, One]]: ...
+    @overload
+    def __iter__(self: Array[Item, Three]) -> Iterator[Array[Item, Two]]: ...
+    def __iter__(self) -> Iterator[Expression | Array]:
         return iter(self.items) if len(self.shape) == 1 else (self[i] for i in range(len(self)))
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[Any]:
         caller = sys._getframe(1)
         if caller.f_code.co_name == "dot" and caller.f_globals["__name__"].startswith("pandas."):
             # For `weights @ x`, pandas does not leave the operator to us. It asks for this array, and drops its labels.
             _require_numbered_columns(caller.f_locals["self"])
         return self.items.copy()
 
-    __add__, __radd__ = _elementwise(operator.add), _elementwise(operator.add, swap=True)
-    __sub__, __rsub__ = _elementwise(operator.sub), _elementwise(operator.sub, swap=True)
-    __mul__, __rmul__ = _elementwise(operator.mul), _elementwise(operator.mul, swap=True)
-    __floordiv__, __rfloordiv__ = _elementwise(operator.floordiv), _elementwise(operator.floordiv, swap=True)
-    __truediv__, __pow__ = _elementwise(operator.truediv), _elementwise(operator.pow)
-    __mod__, __rmod__ = _elementwise(operator.mod), _elementwise(operator.mod, swap=True)
-    __and__, __rand__ = _elementwise(operator.and_), _elementwise(operator.and_, swap=True)
-    __or__, __ror__ = _elementwise(operator.or_), _elementwise(operator.or_, swap=True)
-    __xor__, __rxor__ = _elementwise(operator.xor), _elementwise(operator.xor, swap=True)
-    __eq__, __ne__ = _elementwise(operator.eq), _elementwise(operator.ne)
-    __lt__, __le__ = _elementwise(operator.lt), _elementwise(operator.le)
-    __gt__, __ge__ = _elementwise(operator.gt), _elementwise(operator.ge)
-    __rtruediv__, __rpow__ = _elementwise(operator.truediv, swap=True), _elementwise(operator.pow, swap=True)
-    __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _elementwise(operator.lshift)
-    implies = _elementwise(Expression.implies)
+    __add__, __radd__ = _arithmetic(operator.add), _arithmetic(operator.add, swap=True)
+    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, swap=True)
+    __mul__, __rmul__ = _arithmetic(operator.mul), _arithmetic(operator.mul, swap=True)
+    __floordiv__, __rfloordiv__ = _arithmetic(operator.floordiv), _arithmetic(operator.floordiv, swap=True)
+    __pow__ = _arithmetic(operator.pow)
+    __mod__, __rmod__ = _arithmetic(operator.mod), _arithmetic(operator.mod, swap=True)
+    __and__, __rand__ = _logical(operator.and_), _logical(operator.and_, swap=True)
+    __or__, __ror__ = _logical(operator.or_), _logical(operator.or_, swap=True)
+    __xor__, __rxor__ = _logical(operator.xor), _logical(operator.xor, swap=True)
+    __eq__, __ne__ = _logical(operator.eq), _logical(operator.ne)  # type: ignore[assignment]
+    __lt__, __le__ = _logical(operator.lt), _logical(operator.le)
+    __gt__, __ge__ = _logical(operator.gt), _logical(operator.ge)
+    implies = _logical(Expression.implies)
 
-    def __neg__(self) -> Any:
+    def __neg__(self) -> Array[Expression, Axes]:
         return self * -1
 
-    def __pos__(self) -> Array:
+    def __pos__(self) -> Self:
         return self
 
-    def __abs__(self) -> Array:
+    def __abs__(self) -> Array[Expression, Axes]:
         return Array(_packed(map(abs, self.items.flat), self.shape))
 
-    def __invert__(self) -> Array:
+    def __invert__(self) -> Array[Constraint, Axes]:
         return Array(_packed(map(operator.invert, self.items.flat), self.shape))
 
-    def __setitem__(self, key: object, value: object) -> NoReturn:
-        raise OperandError("an array of terms cannot be changed: to fix a value, write model.add(x[i] == value)")
+    if not TYPE_CHECKING:  # these only raise errors, and a type checker reports what a class lacks
+        __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, swap=True)
+        __rpow__ = _arithmetic(operator.pow, swap=True)
+        __lshift__ = __rlshift__ = __rshift__ = __rrshift__ = _arithmetic(operator.lshift)
 
-    def __getattr__(self, name: str) -> NoReturn:
-        raise AttributeError(f"an array of terms has no attribute {name!r}")
+        def __setitem__(self, key: object, value: object) -> NoReturn:
+            raise OperandError("an array of terms cannot be changed: to fix a value, write model.add(x[i] == value)")
 
-    def __repr__(self) -> str:
+        def __getattr__(self, name: str) -> NoReturn:
+            raise AttributeError(f"an array of terms has no attribute {name!r}")
+
+    def __repr__(self: Array) -> str:
         return listing(self)
 
 
 class Views(Array):
     """An array of terms `scale * x + offset` over one declaration's variables, with no object per term."""
 
-    def __init__(self, declaration: Declaration, positions: Ints, scale: Any = 1, offset: Any = 0) -> None:
+    def __init__(
+        self, declaration: Declaration, positions: Ints, scale: Ints | int = 1, offset: Ints | int = 0
+    ) -> None:
         self.declaration = declaration
         self.positions, self.scale, self.offset = np.broadcast_arrays(positions, scale, offset)
         self.shape = self.positions.shape
@@ -328,7 +546,7 @@ class Views(Array):
         shifted: Ints = values[self.positions] * self.scale + self.offset
         return shifted.ravel()
 
-    def flat_values(self, assignment: Assignment) -> list[Any]:
+    def flat_values(self, assignment: Assignment) -> Sequence[int | None]:
         return super().flat_values(assignment) if (numbers := self.numbers(assignment)) is None else numbers.tolist()
 
     def values_in(self, solution: Solution) -> tuple[Any, ...]:
@@ -348,14 +566,14 @@ class Views(Array):
         return super().__repr__()
 
 
-def _without_labels(keys: tuple[Any, ...]) -> tuple[Any, ...]:
+def _without_labels(keys: tuple[Any, ...]) -> tuple[Key, ...]:
     """A Series of indices names the positions itself. A mask, or one of several keys, is matched by position."""
     if len(keys) == 1 and is_series(keys[0]) and np.asarray(list(keys[0])).dtype != bool:
         return (list(keys[0]),)
     return tuple(list(items_of(key, numbered=True)) if is_series(key) or is_frame(key) else key for key in keys)
 
 
-def _require_numbered_arguments(arguments: Iterable[Any]) -> None:
+def _require_numbered_arguments(arguments: Iterable[object]) -> None:
     for each in arguments:
         if isinstance(each, list | tuple):
             _require_numbered_arguments(each)
@@ -368,27 +586,30 @@ def _require_numbered_columns(table: Any) -> None:
     require_numbered(table.dtypes if is_frame(table) else table)
 
 
-def _axes_taken(key: Any) -> int:
-    is_mask = isinstance(key, np.ndarray) and key.dtype == bool
-    return int(key.ndim if is_mask else key is not None)
+def _axes_taken(key: Key) -> int:
+    if isinstance(key, np.ndarray) and key.dtype == bool:  # a mask
+        return key.ndim
+    return 0 if key is None else 1
 
 
 def _largest(numbers: Ints) -> int:
     return max(int(numbers.max(initial=0)), -int(numbers.min(initial=0)))
 
 
-def compact(terms: Iterable[Any]) -> Array:
+def compact(terms: Terms) -> Array[Expression, One]:
     """The terms as a flat array: as `Views`, if each is `scale * x + offset` within one declaration."""
     if isinstance(terms, Views):
-        return terms.flat  # type: ignore[no-any-return]
+        return terms.flat
     items = as_expressions(terms, numbered=True)
     sums = [Sum([item]) for item in items]
-    if all(len(term.operands) == 1 and isinstance(term.operands[0], Variable) for term in sums):
-        variables: list[Any] = [term.operands[0] for term in sums]
-        if len(declarations := {variable.declaration for variable in variables}) == 1 and not variables[0].labels:
-            declaration = declarations.pop()
-            plain = Views(declaration, np.array([x.index - declaration.start for x in variables]))
-            return plain * [term.weights[0] for term in sums] + [term.constant for term in sums]  # type: ignore[no-any-return]
+    variables = [
+        term.operands[0] for term in sums if len(term.operands) == 1 and isinstance(term.operands[0], Variable)
+    ]
+    declarations = {variable.declaration for variable in variables}
+    if len(variables) == len(sums) and len(declarations) == 1 and not variables[0].labels:
+        declaration = declarations.pop()
+        plain = Views(declaration, np.array([x.index - declaration.start for x in variables]))
+        return plain.flat * [term.weights[0] for term in sums] + [term.constant for term in sums]
     return Array(_packed(items, (len(items),)))
 
 
@@ -405,11 +626,11 @@ def _integers(value: object) -> Ints | None:
     return numbers.astype(np.int64) if numbers.dtype.kind == "i" else None
 
 
-def _packed(items: Iterable[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+def _packed(items: Iterable[object], shape: tuple[int, ...]) -> NDArray[Any]:
     return np.fromiter(items, dtype=object, count=math.prod(shape)).reshape(shape)
 
 
-def as_objects(value: Any) -> NDArray[Any]:
+def as_objects(value: object) -> NDArray[Any]:
     """Anything nested, as a NumPy array of objects."""
     if isinstance(value, Array):
         return value.items

@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Protocol, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, NoReturn, Protocol, SupportsIndex, TypeVar
 
 import numpy as np
 
@@ -28,6 +28,7 @@ from cp_queens.modelling.notation import NO_DIVISION, NO_POWER, NO_SHIFT, Bindin
 from cp_queens.modelling.unknown import Unknown
 
 T = TypeVar("T")
+Name = TypeVar("Name", bound=Label, covariant=True)
 
 Interval = tuple[int, int]
 """The least and the greatest value."""
@@ -134,6 +135,7 @@ class Expression(Unknown):
 
     def __init_subclass__(cls) -> None:
         """A class with a plain meaning of its own is a new kind: what its parent knows about its meaning is dropped."""
+        super().__init_subclass__()
         cls._is_users = not cls.__module__.startswith("cp_queens.")
         parent = next(base for base in cls.__bases__ if issubclass(base, Expression))
         meaning, knowledge = ("holds", "apply", "value_given"), ("decompose", "propagate", "bounds_given")
@@ -349,6 +351,7 @@ class Variable(Expression):
     _extent = Extent(0, 0)
 
     def __init__(self, name: str, domain: Sequence[int], index: int, declaration: Any = None) -> None:
+        # The declaration is a `Declaration`. That class makes variables, so this file cannot import it.
         self.name, self.domain, self.index, self.declaration = name, domain, index, declaration
 
     @property
@@ -371,6 +374,10 @@ class BoolVariable(Variable, Constraint):
 
     def holds(self, values: Sequence[int]) -> bool:
         return values[0] == 1
+
+
+class LabelledVariable(Variable, Generic[Name]):
+    """An unknown whose values are labels, as users get it. A solution gives its label, and not its number."""
 
 
 class Constant(Expression):

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar
+from typing import ClassVar, TypeVar
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
@@ -11,6 +11,8 @@ from cp_queens.modelling.expressions import (
     Evaluation,
     Expression,
     Interval,
+    Term,
+    Terms,
     alike,
     as_number,
     compared,
@@ -20,13 +22,15 @@ from cp_queens.modelling.expressions import (
     mark_labelled,
     single,
 )
-from cp_queens.modelling.labels import Labels
+from cp_queens.modelling.labels import Label, Labels
 from cp_queens.modelling.notation import call
 from cp_queens.modelling.series import by_label, has_own_labels, is_frame
 
+T = TypeVar("T")
+
 
 class Extremum(Expression):
-    def __init__(self, terms: Any = (), *more: Any) -> None:
+    def __init__(self, terms: Term | Terms = (), *more: Term | Terms) -> None:
         super().__init__(compared(type(self).__name__, terms, more))
         if not self.operands:
             raise ModelError(f"{type(self).__name__} needs at least one term")
@@ -70,22 +74,22 @@ class Element(Expression):
         "Element([[T, K], [K, T]], (N, T))",
     )
 
-    def __init__(self, items: Any, index: Any) -> None:
-        first, *inner = index if isinstance(index, tuple) and index else [index]
+    def __init__(self, items: Terms, index: Term | tuple[Term, ...]) -> None:
+        first = index[0] if isinstance(index, tuple) and index else index
         if keys := labels_in([first]):
             items = by_label(items) if has_own_labels(items) or is_frame(items) else items
             items = _in_order(items, keys) if isinstance(items, Mapping) else items
-        items = list(items_of(items, numbered=True)) if is_container(items) else leaves(items)
-        if inner:
-            items = [Element(row, tuple(inner)) for row in items]
-        elif any(map(is_container, items)):
+        options = list(items_of(items, numbered=True)) if is_container(items) else leaves(items)
+        if isinstance(index, tuple) and len(index) > 1:
+            options = [Element(row, index[1:]) for row in options]
+        elif any(map(is_container, options)):
             raise ModelError(
                 "Element got nested lists and one index. For a row and a column, write Element(items, (row, column)); "
                 "to count through all the items, write Element(np.ravel(items), index)"
             )
-        items = leaves(items, ordered=True)
-        super().__init__([*alike(items), as_number(single(first, "Element's index"))])
-        if labels := labels_in(items):
+        options = leaves(options, ordered=True)
+        super().__init__([*alike(options), as_number(single(first, "Element's index"))])
+        if labels := labels_in(options):
             mark_labelled(self, labels, copy.copy(self))
 
     def value_given(self, values: Sequence[int | None]) -> int | None:
@@ -113,7 +117,7 @@ class Element(Expression):
         return call("Element", self.operands[:-1], self.operands[-1])
 
 
-def _in_order(items: Mapping[Any, Any], labels: Labels) -> list[Any]:
+def _in_order(items: Mapping[Label, T], labels: Labels) -> list[T]:
     by_number = {labels.number(key): item for key, item in items.items()}
     if not len(by_number) == len(items) == len(labels):
         raise ModelError(f"Element needs an item for each of the labels {labels}, and only one")

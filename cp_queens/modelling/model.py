@@ -6,39 +6,51 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Never, Self, TypeVar, overload
 
 import numpy as np
 
-from cp_queens.modelling.arrays import Array, Views
+from cp_queens.modelling.arrays import Array, Integer, One, Three, Two, Views
 from cp_queens.modelling.board import Board, clue
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
 from cp_queens.modelling.expressions import (
+    BoolVariable,
     Constraint,
+    Constraints,
     Evaluation,
     Expression,
+    LabelledVariable,
+    Number,
     Sum,
+    Term,
+    Terms,
     Variable,
     as_expression,
     as_int,
     leaves,
 )
 from cp_queens.modelling.globals.defined import Defined
-from cp_queens.modelling.goals import Goal, Penalty, Wish, combined, total, with_penalty
+from cp_queens.modelling.goals import Goal, Objective, Penalty, Wish, combined, total, with_penalty
 from cp_queens.modelling.graph import bottom_up
-from cp_queens.modelling.labels import Labels
+from cp_queens.modelling.labels import Label, Labels
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.own_classes import require_unchanged, settled
 from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.series import require_numbered
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
-from cp_queens.modelling.variables import Declaration, Variables, as_domain, as_domains, as_shape
+from cp_queens.modelling.variables import Declaration, Domains, Variables, as_domain, as_domains, as_shape
 from cp_queens.modelling.watch import Watch, look_again
 
 MAX_VARIABLES = 20_000_000
+
+Shape = Integer | Sequence[Integer]
+NumpyShape = tuple[Never]
+"""Only `tuple[Any, ...]` matches this. It is the type of the shape of a NumPy array, whose length is not known."""
+Name = TypeVar("Name", bound=Label)
+Node = TypeVar("Node", bound=Expression)
 
 
 @displayed
@@ -86,27 +98,74 @@ class Model:
 
     # Variables
 
-    def int_var(self, name: str, domain: Iterable[int]) -> Any:
-        return self._declare(name, (), domain)
+    def int_var(self, name: str, domain: Iterable[Number]) -> Variable:
+        variable: Variable = self._declare(name, (), domain)
+        return variable
 
-    def bool_var(self, name: str) -> Any:
-        return self._declare(name, (), range(2), boolean=True)
+    def bool_var(self, name: str) -> BoolVariable:
+        variable: BoolVariable = self._declare(name, (), range(2), boolean=True)
+        return variable
 
-    def int_vars(self, name: str, shape: int | Sequence[int], domain: Iterable[Any]) -> Any:
+    @overload
+    def int_vars(self, name: str, shape: NumpyShape, domain: Domains) -> Array[Variable]: ...
+    @overload
+    def int_vars(self, name: str, shape: Integer | tuple[Integer], domain: Domains) -> Array[Variable, One]: ...
+    @overload
+    def int_vars(self, name: str, shape: tuple[Integer, Integer], domain: Domains) -> Array[Variable, Two]: ...
+    @overload
+    def int_vars(
+        self, name: str, shape: tuple[Integer, Integer, Integer], domain: Domains
+    ) -> Array[Variable, Three]: ...
+    @overload
+    def int_vars(self, name: str, shape: Sequence[Integer], domain: Domains) -> Array[Variable]: ...
+    def int_vars(self, name: str, shape: Shape, domain: Domains) -> object:
         return self._declare(name, shape, domain)
 
-    def bool_vars(self, name: str, shape: int | Sequence[int]) -> Any:
+    @overload
+    def bool_vars(self, name: str, shape: NumpyShape) -> Array[BoolVariable]: ...
+    @overload
+    def bool_vars(self, name: str, shape: Integer | tuple[Integer]) -> Array[BoolVariable, One]: ...
+    @overload
+    def bool_vars(self, name: str, shape: tuple[Integer, Integer]) -> Array[BoolVariable, Two]: ...
+    @overload
+    def bool_vars(self, name: str, shape: tuple[Integer, Integer, Integer]) -> Array[BoolVariable, Three]: ...
+    @overload
+    def bool_vars(self, name: str, shape: Sequence[Integer]) -> Array[BoolVariable]: ...
+    def bool_vars(self, name: str, shape: Shape) -> object:
         return self._declare(name, shape, range(2), boolean=True)
 
-    def enum_var(self, name: str, labels: Iterable[Any]) -> Any:
-        return self.enum_vars(name, (), labels)
+    def enum_var(self, name: str, labels: Iterable[Name]) -> LabelledVariable[Name]:
+        """A variable whose values are strings, or the members of an `Enum`."""
+        names = Labels.of(labels, name)
+        variable: LabelledVariable[Name] = self._declare(name, (), range(len(names)), labels=names)
+        return variable
 
-    def enum_vars(self, name: str, shape: int | Sequence[int], labels: Iterable[Any]) -> Any:
+    @overload
+    def enum_vars(self, name: str, shape: NumpyShape, labels: Iterable[Name]) -> Array[LabelledVariable[Name]]: ...
+    @overload
+    def enum_vars(
+        self, name: str, shape: Integer | tuple[Integer], labels: Iterable[Name]
+    ) -> Array[LabelledVariable[Name], One]: ...
+    @overload
+    def enum_vars(
+        self, name: str, shape: tuple[Integer, Integer], labels: Iterable[Name]
+    ) -> Array[LabelledVariable[Name], Two]: ...
+    @overload
+    def enum_vars(
+        self, name: str, shape: tuple[Integer, Integer, Integer], labels: Iterable[Name]
+    ) -> Array[LabelledVariable[Name], Three]: ...
+    @overload
+    def enum_vars(
+        self, name: str, shape: Sequence[Integer], labels: Iterable[Name]
+    ) -> Array[LabelledVariable[Name]]: ...
+    def enum_vars(self, name: str, shape: Shape, labels: Iterable[Name]) -> object:
         """Variables whose values are strings, or the members of an `Enum`."""
         names = Labels.of(labels, name)
         return self._declare(name, shape, range(len(names)), labels=names)
 
-    def _declare(self, name: str, shape: Any, domain: Any, boolean: bool = False, labels: Labels | None = None) -> Any:
+    def _declare(
+        self, name: str, shape: Shape, domain: Domains, boolean: bool = False, labels: Labels | None = None
+    ) -> Any:
         if not isinstance(name, str) or not name:
             raise ModelError(f"a variable needs a name first, such as 'x', not {name!r}")
         if name in self.declarations:
@@ -134,6 +193,7 @@ class Model:
         return self._variables
 
     def __getitem__(self, name: str) -> Any:
+        """The variable or the array of this name. A type checker cannot know which it is."""
         if name not in self.declarations:
             shown = ", ".join(each for each in self.declarations if each not in self.hidden)
             raise UnknownVariableError(f"the model has no variable {name!r}; it has {shorten(shown) or 'none'}")
@@ -151,7 +211,7 @@ class Model:
 
     # Constraints, the objective and the board
 
-    def add(self, *constraints: Any, name: str | None = None, weight: int | None = None) -> None:
+    def add(self, *constraints: Constraints, name: str | None = None, weight: Number | None = None) -> None:
         """Add constraints, or arrays, lists and generators of them. All that are added under one `name` are a group.
 
         With a `weight` they are soft: a solution may break them, and each broken one adds the weight to `penalty`.
@@ -194,7 +254,7 @@ class Model:
             self._constraints[place] = current[written]
             self._names.update({current[written]: self._groups[place]} if place in self._groups else {})
 
-    def __iadd__(self, constraints: Any) -> Self:
+    def __iadd__(self, constraints: Constraints) -> Self:
         self.add(constraints)
         return self
 
@@ -216,18 +276,18 @@ class Model:
         return dict(groups)
 
     @property
-    def penalty(self) -> Any:
+    def penalty(self) -> Expression:
         """The total weight of the broken soft constraints, with those that are added later."""
         return Penalty([total(self._wishes)])
 
-    def minimize(self, objective: Expression | int, *later: Expression | int) -> None:
+    def minimize(self, objective: Term, *later: Term) -> None:
         """Set the objective. Each later one only breaks the ties of those before it.
 
         If there are soft constraints and no objective mentions `penalty`, the penalty ranks first.
         """
         self._aim([objective, *later], maximizing=False)
 
-    def maximize(self, objective: Expression | int, *later: Expression | int) -> None:
+    def maximize(self, objective: Term, *later: Term) -> None:
         """As `minimize`, but larger values are better."""
         self._aim([objective, *later], maximizing=True)
 
@@ -253,7 +313,7 @@ class Model:
     def maximizing(self) -> bool:
         return len(self.goals) == 1 and self.goals[0].maximizing
 
-    def branch(self, variables: Any, order: str = "input", values: str = "input") -> None:
+    def branch(self, variables: Expression | Terms, order: str = "input", values: str = "input") -> None:
         """Say how to search. Each call adds a phase. It never changes the set of solutions."""
         phase = Phase.of(variables, order, values)
         phase = phase._replace(variables=tuple(x for x in self.own(list(phase.variables)) if isinstance(x, Variable)))
@@ -279,7 +339,7 @@ class Model:
             self.require_own(cells[:1] if isinstance(cells, Views) else cells)
         self._board = board
 
-    def own(self, expressions: list[Any]) -> list[Any]:
+    def own(self, expressions: list[Node]) -> list[Node]:
         """The same over this model's variables. A subclass may accept the variables of related models."""
         return expressions
 
@@ -336,7 +396,7 @@ class Model:
         if "_goals" not in state[1] and self.objective is not None:  # a study in format 1 may hold such a pickle
             self._goals = (Goal(self.objective, self.maximizing),)
 
-    def given(self, *constraints: Any) -> Self:
+    def given(self, *constraints: Constraints) -> Self:
         """A copy with more constraints."""
         twin = self.copy()
         twin.add(*constraints)
@@ -381,7 +441,7 @@ class Model:
     def unnamed_about_penalty(self) -> list[Constraint]:
         return [self._constraints[place] for place in self._about_penalty if place not in self._groups]
 
-    def known_names(self, names: Any) -> set[str]:
+    def known_names(self, names: object) -> set[str]:
         """One name or lists of them, as a set. A name that no constraint has is refused."""
         given = set(map(str, flatten([names])))
         known = {*self.groups, *(wish.name for wish in self._wishes if wish.name is not None)} if given else ()
@@ -406,7 +466,7 @@ class Model:
 
     # Reading the model and its solutions
 
-    def objective_in(self, solution: Solution) -> Any:
+    def objective_in(self, solution: Solution) -> Objective | None:
         """A number; or a tuple, for ranked objectives; or None, without an objective."""
         values = tuple(int(solution[goal.expression]) for goal in self.goals)
         return values if len(values) > 1 else values[0] if values else None

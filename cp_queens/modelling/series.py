@@ -56,6 +56,11 @@ def in_order_of(labels: Sequence[Hashable], series: Any) -> list[Any]:
     return [items[label] for label in labels]
 
 
+def rows_in_order_of(series: Any, frame: Any) -> list[list[Any]]:
+    """The rows of a data frame, with its columns in the order of the labels of a Series."""
+    return [in_order_of(list(series.index), row) for _, row in frame.astype(object).iterrows()]
+
+
 def _described(table: Any) -> str:
     name = "a data frame" if is_frame(table) else "a Series" if table.name is None else f"the Series {table.name!r:.40}"
     return f"{name} has the labels {_listed(table.index)}"

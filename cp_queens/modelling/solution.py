@@ -3,17 +3,29 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cp_queens.modelling.display import displayed
-from cp_queens.modelling.expressions import Elementwise, Expression, Variable, as_number, labels_in
+from cp_queens.modelling.expressions import (
+    Elementwise,
+    Expression,
+    LabelledVariable,
+    Term,
+    Terms,
+    Variable,
+    as_number,
+    labels_in,
+)
+from cp_queens.modelling.functions import Element
 from cp_queens.modelling.goals import Penalty
-from cp_queens.modelling.labels import Labels, spelled
+from cp_queens.modelling.labels import Label, Labels, spelled
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.variables import Declaration
+
+Name = TypeVar("Name", bound=Label)
 
 
 @displayed
@@ -46,13 +58,13 @@ class Solution(Mapping[Any, Any]):
         """All values, in the order of `model.variables`."""
         return tuple(chain.from_iterable(self._parts.values()))
 
-    def array(self, terms: Any) -> NDArray[Any]:
+    def array(self, terms: str | Terms) -> NDArray[Any]:
         """The values of an array of terms, or of the declaration with this name, as a NumPy array of the same shape."""
         shape = self.declarations[terms].shape if isinstance(terms, str) else getattr(terms, "shape", None)
         values = np.array(self[terms])
         return values if values.size or shape is None else np.zeros(shape, dtype=int)
 
-    def __getstate__(self) -> Any:
+    def __getstate__(self) -> tuple[None, dict[str, object]]:
         return None, {name: None if name == "model" else getattr(self, name) for name in Solution.__slots__}
 
     def project(self, names: Iterable[str]) -> "Solution":
@@ -79,7 +91,29 @@ class Solution(Mapping[Any, Any]):
             for name, values in self._parts.items()
         }
 
-    def __getitem__(self, key: Any) -> Any:
+    @overload
+    def __getitem__(self, key: LabelledVariable[Name]) -> Name: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, key: str | Element) -> Any:
+        """The type depends on the declaration of that name, or on whether the items of the `Element` have labels."""
+
+    @overload
+    def __getitem__(self, key: Expression | None) -> int:
+        """None is no key. It is listed so that `solution[model.objective]` passes a type checker."""
+
+    @overload
+    def __getitem__(self, key: Iterable[LabelledVariable[Name]]) -> tuple[Name, ...]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, key: Iterable[Element]) -> tuple[Any, ...]: ...
+    @overload
+    def __getitem__(self, key: Iterable[Term]) -> tuple[int, ...]: ...
+    @overload
+    def __getitem__(self, key: Iterable[Iterable[LabelledVariable[Name]]]) -> tuple[tuple[Name, ...], ...]: ...  # type: ignore[overload-overlap]
+    @overload
+    def __getitem__(self, key: Iterable[Iterable[Term]]) -> tuple[tuple[int, ...], ...]: ...
+    @overload
+    def __getitem__(self, key: Terms) -> tuple[Any, ...]: ...
+    def __getitem__(self, key: object) -> Any:
         if isinstance(key, str):
             declaration, values = self.declarations[key], self._parts[key]
             shown = values if declaration.labels is None else _labelled(values, declaration.labels)

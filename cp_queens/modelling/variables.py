@@ -1,20 +1,30 @@
 """Declarations: the named variables and arrays of a model."""
 
-import copy
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from numbers import Integral
-from typing import Any, overload
+from typing import overload
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
-from cp_queens.modelling.expressions import BoolVariable, Scope, Variable, as_int, mark_labelled
-from cp_queens.modelling.labels import Labels
+from cp_queens.modelling.expressions import (
+    BoolVariable,
+    LabelledVariable,
+    Number,
+    Scope,
+    Variable,
+    as_int,
+    mark_labelled,
+)
+from cp_queens.modelling.labels import Label, Labels
 from cp_queens.modelling.notation import shorten
 
 MAX_DOMAIN_SIZE = 2**62
+
+Domains = Iterable["Number | Domains"]
+"""One domain for a whole array, or nested lists with a domain for each variable."""
 
 
 class Values(tuple[int, ...]):
@@ -46,12 +56,13 @@ class Declaration:
         return self.size * len(self.domain) if self.domains is None else sum(map(len, self.domains))
 
     @cached_property
-    def labelled(self) -> list[Variable]:
+    def labelled(self) -> list[LabelledVariable[Label]]:
         """The variables as users get them, if they have labels."""
         assert self.labels is not None
-        marked = [copy.copy(self.variable(position)) for position in range(self.size)]
-        for position, variable in enumerate(marked):
-            mark_labelled(variable, self.labels, self.variable(position))
+        marked: list[LabelledVariable[Label]] = []
+        for number in map(self.variable, range(self.size)):
+            marked.append(LabelledVariable(number.name, number.domain, number.index, self))
+            mark_labelled(marked[-1], self.labels, number)
         return marked
 
     def variable(self, position: int) -> Variable:
@@ -88,7 +99,7 @@ class Variables(Sequence[Variable]):
     def __getitem__(self, index: int) -> Variable: ...
     @overload
     def __getitem__(self, index: slice) -> Sequence[Variable]: ...
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: int | slice) -> Variable | Sequence[Variable]:
         return self._made()[index]
 
     def __iter__(self) -> Iterator[Variable]:
@@ -97,14 +108,14 @@ class Variables(Sequence[Variable]):
     def __contains__(self, variable: object) -> bool:
         return variable in self._made()
 
-    def index(self, variable: object, *bounds: Any) -> int:
+    def index(self, variable: object, *bounds: int) -> int:
         return self._made().index(variable, *bounds)
 
     def __repr__(self) -> str:
         return repr(self._made())
 
 
-def as_shape(shape: Any, name: str) -> tuple[int, ...]:
+def as_shape(shape: object, name: str) -> tuple[int, ...]:
     """The length along each axis. A collection of indices, such as `range(5)`, is refused."""
     given = shape if is_container(shape) else (shape,)
     if not isinstance(given, tuple | list) or not all(isinstance(n, Integral) for n in given) or _counts_up(given):
@@ -124,7 +135,7 @@ def _counts_up(numbers: Sequence[int]) -> bool:
     return len(numbers) > 2 and list(numbers) == list(range(first, first + len(numbers)))
 
 
-def as_domains(given: Any, shape: tuple[int, ...], name: str) -> list[Sequence[int]]:
+def as_domains(given: object, shape: tuple[int, ...], name: str) -> list[Sequence[int]]:
     """One domain for a whole array; or, from nested lists of its shape, one for each variable."""
     if isinstance(given, range) or not is_container(given):
         return [as_domain(given, name)]
@@ -140,7 +151,7 @@ def as_domains(given: Any, shape: tuple[int, ...], name: str) -> list[Sequence[i
     return [as_domain(each, name) for each in level]
 
 
-def as_domain(values: Iterable[int], name: str) -> Sequence[int]:
+def as_domain(values: object, name: str) -> Sequence[int]:
     """The distinct values in rising order: a range where they have no holes."""
     domain: Sequence[int]
     if isinstance(values, range):

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.expressions import AllOf, Constraint
+from cp_queens.modelling.expressions import AllOf, Constraint, Constraints
 from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
@@ -18,7 +18,7 @@ from cp_queens.questions.over import projection
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, TimeLimit, require_model
 from cp_queens.solvers.contract import GaveUp
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 Verdict = Literal["implied", "breaks symmetry", "restricts", "contradicts", "unknown"]
 
@@ -44,9 +44,9 @@ class Effect(Measured):
 
 def effect(
     model: Model,
-    *constraints: Any,
+    *constraints: Constraints,
     symmetries: Iterable[Symmetry] = (),
-    solver: Any = "auto",
+    solver: SolverChoice = "auto",
     time_limit: TimeLimit = None,
 ) -> Effect:
     """Whether the constraints are implied, break symmetry, restrict or contradict.

@@ -16,7 +16,7 @@ from cp_queens.solvers.auto.solver import Auto
 from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.driver.solver import LibrarySolver
 from cp_queens.solvers.minizinc.text import minizinc
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 from cp_queens.solvers.sat.dimacs import dimacs, one_line
 from cp_queens.solvers.sat.solver import Sat
 from cp_queens.version import __version__
@@ -30,7 +30,7 @@ def export(
     model: Model,
     *,
     to: Language,
-    solver: Any = "sat",
+    solver: SolverChoice = "sat",
     time_limit: float | None = None,
     over: Over = None,
     optimal: bool | None = None,

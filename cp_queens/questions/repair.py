@@ -3,7 +3,6 @@
 from collections.abc import Callable, Generator, Iterable, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import Any
 
 from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.display import displayed
@@ -15,7 +14,7 @@ from cp_queens.questions.explain.mzn_conflicts import smaller_conflicts, solutio
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, TimeLimit, require_model
 from cp_queens.runtime.watchdog import enforced
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 Repairs = Generator[tuple[tuple[str, ...], Solution], None, None]
 """Ever better repairs: the names to drop, and a solution of what is left."""
@@ -41,7 +40,7 @@ def repair(
     model: Model,
     *,
     keep: Iterable[str] | str = (),
-    solver: Any = "auto",
+    solver: SolverChoice = "auto",
     time_limit: TimeLimit = None,
     on_repair: Callable[[tuple[str, ...]], object] | None = None,
 ) -> Repair:

@@ -44,7 +44,10 @@ class SolveResult(Measured):
     """With an objective, "solved" means found but not proved best."""
     solution: Solution | None
     objective: Any
-    """A number, or a tuple for ranked objectives. None without an objective or a solution."""
+    """A number, or a tuple for ranked objectives. None without an objective or a solution.
+
+    The user knows which it is and a type checker does not, so a union would make it refuse `result.objective + 1`.
+    """
     bound: Any = None
     """No solution has a better objective than this. None if the solver proved no bound."""
     history: tuple[tuple[float, Objective], ...] = field(default=(), repr=False)

@@ -20,7 +20,7 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_kept
 from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.contract import GaveUp, Solver
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 MAX_WORKERS = 1024
 
@@ -28,7 +28,7 @@ MAX_WORKERS = 1024
 def solve(
     model: Model,
     *,
-    solver: Any = "auto",
+    solver: SolverChoice = "auto",
     time_limit: TimeLimit = None,
     seed: int | None = None,
     hint: Mapping[Any, Any] | None = None,
@@ -163,7 +163,7 @@ class Solutions(Iterator[Solution]):
 def solutions(
     model: Model,
     *,
-    solver: Any = "auto",
+    solver: SolverChoice = "auto",
     time_limit: float | None = None,
     over: Over = None,
     optimal: bool | None = None,

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.expressions import Constraint, leaves
+from cp_queens.modelling.expressions import Constraint, Constraints, leaves
 from cp_queens.modelling.model import Model
 from cp_queens.questions.explain.conflicts import Member, shrinking_conflicts
 from cp_queens.questions.explain.mzn_conflicts import conflicts_in_file
@@ -17,7 +17,7 @@ from cp_queens.questions.solve import answer
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.incremental import Incremental
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 MAX_GROWTH = 1000
 """Each assumption leaves something in the translation. After about this many nodes, the translation is made anew."""
@@ -35,7 +35,7 @@ class WhatIf:
         self._growth = 0
 
     def solve(
-        self, *constraints: Any, without: Iterable[str] | str = (), time_limit: float | None = None
+        self, *constraints: Constraints, without: Iterable[str] | str = (), time_limit: float | None = None
     ) -> SolveResult:
         """Solve with these constraints, and without these groups. With no solution, `conflict` says what clashes."""
         if self._questions is None:
@@ -140,7 +140,7 @@ class _Assuming(Solver):
         return self._questions.improve(deadline, model.cost, [*self._assumptions, *model.constraints[self._known :]])
 
 
-def what_if(model: Model, *, solver: Any = "auto", time_limit: float | None = None) -> WhatIf:
+def what_if(model: Model, *, solver: SolverChoice = "auto", time_limit: float | None = None) -> WhatIf:
     """A session for many questions about a model: `session.solve(*constraints, without=names)`.
 
     It translates the model once, and keeps what the solver learns. `time_limit` is for each question.

@@ -3,15 +3,26 @@
 import re
 from collections.abc import Iterator, Mapping
 from importlib import import_module
-from typing import Any
+from typing import Protocol
 
 from cp_queens.inputs.minizinc.notation import HELPER
 from cp_queens.modelling.errors import InputError, LimitError, TableLimitError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import parse_value
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.limits import ClauseLimitError
 from cp_queens.solvers.user_solver import UserSolver, unwrapped
+
+
+class OwnSolver(Protocol):
+    """The method that a user's solver needs. It need not inherit from `Solver`."""
+
+    def solutions(self, model: Model, deadline: Deadline, /) -> object: ...
+
+
+SolverChoice = str | OwnSolver | type[OwnSolver]
+"""A name with options, such as "sat:amo=ladder"; or a solver, or its class."""
 
 
 class Registry(Mapping[str, type[Solver]]):
@@ -54,16 +65,18 @@ def is_built_in(solver: object) -> bool:
     return isinstance(name, str) and type(solver) is SOLVERS.get(name)
 
 
-def as_solver(solver: Any) -> Solver:
+def as_solver(solver: SolverChoice) -> Solver:
     """A name with options, one of our solvers, or a user's own."""
     if isinstance(solver, str):
         return _parse(solver)
     if isinstance(solver, type):
         solver = solver()
-    return solver if type(solver) is UserSolver or is_built_in(solver) else UserSolver(solver)
+    if isinstance(solver, Solver) and (type(solver) is UserSolver or is_built_in(solver)):
+        return solver
+    return UserSolver(solver)
 
 
-def one_thread(solver: Any) -> Solver:
+def one_thread(solver: SolverChoice) -> Solver:
     """The default solver takes turns in a run whose time must be fair. Any other solver stays as it is."""
     chosen = as_solver(solver)
     return chosen.plain() if chosen.delegates else chosen
@@ -73,7 +86,7 @@ def _parse(text: str) -> Solver:
     name, _, tail = (part.strip() for part in text.partition(":"))
     if name not in SOLVERS:
         raise InputError(f"unknown solver {name!r}; choose from {', '.join(SOLVERS)}")
-    options: dict[str, Any] = {}
+    options: dict[str, object] = {}
     for option in filter(str.strip, tail.split(",")):
         key, equals, value = (part.strip() for part in option.partition("="))
         if not equals:

@@ -13,7 +13,7 @@ from cp_queens.harness.bench.fingerprint import solver_fingerprint
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.runtime.processes.workers import pack
 from cp_queens.solvers.contract import Solver
-from cp_queens.solvers.registry import SOLVERS, as_solver
+from cp_queens.solvers.registry import SOLVERS, SolverChoice, as_solver
 from cp_queens.solvers.solver_files import load_solver
 
 MAX_CONFIGURATIONS = 200
@@ -46,7 +46,7 @@ class Configuration:
         return pack(self.seeded(repeat), self.label)
 
 
-def configurations(solvers: Iterable[Any]) -> list[Configuration]:
+def configurations(solvers: Iterable[SolverChoice]) -> list[Configuration]:
     """One for each distinct solver. Solvers that would share a label, such as two lambdas, are numbered."""
     distinct: dict[tuple[str, bytes], Solver] = {}
     for label, solver in (each for given in solvers for each in _expanded(given)):

@@ -16,6 +16,7 @@ from cp_queens.inputs.queens import require_size
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.questions.over import names_in
+from cp_queens.solvers.registry import SolverChoice
 
 DEFAULT_SOLVERS = {"count": ("cpsat", "sat", "backtrack", "compiled"), "solve": ("cpsat", "sat", "compiled")}
 """Solving is timed on boards so large that the reference would mostly time out."""
@@ -28,7 +29,7 @@ class Study:
     """Its fields, and those of its parts, are named like the arguments of `bench`, and are valid as such."""
 
     parts: Sequence[Grid]
-    solvers: Sequence[Any]
+    solvers: Sequence[SolverChoice | Input]
     time_limit: float
     memory_limit: float
     workers: int

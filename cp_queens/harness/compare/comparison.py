@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from typing import Any
 
 from cp_queens.harness.compare.against import SharedView, differences
 from cp_queens.harness.compare.crosscheck import CrossCheck
@@ -15,7 +14,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Interrupted
 from cp_queens.questions.session import require_model
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 DEFAULT_SOLVERS = ("cpsat", "sat", "backtrack")
 
@@ -23,7 +22,7 @@ DEFAULT_SOLVERS = ("cpsat", "sat", "backtrack")
 def compare(
     model: Model,
     *,
-    solvers: Iterable[Any] = DEFAULT_SOLVERS,
+    solvers: Iterable[SolverChoice] = DEFAULT_SOLVERS,
     time_limit: float | None = None,
     over: Over = None,
     against: Model | None = None,

@@ -114,7 +114,7 @@ def _false_claim(model: Model, claims: Claims, known: Collection[Row]) -> str | 
                 return f"{claims.question}it finds no solution, but {best} is one"
             return f"{claims.question}it calls {model.objective_in(claimed)} the optimum, but a solution has {reached}"
     for bound in claims.bounds:
-        if _costs(model, reached) < _costs(model, bound):
+        if reached is not None and _costs(model, reached) < _costs(model, bound):
             return f"{claims.question}it reports the bound {bound}, but a solution has {reached}"
     return None
 

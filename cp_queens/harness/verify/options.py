@@ -26,6 +26,6 @@ def random_options(solver: Solver, chance: random.Random) -> dict[str, Any]:
         return drawn
 
 
-def with_options(solver: Any, options: Mapping[str, Any]) -> Solver:
+def with_options(solver: Solver, options: Mapping[str, object]) -> Solver:
     with warnings.catch_warnings(action="ignore"):  # a combination that does nothing is tried too
-        return replace(solver, **options) if options else solver  # type: ignore[no-any-return]
+        return replace(solver, **options) if options else solver  # type: ignore[type-var]

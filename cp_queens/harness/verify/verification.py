@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 from cp_queens.harness.verify.random_models import random_model, random_models
 from cp_queens.harness.verify.round_trip import round_trip_fault, with_large_numbers
@@ -16,7 +15,7 @@ from cp_queens.modelling.expressions import as_int
 from cp_queens.questions.results import Interrupted
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_kept
-from cp_queens.solvers.registry import GENERAL, SOLVERS, as_solver
+from cp_queens.solvers.registry import GENERAL, SOLVERS, SolverChoice, as_solver
 
 COMPLETE_SOLVERS = tuple(name for name in GENERAL if SOLVERS[name].complete)
 THOROUGH_MODELS = 200
@@ -44,7 +43,7 @@ def verify(
     *,
     seed: int = 0,
     models: int = 200,
-    solvers: Iterable[Any] = COMPLETE_SOLVERS,
+    solvers: Iterable[SolverChoice] = COMPLETE_SOLVERS,
     time_limit: float | None = None,
     vary_options: bool = False,
 ) -> Verification:

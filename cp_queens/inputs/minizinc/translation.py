@@ -93,7 +93,7 @@ class _Translation:
         while name in self.model:
             name += "_"
         self.terms[x] = variable = self.model.bool_var(name) if x.boolean else self.model.int_var(name, x.domain or ())
-        return variable  # type: ignore[no-any-return]
+        return variable
 
     def _define(self, x: Var, statement: Statement, must_stay: bool) -> None:
         value, domain = self._expression(statement), x.domain or ()

@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any, TypeGuard
+from typing import TypeGuard
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from cp_queens.modelling.expressions import (
     Evaluation,
     Expression,
     Extent,
+    Number,
+    Term,
+    Terms,
     alike,
     compared,
     kind_of,
@@ -19,6 +22,7 @@ from cp_queens.modelling.expressions import (
     shown,
 )
 from cp_queens.modelling.globals.size import require_small
+from cp_queens.modelling.labels import Label
 
 LONG = 10_000
 """More values than this are sorted to find a repeat, because a set of them is slow."""
@@ -34,7 +38,7 @@ class AllDifferent(Constraint):
     terms: Array
     except_: int | None = None
 
-    def __init__(self, terms: Any, *more: Any, except_: Any = None) -> None:
+    def __init__(self, terms: Term | Terms, *more: Term | Terms, except_: Number | Label | None = None) -> None:
         labels = None
         if more or not isinstance(terms, Views):
             given = compared(type(self).__name__, terms, more)

@@ -1,8 +1,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
-from cp_queens.modelling.expressions import Constraint, alike, compared
+from cp_queens.modelling.expressions import Constraint, Term, Terms, alike, compared
 
 
 class AllEqual(Constraint):
@@ -10,7 +9,7 @@ class AllEqual(Constraint):
 
     examples = ("AllEqual([N, T])", "AllEqual([N, N, T])")
 
-    def __init__(self, terms: Any, *more: Any) -> None:
+    def __init__(self, terms: Term | Terms, *more: Term | Terms) -> None:
         super().__init__(alike(compared(type(self).__name__, terms, more)))
 
     def holds(self, values: Sequence[int]) -> bool:

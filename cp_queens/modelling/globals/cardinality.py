@@ -1,11 +1,14 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TypeVar
 
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import (
     Constraint,
     Expression,
+    Number,
+    Term,
+    Terms,
     alike,
     as_expression,
     labels_in,
@@ -16,8 +19,11 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.globals.count import Count
 from cp_queens.modelling.globals.size import require_small
+from cp_queens.modelling.labels import Label
 from cp_queens.modelling.notation import call
 from cp_queens.modelling.series import by_label, is_series
+
+Value = TypeVar("Value", bound=Number | Label)
 
 
 class GlobalCardinality(Constraint):
@@ -25,7 +31,7 @@ class GlobalCardinality(Constraint):
 
     examples = ("GlobalCardinality([N, N, T], {K: T, 4: range(0, 2)})", "GlobalCardinality([N, N], {K: range(1, 3)})")
 
-    def __init__(self, terms: Iterable[Any], counts: Mapping[Any, Any]) -> None:
+    def __init__(self, terms: Terms, counts: Mapping[Value, Term | range]) -> None:
         counts = by_label(counts) if is_series(counts) else counts
         if not isinstance(counts, Mapping):
             raise ModelError(f"GlobalCardinality takes a dict from values to counts, not {counts!r:.60}")

@@ -1,8 +1,7 @@
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
 
 from cp_queens.modelling.containers import unpaired
-from cp_queens.modelling.expressions import Constraint, Expression, Sum, as_expressions, as_switch
+from cp_queens.modelling.expressions import Constraint, Expression, Sum, Terms, as_expressions, as_switch
 from cp_queens.modelling.functions import Element, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
 from cp_queens.modelling.globals.size import require_small
@@ -20,7 +19,7 @@ class Circuit(Constraint):
         *("Circuit([I, I, I], optional=True)", "Circuit([I, I, I, I], optional=True)", "Circuit([N], optional=True)"),
     )
 
-    def __init__(self, successors: Iterable[Any], *, optional: bool = False) -> None:
+    def __init__(self, successors: Terms, *, optional: bool = False) -> None:
         super().__init__(as_expressions(unpaired(successors, "Circuit"), numbered=True))
         self.optional = as_switch(optional, "Circuit's optional")
 

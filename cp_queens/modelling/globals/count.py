@@ -1,7 +1,7 @@
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
-from cp_queens.modelling.expressions import Expression, Interval, Sum, alike, leaves, single
+from cp_queens.modelling.expressions import Expression, Interval, Sum, Term, Terms, alike, leaves, single
+from cp_queens.modelling.labels import Label
 from cp_queens.modelling.notation import call
 
 
@@ -10,7 +10,7 @@ class Count(Expression):
 
     examples = ("Count([N, T, T], T)",)
 
-    def __init__(self, terms: Iterable[Any], value: Any) -> None:
+    def __init__(self, terms: Terms, value: Term | Label) -> None:
         super().__init__(alike(leaves([terms, single(value, "Count's value")])))
 
     def apply(self, values: Sequence[int]) -> int:

@@ -1,8 +1,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, compress
-from typing import Any
 
-from cp_queens.modelling.expressions import Constant, Constraint, Expression, Sum, as_expression, single
+from cp_queens.modelling.expressions import Constant, Constraint, Expression, Sum, Term, Terms, as_expression, single
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.globals.tasks import Tasks
 from cp_queens.modelling.notation import call, listing
@@ -20,7 +19,13 @@ class Cumulative(Tasks):
     )
 
     def __init__(
-        self, starts: Iterable[Any], durations: Any, demands: Any, capacity: Expression | int, *, present: Any = None
+        self,
+        starts: Terms,
+        durations: Term | Terms,
+        demands: Term | Terms,
+        capacity: Term,
+        *,
+        present: Term | Terms | None = None,
     ) -> None:
         capacity = as_expression(single(capacity, "Cumulative's capacity"))
         super().__init__(present, capacity, starts=starts, durations=durations, demands=demands)

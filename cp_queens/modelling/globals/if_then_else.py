@@ -1,7 +1,6 @@
-from typing import Any
-
-from cp_queens.modelling.expressions import as_constraint, as_expression, single
+from cp_queens.modelling.expressions import Condition, Term, as_constraint, as_expression, single
 from cp_queens.modelling.functions import Element
+from cp_queens.modelling.labels import Label
 
 
 class IfThenElse(Element):
@@ -9,7 +8,7 @@ class IfThenElse(Element):
 
     examples = ("IfThenElse(B, T, T)",)
 
-    def __init__(self, condition: Any, a: Any, b: Any) -> None:
+    def __init__(self, condition: Condition, a: Term | Label, b: Term | Label) -> None:
         branches = [single(each, "each branch of IfThenElse") for each in (b, a)]
         super().__init__(branches, as_constraint(as_expression(single(condition, "IfThenElse's condition"))))
 

@@ -1,10 +1,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 from cp_queens.modelling.containers import unpaired
 from cp_queens.modelling.errors import OperandError
-from cp_queens.modelling.expressions import Constraint, alike, leaves
+from cp_queens.modelling.expressions import Constraint, Terms, alike, leaves
 from cp_queens.modelling.notation import call
 
 
@@ -13,7 +12,7 @@ class Increasing(Constraint):
 
     examples = ("Increasing([N, T, N])", "Increasing([N, N, T], strict=True)")
 
-    def __init__(self, terms: Iterable[Any], strict: bool = False) -> None:
+    def __init__(self, terms: Terms, strict: bool = False) -> None:
         super().__init__(alike(leaves(unpaired(terms, "Increasing"), ordered=True)))
         if not isinstance(strict, bool):
             raise OperandError(f"Increasing takes one list of terms, and then strict=True or False, not {strict!r:.40}")

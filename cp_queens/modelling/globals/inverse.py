@@ -1,8 +1,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import Any
 
-from cp_queens.modelling.expressions import Constraint, as_expressions
+from cp_queens.modelling.expressions import Constraint, Terms, as_expressions
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.globals.two_lists import TwoLists
 
@@ -12,7 +11,7 @@ class Inverse(TwoLists):
 
     examples = ("Inverse([I, I], [I, I])", "Inverse([I, I, 0], [2, I, I])", "Inverse([N], [T, T])")
 
-    def __init__(self, a: Iterable[Any], b: Iterable[Any]) -> None:
+    def __init__(self, a: Terms, b: Terms) -> None:
         super().__init__(as_expressions(a, numbered=True), as_expressions(b, numbered=True))
 
     def holds(self, values: Sequence[int]) -> bool:

@@ -1,8 +1,7 @@
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from cp_queens.modelling.containers import aligned
-from cp_queens.modelling.expressions import AnyOf, Constant, Constraint, alike, as_switch, leaves
+from cp_queens.modelling.expressions import AnyOf, Constant, Constraint, Terms, alike, as_switch, leaves
 from cp_queens.modelling.globals.two_lists import TwoLists
 from cp_queens.modelling.notation import call, listing
 
@@ -17,7 +16,7 @@ class LexLessEq(TwoLists):
         "LexLessEq([N, T], [N, T], strict=True)",
     )
 
-    def __init__(self, a: Iterable[Any], b: Iterable[Any], strict: bool = False) -> None:
+    def __init__(self, a: Terms, b: Terms, strict: bool = False) -> None:
         a, b = aligned(a, b)
         first = leaves(a, numbered=True)
         terms = alike(first + leaves(b, numbered=True))

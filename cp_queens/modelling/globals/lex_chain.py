@@ -1,10 +1,10 @@
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cp_queens.modelling.containers import aligned, is_container, items_of
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import Constraint, alike, as_switch, leaves
+from cp_queens.modelling.expressions import Constraint, Terms, alike, as_switch, leaves
 from cp_queens.modelling.globals.lex import LexLessEq
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import listing
@@ -17,7 +17,7 @@ class LexChain(Constraint):
 
     examples = ("LexChain([[N, T], [N, T], [T, T]])", "LexChain([[N, N], [T, N], [N]], strict=True)")
 
-    def __init__(self, rows: Iterable[Any], strict: bool = False) -> None:
+    def __init__(self, rows: Iterable[Terms], strict: bool = False) -> None:
         given = list(items_of(rows, ordered=True)) if is_container(rows) else [rows]
         if not all(map(is_container, given)):
             raise ModelError(

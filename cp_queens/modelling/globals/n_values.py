@@ -1,7 +1,6 @@
 from collections.abc import Sequence
-from typing import Any
 
-from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Interval, Sum, alike, compared
+from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Interval, Sum, Term, Terms, alike, compared
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.intervals import interval
@@ -12,7 +11,7 @@ class NValues(Expression):
 
     examples = ("NValues([N, T])", "NValues([N, N, N, T])")
 
-    def __init__(self, terms: Any, *more: Any) -> None:
+    def __init__(self, terms: Term | Terms, *more: Term | Terms) -> None:
         super().__init__(alike(compared(type(self).__name__, terms, more)))
 
     def apply(self, values: Sequence[int]) -> int:

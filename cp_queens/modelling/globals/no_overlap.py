@@ -1,12 +1,12 @@
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import combinations, pairwise, permutations
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import AllOf, AnyOf, Constant, Constraint, as_int
+from cp_queens.modelling.expressions import AllOf, AnyOf, Constant, Constraint, Expression, Number, Term, Terms, as_int
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.globals.tasks import Tasks, is_positive
 from cp_queens.modelling.notation import call, listing
@@ -30,7 +30,14 @@ class NoOverlap(Tasks):
         "NoOverlap([N, N], [T, 1], present=[B, B], setups=[[0, 1], [2, 0]])",
     )
 
-    def __init__(self, starts: Iterable[Any], durations: Any, *, present: Any = None, setups: Any = None) -> None:
+    def __init__(
+        self,
+        starts: Terms,
+        durations: Term | Terms,
+        *,
+        present: Term | Terms | None = None,
+        setups: Iterable[Iterable[Number]] | None = None,
+    ) -> None:
         super().__init__(present, starts=starts, durations=durations)
         if setups is not None:
             require_numbered(starts)
@@ -94,17 +101,17 @@ class NoOverlap(Tasks):
         return call("NoOverlap", self.starts, listing(self.durations), *self._present_text(), *setups)
 
 
-def _may_be_0(durations: Sequence[Any], i: int, j: int) -> list[Any]:
+def _may_be_0(durations: Sequence[Expression], i: int, j: int) -> list[Expression]:
     return [each for each in (durations[i], durations[j]) if not (isinstance(each, Constant) and each.value)]
 
 
-def _has_shortcut(times: Any, i: int, j: int) -> bool:
+def _has_shortcut(times: NDArray[np.object_], i: int, j: int) -> bool:
     """Whether the setups from i to j through other tasks could take less time than the direct one."""
     others = [k for k in range(len(times)) if k not in (i, j)]
     return bool(others) and times[i, others].min() + 1 + times[others, j].min() < times[i, j]
 
 
-def _matrix(setups: Any, count: int) -> tuple[tuple[int, ...], ...]:
+def _matrix(setups: object, count: int) -> tuple[tuple[int, ...], ...]:
     if count > MAX_SETUPS:
         raise LimitError(f"setups are given for {count:,} tasks, and the limit is {MAX_SETUPS}")
     rows = (

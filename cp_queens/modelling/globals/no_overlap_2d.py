@@ -1,8 +1,8 @@
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from cp_queens.modelling.expressions import AnyOf, Constraint
+from cp_queens.modelling.expressions import AnyOf, Constraint, Term, Terms
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.globals.tasks import columns, is_positive
 from cp_queens.modelling.notation import call, listing
@@ -15,7 +15,7 @@ class NoOverlap2D(Constraint):
 
     examples = ("NoOverlap2D([N, T], [N, T], [T, 2], [2, T])", "NoOverlap2D([N, N, 0], [N, T, N], 2, [1, 2, K])")
 
-    def __init__(self, xs: Iterable[Any], ys: Any, widths: Any, heights: Any) -> None:
+    def __init__(self, xs: Terms, ys: Term | Terms, widths: Term | Terms, heights: Term | Terms) -> None:
         super().__init__(columns("NoOverlap2D", "rectangle", xs=xs, ys=ys, widths=widths, heights=heights))
 
     @staticmethod

@@ -1,8 +1,7 @@
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from cp_queens.modelling.errors import OperandError
-from cp_queens.modelling.expressions import Constraint, as_truth, labels_in, leaves
+from cp_queens.modelling.expressions import Constraint, Terms, as_truth, labels_in, leaves
 from cp_queens.modelling.notation import listing, shorten
 from cp_queens.modelling.snapshot import snapshot
 
@@ -15,7 +14,7 @@ class Predicate(Constraint):
 
     examples = ("Predicate(lambda a, b: (a * b + a) % 3 != 1, [N, T])", "Predicate(lambda *v: sum(v) > 0, [N, N, N])")
 
-    def __init__(self, function: Callable[..., object], terms: Iterable[Any]) -> None:
+    def __init__(self, function: Callable[..., object], terms: Terms) -> None:
         if not callable(function):
             raise OperandError("Predicate takes a function first, then its terms")
         super().__init__(given := leaves(terms, ordered=True))

@@ -4,7 +4,7 @@ from typing import Any
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, alike, labels_in, leaves, number_of, shown
+from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Terms, alike, labels_in, leaves, number_of, shown
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import call
 
@@ -17,7 +17,13 @@ class Regular(Constraint):
         "Regular([N, N], [(0, 0, 0), (0, 1, 1), (1, K, K), (1, 0, 0), (K, K, 1)], 0, [K, 1])",
     )
 
-    def __init__(self, terms: Iterable[Any], transitions: Iterable[Any], start: Hashable, accepting: Any) -> None:
+    def __init__(
+        self,
+        terms: Terms,
+        transitions: Iterable[Iterable[Hashable]],
+        start: Hashable,
+        accepting: Hashable | Iterable[Hashable],
+    ) -> None:
         given = leaves(terms, ordered=True)
         super().__init__(alike(given))
         self._labels = labels_in(given)
@@ -70,7 +76,7 @@ class Regular(Constraint):
         return call("Regular", self.operands, arcs, 0, sorted(self.final))
 
 
-def _triples(transitions: Any) -> Iterable[Sequence[Any]]:
+def _triples(transitions: object) -> Iterable[Sequence[Any]]:
     for each in transitions if is_container(transitions) and not isinstance(transitions, Mapping) else [transitions]:
         is_row = is_container(each) and not isinstance(each, Mapping)
         if len(triple := list(items_of(each, numbered=True)) if is_row else []) != 3:

@@ -1,9 +1,18 @@
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import Constraint, Expression, Sum, as_expression, as_expressions, single
+from cp_queens.modelling.expressions import (
+    Constraint,
+    Expression,
+    Sum,
+    Term,
+    Terms,
+    as_expression,
+    as_expressions,
+    single,
+)
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.globals.tasks import as_flag, columns
@@ -25,7 +34,7 @@ class Routes(Constraint):
         *("Routes([[0, 1, B, 0], [B, 0, B, 0], [0, 0, 0, 1], [B, 0, B, 0]], 1, T)", "Routes([[B]], [T], K)"),
     )
 
-    def __init__(self, arcs: Any, demands: Any, capacity: Expression | int) -> None:
+    def __init__(self, arcs: Iterable[Terms], demands: Term | Terms, capacity: Term) -> None:
         rows = list(items_of(arcs, numbered=True)) if is_container(arcs) else []
         if len(rows) > MAX_NODES:
             raise LimitError(f"Routes has {len(rows):,} nodes, and the limit is {MAX_NODES}")
@@ -69,8 +78,8 @@ class Routes(Constraint):
         yield from (~row[i] for i, row in enumerate(arcs))
         yield from (demand >= 0 for demand in demands)
         yield from (Sum(line) == 1 for i in customers for line in (arcs[i], [row[i] for row in arcs]))
-        ahead: list[Any] = [0, *(Max(j * arc for j, arc in enumerate(arcs[i])) for i in customers)]
-        loads: list[Any] = [0, *demands[1:]]
+        ahead: list[Expression | int] = [0, *(Max(j * arc for j, arc in enumerate(arcs[i])) for i in customers)]
+        loads: list[Expression | int] = [0, *demands[1:]]
         for _ in range(max(n - 2, 0).bit_length()):
             # A load past the capacity is wrong however large it is, and a small range keeps the encoding small.
             loads = [0, *(Min(loads[i] + Element(loads, ahead[i]), capacity + 1) for i in customers)]

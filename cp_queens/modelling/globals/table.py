@@ -1,5 +1,6 @@
 from collections.abc import Iterable, Sequence
-from typing import Any
+from types import EllipsisType
+from typing import cast
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
@@ -8,6 +9,8 @@ from cp_queens.modelling.expressions import (
     AnyOf,
     Constraint,
     Interval,
+    Number,
+    Terms,
     kind_of,
     labels_in,
     leaves,
@@ -15,8 +18,9 @@ from cp_queens.modelling.expressions import (
     shown,
 )
 from cp_queens.modelling.globals.size import require_small
+from cp_queens.modelling.labels import Label
 from cp_queens.modelling.notation import call
-from cp_queens.modelling.series import in_order_of, is_frame, is_series
+from cp_queens.modelling.series import is_frame, is_series, rows_in_order_of
 
 
 class WildTable:
@@ -33,22 +37,22 @@ class Table(Constraint):
         "Table([N, N, T], [(K, ..., K), (..., K, ...), (K, K, K)])",
     )
 
-    def __init__(self, terms: Any, rows: Any) -> None:
+    def __init__(self, terms: Terms, rows: Iterable[Iterable[Number | Label | EllipsisType]]) -> None:
         if is_series(terms) and is_frame(rows):
-            rows = [in_order_of(list(terms.index), row) for _, row in rows.astype(object).iterrows()]
+            rows = rows_in_order_of(terms, rows)
             terms = list(terms)
         super().__init__(given := leaves(terms, numbered=True))
         self._labels = [labels_in([term]) for term in given]
         if not is_container(rows):
             raise ModelError(f"the rows of a Table must be a list of lists, not {rows!r:.40}")
         every = set(map(self._row, items_of(rows, ordered=False)))
-        self.rows = frozenset(row for row in every if ... not in row)
-        self.patterns: list[tuple[Any, ...]] = sorted(every - self.rows, key=repr)
+        self.rows = cast("frozenset[tuple[int, ...]]", frozenset(row for row in every if ... not in row))
+        self.patterns: list[tuple[int | EllipsisType, ...]] = sorted(every - self.rows, key=repr)
         """The rows that have `...` in them."""
         if self.patterns and kind_of(self) is Table:
             vars(self)["_kind"] = WildTable
 
-    def _row(self, values: Iterable[int]) -> tuple[Any, ...]:
+    def _row(self, values: object) -> tuple[int | EllipsisType, ...]:
         if not is_container(values):
             raise ModelError(f"each row of a Table must be a list of values, such as [{values}]")
         row = tuple(items_of(values, numbered=True))
@@ -82,11 +86,11 @@ class Table(Constraint):
     def __repr__(self) -> str:
         rows = [*sorted(self.rows), *self.patterns]
         texts = [
-            tuple(_Any() if v is ... else shown(v, labels) for v, labels in zip(row, self._labels)) for row in rows
+            tuple(_Dots() if v is ... else shown(v, labels) for v, labels in zip(row, self._labels)) for row in rows
         ]
         return call("Table", self.operands, texts)
 
 
-class _Any:
+class _Dots:
     def __repr__(self) -> str:
         return "..."

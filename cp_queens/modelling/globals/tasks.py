@@ -1,7 +1,7 @@
 """What the constraints over tasks and rectangles share: lists that have one term for each."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from cp_queens.modelling.containers import aligned, is_container
 from cp_queens.modelling.errors import ModelError
@@ -10,6 +10,8 @@ from cp_queens.modelling.expressions import (
     Constant,
     Constraint,
     Expression,
+    Term,
+    Terms,
     as_constraint,
     as_expressions,
 )
@@ -18,7 +20,7 @@ from cp_queens.modelling.notation import listing
 T = TypeVar("T")
 
 
-def columns(owner: str, item: str, **given: Any) -> list[tuple[Expression, ...]]:
+def columns(owner: str, item: str, **given: Term | Terms) -> list[tuple[Expression, ...]]:
     """After the first list, one term may stand for a list of equal ones."""
     given = dict(zip(given, aligned(*given.values())))
     first = as_expressions(next(iter(given.values())), numbered=True)
@@ -39,9 +41,11 @@ def is_positive(term: Expression) -> bool:
 class Tasks(Constraint):
     """The terms are some lists of one length, which begin with the starts and the durations."""
 
-    def __init__(self, present: Any, *others: Expression, **given: Any) -> None:
+    def __init__(self, present: Term | Terms | None, *others: Expression, **given: Term | Terms) -> None:
         self.is_optional = present is not None
-        lists = columns(type(self).__name__, "task", **given, **({"present": present} if self.is_optional else {}))
+        if present is not None:
+            given["present"] = present
+        lists = columns(type(self).__name__, "task", **given)
         if self.is_optional:
             lists[-1] = tuple(as_flag(flag, "each flag in present") for flag in lists[-1])
         self._count, self._lists = len(lists[0]), len(lists)
@@ -63,7 +67,7 @@ class Tasks(Constraint):
         return self.column(self.operands, 1)
 
     @property
-    def present(self) -> Sequence[Any]:
+    def present(self) -> Sequence[Expression]:
         return self.flags(self.operands, AllOf([]))
 
     def if_present(self, amounts: Sequence[Expression]) -> Sequence[Expression]:

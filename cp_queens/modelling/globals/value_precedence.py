@@ -1,10 +1,9 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
-from typing import Any
 
 from cp_queens.modelling.containers import unpaired
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import AnyOf, Constraint, alike, labels_in, leaves, number_of, shown
+from cp_queens.modelling.expressions import AnyOf, Constraint, Terms, alike, labels_in, leaves, number_of, shown
 from cp_queens.modelling.globals.size import require_small
 from cp_queens.modelling.notation import call
 
@@ -14,7 +13,7 @@ class ValuePrecedence(Constraint):
 
     examples = ("ValuePrecedence([N, N, T], [0, 1, 2])", "ValuePrecedence([N, N, N], [2, -1])")
 
-    def __init__(self, terms: Iterable[Any], values: Iterable[Any]) -> None:
+    def __init__(self, terms: Terms, values: Terms) -> None:
         super().__init__(alike(given := leaves(terms, ordered=True)))
         self._labels, values = labels_in(given), unpaired(values, "ValuePrecedence")
         self.values = [number_of(each, self._labels, "each listed value") for each in leaves(values, ordered=True)]

@@ -32,7 +32,7 @@ from cp_queens.questions.check.mzn_values import read_mzn_values, with_sets_as_j
 from cp_queens.questions.over import projection
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, require_choice, require_model
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 MAX_MISSING = 1000
 """Past this many missing solutions, the rest are not counted."""
@@ -43,8 +43,8 @@ MAX_MISSING = 1000
 class CheckResult(Measured):
     boards: tuple[Verdict, ...] = field(repr=False)
     """One verdict for each board that was checked, in the file's order."""
-    missing: Position | Solution | None = None
-    """With `all`, a solution that the file lacks."""
+    missing: Any = None
+    """With `all`, a solution that the file lacks: a `Position` if the model has a board, or else a `Solution`."""
     total: int | None = None
     """With `all`, how many solutions there are; None if too many are missing to count them."""
 
@@ -78,7 +78,7 @@ def check(
     base: int | None = None,
     all: bool = False,
     optimal: bool | None = None,
-    solver: Any = "auto",
+    solver: SolverChoice = "auto",
     time_limit: float | None = None,
 ) -> CheckResult:
     """Check a file, its text, what `read_board` or `solve` gave, or lists such as [1, 3, 0, 2].

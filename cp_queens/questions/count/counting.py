@@ -16,13 +16,13 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.compiled.solver import Compiled
 from cp_queens.solvers.contract import Solver, parts
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 
 def count(
     model: Model,
     *,
-    solver: Any = "auto",
+    solver: SolverChoice = "auto",
     time_limit: TimeLimit = None,
     over: Over = None,
     optimal: bool | None = None,

@@ -20,7 +20,7 @@ from cp_queens.questions.explain.mzn_conflicts import DECLARATIONS, conflicts_in
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, require_model
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 
 MAX_SIDE = 1000
 
@@ -68,7 +68,7 @@ class Explanation(Measured):
 def explain(
     model: Model,
     *,
-    solver: Any = "auto",
+    solver: SolverChoice = "auto",
     time_limit: float | None = None,
     over: Over = None,
     optimal: bool | None = None,

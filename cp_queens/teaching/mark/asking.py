@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
@@ -10,20 +9,20 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.solve import solutions, solve
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.auto.solver import Auto
-from cp_queens.solvers.registry import one_thread
+from cp_queens.solvers.registry import SolverChoice, one_thread
 
 
 @dataclass(frozen=True)
 class Asker:
     """`auto` takes over a model that `solver` refuses. Both methods raise `TimeoutError` at the deadline."""
 
-    solver: Any
+    solver: SolverChoice
     deadline: Deadline = field(default_factory=Deadline)
 
     def listed(self, model: Model, names: Sequence[str], limit: int | None = None) -> list[Solution]:
         """The solutions that differ on the named variables."""
 
-        def ask(solver: Any) -> list[Solution]:
+        def ask(solver: SolverChoice) -> list[Solution]:
             return list(solutions(model, solver=solver, over=names, limit=limit, time_limit=self._seconds))
 
         try:

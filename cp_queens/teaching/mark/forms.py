@@ -103,7 +103,7 @@ def _no_overlap(terms: Terms, is_optional: bool, setups: list[list[int]] | None)
 
 def _cardinality(terms: Terms, exact: list[int], ranges: list[tuple[int, Range]]) -> Expression:
     length = len(terms) - len(exact)
-    counts: dict[int, object] = dict(zip(exact, terms[length:]))
+    counts: dict[int, Expression | range] = dict(zip(exact, terms[length:]))
     return GlobalCardinality(terms[:length], counts | {value: range(*ends) for value, ends in ranges})
 
 

@@ -10,6 +10,7 @@ from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import counted, shorten
 from cp_queens.runtime.processes.guests import GuestEnded
+from cp_queens.solvers.registry import SolverChoice
 from cp_queens.teaching.mark import witness
 from cp_queens.teaching.mark.asking import Asker
 from cp_queens.teaching.mark.doubts import doubt, require_no_rival
@@ -32,7 +33,7 @@ class Exercise:
     """The parameters and the data. A submission gets those that it takes."""
     defaults: Mapping[str, Any]
     """The reference's own values for the other parameters. A submission gets those for which it has none."""
-    solver: Any
+    solver: SolverChoice
 
 
 def judge(submission: Submission, exercise: Exercise, doing: Callable[[str], object]) -> tuple[Verdict, str]:

@@ -23,7 +23,7 @@ from cp_queens.questions.results import Interrupted
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.confinement import obstacle
 from cp_queens.runtime.processes.workers import cores
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 from cp_queens.teaching.mark.access import real_files
 from cp_queens.teaching.mark.asking import Asker
 from cp_queens.teaching.mark.judge import Exercise
@@ -56,7 +56,7 @@ def mark(
     params: Mapping[str, Any] | None = None,
     data: Any = None,
     over: Over = None,
-    solver: Any = SOLVER,
+    solver: SolverChoice = SOLVER,
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
     workers: int | None = None,

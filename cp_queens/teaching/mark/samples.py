@@ -19,7 +19,7 @@ class SampleTrial(Trial):
         cost = self.key.cost
         if set(cost.scope) <= set(self.key.cells):
             return substitution(self.key.renaming(self.cells))[cost]  # type: ignore[no-any-return]
-        return self.view.int_var(COST, hull([cost]))  # type: ignore[no-any-return]
+        return self.view.int_var(COST, hull([cost]))
 
     @cached_property
     def priced(self) -> list[Constraint]:

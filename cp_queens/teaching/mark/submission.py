@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 
 from cp_queens.modelling.arrays import Array
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import Expression, Sum
+from cp_queens.modelling.expressions import Constraint, Expression, Sum
 from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import nest
@@ -55,7 +55,7 @@ class Submission:
             _declare(model, each)
         self._add(built.nodes)
         for name, group in groupby(built.constraints, key=lambda each: each[1]):
-            model.add([nodes[number] for number, _ in group], name=name)
+            model.add([cast(Constraint, nodes[number]) for number, _ in group], name=name)  # `add` checks them
         match built.goals:
             case [(number, True)]:
                 model.maximize(nodes[number])

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Constraint, Expression, Sum, Variable
+from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Constraint, Constraints, Expression, Sum, Variable
 from cp_queens.modelling.functions import Max
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.model import Model
@@ -66,7 +66,7 @@ class Trial:
     @cached_property
     def due(self) -> Expression:
         """Under `priced`, the cost that the reference gives to the cells."""
-        return self.view.int_var(COST, sorted(set(self.key.costs.values())))  # type: ignore[no-any-return]
+        return self.view.int_var(COST, sorted(set(self.key.costs.values())))
 
     @cached_property
     def priced(self) -> list[Constraint]:
@@ -121,7 +121,7 @@ class Trial:
             return too_good
         if self.shown.issuperset(self.cost.scope) and not self.reading.squares:
             return self.answers(priced.given(self.cost > self.due), 1)
-        listed: object = Table(self.cells, list(self.kept)) if self.key.is_sample else []
+        listed: Constraints = Table(self.cells, list(self.kept)) if self.key.is_sample else []
         return sorted(self.kept.difference(self.answers(priced.given(self.cost == self.due, listed))))
 
     # With an objective. A horizon, or a bound on the objective, is the student's own choice.

@@ -16,7 +16,7 @@ from cp_queens.solvers.cdcl.solver import Cdcl
 from cp_queens.solvers.contract import Solver, as_solution
 from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.local.solver import Local
-from cp_queens.solvers.registry import as_solver
+from cp_queens.solvers.registry import SolverChoice, as_solver
 from cp_queens.solvers.sat.solver import Sat
 from cp_queens.solvers.user_solver import overrides, unwrapped
 from cp_queens.teaching.trace.learning import Learning
@@ -46,7 +46,7 @@ class Trace:
 def trace(
     model: Model,
     *,
-    solvers: Iterable[Any] | Any = ("backtrack",),
+    solvers: Iterable[SolverChoice] | SolverChoice = ("backtrack",),
     max_steps: int = DEFAULT_STEPS,
     limit: int | None = None,
     time_limit: float | None = None,
@@ -57,8 +57,8 @@ def trace(
     Each run stops after `max_steps` steps, `limit` solutions or `time_limit` seconds. With an objective it is
     branch and bound, unless `optimal` asks for all the best solutions (True) or for all solutions (False).
     """
-    several = isinstance(solvers, Iterable) and not isinstance(solvers, str)
-    chosen = [_Run.of(solver) for solver in (solvers if several else [solvers])]
+    listed = solvers if isinstance(solvers, Iterable) and not isinstance(solvers, str) else [solvers]
+    chosen = list(map(_Run.of, listed))
     if not 1 <= len(chosen) <= MAX_RUNS:
         raise InputError(f"a trace takes from 1 to {MAX_RUNS} solvers, not {len(chosen)}")
     if not 1 <= as_int(max_steps, "max_steps") <= MAX_STEPS:
