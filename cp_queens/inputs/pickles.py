@@ -3,11 +3,9 @@
 They hold the user's own code, but not the home folder's path or the environment.
 """
 
-import difflib
 import io
 import os
 import pickle
-import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -16,17 +14,17 @@ from types import ModuleType
 from typing import Any
 
 from cp_queens.inputs.home import home, split_at_home
-from cp_queens.inputs.migration import migrate
+from cp_queens.inputs.migration import current_module, migrate
 from cp_queens.modelling.libraries import library_folders
 from cp_queens.runtime.processes.workers import pack
 
 
-def pickled(value: Any) -> bytes:
+def pickled(value: object) -> bytes:
     """With the code of the user's own modules inside, where a pickle would only name them."""
     import cloudpickle
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-        def persistent_id(self, thing: Any) -> str | list[str] | None:
+        def persistent_id(self, thing: object) -> str | list[str] | None:
             if thing is os.environ:
                 return "environment"
             return parts if type(thing) is str and len(parts := split_at_home(thing)) > 1 else None
@@ -43,29 +41,16 @@ def pickled(value: Any) -> bytes:
 
 def unpickled(data: bytes) -> Any:
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, name: Any) -> Any:
+        def persistent_load(self, name: str | list[str]) -> object:
             return os.environ if name == "environment" else home().join(name)
 
-        def find_class(self, module: str, name: str) -> Any:
-            try:
-                return super().find_class(module, name)
-            except (ImportError, AttributeError):
-                if not module.startswith("cp_queens."):
-                    raise
-                return super().find_class(_module_of(name.partition(".")[0], module), name)
+        def find_class(self, module: str, name: str) -> object:
+            return super().find_class(current_module(module, name), name)
 
     value = (unpickler := Unpickler(io.BytesIO(data))).load()
     for thing in unpickler.memo.copy().values():  # every object that the pickle holds
         migrate(thing)
     return value
-
-
-def _module_of(name: str, earlier: str) -> str:
-    """Another release may have had a class or a function in another file. Of several, the nearest path wins."""
-    package, definition = Path(__file__).parents[1], re.compile(rf"^(class|def) {name}\b", re.MULTILINE)
-    files = (path for path in package.rglob("*.py") if definition.search(path.read_text(encoding="utf-8")))
-    modules = [".".join(path.relative_to(package.parent).with_suffix("").parts) for path in files]
-    return next(iter(difflib.get_close_matches(earlier, modules, cutoff=0)), earlier)
 
 
 def _own_modules() -> Iterator[ModuleType]:

@@ -14,7 +14,7 @@ from cp_queens.modelling.solution import Solution
 class Show:
     """Gives a solution's text or SVG; or None, and then the caller shows the solution in the usual way."""
 
-    def __init__(self, function: Callable[[Solution], Any], source: str, names: Sequence[str], hook: str) -> None:
+    def __init__(self, function: Callable[[Solution], object], source: str, names: Sequence[str], hook: str) -> None:
         self._function, self._source, self._names, self._hook = function, source, names, hook
 
     def __call__(self, solution: Solution) -> str | None:
@@ -39,8 +39,11 @@ class Show:
             return None
 
     @cached_property
-    def _function(self) -> Any:
-        return pickle.loads(self._packed)
+    def _function(self) -> Callable[[Solution], object]:
+        from cp_queens.inputs.pickles import unpickled  # the bytes may come from a study of an earlier release
+
+        function: Callable[[Solution], object] = unpickled(self._packed)
+        return function
 
     @cached_property
     def _packed(self) -> bytes:
@@ -52,7 +55,7 @@ class Show:
         except Exception:  # workers need the model, and never its `show`
             return pickle.dumps(_not_copied)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {"_packed": self._packed, "_source": self._source, "_names": self._names, "_hook": self._hook}
 
 

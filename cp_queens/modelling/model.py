@@ -1,6 +1,5 @@
 """A model: variables, constraints, and perhaps an objective and a board."""
 
-from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -12,6 +11,7 @@ import numpy as np
 
 from cp_queens.modelling.arrays import Array, Integer, One, Three, Two, Views
 from cp_queens.modelling.board import Board, clue
+from cp_queens.modelling.constraint_list import ConstraintList, Entry
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
@@ -78,12 +78,7 @@ class Model:
         """Declarations that do not tell solutions apart, such as those that a MiniZinc model does not output."""
         self.rule_count = 0
         """How many of the first constraints are the puzzle's rules, which `explain` takes as given."""
-        self._constraints: list[Constraint] = []
-        self._names: dict[Constraint, str] = {}
-        self._groups: dict[int, str] = {}
-        """The name of each constraint that has one, by its place. One constraint may be added under several names."""
-        self._about_penalty: dict[int, Constraint] = {}
-        """Each constraint that mentions the penalty, as it was written, by its place."""
+        self._entries = ConstraintList()
         self._wishes: list[Wish] = []
         self._goals: tuple[Goal, ...] = ()
         self._ranks_penalty = False
@@ -220,14 +215,8 @@ class Model:
             raise ModelError(f"a weight must be a whole number, 0 or more, not {weight}")
         added = leaves(constraints[0] if len(constraints) == 1 and type(constraints[0]) is list else constraints)
         for constraint in added:
-            if isinstance(constraint, bool | np.bool_):
-                raise OperandError(
-                    f"add() got a plain {constraint}, which mentions no variable. Python has already compared "
-                    "two lists or two numbers; if one was an empty sum(), use Sum(), which stays an expression. "
-                    "For x in {1, 2}, write x.isin({1, 2})"
-                )
             if not isinstance(constraint, Constraint):
-                raise OperandError(f"add() takes constraints, and {constraint!r:.60} is not one")
+                raise _not_a_constraint(constraint)
         added = self.own(added)
         has_penalty, name = self.require_own(added), None if name is None else str(name)
         if weight is not None:
@@ -236,23 +225,20 @@ class Model:
             self._wishes += [Wish(each, int(weight), name) for each in added]
             self._ranks_penalty |= bool(added)
             return self._refresh()
-        places = range(len(self._constraints), len(self._constraints) + len(added))
-        self._constraints += added
-        if name is not None:
-            self._names.update(dict.fromkeys(added, name))
-            self._groups.update(dict.fromkeys(places, name))
         if has_penalty:
-            self._about_penalty.update((i, each) for i, each in zip(places, added) if self.require_own([each]))
+            entries = [Entry(each, name, name, each if self.require_own([each]) else None) for each in added]
+        else:
+            entries = [Entry(each, name, name) for each in added]
+        self._entries.extend(entries, has_penalty)
+        if has_penalty:
             self._refresh()
 
     def _refresh(self) -> None:
         """Bring all that depends on the soft constraints up to date."""
         for name in ("goals", "objective", "maximizing", "cost"):
             vars(self).pop(name, None)
-        current = with_penalty(total(self._wishes)) if self._about_penalty else {}
-        for place, written in self._about_penalty.items():
-            self._constraints[place] = current[written]
-            self._names.update({current[written]: self._groups[place]} if place in self._groups else {})
+        if self._entries.mentions_penalty:
+            self._entries = self._entries.with_penalty(total(self._wishes))
 
     def __iadd__(self, constraints: Constraints) -> Self:
         self.add(constraints)
@@ -260,7 +246,7 @@ class Model:
 
     @property
     def constraints(self) -> tuple[Constraint, ...]:
-        return tuple(self._constraints)
+        return self._entries.constraints
 
     @property
     def wishes(self) -> tuple[Wish, ...]:
@@ -271,8 +257,9 @@ class Model:
     def groups(self) -> dict[str, list[Constraint]]:
         """The constraints that have names and are not soft, by name."""
         groups = defaultdict[str, list[Constraint]](list)
-        for place, name in self._groups.items():
-            groups[name].append(self._constraints[place])
+        for entry in self._entries:
+            if entry.group is not None:
+                groups[entry.group].append(entry.constraint)
         return dict(groups)
 
     @property
@@ -354,8 +341,8 @@ class Model:
             has_penalty |= type(node) is Penalty
             if node._is_users:
                 self._watches.update(dict.fromkeys(settled(node), type(node)))
-            owner: Any = node if isinstance(node, Variable) else node.terms
-            if not isinstance(owner, Variable | Views):
+            owner = node if isinstance(node, Variable) else node.terms
+            if not isinstance(owner, (Variable, Views)):
                 stack += (fresh := set(node.operands) - seen - self._checked)
                 seen |= fresh
             elif self.declarations.get(owner.declaration.name) is not owner.declaration:
@@ -376,25 +363,24 @@ class Model:
         """An independent model, which accepts the variables that it was copied with."""
         self._shared = True
         twin = object.__new__(type(self))
-        own = ("_constraints", "_names", "_groups", "_about_penalty", "_wishes", "_watches")
+        own = ("_entries", "_wishes", "_watches")
         vars(twin).update(vars(self), _checked=set(), **{name: getattr(self, name).copy() for name in own})
         return twin
 
     __copy__ = copy
 
-    def __getstate__(self) -> tuple[list[Expression], dict[str, Any]]:
+    def __getstate__(self) -> tuple[list[Expression], dict[str, object]]:
         """Pickle recurses. With each node stored after its operands, it never has to go deep."""
         nodes: dict[Expression, None] = {}
         aims = [*(each.constraint for each in self._wishes), *(each.expression for each in (*self._goals, *self.goals))]
-        for root in [*self._constraints, *self._about_penalty.values(), *aims]:
+        written = [entry.written for entry in self._entries if entry.written is not None]
+        for root in [*self.constraints, *written, *aims]:
             if not isinstance(root.terms, Views):
                 nodes.update(dict.fromkeys(bottom_up(root, nodes.__contains__)))
         return list(nodes), {**vars(self), "_checked": set(), "_watches": {}}
 
-    def __setstate__(self, state: tuple[list[Expression], dict[str, Any]]) -> None:
-        vars(self).update(vars(Model()) | state[1])
-        if "_goals" not in state[1] and self.objective is not None:  # a study in format 1 may hold such a pickle
-            self._goals = (Goal(self.objective, self.maximizing),)
+    def __setstate__(self, state: tuple[list[Expression], dict[str, object]]) -> None:
+        vars(self).update(state[1])
 
     def given(self, *constraints: Constraints) -> Self:
         """A copy with more constraints."""
@@ -405,8 +391,8 @@ class Model:
     def keeping(self, constraints: Iterable[Constraint]) -> "Model":
         """A copy with only these of its constraints."""
         twin = self.copy()
-        twin._constraints, twin.rule_count, twin._about_penalty = list(constraints), 0, {}
-        twin._groups = {place: self._names[each] for place, each in enumerate(twin._constraints) if each in self._names}
+        names = ((each, self.name_of(each)) for each in constraints)
+        twin._entries, twin.rule_count = ConstraintList(Entry(each, name, name) for each, name in names), 0
         return twin
 
     def without(self, *names: Iterable[str] | str) -> "Model":
@@ -423,23 +409,19 @@ class Model:
 
     def without_rules(self, names: Collection[str], about_penalty: bool = False) -> Self:
         """A copy without the groups of these names, and perhaps the constraints on the penalty. Soft ones stay."""
-        gone = {place for place, name in self._groups.items() if name in names} if names else set()
-        twin, gone = self.copy(), gone.union(self._about_penalty if about_penalty else ())
-        if gone:
-            left = [place for place in range(len(self._constraints)) if place not in gone]
-            twin._constraints, twin.rule_count = (
-                [self._constraints[i] for i in left],
-                bisect_left(left, self.rule_count),
-            )
-            twin._groups = {new: self._groups[old] for new, old in enumerate(left) if old in self._groups}
-            twin._about_penalty = {
-                new: self._about_penalty[i] for new, i in enumerate(left) if i in self._about_penalty
-            }
-            twin._names = {twin._constraints[place]: name for place, name in twin._groups.items()}
+
+        def stays(entry: Entry) -> bool:
+            return entry.group not in names and not (about_penalty and entry.written is not None)
+
+        twin = self.copy()
+        if names or (about_penalty and self._entries.mentions_penalty):
+            twin._entries = ConstraintList(filter(stays, self._entries))
+            twin.rule_count = sum(map(stays, self._entries[: self.rule_count]))
         return twin
 
     def unnamed_about_penalty(self) -> list[Constraint]:
-        return [self._constraints[place] for place in self._about_penalty if place not in self._groups]
+        """The constraints that mention the penalty and are in no group."""
+        return [entry.constraint for entry in self._entries if entry.written is not None and entry.group is None]
 
     def known_names(self, names: object) -> set[str]:
         """One name or lists of them, as a set. A name that no constraint has is refused."""
@@ -481,7 +463,7 @@ class Model:
 
     def name_of(self, constraint: Constraint) -> str | None:
         """The name that a constraint was added under."""
-        return self._names.get(constraint)
+        return self._entries.name_of(constraint)
 
     def describe(self, constraint: Constraint) -> str:
         """A constraint in the user's words."""
@@ -506,14 +488,24 @@ class Model:
         board: Board | None = self.board
         if board is None:
             raise ModelError(f"the model {self.name!r} has no board")
-        clues = {found for constraint in self._constraints if (found := clue(constraint))}
+        clues = {found for constraint in self.constraints if (found := clue(constraint))}
         placed = tuple(sorted((square, 1) for square, occupied in clues if occupied))
         empty = Position(board.rows, board.columns, placed, glyphs=board.glyphs, regions=board.regions)
         shown = empty if solution is None else board.position(solution)
         return replace(shown, blocked=frozenset(square for square, occupied in clues if not occupied))
 
     def __repr__(self) -> str:
-        return f"<Model {self.name!r}: {self._size} variables, {len(self._constraints)} constraints>"
+        return f"<Model {self.name!r}: {self._size} variables, {len(self._entries)} constraints>"
+
+
+def _not_a_constraint(given: object) -> OperandError:
+    if isinstance(given, bool | np.bool_):
+        return OperandError(
+            f"add() got a plain {given}, which mentions no variable. Python has already compared "
+            "two lists or two numbers; if one was an empty sum(), use Sum(), which stays an expression. "
+            "For x in {1, 2}, write x.isin({1, 2})"
+        )
+    return OperandError(f"add() takes constraints, and {given!r:.60} is not one")
 
 
 class UnknownVariableError(ModelError, KeyError):

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
 
 from cp_queens.inputs.minizinc.notation import HELPER, Notation
+from cp_queens.modelling.constraint_list import ConstraintList
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import AnyOf, Constraint, Expression, Sum, Variable
 from cp_queens.modelling.goals import Goal
@@ -52,7 +53,8 @@ class MznModel(Model):
         """Record what the file gave, before the user adds to it."""
         self._instance, self._dropped, self.notation = instance, dropped, notation
         self._file_declarations, self._file_phases = len(self.declarations), len(self.phases)
-        self._file_goals, self._groups, self._is_loaded = self._goals, {}, True
+        self._file_goals, self._is_loaded = self._goals, True
+        self._entries = ConstraintList(entry._replace(group=None) for entry in self._entries)
         self.show = notation if notation.flags or notation.members else None
         self._register()
 
@@ -80,7 +82,7 @@ class MznModel(Model):
     def groups(self) -> dict[str, list[Constraint]]:
         """A group of the file shows only those of its constraints that kept their name in the FlatZinc."""
         groups = {name: list[Constraint]() for name in self.file_names}
-        for rule in self._constraints[: self.rule_count]:
+        for rule in self.constraints[: self.rule_count]:
             if (name := self.name_of(rule)) is not None and name in groups:
                 groups[name].append(rule)
         for name, added in super().groups.items():
@@ -115,8 +117,8 @@ class MznModel(Model):
     def rules_only(self) -> Self:
         """A copy without the constraints and the objectives that were added to the file's."""
         twin = self.copy()
-        twin._constraints, twin._goals = self._constraints[: self.rule_count], self._file_goals
-        twin._groups, twin._about_penalty, twin._wishes, twin._ranks_penalty = {}, {}, [], False
+        twin._entries, twin._goals = ConstraintList(self._entries[: self.rule_count]), self._file_goals
+        twin._wishes, twin._ranks_penalty = [], False
         twin._refresh()
         return twin
 
@@ -134,8 +136,8 @@ class MznModel(Model):
         self._register()
         twin._register()
         own = twin._translation(self)
-        for place in range(self.rule_count, len(self._constraints)):
-            twin.add(own[self._about_penalty.get(place, self._constraints[place])], name=self._groups.get(place))
+        for entry in self._entries[self.rule_count :]:
+            twin.add(own[entry.constraint if entry.written is None else entry.written], name=entry.group)
         for constraint, weight, name in self._wishes:
             twin.add(own[constraint], name=name, weight=weight)
         if self._goals is not self._file_goals:
@@ -148,7 +150,7 @@ class MznModel(Model):
 
     def declare_refuted(self, like: MznModel | None = None) -> None:
         """FlatZinc has no variables if MiniZinc finds that there is no solution. Declare those that the text has."""
-        if self.declarations or all(rule.evaluate({}) for rule in self._constraints[: self.rule_count]):
+        if self.declarations or all(rule.evaluate({}) for rule in self.constraints[: self.rule_count]):
             return
         if like is None:
             like = self._instance.without(frozenset([*self._instance.names, *self._instance.unnamed]), "restrict")
