@@ -99,16 +99,23 @@ class Attempt(Deadline):
 
     def __init__(self, seconds: float, run: Deadline) -> None:
         run.check()
-        super().__init__(min(seconds, run.remaining))
+        super().__init__(seconds)
         self._run = run
 
+    @property
+    def remaining(self) -> float:
+        return min(super().remaining, self._run.remaining)
+
+    @property
+    def is_limited(self) -> bool:
+        return super().is_limited or self._run.is_limited
+
     def check(self) -> None:
-        if self._run.counts_loading:  # its time goes on while ours is paused
-            self._run.check()
+        self._run.check()
         super().check()
 
     @contextmanager
     def timing(self, phase: Phase) -> Iterator[None]:
-        """What a trial loads does not use up the run's limit either."""
+        """What an attempt loads does not use up the run's limit either."""
         with super().timing(phase), self._run.timing(phase) if phase == "loading" else nullcontext():
             yield

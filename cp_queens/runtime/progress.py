@@ -29,6 +29,8 @@ class Progress:
     """The values of a solution that the oracle has already accepted."""
     bound: int | None = None
     """A proved lower bound on the cost."""
+    count: int | None = None
+    """The number of solutions, if a solver has counted them all while `for_counting` tried it."""
     settled: tuple[int, ...] = ()
     """With ranked objectives: the proved optima of the ranks before the one that the solver works on."""
     has_later_ranks: bool = False

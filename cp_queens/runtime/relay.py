@@ -10,7 +10,7 @@ from typing import Any
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import Unwinding, ctrl_c_deferred, ctrl_c_kept
 from cp_queens.runtime.shortage import start_thread
-from cp_queens.runtime.watchdog import enforced, raise_in
+from cp_queens.runtime.watchdog import USERS_FUNCTIONS, enforced, is_inside, raise_in
 
 BATCH = 64
 POLL_SECONDS = 0.05
@@ -23,6 +23,12 @@ class Closed(Unwinding):
 def unwind(thread: threading.Thread) -> None:
     """Stops a search in Python code that may never call `check`, such as a user's."""
     raise_in(thread.ident or 0, Closed)
+
+
+def unwind_users_code(thread: threading.Thread) -> None:
+    """Stops a search only inside a user's constraint. Our own code may be busy stopping a native solver."""
+    if is_inside(thread.ident or 0, USERS_FUNCTIONS):
+        unwind(thread)
 
 
 class Relay:
@@ -109,7 +115,8 @@ class Relay:
             return
         for attempt in range(12):  # a stop that is sent before the search has begun is lost
             if self._thread.is_alive() and not self._outcome:
-                if self._interrupt and (attempt or self._interrupt is not unwind):  # it may end by itself
+                may_end_by_itself = attempt == 0 and self._interrupt in (unwind, unwind_users_code)
+                if self._interrupt and not may_end_by_itself:
                     self._interrupt(self._thread)
                 self._thread.join(POLL_SECONDS)
         if not self._thread.is_alive() or self._outcome:

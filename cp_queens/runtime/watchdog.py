@@ -78,7 +78,7 @@ def _watch() -> None:
         time.sleep(POLL_SECONDS)
         for block in late:
             with block.lock:
-                if block in _blocks and (block.within is None or _is_inside(block.thread, block.within)):
+                if block in _blocks and (block.within is None or is_inside(block.thread, block.within)):
                     raise_in(block.thread, Overdue)
                     if WAKE_SIGNAL and block.thread == threading.main_thread().ident:
                         signal.pthread_kill(block.thread, WAKE_SIGNAL)
@@ -89,6 +89,7 @@ def _watch() -> None:
             _watchdog = threading.current_thread()
 
 
-def _is_inside(thread: int, functions: Collection[str]) -> bool:
+def is_inside(thread: int, functions: Collection[str]) -> bool:
+    """Whether a thread is now inside a function that has one of these names."""
     top = sys._current_frames().get(thread)
     return top is not None and any(frame.f_code.co_name in functions for frame, _ in traceback.walk_stack(top))

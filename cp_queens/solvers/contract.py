@@ -18,6 +18,8 @@ from cp_queens.solvers.incremental import Incremental
 
 Values = Sequence[int]
 """One value for each variable, in the order of `model.variables`."""
+Found = Mapping[Any, Any] | Values
+"""A solution as a solver hands it over: a `Solution`, a dict from variables or names to values, or `Values`."""
 
 
 class SolverError(RuntimeError):
@@ -29,11 +31,7 @@ class GaveUp(Exception):
 
 
 class Solver:
-    """Only `improve` is given a model that has an objective.
-
-    A solver hands over a solution as a `Solution`, as a dict from variables or names to values, or as a
-    sequence of values in the order of `model.variables`.
-    """
+    """The base class of solvers. Only `improve` is given a model that has an objective."""
 
     name: str
     complete: bool = True
@@ -47,11 +45,11 @@ class Solver:
     delegates: bool = False
     """Whether it hands each run to one of the other solvers."""
 
-    def solutions(self, model: Model, deadline: Deadline) -> Iterable[Any]:
+    def solutions(self, model: Model, deadline: Deadline) -> Iterable[Found]:
         """Yield every solution once. Call `deadline.check()` now and then."""
         raise NotImplementedError(f"{type(self).__name__} must define solutions(model, deadline)")
 
-    def solve(self, model: Model, deadline: Deadline) -> Any:
+    def solve(self, model: Model, deadline: Deadline) -> Found | None:
         """One solution, or None if there is none."""
         return next(iter(self.solutions(model, deadline)), None)
 
@@ -59,12 +57,12 @@ class Solver:
         """The number of solutions. Yield it in parts, and a run that is cut short keeps those parts."""
         return (1 for _ in self.solutions(model, deadline))
 
-    def sample(self, model: Model, seed: int, deadline: Deadline) -> Any:
+    def sample(self, model: Model, seed: int, deadline: Deadline) -> Found | None:
         """A random solution, the same for the same seed; or None."""
         found = [as_solution(model, each) for each in islice(self.solutions(model, deadline), 1000)]
         return random.Random(seed).choice(found) if found else None
 
-    def improve(self, model: Model, deadline: Deadline) -> Iterable[Any]:
+    def improve(self, model: Model, deadline: Deadline) -> Iterable[Found]:
         """Yield ever better solutions. The last is optimal."""
         best, cost = None, model.cost
         for each in self.solutions(model.without_objective(), deadline):
@@ -73,7 +71,7 @@ class Solver:
                 best = solution[cost]
                 yield solution
 
-    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterable[Any]:
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterable[Found]:
         """Yield one whole solution for each distinct assignment to the named declarations."""
         seen = set()
         for each in self.solutions(model, deadline):

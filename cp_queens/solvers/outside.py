@@ -9,14 +9,14 @@ from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.programs import Workspace
-from cp_queens.solvers.contract import Solver, SolverError, Values
+from cp_queens.solvers.contract import Found, Solver, SolverError, Values
 from cp_queens.solvers.cubes import Cube, prefix_cubes
 
 
 class OutsideSolver(Solver):
     needs_tables = True
 
-    def solutions(self, model: Model, deadline: Deadline) -> Iterable[Values]:
+    def solutions(self, model: Model, deadline: Deadline) -> Iterable[Found]:
         return self.project(model, list(model.declarations), deadline)
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:

@@ -11,15 +11,14 @@ from tests.system import OWN_TERMINAL
 
 SPINNERS = """
 import os, signal, sys, time
-from cp_queens import Backtrack, load_model, solve
-from cp_queens.solvers.auto import members, solver as auto
+from cp_queens import load_model, solve
+from cp_queens.solvers.auto import table
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 
 def spin(**options):
     '''Three members that never finish share one core, so two are paused at any time.'''
-    auto.SMALL = auto.OPENING_SIZE = 0
-    members.roles = lambda *arguments, **more: [members.Role(Backtrack(), 1)] * 3
+    table.TABLE["solve"] = [table.Stage([table.Row("backtrack")] * 3, in_workers=True)]
     return solve(load_model("golomb", 14), workers=1, **options)
 """
 

@@ -15,7 +15,7 @@ from cp_queens.runtime import memory
 from cp_queens.runtime.processes import tree
 from cp_queens.runtime.processes.workers import Worker, start_workers
 from cp_queens.runtime.shortage import ShortageError
-from cp_queens.solvers.auto import solver as auto
+from cp_queens.solvers.auto import table
 from tests.runtime.processes import outcome
 
 pytestmark = pytest.mark.processes
@@ -24,9 +24,9 @@ MEGABYTE = 2**20
 
 
 @pytest.fixture
-def no_opening(monkeypatch):
-    monkeypatch.setattr(auto, "SMALL", 0)
-    monkeypatch.setattr(auto, "OPENING_SIZE", 0)
+def no_short_tries(monkeypatch):
+    monkeypatch.setattr(table, "REFERENCE_VALUES", 0)
+    monkeypatch.setattr(table, "SMALL_BYTES", 0)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the system lacks setrlimit, or does not enforce it")
@@ -37,8 +37,8 @@ import os, resource, sys
 resource.setrlimit(resource.RLIMIT_{limit}, ({amount}, {amount}))
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # otherwise NumPy's need of memory depends on the number of cores
 from cp_queens.cli.main import main
-from cp_queens.solvers.auto import solver as auto
-auto.SMALL = auto.OPENING_SIZE = 0
+from cp_queens.solvers.auto import table
+table.REFERENCE_VALUES = table.SMALL_BYTES = 0
 sys.argv = "cp-queens solve 5 --model golomb --workers 2 --json".split()
 main()
 """
@@ -74,7 +74,7 @@ def test_as_many_workers_start_as_the_system_allows_and_the_next_leaves_nothing(
     assert tree.descendants(os.getpid()) <= before and not list(tmp_path.iterdir())
 
 
-def test_without_threads_the_default_solver_still_answers(monkeypatch, no_opening):
+def test_without_threads_the_default_solver_still_answers(monkeypatch, no_short_tries):
     refuse_threads(monkeypatch)
     result = solve(load_model("golomb", 5), time_limit=200)
     assert (result.status, result.objective, result.solver) == ("optimal", 11, "backtrack")
@@ -88,8 +88,8 @@ def test_without_its_libraries_the_default_solver_still_answers():
     script = """
 import sys
 from cp_queens import load_model, solve
-from cp_queens.solvers.auto import solver as auto
-auto.REFERENCE_SECONDS = 0
+from cp_queens.solvers.auto import table
+table.REFERENCE_SECONDS = 0
 sys.modules.update(dict.fromkeys(["ortools", "numba", "pysat", "loky"]))
 print(solve(load_model("golomb", 5)).objective)
 """

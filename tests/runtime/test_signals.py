@@ -122,17 +122,17 @@ def test_the_members_pause_with_the_parent_and_end_in_silence_with_it():
 def test_a_member_ends_at_its_own_deadline_if_the_parent_is_held_up():
     script = f"""{SPINNERS}
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.auto import portfolio
-portfolio.GRACE_SECONDS = 0
+from cp_queens.solvers.auto import scheduler, worker_member
+worker_member.GRACE_SECONDS = 0
 
-def held_up(shares, cores):
-    print([each.worker.process.wait() for each in shares])
+def held_up(self):
+    print([each.worker.process.wait() for each in self._workers])
     os._exit(0)
 
 class Short(Deadline):
     remaining = 0.1
 
-portfolio.share_cores = held_up
+scheduler.Scheduler._share_time = held_up
 spin(time_limit=Short())
 """
     assert outcome(script) == (0, "[0, 0, 0]\n", "")

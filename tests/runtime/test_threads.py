@@ -11,18 +11,22 @@ import matplotlib
 from cp_queens import Solver, load_model, queens, solve
 from cp_queens.runtime.interrupts import ctrl_c_kept
 from cp_queens.runtime.relay import Closed
-from cp_queens.solvers.auto import members
-from cp_queens.solvers.auto import solver as auto
+from cp_queens.solvers.auto import table
 from cp_queens.views.bench import style
 from tests.runtime.processes import outcome
 
 
 def test_solving_in_several_threads_never_changes_the_warning_filters(monkeypatch):
-    monkeypatch.setattr(auto, "SMALL", 0)
-    monkeypatch.setattr(auto, "OPENING_SIZE", 0)
-    model, roles = load_model("golomb", 5), members.roles
-    # All roles are made as usual. The quickest to start then does the work.
-    monkeypatch.setattr(members, "roles", lambda *a, **k: [r for r in roles(*a, **k) if r.solver.name == "sat"])
+    # All solvers are made as usual. The quickest to start then does the work.
+    (stage,) = (each for each in table.SOLVE if each.in_workers)
+
+    def sat_after_the_others(situation):
+        for row in stage.rows:
+            row.make_solver(situation)
+        return table.Row("sat").make_solver(situation)
+
+    monkeypatch.setitem(table.TABLE, "solve", [stage._replace(rows=[table.Row(sat_after_the_others)])])
+    model = load_model("golomb", 5)
     solve(model, solver="cpsat")  # libraries add filters when they are imported
     changes, before = [], list(warnings.filters)
     monkeypatch.setattr(warnings, "_filters_mutated", lambda: changes.append(list(warnings.filters)))

@@ -1,4 +1,4 @@
-"""`auto`, and the race in which solvers take turns."""
+"""`auto` and its scheduler, with members in the calling process."""
 
 import itertools
 import threading
@@ -10,29 +10,41 @@ from cp_queens import LimitError, Model, Predicate, count, load_model, queens, s
 from cp_queens.harness.verify.random_models import random_models
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.auto import race
-from cp_queens.solvers.auto import solver as auto
-from cp_queens.solvers.auto.race import Entrant, Race
+from cp_queens.solvers.auto import members, table
+from cp_queens.solvers.auto.question import Answer, Question
+from cp_queens.solvers.auto.scheduler import Scheduler
+from cp_queens.solvers.auto.situation import Situation
+from cp_queens.solvers.auto.table import Row, Stage
 from cp_queens.solvers.contract import GaveUp, Solver
 
 
 @pytest.fixture
 def short_turns(monkeypatch):
     """Even a small question passes through several solvers."""
-    monkeypatch.setattr(auto, "REFERENCE_SECONDS", 0.0005)
-    monkeypatch.setattr(race, "TURN_SECONDS", 0.001)
-    monkeypatch.setattr(race, "FIRST_ATTEMPT_SECONDS", 0.001)
+    monkeypatch.setattr(table, "REFERENCE_SECONDS", 0.0005)
+    monkeypatch.setattr(members, "TURN_SECONDS", 0.001)
+    monkeypatch.setattr(members, "FIRST_ATTEMPT_SECONDS", 0.001)
 
 
 def entrant(name, search, **settings):
-    return Entrant(type(name, (Solver,), {"name": name, "search": staticmethod(search)})(), **settings)
+    """A row for a solver whose `search(deadline)` yields scores."""
+    solver = type(name, (Solver,), {"name": name, "search": staticmethod(search)})()
+    return Row(lambda situation: solver, **settings)
 
 
-def answers(*rounds, deadline=None, is_counting=False):
-    def ask(solver, turns):
-        return ((score, (solver.name, score)) for score in solver.search(turns))
+class Scripted(Question):
+    def answers(self, solver, deadline):
+        return (Answer(score, solver.name) for score in solver.search(deadline))
 
-    return Race(Model(), ask, deadline or Deadline(), is_counting).answers(rounds)
+
+def scheduler(*stages, deadline=None, task="count"):
+    model = load_model("golomb", 3) if task == "solve" else Model()
+    stages = [each if isinstance(each, Stage) else Stage(each) for each in stages]
+    return Scheduler(Scripted(task, model), Situation(model, deadline or Deadline()), stages)
+
+
+def answers(*stages, **settings):
+    return ((name, score) for score, name in scheduler(*stages, **settings).answers())
 
 
 def endless(deadline):
@@ -75,7 +87,7 @@ def test_a_solver_that_cannot_pause_begins_again(short_turns):
     assert list(answers([entrant("a", third_time, can_pause=False), entrant("b", endless)])) == [("a", 1)]
 
 
-def test_a_race_that_is_cut_short_keeps_the_best_answer_and_the_best_bound(short_turns):
+def test_a_run_that_is_cut_short_keeps_the_best_answer_and_the_best_bound(short_turns):
     deadline, done = Deadline(), []
 
     def finding(scores, bound):
@@ -92,7 +104,7 @@ def test_a_race_that_is_cut_short_keeps_the_best_answer_and_the_best_bound(short
     found = []
     with pytest.raises(TimeoutError):
         rivals = [entrant("a", finding([-9, -5], 1)), entrant("b", finding([-9, -7, -5], 3))]
-        found.extend(score for _, score in answers(rivals, deadline=deadline))
+        found.extend(score for _, score in answers(rivals, deadline=deadline, task="solve"))
     assert found == sorted(set(found)) and found[-1] == -5 and deadline.progress.bound == 3
 
 
@@ -115,8 +127,56 @@ def test_solvers_that_refuse_or_give_up_leave_and_other_errors_are_raised():
 
 def test_a_count_goes_to_the_solver_that_finds_solutions(short_turns):
     rivals = [entrant("none", endless), entrant("many", lambda deadline: itertools.count(1))]
-    chosen = Race(Model(), lambda solver, turns: enumerate(solver.search(turns)), Deadline(), True).choice([rivals])
-    assert chosen.name == "many"
+    assert scheduler(rivals).fastest_solver().name == "many"
+
+
+@pytest.mark.parametrize("claim", ["bound", "end"])
+def test_an_untrusted_member_proves_nothing(claim):
+    def boasting(deadline):
+        deadline.progress.bound = 9 if claim == "bound" else None
+        yield -9
+
+    deadline = Deadline()
+    stages = [entrant("a", boasting, is_trusted=False)], [entrant("b", lambda deadline: [-3])]
+    assert list(answers(*stages, deadline=deadline, task="solve")) == [("a", -9), ("b", -3)]
+    assert (deadline.stats.solver, deadline.progress.bound) == ("b", None)
+
+
+@pytest.mark.parametrize(("keeps_work", "beginnings"), [(table.always, 1), (table.never, 2)])
+def test_a_short_try_goes_on_in_a_later_stage_if_its_work_is_kept(short_turns, keeps_work, beginnings):
+    events = []
+
+    def patient(deadline):
+        events.append("begun")
+        while "rival" not in events:
+            deadline.check()
+        yield 1
+
+    def rival(deadline):
+        events.append("rival")
+        return endless(deadline)
+
+    row = entrant("patient", patient)
+    first = Stage([row], seconds=lambda it: 0.05, keeps_work=keeps_work)
+    assert list(answers(first, [row, entrant("rival", rival)])) == [("patient", 1)]
+    assert events.count("begun") == beginnings
+
+
+def test_no_rival_starts_while_a_count_is_fast():
+    fast = entrant("fast", lambda deadline: range(1000, 3000))
+    first = Stage([fast], seconds=lambda it: 1e-6, keeps_work=table.always, fast_rate=1)
+    stages = first, [entrant("rival", lambda deadline: pytest.fail("it has started")), fast]
+    assert list(answers(*stages))[-1] == ("fast", 2999)
+    assert scheduler(*stages).fastest_solver().name == "fast"
+
+
+def test_the_table_has_one_row_for_each_worker_in_each_situation():
+    (stage,) = (each for each in table.SOLVE if each.in_workers)
+    for has_objective, is_linear, suits_local in itertools.product([False, True], repeat=3):
+        it = Situation(Model(), Deadline(), workers=2)
+        vars(it).update(has_objective=has_objective, is_linear=is_linear and has_objective, suits_local=suits_local)
+        labels = [row.make_solver(it).label for row in stage.rows if row.when(it)]
+        assert len(labels) == len(set(labels)) and {"cpsat", "sat", "compiled", "mip", "local"} < set(labels)
 
 
 def test_answers_agree_with_brute_force_whoever_gives_them(short_turns):
@@ -138,7 +198,7 @@ def test_improvements_from_several_solvers_are_strict(short_turns):
 
 
 def test_a_listing_is_handed_over_in_order(monkeypatch):
-    monkeypatch.setattr(auto, "REFERENCE_SECONDS", 0.02)
+    monkeypatch.setattr(table, "REFERENCE_SECONDS", 0.02)
     stream = solutions(queens(10))
     assert list(stream) == list(solutions(queens(10), solver="compiled:order=input"))
     assert stream.solver == "compiled:order=input"
@@ -160,7 +220,7 @@ def test_an_endless_predicate_in_a_turn_meets_the_time_limit(monkeypatch):
         while True:
             pass
 
-    monkeypatch.setattr(auto, "SMALL", 0)
+    monkeypatch.setattr(table, "REFERENCE_VALUES", 0)
     model = queens(4)
     model.add(Predicate(never, [model["q"][0]]))
     assert solve(model, time_limit=0.1).status == "unknown"

@@ -7,7 +7,8 @@ import pytest
 from cp_queens import AnyOf, Model, load_model, solve
 from cp_queens.harness.verify.claims import _claims
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.auto.members import VERIFIED_SUBSOLVERS, roles
+from cp_queens.solvers.auto.situation import Situation
+from cp_queens.solvers.auto.table import SOLVE, VERIFIED_SUBSOLVERS
 from cp_queens.solvers.cpsat.runner import configured
 from cp_queens.solvers.registry import as_solver
 
@@ -34,12 +35,13 @@ def test_mip_reports_only_a_bound_on_which_both_runs_agree():
 @pytest.mark.parametrize("cores", [2, 4, 20, 128])
 def test_a_trusted_cpsat_runs_only_verified_subsolvers(cores):
     model, log = load_model("golomb", 5), []
-    for role in roles(model, cores, wants_local=False):
-        if role.is_trusted and role.solver.name == "cpsat" and role.solver.threads > 1:
-            native = configured({**role.solver.parameters, "log_search_progress": True, "log_to_stdout": False})
+    for row in (row for stage in SOLVE for row in stage.rows):
+        solver = row.make_solver(Situation(model, Deadline(), workers=cores))
+        if row.is_trusted and solver.name == "cpsat" and solver.threads > 1:
+            native = configured({**solver.parameters, "log_search_progress": True, "log_to_stdout": False})
             native.parameters.cp_model_presolve, native.log_callback = False, log.append
-            native.solve(role.solver.translate(model, Deadline()).model)
-            assert as_solver(role.solver.label) == role.solver
+            native.solve(solver.translate(model, Deadline()).model)
+            assert as_solver(solver.label) == solver
     lists = [line for line in log if re.match(r"\d+ (full problem|first solution|interleaved) subsolver", line)]
     running = {name for line in lists for name in re.findall(r"[a-z_]+", line.partition(":")[2])}
     assert running <= set(VERIFIED_SUBSOLVERS) and bool(running) == (cores > 2)

@@ -1,4 +1,4 @@
-"""The default solver's session: `sat` and `cpsat` each try a question briefly, and then the whole portfolio gets it."""
+"""The default solver's session: `sat` and `cpsat` each try a question briefly, and then the scheduler gets it."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -19,9 +19,7 @@ CONFLICTS, SECONDS = 5000, 3.0
 
 
 class _Brief(Attempt):
-    def check(self) -> None:
-        self._run.check()
-        super().check()
+    """The deadline of a brief try, whose limit leaves out the time to translate."""
 
     @contextmanager
     def timing(self, phase: Phase) -> Iterator[None]:

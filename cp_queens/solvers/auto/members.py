@@ -1,73 +1,205 @@
-"""Which solvers make up the portfolio for a model, and how much time each gets at first."""
+"""A member is one solver at work for the scheduler. Here are its interface, and the two kinds in the calling process.
 
-from dataclasses import dataclass
+The third kind, which has a process of its own, is in `worker_member.py`.
+"""
 
-from cp_queens.modelling.expressions import Constraint, kind_of
-from cp_queens.modelling.globals import GLOBALS
-from cp_queens.modelling.globals.circuit import Circuit
-from cp_queens.modelling.globals.predicate import Predicate
-from cp_queens.modelling.globals.routes import Routes
-from cp_queens.modelling.linear import linear
-from cp_queens.modelling.model import Model
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Generator
+from contextlib import closing, nullcontext
+from time import perf_counter
+
+from cp_queens.runtime.deadline import Attempt, Deadline
+from cp_queens.runtime.progress import Incumbent, Progress
+from cp_queens.runtime.relay import POLL_SECONDS, Relay, unwind_users_code
+from cp_queens.runtime.statistics import Statistics
+from cp_queens.solvers.auto.question import Answer, Question
+from cp_queens.solvers.auto.table import Row
 from cp_queens.solvers.contract import Solver
-from cp_queens.solvers.cpsat.solver import CpSat
-from cp_queens.solvers.registry import as_solver
 
-FINDER_THREADS = 8
-"""With this many, CP-SAT has neighbourhood search and follows the model's search order, even on fewer cores."""
-VERIFIED_SUBSOLVERS = ("default_lp", "no_lp", "max_lp", "core", "quick_restart", "quick_restart_no_lp", "fixed")
-"""A trusted CP-SAT with several threads runs only these. Left to itself, it adds more as the threads grow: some run
-presolve on a copy of the model, and one has a known wrong answer (google/or-tools 5295)."""
+TURN_SECONDS = 0.15
+FIRST_ATTEMPT_SECONDS = 0.5
+"""The first turn of a search that cannot pause. Each of its turns is three times as long as the one before."""
 
 
-@dataclass(frozen=True)
-class Role:
-    solver: Solver
-    share: float
-    """How much processor time it gets, compared with the others."""
-    is_trusted: bool = True
-    """Any member may find a solution, because the oracle checks it. Only a trusted one proves anything."""
-    joins_after: float = 0.0
-    """In seconds, unless a core is free earlier. To start a member costs time that a short run needs for itself."""
-    takes_over: bool = False
-    """CP-SAT cannot be told of a solution while it runs. So this member waits for one that `cpsat` does not have."""
+class Member(ABC):
+    in_worker = False
+
+    def __init__(self, row: Row, solver: Solver) -> None:
+        self.row, self.solver, self.label = row, solver, solver.label
+        self.progress = Progress()
+        """The incumbent that the member has been told of, and the bound that it claims."""
+        self.statistics = Statistics()
+        self.seconds = 0.0
+        """The time that it has used."""
+        self.has_finished = False
+        """Whether its search has ended by itself, so that no answer is better than all the known ones."""
+        self.is_paused = False
+
+        # The scheduler's notes
+        self.has_left = False
+        self.charge: float | None = None
+        """Its time, divided by its share at each moment. It is None until the member has joined the stage."""
+        self.charged_seconds = 0.0
+        self.score: float = -math.inf
+        """The score of its latest answer."""
+        self.offer: Answer | None = None
+        """Its latest solution, until the oracle has judged it."""
+        self.bound: int | None = None
+        """The highest bound that the scheduler has accepted from it."""
+
+    @abstractmethod
+    def answers(self, wait: float) -> Generator[Answer, None, None]:
+        """Let it work for about `wait` seconds, and yield its new answers. Raises `GaveUp` or `LimitError` to leave."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop the search for good."""
+
+    @property
+    @abstractmethod
+    def is_turn_over(self) -> bool: ...
+
+    def begin_turn(self) -> None:
+        self.is_paused = False
+
+    def pause(self) -> None:
+        self.is_paused = True
+
+    def tell(self, incumbent: Incumbent) -> None:
+        self.progress.incumbent = incumbent
 
 
-def roles(model: Model, cores: int, wants_local: bool) -> list[Role]:
-    """The most promising first."""
-    finder = CpSat.unchecked(num_workers=max(FINDER_THREADS, cores // 2), cp_model_presolve=True)
-    is_linear = _is_linear(model)
-    chosen = [
-        Role(as_solver("cpsat"), 1.0),
-        Role(finder, 1.5, is_trusted=False),
-        Role(as_solver("compiled"), 0.8, joins_after=2.0 * is_linear),
-        Role(as_solver("sat"), 0.7 if model.objective is not None else 1.3, joins_after=3.0 * is_linear),
-        Role(as_solver("mip"), 6.0 if is_linear else 0.2, joins_after=0.0 if is_linear else 10.0),
-        Role(as_solver("local"), 2.0 if wants_local else 0.1, False, joins_after=0.0 if wants_local else 15.0),
-    ]
-    if model.objective is not None:
-        chosen.append(Role(_prover(model, cores, is_linear), 1.0, takes_over=True))
-    return sorted(chosen, key=lambda role: -role.share)
+class DirectMember(Member):
+    """A member that has no rival needs no thread. The scheduler calls its solver, which runs until it ends."""
 
+    def __init__(
+        self, row: Row, solver: Solver, question: Question, run: Deadline, limit: float, on_bound: Callable[[], None]
+    ) -> None:
+        super().__init__(row, solver)
+        self._question, self._run, self._limit, self._on_bound = question, run, limit, on_bound
 
-def _prover(model: Model, cores: int, is_linear: bool) -> Solver:
-    """A second trusted CP-SAT, which searches in another way than the first."""
-    if cores > 3:
-        threads = min(cores // 2, len(VERIFIED_SUBSOLVERS))
-        names = " ".join(VERIFIED_SUBSOLVERS)
-        return CpSat.unchecked(num_workers=threads, num_full_subsolvers=threads, filter_subsolvers=names)
-    if is_linear or any(isinstance(each, Circuit | Routes) for each in model.constraints):
-        return CpSat.unchecked(random_seed=2)
-    return CpSat.unchecked(random_seed=2, linearization_level=0)
+    def answers(self, wait: float) -> Generator[Answer, None, None]:
+        deadline = _DirectDeadline(self._limit, self._run, self._on_bound)
+        deadline.progress, deadline.stats = self.progress, self.statistics
+        readers_time = deadline.paused if self._limit < math.inf else nullcontext
+        try:
+            with closing(self._question.answers(self.solver, deadline)) as answers:
+                for answer in answers:
+                    with readers_time():
+                        yield answer
+            self.has_finished = True
+        except TimeoutError:
+            self._run.check()
+            if not deadline.expired:
+                raise
+            self.seconds = self._limit
 
+    def close(self) -> None:
+        """The search has ended with `answers`."""
 
-def _is_linear(model: Model) -> bool:
-    """Whether it minimises a long sum over mostly booleans, with no global constraint. A relaxation is tight there."""
-    if model.cost is None or len(linear(model.cost).weights) < 10:
+    @property
+    def is_turn_over(self) -> bool:
         return False
-    booleans = sum(each.size for each in model.declarations.values() if len(each.domain) <= 2)
-    structured = {
-        kind for kind in GLOBALS if issubclass(kind, Constraint) and kind.decompose is not Constraint.decompose
-    }
-    has_structure = any(kind_of(each) in (*structured, Predicate) for each in model.constraints)
-    return 3 * booleans >= 2 * len(model.variables) and not has_structure
+
+
+class _DirectDeadline(Attempt):
+    """The scheduler has no control while a direct member runs, so this tells it of each new bound."""
+
+    def __init__(self, seconds: float, run: Deadline, on_bound: Callable[[], None]) -> None:
+        super().__init__(seconds, run)
+        self.stopwatch, self._on_bound = run.stopwatch, on_bound
+        self._reported: int | None = None
+
+    def check(self) -> None:
+        if self.progress.bound != self._reported:
+            self._reported = self.progress.bound
+            self._on_bound()
+        super().check()
+
+
+class ThreadMember(Member):
+    """Its search runs only while the scheduler waits for its answers. At other times it waits in `deadline.check()`."""
+
+    def __init__(self, row: Row, solver: Solver, question: Question, run: Deadline) -> None:
+        super().__init__(row, solver)
+        self._question, self._run = question, run
+        self._search: _ThreadDeadline | None = None
+        self._turn_ends = 0.0
+
+    def answers(self, wait: float) -> Generator[Answer, None, None]:
+        search = self._search or self._start()
+        start, before = perf_counter(), search.stopwatch.reading()
+        search.relay.wait(min(wait, POLL_SECONDS, self._turn_left or math.inf))
+        after = search.stopwatch.reading()  # this stopwatch also runs between turns, so only the difference counts
+        loading = after["loading"] - before["loading"]
+        self._run.stopwatch.move("translation", after["translation"] - before["translation"])
+        self._run.stopwatch.move("loading", loading)
+        if not self._run.counts_loading:
+            self._run.extend(loading)
+        self.seconds += max(perf_counter() - start - loading, 0)
+        yield from search.relay.results()
+        self.has_finished = search.relay.finished
+
+    def _start(self) -> "_ThreadDeadline":
+        relay = Relay(optimising=self._question.task == "solve")
+        search = self._search = _ThreadDeadline(relay, self._run)
+        search.progress, search.stats = self.progress, self.statistics
+        question, solver = self._question, self.solver
+
+        def work() -> None:
+            search.check()
+            with closing(question.answers(solver, search)) as answers:
+                for answer in answers:
+                    relay.emit(answer)
+                    search.check()
+
+        relay.start(work, Deadline(), unwind_users_code)
+        return search
+
+    def close(self) -> None:
+        if (search := self._search) is None:
+            return
+        self._search = None
+        if search.stopwatch.phase == "loading":  # to wait for a library, or for Numba, would delay the answer
+            search.relay.abandon()
+        else:
+            search.relay.close()
+
+    @property
+    def _turn_left(self) -> float:
+        return max(self._turn_ends - self.seconds, 0)
+
+    @property
+    def is_turn_over(self) -> bool:
+        return not self._turn_left
+
+    def begin_turn(self) -> None:
+        super().begin_turn()
+        length = TURN_SECONDS if self.row.can_pause else FIRST_ATTEMPT_SECONDS + 2 * self.seconds
+        self._turn_ends = self.seconds + length
+
+    def pause(self) -> None:
+        super().pause()
+        # Every solver can pause while it translates.
+        if not self.row.can_pause and self._search and self._search.stopwatch.phase != "translation":
+            self.close()
+
+
+class _ThreadDeadline(Deadline):
+    """The scheduler watches the time limit, so the search only has to pause or end when it is told to."""
+
+    def __init__(self, relay: Relay, run: Deadline) -> None:
+        super().__init__()
+        self.relay, self._run = relay, run
+
+    def check(self) -> None:
+        self.relay.check()
+
+    @property
+    def remaining(self) -> float:
+        return self._run.remaining
+
+    @property
+    def is_limited(self) -> bool:
+        return self._run.is_limited

@@ -1,4 +1,4 @@
-"""What a member of the portfolio runs, in its own process."""
+"""What a member runs in its own process, and the messages between it and the scheduler."""
 
 import gc
 import os
@@ -6,7 +6,7 @@ import pickle
 import threading
 from queue import SimpleQueue
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cp_queens.inputs.own_modules  # noqa: F401 (it lets a worker import the modules beside a model file)
 from cp_queens.modelling.errors import LimitError
@@ -17,12 +17,15 @@ from cp_queens.runtime.processes.channel import Channel
 from cp_queens.runtime.progress import Incumbent
 from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.statistics import Statistics
+from cp_queens.solvers.auto.question import Answer, Question
 from cp_queens.solvers.contract import GaveUp, Solver, as_solution
 
 REPORT_SECONDS = 0.05
 
 
-class Question(NamedTuple):
+class Request(NamedTuple):
+    """From the scheduler: solve this pickled model."""
+
     model: bytes
     solver: Solver
     best: Incumbent | None
@@ -31,6 +34,8 @@ class Question(NamedTuple):
 
 
 class Bound(NamedTuple):
+    """The solver has proved that no better solution costs less than this."""
+
     cost: int
 
 
@@ -52,18 +57,18 @@ class Stop(NamedTuple):
 
 
 def serve(channel: Channel) -> None:
-    """Each solution is sent as an `Incumbent`, and the parent sends those of the other members in the same way."""
+    """Answer each request. The worker sends each solution as an `Answer`, and is told of each new `Incumbent`."""
     # A native library that fails prints its last words. The parent reports that the member has left.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
-    questions = SimpleQueue[tuple[Question, Deadline]]()
+    requests = SimpleQueue[tuple[Request, Deadline]]()
 
     def listen() -> None:
         for message in channel.messages:
             match message:
-                case Question(best=best):
+                case Request(best=best):
                     deadline = Deadline()
                     deadline.progress.incumbent = best
-                    questions.put((message, deadline))
+                    requests.put((message, deadline))
                 case Stop():
                     deadline.stop()
                 case Incumbent():
@@ -72,14 +77,14 @@ def serve(channel: Channel) -> None:
     start_thread(listen, "listener")
     gc.set_threshold(50_000)  # a translation makes many objects and little garbage
     while True:
-        _answer(*questions.get(), channel)
+        _answer(*requests.get(), channel)
 
 
-def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
+def _answer(request: Request, deadline: Deadline, channel: Channel) -> None:
     done = threading.Event()
-    watcher = start_thread(lambda: _watch(question, deadline, channel, done), "watcher")
+    watcher = start_thread(lambda: _watch(request, deadline, channel, done), "watcher")
     try:
-        _search(question, deadline, channel)
+        _search(request, deadline, channel)
         ending: Finished | Left = Finished(deadline.stats, deadline.stopwatch.spent["translation"])
     except (GaveUp, LimitError, TimeoutError) as reason:
         ending = Left(str(reason))
@@ -88,22 +93,18 @@ def _answer(question: Question, deadline: Deadline, channel: Channel) -> None:
     channel.send(ending)
 
 
-def _search(question: Question, deadline: Deadline, channel: Channel) -> None:
+def _search(request: Request, deadline: Deadline, channel: Channel) -> None:
     with no_collections():
-        model: Model = pickle.loads(question.model)
-    if deadline.progress.incumbent is not None:
-        model.hint = dict(zip(model.variables, deadline.progress.incumbent.values))
-    solver, cost = question.solver, model.cost
-    found: Any = [solver.solve(model, deadline)] if cost is None else solver.improve(model, deadline)
-    for solution in (as_solution(model, each) for each in found if each is not None):
-        channel.send(Incumbent(0 if cost is None else solution[cost], solution.flat))
+        model: Model = pickle.loads(request.model)
+    for score, found in Question("solve", model).answers(request.solver, deadline):
+        channel.send(Answer(score, as_solution(model, found).flat))
 
 
-def _watch(question: Question, deadline: Deadline, channel: Channel, done: threading.Event) -> None:
+def _watch(request: Request, deadline: Deadline, channel: Channel, done: threading.Event) -> None:
     """Send each new bound, which a solver only writes into the statistics. End the process when its time is up."""
     reported = None
     while not done.wait(REPORT_SECONDS):
-        if monotonic() > question.ends_at:
+        if monotonic() > request.ends_at:
             os._exit(0)
         if (bound := deadline.progress.bound) is not None and bound != reported:
             channel.send(Bound(reported := bound))

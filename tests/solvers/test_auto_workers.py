@@ -13,10 +13,9 @@ from cp_queens.modelling.oracle import brute_force
 from cp_queens.questions.solve import objective_bound
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes import tree
-from cp_queens.solvers.auto import members, portfolio
-from cp_queens.solvers.auto import solver as auto
-from cp_queens.solvers.auto.members import Role
-from cp_queens.solvers.auto.race import Entrant
+from cp_queens.solvers.auto import table, worker_member
+from cp_queens.solvers.auto.scheduler import Scheduler
+from cp_queens.solvers.auto.table import Row, Stage
 from cp_queens.solvers.contract import GaveUp
 from tests.runtime.processes import have_ended, running, wait_until
 from tests.system import press_ctrl_c
@@ -56,19 +55,40 @@ class Spins(Backtrack):
 """
 
 
+def row(solver, **settings):
+    return Row(lambda situation: solver, **settings)
+
+
 @pytest.fixture
 def cast(monkeypatch, tmp_path):
-    """`cast(Lies=True)` makes that the only faulty member, as a trusted one, beside the given solvers."""
+    """`cast(Lies=True)` makes that the only faulty worker, as a trusted one, beside the given solvers."""
     (tmp_path / "faulty_members.py").write_text(FAULTY)
     monkeypatch.syspath_prepend(tmp_path)
-    monkeypatch.setattr(auto, "SMALL", 0)
-    monkeypatch.setattr(auto, "OPENING_SIZE", 0)
 
-    def choose(*sound, **trusted):
-        faulty = [Role(getattr(__import__("faulty_members"), name)(), 1, flag) for name, flag in trusted.items()]
-        monkeypatch.setattr(members, "roles", lambda *_: [*faulty, *(Role(each, 1, joins_after=0.5) for each in sound)])
+    def choose(*sound, first=(), last=table.SOLVE[-3:], copies=1, **trusted):
+        module = __import__("faulty_members")
+        rows = [row(getattr(module, name)(), is_trusted=flag) for name, flag in trusted.items()] * copies
+        rows += [row(each, joins_after=0.5) for each in sound]
+        workers = Stage(rows, when=lambda it: bool(it.packed), in_workers=True)
+        monkeypatch.setitem(table.TABLE, "solve", [*first, workers, *last])
 
     return choose
+
+
+@pytest.fixture
+def each_turn(monkeypatch):
+    """`each_turn(watch)` calls `watch` with the running members whenever workers have been given their turns."""
+    share_time = Scheduler._share_time
+
+    def install(watch):
+        def watched(scheduler):
+            share_time(scheduler)
+            if scheduler._workers:
+                watch(scheduler._running)
+
+        monkeypatch.setattr(Scheduler, "_share_time", watched)
+
+    return install
 
 
 def children():
@@ -88,34 +108,63 @@ def test_the_solvers_take_turns_here_if_every_member_is_lost(cast):
     assert solve(load_model("golomb", 5)).objective == 11
 
 
-def test_with_one_worker_each_member_runs_and_the_others_wait(cast, monkeypatch):
-    cast(Spins=True)
-    spinning = members.roles()
-    monkeypatch.setattr(members, "roles", lambda *_: spinning * 3)
-    turns, share_cores = [], portfolio.share_cores
+def test_with_one_worker_each_member_runs_and_the_others_wait(cast, each_turn):
+    cast(Spins=True, copies=3)
+    turns = []
 
-    def watched(shares, cores):
-        share_cores(shares, cores)
-        turns.append([each for each in shares if not each._is_paused])
+    def watch(members):
+        turns.append([each for each in members if not each.is_paused])
         if len({each for turn in turns for each in turn}) == 3:
             raise KeyboardInterrupt
 
-    monkeypatch.setattr(portfolio, "share_cores", watched)
+    each_turn(watch)
     with pytest.raises(KeyboardInterrupt):
         solve(load_model("golomb", 5), workers=1)
     assert set(map(len, turns)) == {1}
 
 
-def test_a_model_that_fits_in_memory_only_once_gets_one_member(cast, monkeypatch):
+def test_a_model_that_fits_in_memory_only_once_gets_one_member(cast, each_turn, monkeypatch):
     cast(Backtrack(), Backtrack(inference="arc"))
-    monkeypatch.setattr("cp_queens.runtime.processes.sharing.free_megabytes", lambda: 1)
-    counts, share_cores = set(), portfolio.share_cores
-    monkeypatch.setattr(portfolio, "share_cores", lambda shares, n: (counts.add(len(shares)), share_cores(shares, n)))
+    monkeypatch.setattr(worker_member, "free_megabytes", lambda: 1)
+    counts = set()
+    each_turn(lambda members: counts.add(len(members)))
     assert solve(load_model("golomb", 5)).objective == 11 and counts == {1}
 
 
+def test_the_first_search_goes_on_beside_the_workers_and_takes_one_of_the_given_cores(cast, each_turn):
+    begun, turns = [], []
+
+    class Patient(Backtrack):
+        def improve(self, model, deadline):
+            begun.append(threading.current_thread())
+            while len(turns) < 3:
+                deadline.check()
+            yield from super().improve(model, deadline)
+
+    first = Stage([row(Patient(order="smallest"))], seconds=lambda it: 0.01, keeps_work=table.always)
+    cast(Patient(order="smallest"), first=[first], Spins=True, copies=2)
+    each_turn(lambda members: turns.append([each.in_worker for each in members if not each.is_paused]))
+    before, result = children(), solve(load_model("golomb", 5), workers=2)
+    assert (result.status, result.objective, result.proved_by) == ("optimal", 11, "backtrack:order=smallest")
+    assert all(sorted(turn) == [False, True] for turn in turns)
+    assert len(begun) == 1 and not begun[0].is_alive() and children() <= before
+
+
+def test_a_kept_cpsat_stops_with_the_run(each_turn, monkeypatch):
+    monkeypatch.setattr(table, "KEPT_SEARCH_SECONDS", 0.2)
+    deadline, threads, places = Deadline(), set(threading.enumerate()), []
+
+    def watch(members):
+        places.extend(each.in_worker for each in members if each.label == "cpsat")
+        deadline.stop()
+
+    each_turn(watch)
+    assert not solve(load_model("golomb", 13), time_limit=deadline).complete and places == [False]
+    wait_until(lambda: not any("search" in each.name for each in set(threading.enumerate()) - threads))
+
+
 def test_all_members_together_agree_with_brute_force(monkeypatch):
-    monkeypatch.setattr(portfolio, "_spare", spare := [])
+    monkeypatch.setattr(worker_member, "_spare", spare := [])
     try:
         for model in [case.build() for case in islice(random_models(2), 25) if case.small]:
             costs = [0 if model.cost is None else each[model.cost] for each in brute_force(model)]
@@ -152,10 +201,10 @@ def test_bad_options(options):
 
 
 @pytest.mark.parametrize(("members_start", "bound"), [(True, 9), (False, 7)])
-def test_a_bound_never_gets_worse(cast, monkeypatch, members_start, bound):
-    """The opening proves 7. A member proves 9 and leaves. The last solver, in this process, starts from nothing."""
+def test_a_bound_never_gets_worse(cast, members_start, bound):
+    """The first search proves 7. A member proves 9 and leaves. The last solver, here, starts from nothing."""
 
-    class Opening(Backtrack):
+    class First(Backtrack):
         def improve(self, model, deadline):
             deadline.progress.bound = 7
             raise GaveUp
@@ -172,24 +221,23 @@ def test_a_bound_never_gets_worse(cast, monkeypatch, members_start, bound):
             if len(children()) > len(before):
                 while_members_run.append(self.progress.bound)
 
-    cast(Bounds=True) if members_start else cast()
-    monkeypatch.setattr(auto, "_opening", lambda *_: iter([[Entrant(Opening())]]))
-    monkeypatch.setattr(auto, "_in_turns", lambda *_: iter([[Entrant(Last())]]))
+    stages = {"first": [Stage([row(First())])], "last": [Stage([row(Last(inference="arc"))])]}
+    cast(Bounds=True, **stages) if members_start else cast(**stages)
     model, deadline, before, while_members_run, afterwards = load_model("golomb", 5), Watched(), children(), [], []
     solve(model, time_limit=deadline, on_solution=lambda _: afterwards.append(objective_bound(model, deadline, 99)))
     assert while_members_run == sorted(while_members_run) and set(while_members_run) <= {7, 9}
     assert len(afterwards) > 1 and set(afterwards) == {bound}
 
 
-def test_la21_keeps_the_bound_of_its_first_search_when_the_members_start(published_data, monkeypatch):
+def test_la21_keeps_the_bound_of_its_first_search_when_the_members_start(published_data, each_turn):
     deadline, first = Deadline(), []
 
-    def stop(shares, cores):
+    def stop(members):
         first.append(deadline.progress.bound)
         if len(first) == 2:
             deadline.stop()
 
-    monkeypatch.setattr(portfolio, "share_cores", stop)
+    each_turn(stop)
     result = solve(load_model("jobshop", data=published_data / "instances" / "la21"), time_limit=deadline)
     assert 717 <= first[0] <= result.bound <= 1046
 

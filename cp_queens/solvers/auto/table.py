@@ -1,0 +1,285 @@
+"""Who runs for which kind of model and question. To add a member, add a `Row` to a stage of `TABLE`.
+
+The stages of a task run in order, until the question is answered. A stage ends when its time is up, or when all its
+members have left. Solvers are named and not imported, because a small question ends before most of them start.
+"""
+
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from cp_queens.solvers.auto.question import Task
+from cp_queens.solvers.auto.situation import Situation
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.registry import as_solver
+
+Condition = Callable[[Situation], bool]
+
+
+def always(it: Situation) -> bool:
+    return True
+
+
+def never(it: Situation) -> bool:
+    return False
+
+
+class Row(NamedTuple):
+    """One member of a stage."""
+
+    solver: str | Callable[[Situation], Solver]
+    """A name with options, or a function that makes the solver."""
+    share: float = 1.0
+    """How much processor time the member gets, compared with the others."""
+    when: Condition = always
+    is_trusted: bool = True
+    """Any member may find a solution, because the oracle checks it. Only a trusted member proves anything."""
+    joins_after: float = 0.0
+    """Seconds from the start of the stage, unless a core is free earlier. To start a worker takes others' time."""
+    takes_over_from: str | None = None
+    """The label of a member that cannot be told of a solution. This member waits for one that the other lacks."""
+    can_pause: bool = True
+    """A search that cannot pause is stopped at the end of its turn, and begins again in its next, longer turn."""
+
+    def make_solver(self, situation: Situation) -> Solver:
+        return as_solver(self.solver) if isinstance(self.solver, str) else self.solver(situation)
+
+
+class Stage(NamedTuple):
+    """Members that run together. They take turns on one core in this process, unless they are `in_workers`."""
+
+    rows: Sequence[Row]
+    """Of two members with equal claims, the one in the earlier row runs first."""
+    when: Condition = always
+    seconds: Callable[[Situation], float] | None = None
+    """With a limit, the stage is a short try by one member. The time to load the solver does not count."""
+    keeps_work: Condition = never
+    """Whether the search of a short try is kept. It goes on in the next stage that has a row for the same solver."""
+    fast_rate: float = float("inf")
+    """A short try has no limit while its member finds so many solutions in a second."""
+    in_workers: bool = False
+    """Each member gets a process of its own, and the members share all the cores."""
+
+
+# The short tries
+
+REFERENCE_VALUES = 10_000
+"""With more domain values than this in all, the reference gets no try."""
+REFERENCE_SECONDS = 0.12
+"""In this time the reference answers a small question, and no faster solver has to be loaded."""
+SECONDS_IF_LOADED = {"cpsat": 0.015, "compiled": 0.003}
+"""The reference gets only this long if the faster solver is loaded already, because no loading can be saved."""
+SMALL_BYTES = 100_000
+"""A model is small if its pickle is shorter than this. It is of medium size up to ten times this length."""
+FIRST_SEARCH_SECONDS = 1.5
+"""So long may a solver try alone before the workers start, if its search must then end."""
+KEPT_SEARCH_SECONDS = 1.0
+"""So long does a solver try alone if its search goes on beside the workers. They take about as long to start."""
+GUESS_SECONDS = 0.375
+"""The try of `sat` or `cpsat` on a model with no objective, without the time to translate."""
+BYTES_PER_SECOND = 400_000
+"""The slowest translation that we expect, by the length of the model's pickle."""
+
+
+def _suits_reference(it: Situation) -> bool:
+    return it.values <= REFERENCE_VALUES
+
+
+def _reference_to_solve(it: Situation) -> float:
+    is_loaded = it.has_objective and not it.has_one_thread and "ortools" in sys.modules
+    return min(REFERENCE_SECONDS, SECONDS_IF_LOADED["cpsat"]) if is_loaded else REFERENCE_SECONDS
+
+
+def _reference_to_count(it: Situation) -> float:
+    return min(REFERENCE_SECONDS, SECONDS_IF_LOADED["compiled"]) if _is_compiled_loaded() else REFERENCE_SECONDS
+
+
+def _is_compiled_loaded() -> bool:
+    return "numba" in sys.modules
+
+
+def _local_tries_first(it: Situation) -> bool:
+    return not (it.is_eager or it.has_one_thread) and it.suits_local
+
+
+def _may_try(it: Situation, most_bytes: int) -> bool:
+    """Whether `sat` or `cpsat` may try the model in this process before the workers start."""
+    return not (it.is_eager or it.has_one_thread or it.suits_local) and 0 < len(it.packed) < most_bytes
+
+
+def _is_first_guess(it: Situation, name: str) -> bool:
+    """Without an objective, a model of medium size is often easy too. So the more promising solver tries it."""
+    return not it.has_objective and _may_try(it, 10 * SMALL_BYTES) and it.prefers_cpsat == (name == "cpsat")
+
+
+def _is_second_guess(it: Situation, name: str) -> bool:
+    return not it.has_objective and _may_try(it, SMALL_BYTES) and not _is_first_guess(it, name)
+
+
+def _guess_seconds(it: Situation) -> float:
+    return GUESS_SECONDS + len(it.packed) / BYTES_PER_SECOND
+
+
+def _cpsat_optimises_first(it: Situation) -> bool:
+    """The early ranks of ranked objectives are often easy, also in a model of medium size."""
+    return it.has_objective and _may_try(it, 10 * SMALL_BYTES if it.deadline.progress.has_later_ranks else SMALL_BYTES)
+
+
+def _keeps_cpsat(it: Situation) -> bool:
+    """CP-SAT cannot pause in this process. So it must end if there is only one core for all, or if `mip` needs one."""
+    return it.workers != 1 and not it.is_linear
+
+
+# The workers
+
+FINDER_THREADS = 8
+"""With this many, CP-SAT has neighbourhood search and follows the model's search order, even on fewer cores."""
+VERIFIED_SUBSOLVERS = ("default_lp", "no_lp", "max_lp", "core", "quick_restart", "quick_restart_no_lp", "fixed")
+"""A trusted CP-SAT with several threads runs only these. Left to itself, it adds more as the threads grow: some run
+presolve on a copy of the model, and one has a known wrong answer (google/or-tools 5295)."""
+
+
+def _cpsat_with_presolve(it: Situation) -> Solver:
+    from cp_queens.solvers.cpsat.solver import CpSat
+
+    return CpSat.unchecked(num_workers=max(FINDER_THREADS, it.cores // 2), cp_model_presolve=True)
+
+
+def _second_cpsat(it: Situation) -> Solver:
+    """A trusted CP-SAT that searches in another way than the first."""
+    from cp_queens.solvers.cpsat.solver import CpSat
+
+    if it.cores > 3:
+        threads = min(it.cores // 2, len(VERIFIED_SUBSOLVERS))
+        names = " ".join(VERIFIED_SUBSOLVERS)
+        return CpSat.unchecked(num_workers=threads, num_full_subsolvers=threads, filter_subsolvers=names)
+    if it.is_linear or it.has_routes:
+        return CpSat.unchecked(random_seed=2)
+    return CpSat.unchecked(random_seed=2, linearization_level=0)
+
+
+# Permutations, which `compiled` counts and lists far faster than any other solver
+
+
+def _is_large_permutation(it: Situation) -> bool:
+    """Whether the model is a permutation that the reference cannot count in its time."""
+    return it.permutation is not None and bool(it.permutation.allowed.sum() > 120)
+
+
+def _is_short_permutation(it: Situation) -> bool:
+    return it.permutation is not None and len(it.permutation.allowed) <= 20
+
+
+def _is_loose_permutation(it: Situation) -> bool:
+    return it.permutation is not None and bool(it.permutation.allowed.mean() > 0.6)
+
+
+SOLVE = (
+    # Short tries in this process, because most questions are easy.
+    Stage([Row("backtrack")], when=lambda it: _suits_reference(it) and not it.is_eager, seconds=_reference_to_solve),
+    Stage(
+        [Row("local", is_trusted=False)],
+        when=_local_tries_first,
+        seconds=lambda it: FIRST_SEARCH_SECONDS + len(it.model.variables) / 100_000,
+    ),
+    Stage([Row("sat")], when=lambda it: _is_first_guess(it, "sat"), seconds=_guess_seconds),
+    Stage(
+        [Row("cpsat")],
+        when=lambda it: _is_first_guess(it, "cpsat") or _is_second_guess(it, "cpsat"),
+        seconds=_guess_seconds,
+        keeps_work=_keeps_cpsat,
+    ),
+    Stage([Row("sat")], when=lambda it: _is_second_guess(it, "sat"), seconds=_guess_seconds),
+    Stage(
+        [Row("cpsat")],
+        when=_cpsat_optimises_first,
+        seconds=lambda it: KEPT_SEARCH_SECONDS if _keeps_cpsat(it) else FIRST_SEARCH_SECONDS,
+        keeps_work=_keeps_cpsat,
+    ),
+    # All members at the same time.
+    Stage(
+        [
+            Row("mip", 6.0, when=lambda it: it.is_linear),
+            Row("local", 2.0, when=lambda it: it.suits_local, is_trusted=False),
+            Row(_cpsat_with_presolve, 1.5, is_trusted=False),
+            Row("sat", 1.3, when=lambda it: not it.has_objective),
+            Row("cpsat", 1.0),
+            Row(_second_cpsat, 1.0, when=lambda it: it.has_objective, takes_over_from="cpsat"),
+            Row("compiled", 0.8, when=lambda it: not it.is_linear),
+            Row("compiled", 0.8, when=lambda it: it.is_linear, joins_after=2.0),
+            Row("sat", 0.7, when=lambda it: it.has_objective and not it.is_linear),
+            Row("sat", 0.7, when=lambda it: it.is_linear, joins_after=3.0),
+            Row("mip", 0.2, when=lambda it: not it.is_linear, joins_after=10.0),
+            Row("local", 0.1, when=lambda it: not it.suits_local, is_trusted=False, joins_after=15.0),
+        ],
+        when=lambda it: bool(it.packed),
+        in_workers=True,
+    ),
+    # Without workers, the members take turns. The first is a guess, which may save loading the others.
+    Stage(
+        [Row("local", is_trusted=False), Row("sat"), Row("compiled"), Row("cpsat", can_pause=False)],
+        when=lambda it: it.suits_local,
+    ),
+    Stage(
+        [Row("cpsat", can_pause=False), Row("compiled"), Row("sat", 0.5), Row("local", 0.1, is_trusted=False)],
+        when=lambda it: it.has_objective or it.is_arithmetic,
+    ),
+    Stage([Row("sat"), Row("compiled"), Row("cpsat", 0.5, can_pause=False), Row("local", 0.1, is_trusted=False)]),
+)
+
+# A seed must always reach the same solver. So each runs alone, and the clock decides nothing.
+SAMPLE = (
+    Stage([Row("local", is_trusted=False)], when=lambda it: it.suits_local),
+    Stage([Row("cpsat")], when=lambda it: it.prefers_cpsat),
+    Stage([Row("sat")]),
+    Stage([Row("cpsat")]),
+    Stage([Row("backtrack")]),
+    Stage([Row("compiled")]),
+    Stage([Row("local", is_trusted=False)]),
+)
+
+# All of these list in lexicographic order, so one can go on where another was.
+LIST = (
+    Stage([Row("backtrack")], when=_suits_reference, seconds=lambda it: REFERENCE_SECONDS),
+    Stage([Row("compiled:order=input")], when=_is_short_permutation),
+    Stage([Row("compiled:order=input"), Row("sat:order=lex")]),
+    Stage([Row("cpsat")]),
+)
+
+# Plain search is faster where there are many solutions, and clause learning where there are few.
+COUNT = (
+    Stage(
+        [Row("backtrack")],
+        when=lambda it: _suits_reference(it) and not _is_large_permutation(it),
+        seconds=_reference_to_count,
+    ),
+    Stage([Row("compiled")], when=lambda it: _is_short_permutation(it) or _is_loose_permutation(it)),
+    # `sat` may finish in less time than it takes to load `compiled`.
+    Stage(
+        [Row("sat")],
+        when=lambda it: not (it.has_few_variables or _is_compiled_loaded()),
+        seconds=lambda it: REFERENCE_SECONDS,
+        keeps_work=always,
+    ),
+    Stage([Row("compiled")], seconds=lambda it: 0.5, keeps_work=always, fast_rate=3000),
+    Stage([Row("compiled"), Row("sat")], when=lambda it: it.has_few_variables),
+    Stage([Row("sat"), Row("compiled")]),
+    Stage([Row("cpsat")]),
+)
+
+# `sat` answers most quickly, and says which assumptions clash, unless the domains are too wide for it.
+SESSION = (
+    Stage([Row("cpsat"), Row("sat")], when=lambda it: it.values > 100_000),
+    Stage([Row("sat"), Row("cpsat")]),
+)
+
+TABLE: Mapping[Task, Sequence[Stage]] = {
+    "solve": SOLVE,
+    "sample": SAMPLE,
+    "list": LIST,
+    "count": COUNT,
+    "session": SESSION,
+}
+
+LAST_RESORT = Stage([Row("backtrack")])
+"""The reference needs no library and no thread, so it can run where the system allows no other solver."""
