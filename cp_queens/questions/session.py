@@ -32,7 +32,7 @@ class Session:
         try:
             with self.deadline.timing("search"):
                 progress = self.deadline.progress
-                progress.checked = progress.incumbent = None  # they are about another question
+                progress.checked = progress.incumbent = progress.count = None  # they are about another question
                 self.solver.admit(model)
                 self.deadline.check()
                 yield

@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 import pytest
 
-from cp_queens import LimitError, Model, Predicate, count, load_model, queens, solutions, solve
+from cp_queens import Backtrack, LimitError, Model, Predicate, count, load_model, queens, solutions, solve
 from cp_queens.harness.verify.random_models import random_models
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.runtime.deadline import Deadline
@@ -242,3 +242,23 @@ def test_it_refutes_what_local_search_cannot():
     model.add(model.board.at("a1"), model.board.at("c3"))
     assert solve(model, solver="local:steps=1000").status == "unknown"
     assert solve(model).status == "unsatisfiable"
+
+
+@pytest.mark.parametrize("options", [{"workers": 2}, {"over": "q"}, {"workers": None, "unique": True}])
+def test_a_count_that_ends_while_its_solver_is_chosen_is_not_repeated(options, monkeypatch):
+    asked = []
+
+    class Noting(Backtrack):
+        def count(self, model, deadline):
+            asked.append(len(model.constraints))
+            return super().count(model, deadline)
+
+        def project(self, model, names, deadline):
+            asked.append(len(model.constraints))
+            return super().project(model, names, deadline)
+
+    stage = Stage([Row(lambda situation: Noting())], seconds=lambda it: 60)
+    monkeypatch.setitem(table.TABLE, "count", [stage])
+    result = count(model := queens(6), **options)
+    assert (result.count, result.complete) == (1 if "unique" in options else 4, True)
+    assert asked.count(len(model.constraints)) == 1 and result.stats["nodes"] > 0

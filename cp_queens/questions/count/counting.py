@@ -60,7 +60,10 @@ def count(
                 counted = Classes(solver, model)
             elif names is not None:
                 counted = Projections(solver, names)
-            if split.is_needed:
+            counts_the_same = not unique or (burnside is not None and names is None)
+            if deadline.progress.count is not None and counts_the_same and not split.is_required:
+                total = deadline.progress.count
+            elif split.is_needed:
                 split.run(model, counted, deadline)
             else:
                 for part in parts(counted.count(model, deadline)):

@@ -50,10 +50,15 @@ class SplitCount:
     def is_needed(self) -> bool:
         return self.workers != 1 or any(each is not None for each in (self.checkpoint, self.executor, self.progress))
 
+    @property
+    def is_required(self) -> bool:
+        """Whether even a quick count must be split: the caller has asked for a file, an executor or only progress."""
+        wants_only_progress = self.progress is not None and self.workers == 1
+        return self.checkpoint is not None or self.executor is not None or wants_only_progress
+
     def run(self, model: Model, counted: Countable, deadline: Deadline) -> None:
         needs_processes = self.executor is None and not counted.releases_gil
-        may_be_quick = needs_processes and self.workers != 1 and self.checkpoint is None
-        if may_be_quick and self._finishes_alone(model, counted, deadline):
+        if needs_processes and not self.is_required and self._finishes_alone(model, counted, deadline):
             return
         with ExitStack() as stack:
             file = None
