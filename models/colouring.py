@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from cp_queens import LimitError, Model, ModelError, Solution
 
@@ -28,7 +27,7 @@ def show(solution: Solution) -> str:
     return "\n".join(f"colour {k}: nodes {[i for i, c in enumerate(colours) if c == k]}" for k in sorted(set(colours)))
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> dict[str, object]:
     from formats.graphs import graph
 
     return graph(path, MAX_NODES)

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from cp_queens import Expression, Max, Model, ModelError, NoOverlap, Solution, Sum
 
@@ -47,7 +46,7 @@ def show(solution: Solution) -> str:
     return "\n".join(lines)
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> dict[str, object]:
     from formats.shops import flexible_job_shop
 
     return flexible_job_shop(path)

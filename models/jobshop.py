@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -35,7 +34,7 @@ def show(solution: Solution) -> str:
     return "\n".join(f"job {job} starts its tasks at {list(times)}" for job, times in enumerate(solution["start"]))
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> dict[str, object]:
     from formats.shops import job_shop
 
     return job_shop(path)

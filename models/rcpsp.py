@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from cp_queens import Cumulative, Model, ModelError, Solution
 
@@ -35,7 +34,7 @@ def show(solution: Solution) -> str:
     return "\n".join(f"at {t}, start {[i for i, s in enumerate(starts) if s == t]}" for t in sorted(set(starts)))
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> dict[str, object]:
     from formats.projects import project
 
     return project(path)

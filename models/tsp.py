@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from cp_queens import Circuit, Element, Model, ModelError, Solution, Sum
 
@@ -26,7 +25,7 @@ def show(solution: Solution) -> str:
     return " -> ".join(map(str, trip))
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> dict[str, object]:
     from formats.tours import tour
 
     return tour(path)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -39,7 +38,7 @@ def show(solution: Solution) -> str:
     return "\n".join(" -> ".join(map(str, [0, *route, 0])) for route in Routes.routes(solution["drives"]))
 
 
-def read(path: Path) -> dict[str, Any]:
+def read(path: Path) -> dict[str, object]:
     from formats.tours import vehicle_routing
 
     return vehicle_routing(path)

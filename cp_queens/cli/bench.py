@@ -24,7 +24,7 @@ from cp_queens.views.bench import names, notes, table
 from cp_queens.views.progress import status
 
 
-def _instance_option(name: str, metavar: str, text: str) -> Any:
+def _instance_option(name: str, metavar: str, text: str) -> object:
     return Option(name, metavar=metavar, help=text, rich_help_panel="The model")
 
 
@@ -132,7 +132,7 @@ def _require_no_other_option(context: Context) -> None:
             raise InputError(f"--again takes the options from the study's folder, so leave out {typed}")
 
 
-def _params(texts: list[str], models: list[str]) -> dict[str, Any]:
+def _params(texts: list[str], models: list[str]) -> dict[str, object]:
     """A typed list is one value. In Python a list is a sweep, so it goes inside another list."""
     found = find_models(models, with_data=False) if texts else ()
     as_text = {key for model in found for key in Definition.load(model.source).text_keys}

@@ -79,7 +79,7 @@ def _plain_warnings() -> Iterator[None]:
     """Each warning is printed once, in one line, with the line of the user's file that caused it."""
     printed: set[str] = set()
 
-    def show(message: Warning | str, category: type[Warning], filename: str, lineno: int, *rest: Any) -> None:
+    def show(message: Warning | str, category: type[Warning], filename: str, lineno: int, *rest: object) -> None:
         lines = [f"{file}, line {at}: " for file, at in running_lines(filename, lineno)]
         text = f"warning: {''.join(lines[-1:])}{' '.join(str(message).split())}"
         if text not in printed:

@@ -6,7 +6,6 @@ import signal
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import Any
 
 
 def main() -> None:
@@ -27,7 +26,7 @@ def run(arguments: Sequence[str]) -> int:
     return run_command(application(arguments), arguments)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name != "app":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return import_module("cp_queens.cli.app").application()

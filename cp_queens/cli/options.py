@@ -13,6 +13,7 @@ from cp_queens.inputs.gallery import load_data
 from cp_queens.inputs.queens import require_size
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.solvers.registry import SolverChoice
 from cp_queens.solvers.solver_files import load_solver
 
 MAX_SIZES = 1000
@@ -86,7 +87,7 @@ def typed_params(texts: Iterable[str]) -> dict[str, str]:
     return typed
 
 
-def parse_params(texts: Iterable[str]) -> dict[str, Any]:
+def parse_params(texts: Iterable[str]) -> dict[str, object]:
     return {key: parse_param(text) for key, text in typed_params(texts).items()}
 
 
@@ -108,7 +109,7 @@ def parse_sizes(text: str | None) -> list[int | None]:
     return sizes or [None]
 
 
-def parse_solver(text: str) -> Any:
+def parse_solver(text: str) -> SolverChoice:
     return load_solver(text) if text.lower().endswith(".py") else text
 
 

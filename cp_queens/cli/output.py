@@ -68,7 +68,7 @@ def reader_left() -> bool:
     return getattr(terminal.results(), "reader_left", False)
 
 
-def print_json(document: Any) -> None:
+def print_json(document: object) -> None:
     terminal.write(json.dumps(document, default=str))
 
 

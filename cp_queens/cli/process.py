@@ -4,8 +4,8 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
+from types import FrameType
 
 from cp_queens.cli.app import application, run_command
 from cp_queens.cli.output import Exit, OutputStream
@@ -13,7 +13,9 @@ from cp_queens.runtime.processes.tree import own_children
 from cp_queens.runtime.watchdog import WAKE_SIGNAL
 
 
-def run_as_process(arguments: Sequence[str], ctrl_c_handler: Any) -> int:
+def run_as_process(
+    arguments: Sequence[str], ctrl_c_handler: Callable[[int, FrameType | None], object] | int | None
+) -> int:
     while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:  # no file may get the number of a stream that is closed
         os.set_inheritable(spare, True)
     os.close(spare)

@@ -1,7 +1,7 @@
 """The `trace` command."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -83,7 +83,7 @@ def _show(narrator: Narrator, revisions: bool, first: bool) -> None:
     terminal.say(narrator.summary(), "bold" if narrator.run.complete else "yellow")
 
 
-def _as_json(narrator: Narrator) -> dict[str, Any]:
+def _as_json(narrator: Narrator) -> dict[str, object]:
     run = narrator.run
     steps = [
         {

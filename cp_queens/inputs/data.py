@@ -8,10 +8,9 @@ from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from enum import Enum
 from os import PathLike
-from typing import Any, get_args
+from typing import get_args
 
-from cp_queens.inputs.decoding import decode
-from cp_queens.inputs.files import read_text, read_uncompressed
+from cp_queens.inputs.files import decode, read_text, read_uncompressed
 from cp_queens.inputs.json_text import parse_json
 from cp_queens.inputs.minizinc.dzn import read_dzn
 from cp_queens.modelling.containers import items_of
@@ -22,10 +21,10 @@ from cp_queens.modelling.notation import parse_value
 MAX_BYTES = 20_000_000
 
 
-class FileData(dict[str, Any]):
+class FileData(dict[str, object]):
     """The arguments that a data file holds. `lines` has the line of each key, if the file names its keys."""
 
-    def __init__(self, values: Mapping[str, Any], path: str, lines: Mapping[str, int] = {}) -> None:
+    def __init__(self, values: Mapping[str, object], path: str, lines: Mapping[str, int] = {}) -> None:
         super().__init__(values)
         self.path, self.lines = path, lines
 
@@ -46,18 +45,18 @@ class FileData(dict[str, Any]):
             raise
 
 
-def is_dzn(source: Any) -> bool:
+def is_dzn(source: object) -> bool:
     return bool(re.search(r"\.dzn(\.(gz|bz2|xz|zst))?$", str(source).lower()))
 
 
-def is_json(source: Any) -> bool:
+def is_json(source: object) -> bool:
     """By its name or its first character. A pipe can be read only once, so it is taken to hold JSON."""
     if not isinstance(source, str | PathLike) or str(source).lower().endswith(".json") or not os.path.isfile(source):
         return True
     return (decode(read_uncompressed(source, MAX_BYTES)) or "").lstrip().startswith("{")
 
 
-def read_data(source: Any) -> dict[str, Any]:
+def read_data(source: object) -> dict[str, object]:
     """The keys and values of a file that holds one JSON object, or of a .dzn file. A dict is taken as it is."""
     if isinstance(source, Mapping):
         return dict(source)
@@ -89,7 +88,7 @@ def _refuse(constant: str) -> None:
     raise ValueError(f"{constant} is not a JSON value")
 
 
-def parse_param(text: str) -> Any:
+def parse_param(text: str) -> object:
     """A number, true or false, a list in square brackets, or else the text itself."""
     if text.startswith("["):
         try:
@@ -111,7 +110,7 @@ class _Words(ast.NodeTransformer):
         return ast.Constant({"true": True, "false": False}.get(node.id.lower(), node.id))
 
 
-def as_type(place: str, value: Any, kind: Any) -> Any:
+def as_type(place: str, value: object, kind: object) -> object:
     """The value in plain lists and ints. `kind` is `int`, `str`, or a `Sequence` of such a kind."""
     if inner := get_args(kind):
         if not isinstance(value, Collection) or isinstance(value, str | Mapping):

@@ -5,7 +5,6 @@ from os import PathLike
 from pathlib import Path
 from typing import IO
 
-from cp_queens.inputs.decoding import decode
 from cp_queens.modelling.errors import InputError
 
 MAX_SOURCE_BYTES = 20_000_000
@@ -13,6 +12,8 @@ PIECE_BYTES = 65_536
 
 inputs: set[Path] = set()
 """The user's files that this command or program has read. No output may overwrite them."""
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be", "cp1252")
+"""Boards and data files have too few words to tell one older code page from another, so only one is allowed."""
 
 
 def read_text(path: str | PathLike[str], most: int) -> str:
@@ -73,3 +74,14 @@ def _first_bytes(file: IO[bytes], amount: int) -> bytes:
     while piece := file.read(min(PIECE_BYTES, amount - data.tell())):
         data.write(piece)
     return data.getvalue()
+
+
+def decode(data: bytes) -> str | None:
+    """Text as editors and spreadsheets save it. None if it is not text."""
+    from chardet import detect  # it is slow to import, and most commands read no file
+
+    encoding = detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    try:
+        return data.decode(encoding) if encoding else None
+    except UnicodeDecodeError:
+        return None

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, cast, get_args
 
 from cp_queens.inputs.data import FileData, as_type, is_dzn, is_json, read_data
 from cp_queens.inputs.minizinc.dzn import Assigned
@@ -26,7 +26,8 @@ _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the gallery inside the package; a checkout has it at the top level.
 GALLERY = _PACKAGE / "gallery" if (_PACKAGE / "gallery").is_dir() else _PACKAGE.parent / "models"
 
-Data = Mapping[str, Any] | None
+DataFile = str | PathLike[str]
+Data = Mapping[str, object] | None
 """What a data file holds; None without a file."""
 
 
@@ -46,7 +47,7 @@ def _is_file(source: str | PathLike[str]) -> bool:
     return Path(source).suffix.lower() in (".py", *SUFFIXES)
 
 
-def guarded(source: str | PathLike[str]) -> AbstractContextManager[Any]:
+def guarded(source: str | PathLike[str]) -> AbstractContextManager[object]:
     """The block in which a model is loaded or built. A command stops it at the time limit."""
     return file_guard.get()(source)
 
@@ -56,12 +57,12 @@ class Definition:
     """What a gallery model or a model file defines."""
 
     source: str
-    build: Callable[..., Any]
-    show: Callable[..., Any] | None = None
+    build: Callable[..., object]
+    show: Callable[..., object] | None = None
     in_gallery: bool = False
     modules: OwnModules | None = None
-    picture: Callable[..., Any] | None = None
-    read: Callable[..., Any] | None = None
+    picture: Callable[..., object] | None = None
+    read: Callable[..., object] | None = None
 
     @staticmethod
     def load(source: str | PathLike[str]) -> "Definition":
@@ -82,11 +83,11 @@ class Definition:
         show, picture, read = (_hook(module, name) for name in ("show", "picture", "read"))
         return Definition(str(source), build, show, not _is_file(source), own, picture, read)
 
-    def reads(self, source: Any) -> bool:
+    def reads(self, source: DataFile) -> bool:
         """Whether a data file is one for the model's own `read`."""
         return self.read is not None and not is_json(source) and not (self.in_gallery and is_dzn(source))
 
-    def data(self, source: Any) -> dict[str, Any]:
+    def data(self, source: DataFile) -> dict[str, object]:
         """The arguments that a data file holds."""
         if self.read is None or not self.reads(source):
             return read_data(source)
@@ -95,7 +96,7 @@ class Definition:
             raise ModelError(f"{self.source}: read() must return a dict of build's arguments, not {data!r:.60}")
         return FileData(data, str(source))
 
-    def _run(self, function: Callable[[], Any]) -> Any:
+    def _run(self, function: Callable[[], object]) -> object:
         """Call one of the file's functions."""
         with guarded(self.source), while_building(), self.modules.importable() if self.modules else nullcontext():
             try:
@@ -123,7 +124,7 @@ class Definition:
         """The parameters that get typed text as it is, even if it looks like a number."""
         return {name for name, p in self.keys.items() if _declared(p) == "str"}
 
-    def size_parameter(self, given: Mapping[str, Any] = {}) -> inspect.Parameter | None:
+    def size_parameter(self, given: Mapping[str, object] = {}) -> inspect.Parameter | None:
         """The parameter that takes N: `n`; or else the first, if it may be a number and has no value in `given`."""
         first = next(iter(self._signature.values()), None)
         if first is None or first.kind in (first.KEYWORD_ONLY, first.VAR_KEYWORD):
@@ -131,7 +132,7 @@ class Definition:
         container = re.match(r"(str|list|tuple|dict|set|Sequence|Mapping)\b", _declared(first), re.IGNORECASE)
         return first if first.name in ("n", "N") or not (container or first.name in given) else None
 
-    def size(self, n: int | None, given: Mapping[str, Any]) -> int | None:
+    def size(self, n: int | None, given: Mapping[str, object]) -> int | None:
         """N as it was given, or as the key `n`, or as that key's default. None if the model has no N."""
         if n is not None:
             return require_size(n)
@@ -142,12 +143,12 @@ class Definition:
         value = given.get(parameter.name, parameter.default)
         return None if value is None and parameter.name not in given else require_size(value)
 
-    def bind(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Callable[[], Any]:
+    def bind(self, n: int | None, params: Mapping[str, object], data: Data = None) -> Callable[[], object]:
         """`build` with its arguments. N and `params` win over `data`."""
         given, keys = {**(data or {}), **params}, self.keys
         if written := next((value for value in given.values() if isinstance(value, Assigned)), None):
             raise InputError(f"{written.file} is data for a .mzn model; give {self.source} its data as JSON")
-        size, n, first = self.size_parameter(given), self.size(n, given), list[Any]()
+        size, n, first = self.size_parameter(given), self.size(n, given), list[object]()
         others = ", ".join(key for key in keys if key != "n") or "none"
         takes = f"besides n, its parameters are: {others}" if "n" in keys else f"its parameters are: {others}"
         if n is not None:
@@ -178,7 +179,7 @@ class Definition:
             )
         return partial(self.build, *first, **given)
 
-    def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:
+    def model(self, n: int | None, params: Mapping[str, object], data: Data = None) -> Model:
         with data.naming_errors(params) if self.in_gallery and isinstance(data, FileData) else nullcontext():
             model, source = self._run(self.bind(n, params, data)), self.source
         if not isinstance(model, Model):
@@ -206,16 +207,16 @@ class _MiniZincDefinition(Definition):
         with guarded(self.source):
             return self.build.parameters
 
-    def size_parameter(self, given: Mapping[str, Any] = {}) -> inspect.Parameter | None:
+    def size_parameter(self, given: Mapping[str, object] = {}) -> inspect.Parameter | None:
         return next((p for name, p in self.keys.items() if name in ("n", "N") and p.annotation is int), None)
 
-    def size(self, n: int | None, given: Mapping[str, Any]) -> int | None:
+    def size(self, n: int | None, given: Mapping[str, object]) -> int | None:
         if n is not None:
             return require_size(n)
         value = given.get(parameter.name) if (parameter := self.size_parameter()) else None
         return value if type(value) is int and value > 0 else None
 
-    def bind(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Callable[[], Any]:
+    def bind(self, n: int | None, params: Mapping[str, object], data: Data = None) -> Callable[[], object]:
         if n is not None:
             if (size := self.size_parameter()) is None:
                 raise InputError(f"{self.source} has no parameter n, so leave out the {n}")
@@ -224,16 +225,17 @@ class _MiniZincDefinition(Definition):
             params = {**params, size.name: require_size(n)}
         return partial(self.build, params, data or {})
 
-    def model(self, n: int | None, params: Mapping[str, Any], data: Data = None) -> Model:
+    def model(self, n: int | None, params: Mapping[str, object], data: Data = None) -> Model:
         build = self.bind(n, params, data)
         with guarded(self.source):
-            return build()  # type: ignore[no-any-return]
+            return cast(Model, build())
 
 
-def _hook(module: object, name: str) -> Any:
+def _hook(module: object, name: str) -> Callable[..., object] | None:
     """The file's function of that name, if it takes one argument. A file may have another use for the name."""
     try:
-        inspect.signature(function := getattr(module, name)).bind(None)
+        function: Callable[..., object] = getattr(module, name)
+        inspect.signature(function).bind(None)
     except (AttributeError, TypeError, ValueError):
         return None
     return function

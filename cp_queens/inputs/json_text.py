@@ -11,7 +11,7 @@ MAX_DEPTH = 100
 _NOT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[^"\[\]{}]++')
 
 
-def parse_json(text: str, parse_constant: Callable[[str], Any] | None = None) -> Any:
+def parse_json(text: str, parse_constant: Callable[[str], object] | None = None) -> Any:
     """Like `json.loads`, but a repeated key and very deep brackets also raise `ValueError`.
 
     The depth is measured first, because the depth at which Python's own parser stops differs between versions.
@@ -22,8 +22,8 @@ def parse_json(text: str, parse_constant: Callable[[str], Any] | None = None) ->
     return json.loads(text, object_pairs_hook=_object, parse_constant=parse_constant)
 
 
-def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    found: dict[str, Any] = {}
+def _object(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    found: dict[str, object] = {}
     for key, value in pairs:
         if key in found:
             raise ValueError(f"the key {key!r:.40} is given twice")

@@ -15,6 +15,8 @@ from cp_queens.modelling.goals import Goal
 from cp_queens.modelling.model import Model
 
 MOVED_NAMES = {
+    "inputs.clues:add_clues": "inputs.recipe",
+    "inputs.decoding:decode": "inputs.files",
     "inputs.minizinc.listing:Notation": "inputs.minizinc.notation",
     "puzzles.minizinc:MiniZincFile": "inputs.minizinc.model_file",
     "questions.audit:audit": "harness.audit.auditing",

@@ -16,7 +16,6 @@ from importlib import import_module
 from importlib.machinery import EXTENSION_SUFFIXES, ExtensionFileLoader, FileFinder, ModuleSpec, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
 
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_bytes
 from cp_queens.inputs.imported_files import imported_files, is_library
@@ -83,7 +82,7 @@ class OwnModules:
         return compile(ast.fix_missing_locations(tree), filename, "exec", dont_inherit=True)
 
     def files(self) -> set[Path]:
-        """Those of the modules that are loaded, and of those that a function may import later."""
+        """The files of the modules that are loaded, and of those that a function may import later."""
         return imported_files([self.path, *self.loaded], self.folders) - {self.path}
 
 
@@ -170,7 +169,7 @@ class _Alias:
 class _Finder:
     """Python asks this first about each module that it has not loaded."""
 
-    def find_spec(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
+    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
         if (private := PRIVATE_NAME.match(name)) and private["folder"]:
             if path is not None:
                 return next(filter(None, (_find(name, folder) for folder in path)), None)

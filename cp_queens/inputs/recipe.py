@@ -1,11 +1,12 @@
 """A model as the command line chooses it: a name or file, parameters, clues and extra constraints."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-from cp_queens.inputs.clues import add_clues
 from cp_queens.inputs.gallery import Data, Definition, guarded
+from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.model import Model
 
 if TYPE_CHECKING:  # few commands have a board file, so the readers are imported when one does
@@ -16,7 +17,7 @@ if TYPE_CHECKING:  # few commands have a board file, so the readers are imported
 @dataclass(frozen=True)
 class Recipe:
     model: str | None = None
-    params: Mapping[str, Any] = field(default_factory=dict)
+    params: Mapping[str, object] = field(default_factory=dict)
     place: Sequence[str] = ()
     block: Sequence[str] = ()
     where: Sequence[str] = ()
@@ -42,7 +43,7 @@ class Recipe:
         return n if n is not None or self.file is None else self._instance(self.file, None).n
 
     @property
-    def given(self) -> dict[str, Any]:
+    def given(self) -> dict[str, object]:
         return {**(self.data or {}), **self.params}
 
     @property
@@ -51,7 +52,7 @@ class Recipe:
         return self.params["base"] if "base" in self.params and not self._takes("base") else None
 
     @property
-    def model_params(self) -> dict[str, Any]:
+    def model_params(self) -> dict[str, object]:
         return {key: value for key, value in self.params.items() if key != "base" or self.base is None}
 
     def _takes(self, parameter: str) -> bool:
@@ -97,8 +98,18 @@ class Recipe:
         """
         mine, theirs = self.definition().keys, Definition.load(model).keys
 
-        def fitting(given: Mapping[str, Any]) -> dict[str, Any]:
+        def fitting(given: Mapping[str, object]) -> dict[str, object]:
             return {key: value for key, value in given.items() if key in theirs or key not in mine}
 
         data = None if self.data is None else fitting(self.data)
         return replace(self, model=model, params=fitting(self.params), data=data, where=(), without=())
+
+
+def add_clues(model: Model, placed: Iterable[str] = (), blocked: Iterable[str] = ()) -> None:
+    """Each string names one or more squares, as in "b4" or "a1,c3"."""
+    for texts, occupied in ((placed, True), (blocked, False)):
+        for text in texts:
+            if model.board is None:
+                raise ModelError(f"the model {model.name!r} has no board, so it has no square {text!r}")
+            for name in re.findall(r"[^,;\s]+", text) or [text]:
+                model.add(model.board.at(name) if occupied else ~model.board.at(name))

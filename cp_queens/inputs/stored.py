@@ -13,7 +13,7 @@ T = TypeVar("T")
 MAX_BYTES = 1_000_000_000
 
 
-def converted(stored: Any, kind: type[T]) -> T:
+def converted(stored: object, kind: type[T]) -> T:
     """Plain JSON values as a dataclass. Raises a `ValueError` that names the key, if one is missing or does not fit."""
     import msgspec
 

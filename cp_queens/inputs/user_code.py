@@ -6,9 +6,9 @@ import traceback
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
+from os import PathLike
 from pathlib import Path
 from types import ModuleType
-from typing import Any
 
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_bytes
 from cp_queens.inputs.opened_files import note_opened_files, while_building
@@ -17,7 +17,9 @@ from cp_queens.modelling.errors import InputError, ModelError
 from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.globals.predicate import raised_by_predicate
 
-file_guard: ContextVar[Callable[[Any], AbstractContextManager[Any]]] = ContextVar("file_guard", default=nullcontext)
+file_guard: ContextVar[Callable[[str | PathLike[str]], AbstractContextManager[object]]] = ContextVar(
+    "file_guard", default=nullcontext
+)
 """Given a model's file or name, the block in which its code runs. A command applies its time limit through this."""
 
 _run_paths: set[str] = set()

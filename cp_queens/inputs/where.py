@@ -36,7 +36,7 @@ def _is_in(item: Any, items: Any) -> bool:
     return item in items if isinstance(items, str) else any(item == each for each in items)
 
 
-FUNCTIONS: dict[str, Callable[..., Any]] = {
+FUNCTIONS: dict[str, Callable[..., object]] = {
     **{f.__name__: f for f in GLOBALS},
     **{f.__name__: f for f in (abs, all, any, len, list, max, min, range, tuple)},
     "sum": _sum,
@@ -53,7 +53,7 @@ ATTRIBUTES: dict[type, tuple[str, ...]] = {
     Board: ("at", "columns", "rows"),
     Model: ("board",),
 }
-OPERATORS: dict[type, Callable[..., Any]] = {
+OPERATORS: dict[type, Callable[..., object]] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -79,7 +79,7 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.NotIn: lambda item, items: not _is_in(item, items),
 }
 
-Names = Mapping[str, Any]
+Names = Mapping[str, object]
 
 
 def add_where(model: Model, text: str, n: int | None) -> None:
@@ -89,7 +89,7 @@ def add_where(model: Model, text: str, n: int | None) -> None:
         model.add(_value(text, model, names), name=text.strip())
 
 
-def elements(model: Model, text: str) -> Any:
+def elements(model: Model, text: str) -> object:
     """The part of an array that a text such as "q[0]" or "x[0, :2]" names."""
     with _reading("over", text):
         return _value(text, model, {})
@@ -141,7 +141,7 @@ class Interpreter:
         if self.steps > MAX_STEPS:
             raise LimitError(f"it is too large: building it passes the limit of {MAX_STEPS:,} steps")
 
-    def size(self, value: Any) -> int:
+    def size(self, value: object) -> int:
         """How large a value is when written out in full, with shared parts counted each time."""
         if isinstance(value, range):
             return len(value[: MAX_STEPS + 1])
@@ -150,11 +150,14 @@ class Interpreter:
         if not isinstance(value, Expression | Array | list | tuple | set):
             return len(value) if isinstance(value, str | dict) else 1
         if id(value) not in self._sizes:
-            inner = [value.terms] if isinstance(value, Expression) else value
-            self._sizes[id(value)] = value, max(sum(map(self.size, inner)), 1) + isinstance(value, Expression)
+            if isinstance(value, Expression):
+                size = 1 + max(self.size(value.terms), 1)
+            else:
+                size = max(sum(map(self.size, value)), 1)
+            self._sizes[id(value)] = value, size
         return self._sizes[id(value)][1]
 
-    def apply(self, function: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+    def apply(self, function: Callable[..., object], *arguments: Any, **keywords: object) -> Any:
         """Call a function or an operator, having first paid for all that it could touch."""
         sizes = [self.size(argument) for argument in (*arguments, *keywords.values())]
         self.spend(sum(sizes) if function is not len else 1)
@@ -230,8 +233,8 @@ class Interpreter:
                 return [self.value(item, inner) for inner in self.loop(loops, names)]
         raise ModelError(f"{ast.unparse(node):.40} is not allowed in a constraint")
 
-    def values(self, nodes: list[ast.expr], names: Names) -> list[Any]:
-        values: list[Any] = []
+    def values(self, nodes: list[ast.expr], names: Names) -> list[object]:
+        values: list[object] = []
         for node in nodes:
             if isinstance(node, ast.Starred):
                 values += self.apply(list, self.value(node.value, names))
@@ -260,11 +263,11 @@ class Interpreter:
                 yield from self.loop(loops[1:], inner)
 
 
-def _function(parameters: list[str], rest: str | None, body: ast.expr, names: Names) -> Callable[..., Any]:
+def _function(parameters: list[str], rest: str | None, body: ast.expr, names: Names) -> Callable[..., object]:
     """A typed `lambda`, for a `Predicate`. Each call has a budget of its own."""
     closure = {node.id: names[node.id] for node in ast.walk(body) if isinstance(node, ast.Name) and node.id in names}
 
-    def function(*values: int) -> Any:
+    def function(*values: int) -> object:
         if len(values) < len(parameters) or (rest is None and len(values) > len(parameters)):
             raise ModelError(f"the lambda takes {len(parameters)} values, but its Predicate has {len(values)} terms")
         given = {**dict(zip(parameters, values)), str(rest): values[len(parameters) :]}
@@ -273,19 +276,19 @@ def _function(parameters: list[str], rest: str | None, body: ast.expr, names: Na
     return function
 
 
-def _operator(op: ast.AST) -> Callable[..., Any]:
+def _operator(op: ast.AST) -> Callable[..., object]:
     if type(op) not in OPERATORS:
         raise ModelError(f"the operator {type(op).__name__} is not allowed in a constraint")
     return OPERATORS[type(op)]
 
 
-def _attribute(owner: object, name: str) -> Any:
+def _attribute(owner: object, name: str) -> object:
     if not any(isinstance(owner, kind) and name in allowed for kind, allowed in ATTRIBUTES.items()):
         raise ModelError(f".{name} is not allowed in a constraint")
     return getattr(owner, name)
 
 
-def _bind(target: ast.expr, value: Any) -> dict[str, Any]:
+def _bind(target: ast.expr, value: object) -> dict[str, object]:
     match target:
         case ast.Name(id=name):
             return {name: value}
@@ -294,7 +297,7 @@ def _bind(target: ast.expr, value: Any) -> dict[str, Any]:
     raise ModelError(f"cannot unpack a value into {ast.unparse(target)}")
 
 
-def _broadcast_size(operands: tuple[Any, ...]) -> int:
+def _broadcast_size(operands: tuple[object, ...]) -> int:
     """An upper bound on the size of an element-wise result. A column against a row makes a whole grid."""
     shapes = [operand.shape if isinstance(operand, Array) else as_objects(operand).shape for operand in operands]
     longest = [max(lengths) for lengths in zip_longest(*(reversed(shape) for shape in shapes), fillvalue=1)]

@@ -434,7 +434,7 @@ class Array(Elementwise, Generic[Item, Axes]):
         return nest(self.flat_values(assignment), self.shape)
 
     def values_in(self, solution: Solution) -> tuple[Any, ...]:
-        """The same, with labels for labelled terms."""
+        """The values as nested tuples, with labels for labelled terms."""
         return nest([solution[item] for item in self.items.flat], self.shape)
 
     def __len__(self) -> int:

@@ -4,13 +4,22 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 from cp_queens.modelling.arrays import Array, Views, compact
 from cp_queens.modelling.containers import items_of
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import Assignment, Comparison, Constant, Constraint, Expression, Not, Sum, as_int
+from cp_queens.modelling.expressions import (
+    Assignment,
+    Comparison,
+    Constant,
+    Constraint,
+    Expression,
+    Not,
+    Sum,
+    Terms,
+    as_int,
+)
 from cp_queens.modelling.squares import QUEEN, Piece, Position, Square, parse_square, square_name
 
 PIECE_NAMES = dict(zip("♚♛♜♝♞♟♔♕♖♗♘♙", ["king", "queen", "rook", "bishop", "knight", "pawn"] * 2))
@@ -36,7 +45,7 @@ class Board:
 
     @staticmethod
     def of_columns(
-        q: Iterable[Any], *, columns: int | None = None, regions: Iterable[Iterable[object]] | None = None
+        q: Terms, *, columns: int | None = None, regions: Iterable[Iterable[object]] | None = None
     ) -> "Board":
         """`q[row]` is the column of that row's queen, from 0. A value off the board leaves the row empty."""
         cells = compact(q)
@@ -47,7 +56,7 @@ class Board:
         return Board(len(cells), width, cells, regions=names)
 
     @staticmethod
-    def of_squares(grid: Any, glyphs: Mapping[int, str] | Sequence[str] = QUEEN) -> "Board":
+    def of_squares(grid: Terms, glyphs: Mapping[int, str] | Sequence[str] = QUEEN) -> "Board":
         """`grid[row, column]` is 0 on an empty square. `glyphs` draws the values 1, 2, and so on."""
         cells = grid if isinstance(grid, Array) else Array(grid)
         if len(cells.shape) != 2 or 0 in cells.shape:

@@ -1,14 +1,19 @@
 """The constraints of a model that are not soft, in the order in which they were added."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, cast
+from dataclasses import dataclass, replace
+from typing import cast
 
 from cp_queens.modelling.expressions import Constraint, Expression
 from cp_queens.modelling.goals import with_penalty
 
 
-class Entry(NamedTuple):
-    """One constraint in a model. The same constraint may be added several times, under several names."""
+@dataclass(slots=True, eq=False)
+class Entry:
+    """One constraint in a model. The same constraint may be added several times, under several names.
+
+    Copies of a model share their entries, so none is ever changed. A frozen class would be slower to make.
+    """
 
     constraint: Constraint
     name: str | None = None
@@ -41,7 +46,7 @@ class ConstraintList:
         """A copy in which the constraints that mention the penalty have this expression in its place."""
         current = with_penalty(penalty)
         return ConstraintList(
-            entry if entry.written is None else entry._replace(constraint=cast(Constraint, current[entry.written]))
+            entry if entry.written is None else replace(entry, constraint=cast(Constraint, current[entry.written]))
             for entry in self._entries
         )
 

@@ -69,8 +69,8 @@ def unpaired(container: Any, name: str) -> Any:
     return items
 
 
-def _are_pairs(items: Iterable[Any]) -> bool:
-    """Whether they are tuples, all with the same length of 2 or more."""
+def _are_pairs(items: Iterable[object]) -> bool:
+    """Whether the items are tuples, all with the same length of 2 or more."""
     lengths = set()
     for item in items:
         if not isinstance(item, tuple):

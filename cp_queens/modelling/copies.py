@@ -13,7 +13,7 @@ _latest: dict[int, tuple[object, object]] = {}
 
 
 def is_data(value: object) -> bool:
-    """Whether it is a container that `copied` knows."""
+    """Whether the value is a container that `copied` knows."""
     kinds = (list, tuple, dict, set, deque, bytearray, UserDict, UserList, np.ndarray)
     return isinstance(value, kinds) or _is_pandas(value)
 
@@ -38,7 +38,7 @@ def copied(data: Any, levels: int = 6) -> Any:
 
 
 def shared_copy(data: object) -> Any:
-    """The same, except that many constraints that read one table get one copy of it."""
+    """A copy as from `copied`, except that many constraints that read one table get one copy of it."""
     if not is_data(data):
         return data
     latest = _latest.get(id(data))

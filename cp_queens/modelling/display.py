@@ -1,15 +1,16 @@
 """Lets a class show itself in a notebook, although this layer knows nothing of the views."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from types import ModuleType
+from typing import TypeVar
 
 Class = TypeVar("Class", bound=type)
 
-load_views: Callable[[], Any]
+load_views: Callable[[], ModuleType]
 """Gives the module that draws. The package sets it, and it runs only when a notebook asks."""
 
 
-def view(name: str) -> Callable[..., Any]:
+def view(name: str) -> Callable[..., object]:
     """A method that calls this function of that module."""
     return lambda self, *arguments: getattr(load_views(), name)(self, *arguments)  # noqa: F821
 

@@ -4,13 +4,18 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
+import numpy as np
+
 from cp_queens.modelling.labels import Label, spelled
 from cp_queens.modelling.notation import Brevity, shorten
 
 MAX_LISTED = 1_000_000
 """A longer range of values keeps a value that is removed from its middle. Keeping more is always safe."""
 
-Why = tuple[Any, ...] | None
+Value = int | np.integer | Label
+"""A number; or a label, if the term is a labelled variable."""
+
+Why = tuple[object, ...] | None
 """The reason for a removal: a sentence with `{}` in it, and what goes there. It is formatted only for a trace."""
 
 
@@ -39,7 +44,7 @@ class Domain:
     def max(self) -> int:
         return self.values[-1]
 
-    def remove(self, value: Any, why: Why = None) -> None:
+    def remove(self, value: Value, why: Why = None) -> None:
         self.remove_between(number := self._number(value), number, why)
 
     def remove_between(self, low: int, high: int, why: Why = None) -> None:
@@ -51,7 +56,7 @@ class Domain:
         elif start < stop and len(values) <= MAX_LISTED:
             self._narrow([*values[:start], *values[stop:]], why)
 
-    def keep(self, values: Iterable[Any], why: Why = None) -> None:
+    def keep(self, values: Iterable[Value], why: Why = None) -> None:
         wanted = values.values if isinstance(values, Domain) else values
         if isinstance(wanted, range) and wanted.step == 1:
             self.at_least(wanted.start, why)
@@ -59,11 +64,11 @@ class Domain:
         else:
             self._narrow(sorted(int(v) for v in set(map(self._number, wanted)) if v in self), why)
 
-    def at_least(self, value: Any, why: Why = None) -> None:
+    def at_least(self, value: Value, why: Why = None) -> None:
         if (low := self._number(value)) > self.values[0]:
             self._narrow(self.values[bisect_left(self.values, low) :], why)
 
-    def at_most(self, value: Any, why: Why = None) -> None:
+    def at_most(self, value: Value, why: Why = None) -> None:
         if (high := self._number(value)) < self.values[-1]:
             self._narrow(self.values[: bisect_right(self.values, high)], why)
 
@@ -74,11 +79,11 @@ class Domain:
             if not values:
                 raise Failure(why)
 
-    def _number(self, value: Any) -> Any:
+    def _number(self, value: Value) -> int:
         labels = None if type(value) is int else getattr(self.term, "labels", None)
-        return labels.number(value) if labels and isinstance(value, Label) else value
+        return labels.number(value) if labels and isinstance(value, Label) else value  # type: ignore[return-value]
 
-    def __contains__(self, value: Any) -> bool:
+    def __contains__(self, value: Value) -> bool:
         place = bisect_left(self.values, number := self._number(value))
         return place < len(self.values) and bool(self.values[place] == number)
 
@@ -92,17 +97,17 @@ class Domain:
         return f"{self.term} in {Brevity(1).values(self.values)}"
 
 
-def sentence(why: tuple[Any, ...]) -> str:
+def sentence(why: tuple[object, ...]) -> str:
     """A domain is shown as its term, a list of domains as their terms, and a set as values of the first of them."""
     template, *parts = why
     first = next((each for part in parts for each in (part if isinstance(part, list) else [part])), None)
     labels = getattr(getattr(first, "term", None), "labels", None)
 
-    def text(part: Any) -> str:
+    def text(part: object) -> str:
         if isinstance(part, set):
             return f"{{{Brevity(1).join([spelled(labels[v]) if labels else v for v in sorted(part)])}}}"
         if isinstance(part, list):
             return Brevity(1).join(part, text=text)
         return shorten(str(part.term if isinstance(part, Domain) else part), 60)
 
-    return str(template.format(*map(text, parts)))
+    return str(str(template).format(*map(text, parts)))

@@ -13,7 +13,7 @@ from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import repeat
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, NoReturn, Protocol, SupportsIndex, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, NoReturn, Protocol, SupportsIndex, TypeVar, cast
 
 import numpy as np
 
@@ -184,7 +184,7 @@ class Expression(Unknown):
         raise NotImplementedError
 
     def value_given(self, values: Sequence[int | None]) -> int | None:
-        """The same, where terms can be undefined too."""
+        """The value, given the values of the terms, some of which may be undefined."""
         return None if None in values else self.apply(values)  # type: ignore[arg-type]
 
     def evaluate(self, assignment: Assignment) -> int | None:
@@ -194,7 +194,7 @@ class Expression(Unknown):
         return self.value_given([term.evaluate(assignment) for term in self.operands])
 
     def value_in(self, known: Evaluation) -> int | None:
-        """The same, with the values of the terms taken from `known`."""
+        """The value, with the values of the terms taken from `known`."""
         return self.value_given([known[term] for term in self.operands])
 
     # What solvers may use besides
@@ -686,7 +686,7 @@ def gathered(first: object, more: Sequence[object]) -> list[Term | Label]:
 
 
 def compared(name: str, first: object, more: Sequence[object]) -> list[Term | Label]:
-    """The same, for a function that compares its terms with each other. It might compare pairs, so it refuses them."""
+    """The terms of a function that compares them with each other. Pairs are refused, since they could mean either."""
     return leaves(unpaired([first, *more] if more else first, name))
 
 
@@ -708,7 +708,11 @@ def alike(terms: Sequence[object]) -> tuple[Expression, ...]:
     for term in terms:
         if isinstance(term, Expression) and labels_in([term]) != labels:
             raise ModelError(f"{term!s:.60} cannot be compared with a term that has the labels {labels}")
-    return tuple(as_number(t) if isinstance(t, Expression) else Constant(labels.number(t), spelled(t)) for t in terms)
+    return tuple(as_number(t) if isinstance(t, Expression) else _label_constant(t, labels) for t in terms)
+
+
+def _label_constant(label: object, labels: Labels) -> Constant:
+    return Constant(labels.number(label), cast(str, spelled(label)))  # `number` refuses anything but a label
 
 
 def mark_labelled(term: Expression, labels: Labels, number: Expression) -> None:

@@ -1,7 +1,7 @@
 """Soft constraints and ranked objectives. Both become ordinary expressions, so no solver needs to know of them."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cp_queens.modelling.expressions import Constraint, Expression, Sum
 from cp_queens.modelling.graph import Fold
@@ -51,10 +51,10 @@ def total(wishes: Sequence[Wish]) -> Expression:
     return Sum.weighted([(wish.weight, ~wish.constraint) for wish in wishes])
 
 
-def with_penalty(penalty: Expression) -> Fold[Any]:
+def with_penalty(penalty: Expression) -> Fold[Expression]:
     """For an expression, the same with this in place of each `Penalty`."""
 
-    def replaced(node: Expression, terms: list[Any]) -> Any:
+    def replaced(node: Expression, terms: list[Expression]) -> Expression:
         if isinstance(node, Penalty):
             return penalty
         if (twin := node.with_terms(terms) if terms else node) is not node and isinstance(node, Sum):

@@ -67,7 +67,7 @@ def interval(node: Expression, spans: Sequence[Interval]) -> Interval:
 
 
 def outer_interval(node: Expression, spans: Sequence[Interval]) -> Interval:
-    """The same for a user's expression, whose parts may be undefined. That can make any constraint false."""
+    """The interval of a user's expression, whose parts may be undefined. That can make any constraint false."""
     low, high = interval(node, spans)
     return (0, high) if isinstance(node, Constraint) and kind_of(node) not in _CONNECTIVES else (low, high)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from enum import Enum
-from typing import Any
+from typing import overload
 
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
@@ -15,7 +15,7 @@ class Labels(tuple[Label, ...]):
     """Strings, or the members of an `Enum`. In text, a member goes by its name."""
 
     @classmethod
-    def of(cls, given: Iterable[Any], name: str) -> "Labels":
+    def of(cls, given: Iterable[Label], name: str) -> "Labels":
         labels = cls(items_of(given, ordered=True) if is_container(given) else ())
         if not labels or not all(isinstance(label, Label) for label in labels):
             raise ModelError(f"the labels of {name!r} must be a list of strings, or an Enum, not {given!r:.60}")
@@ -37,7 +37,17 @@ class Labels(tuple[Label, ...]):
         return shorten(", ".join(map(spelled, self)))
 
 
-def spelled(value: Any) -> Any:
+@overload
+def spelled(value: Label) -> str: ...
+@overload
+def spelled(value: int) -> int: ...
+@overload
+def spelled(value: tuple[Label, ...]) -> tuple[str, ...]: ...
+@overload
+def spelled(value: tuple[Label | int, ...]) -> tuple[str | int, ...]: ...
+@overload
+def spelled(value: object) -> object: ...
+def spelled(value: object) -> object:
     """A value, or nested tuples of values, as text and JSON show it."""
     if isinstance(value, tuple):
         return tuple(map(spelled, value))

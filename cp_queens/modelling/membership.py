@@ -34,7 +34,7 @@ class Routine(NamedTuple):
     """Code that is running, or a function that such code names."""
 
     code: CodeType
-    values: Mapping[str, Any]
+    values: Mapping[str, object]
     offset: int | None
     """Where it is now, if it is running."""
     name: str = ""
@@ -125,13 +125,13 @@ def _may_read_a_term(
 
 
 def _parameters(code: CodeType) -> tuple[str, ...]:
-    starred = bool(code.co_flags & CO_VARARGS) + bool(code.co_flags & CO_VARKEYWORDS)
+    starred = (code.co_flags & (CO_VARARGS | CO_VARKEYWORDS)).bit_count()  # *arguments and **keywords
     return code.co_varnames[: code.co_argcount + code.co_kwonlyargcount + starred]
 
 
-def _holds_a_term(values: list[Any], attributes: frozenset[str], keys: bool) -> bool:
+def _holds_a_term(values: list[object], attributes: frozenset[str], keys: bool) -> bool:
     """Whether a term, or a model, is among the values or inside one of them."""
-    seen, pending = dict[int, Any](), values
+    seen, pending = dict[int, object](), values
     while pending:
         value = pending.pop()
         if isinstance(value, PLAIN) or id(value) in seen or _is_known_to_hold_none(value, keys):
@@ -155,7 +155,7 @@ def _is_known_to_hold_none(value: Any, keys: bool) -> bool:
     return known is not None and known[1] == len(value)
 
 
-def _parts(value: Any, attributes: frozenset[str], keys: bool) -> Iterable[Any]:
+def _parts(value: Any, attributes: frozenset[str], keys: bool) -> Iterable[object]:
     """The objects that code can get out of a value, if it reads only these attributes."""
     if isinstance(value, Mapping):
         return value if keys else [*value, *value.values()]

@@ -36,13 +36,12 @@ from cp_queens.modelling.goals import Goal, Objective, Penalty, Wish, combined, 
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Label, Labels
 from cp_queens.modelling.notation import shorten
-from cp_queens.modelling.own_classes import require_unchanged, settled
 from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.series import require_numbered
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.modelling.variables import Declaration, Domains, Variables, as_domain, as_domains, as_shape
-from cp_queens.modelling.watch import Watch, look_again
+from cp_queens.modelling.watch import Watch, look_again, require_unchanged, settled
 
 MAX_VARIABLES = 20_000_000
 
@@ -275,7 +274,7 @@ class Model:
         self._aim([objective, *later], maximizing=False)
 
     def maximize(self, objective: Term, *later: Term) -> None:
-        """As `minimize`, but larger values are better."""
+        """Set the objective as `minimize` does, but larger values are better."""
         self._aim([objective, *later], maximizing=True)
 
     def _aim(self, objectives: Sequence[object], maximizing: bool) -> None:
@@ -313,8 +312,11 @@ class Model:
         return None if self.objective is None else Sum([self.objective]) * (-1 if self.maximizing else 1)
 
     @property
-    def board(self) -> Any:
-        """The `Board` that shows a solution, or None."""
+    def board(self) -> Board | Any:
+        """The `Board` that shows a solution, or None.
+
+        The type has `Any` in the place of None, so that `queens(8).board.at("b4")` needs no test for None.
+        """
         return self._board
 
     @board.setter
@@ -327,7 +329,7 @@ class Model:
         self._board = board
 
     def own(self, expressions: list[Node]) -> list[Node]:
-        """The same over this model's variables. A subclass may accept the variables of related models."""
+        """The expressions over this model's variables. A subclass may accept the variables of related models."""
         return expressions
 
     def require_own(self, expressions: Iterable[Expression]) -> bool:

@@ -10,7 +10,7 @@ from cp_queens.modelling.labels import Label
 from cp_queens.modelling.model import Model
 
 
-def named_values(model: Model, given: Mapping[Any, Any]) -> Iterator[tuple[Variable, Any]]:
+def named_values(model: Model, given: Mapping[Any, object]) -> Iterator[tuple[Variable, object]]:
     """Each variable with its value, where a label becomes its number.
 
     A key is a variable, an array of variables, or a name: "q" for an array, or "q[0]" for one variable of it.
@@ -29,7 +29,7 @@ def named_values(model: Model, given: Mapping[Any, Any]) -> Iterator[tuple[Varia
             yield variable, variable.labels.number(each) if variable.labels and isinstance(each, Label) else each
 
 
-def with_hint(model: Model, hint: Mapping[Any, Any]) -> Model:
+def with_hint(model: Model, hint: Mapping[Any, object]) -> Model:
     """A copy of the model that carries the hint. A value that is None, or outside its domain, is no hint."""
     if not isinstance(hint, Mapping):
         raise ModelError(f'a hint is a solution, or a dict by name such as {{"x": 3}}, not {hint!r:.40}')

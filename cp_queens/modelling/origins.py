@@ -52,7 +52,7 @@ class Membership(NamedTuple):
 
     step: Step
     container: Reading
-    """Its right operand, if that is only a name or an attribute."""
+    """The right operand, if that is only a name or an attribute."""
     operands: Reading
     """All the rest."""
 

@@ -25,7 +25,7 @@ def _pandas_class(name: str) -> Any:
 
 
 def has_own_labels(value: Any) -> bool:
-    """Whether it is a Series whose labels are not 0, 1, 2, ..."""
+    """Whether the value is a Series whose labels are not 0, 1, 2, ..."""
     return is_series(value) and list(value.index) != list(range(len(value)))
 
 

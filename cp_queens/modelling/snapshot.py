@@ -177,7 +177,7 @@ class Snapshot:
 
     @cached_property
     def _rebuilt(self) -> FunctionType:
-        """It is made at the first call, so that it finds the names that are defined after the constraint."""
+        """The function's copy. It is made at the first call, to find names that are defined after the constraint."""
         function, values = self.function, self.values
         code, names, namespace = function.__code__, usage(function.__code__), function.__globals__
         if names.assigns_globals:  # so it needs the real ones

@@ -44,7 +44,7 @@ class Solution(Mapping[Any, Any]):
         self.show: Callable[[Solution], str | None] | None = None
         """From the model file, if it defines `show`."""
         self.model: Any = None
-        """Its constraints give the solution a picture. A pickle leaves it out."""
+        """The model, whose constraints give the solution a picture. A pickle leaves it out."""
         start = 0
         for name, declaration in declarations.items():
             self._parts[name] = tuple(values[start : (start := start + declaration.size)])
@@ -81,10 +81,10 @@ class Solution(Mapping[Any, Any]):
         return self.project(name for name in self if name not in hidden) if hidden else self
 
     def as_json(self) -> dict[str, Any]:
-        """The same by name, with each member of an `Enum` as its name."""
+        """The values by name, with each member of an `Enum` as its name."""
         return {name: spelled(self[name]) if self.declarations[name].labels else self[name] for name in self}
 
-    def spelled_parts(self) -> dict[str, tuple[Any, ...]]:
+    def spelled_parts(self) -> dict[str, tuple[int | str, ...]]:
         """The flat values by name, with labels as text. Two models may number the same labels differently."""
         return {
             name: spelled(_labelled(values, labels)) if (labels := self.declarations[name].labels) else values
@@ -147,12 +147,12 @@ class Solution(Mapping[Any, Any]):
         return f"Solution({', '.join(f'{name}={shorten(str(value), 400)}' for name, value in self.as_json().items())})"
 
 
-def _labelled(values: Sequence[int], labels: Labels) -> tuple[Any, ...]:
+def _labelled(values: Sequence[int], labels: Labels) -> tuple[Label | int, ...]:
     """A faulty solver may give a number that has no label. Its answer must still print."""
     return tuple(labels[value] if 0 <= value < len(labels) else value for value in values)
 
 
-def nest(values: Sequence[Any], shape: tuple[int, ...]) -> tuple[Any, ...]:
+def nest(values: Sequence[object], shape: tuple[int, ...]) -> tuple[Any, ...]:
     """Flat values as nested tuples of the given shape."""
     if len(shape) == 1:
         return tuple(values)

@@ -43,7 +43,7 @@ class Declaration:
     """The index of its first variable in the model."""
     boolean: bool = False
     domains: Sequence[Sequence[int]] | None = None
-    """One for each variable, where they differ."""
+    """A domain for each variable, where they differ."""
     labels: Labels | None = None
     _made: dict[int, Variable] = field(default_factory=dict, repr=False)
 
@@ -130,8 +130,8 @@ def as_shape(shape: object, name: str) -> tuple[int, ...]:
 
 
 def _counts_up(numbers: Sequence[int]) -> bool:
-    """Whether they are 0, 1, 2, ..., or a list of 1, 2, 3, ..."""
-    first = int(isinstance(numbers, list) and 0 not in numbers)
+    """Whether the numbers are 0, 1, 2, ..., or a list of 1, 2, 3, ..."""
+    first = 1 if isinstance(numbers, list) and 0 not in numbers else 0
     return len(numbers) > 2 and list(numbers) == list(range(first, first + len(numbers)))
 
 

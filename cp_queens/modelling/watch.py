@@ -13,7 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cp_queens.modelling.copies import MAX_SHARED, copied, is_data, is_same
+from cp_queens.modelling.copies import MAX_SHARED, copied, is_data, is_same, shared_copy
+from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.expressions import Expression
 from cp_queens.modelling.owners import is_own_module, is_owner, is_users_function
 from cp_queens.modelling.usage import default_values, outer_values, usage
 
@@ -35,7 +37,7 @@ class Names(NamedTuple):
 
     read: frozenset[str]
     written: frozenset[str]
-    """These are no data, but a cache or a counter, so they may change."""
+    """The attributes that the code writes. Each is no data, but a cache or a counter, so they may change."""
 
 
 class Reading(NamedTuple):
@@ -160,3 +162,25 @@ def _held_by(value: object) -> Iterable[object]:
         case _:  # such as a function under `staticmethod` or `functools.cache`
             items = [value.__wrapped__] if getattr_static(value, "__wrapped__", None) else []  # type: ignore[attr-defined]
     return [item for item in items if not isinstance(item, int | float | str)]
+
+
+METHODS = Names(read=frozenset(["holds", "decompose", "propagate"]), written=frozenset())
+
+
+def settled(node: Expression) -> list[Watch]:
+    """Give the node copies of the containers that it reads. Returns watches on all else that its methods read."""
+    watches = [shared_watch(type(node), METHODS)]
+    names, attributes = watches[0].names, vars(node)
+    for name in (attributes.keys() & names.read) - names.written - {"terms", "operands", "scope"}:
+        if not isinstance(attributes[name], int | float | str | Expression):
+            attributes[name] = shared_copy(attributes[name])
+            watches.append(shared_watch(attributes[name], names))
+    return [watch for watch in watches if watch.readings]
+
+
+def require_unchanged(watch: Watch, kind: type) -> None:
+    if (name := watch.change()) is not None:
+        raise ModelError(
+            f"{kind.__name__} reads {name}, which has changed since the constraint was added. Give the constraint "
+            "the value as an argument, or build the model again"
+        )

@@ -14,7 +14,7 @@ class Schedule(NamedTuple):
     looks_ahead: bool = False
     """Propagators remove values of unassigned variables. Otherwise they only test the assigned ones."""
     repeats: bool = False
-    """They are called again for each variable that lost a value, until none does."""
+    """Whether the propagators are called again for each variable that lost a value, until none does."""
     remembers: bool = False
     """AllDifferent keeps a set of the values in use."""
     matches: bool = False

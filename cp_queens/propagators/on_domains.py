@@ -13,7 +13,7 @@ from cp_queens.propagators.store import Store
 from cp_queens.propagators.terms import TermDomains
 
 Narrowing = Callable[[Any, Sequence[Domain]], object]
-"""It takes the constraint, and one domain for each term."""
+"""A function that takes the constraint, and one domain for each term."""
 
 
 class OnDomains(Propagator):

@@ -61,7 +61,7 @@ class Store:
     def remove_all(
         self, variable: Variable, values: Collection[int], constraint: Expression, cause: Variable | None
     ) -> bool:
-        """The same for several values of the domain."""
+        """Remove several values of the domain, as `remove` does for one."""
         if self.on_removal or len(values) <= 1 or variable in self.assignment:
             return all(self.remove(variable, value, constraint, cause) for value in sorted(values))
         domain = self.domains[variable]

@@ -27,7 +27,7 @@ class TermDomains(Intervals):
         self._view = cache(_view)
 
     def domain(self, term: Expression, exact: bool = True) -> Domain:
-        """It holds every value that the watched term can take, and for a compound term perhaps more."""
+        """A domain with every value that the watched term can take, and for a compound term perhaps more."""
         domains = self.store.domains
         if isinstance(term, Variable):
             return Domain(term, sorted(domains[term]))

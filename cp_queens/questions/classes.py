@@ -6,6 +6,7 @@ from typing import Any
 
 from cp_queens.inputs.user_code import describe_error
 from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.named_values import named_values
 from cp_queens.modelling.oracle import fault
@@ -13,7 +14,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import symmetries
 from cp_queens.runtime.deadline import Deadline
 
-Symmetry = Callable[[dict[str, Any]], Mapping[str, Any]]
+Symmetry = Callable[[dict[str, Any]], Mapping[str, object]]
 """Maps the values of a solution, by name, to those of another."""
 
 
@@ -46,7 +47,7 @@ def with_a_kept_twin(
 
 
 def _board_maps(
-    model: Model, found: Sequence[Solution], costs: Sequence[Any], deadline: Deadline
+    model: Model, found: Sequence[Solution], costs: Sequence[Objective | None], deadline: Deadline
 ) -> Iterator[list[int]]:
     """A rotation or reflection counts only if it maps every solution to one with the same objective."""
     if (board := model.board) is None or not board.names <= found[0].declarations.keys():
@@ -65,7 +66,11 @@ def _board_maps(
 
 
 def _given_maps(
-    model: Model, found: Sequence[Solution], costs: Sequence[Any], given: Sequence[Symmetry], deadline: Deadline
+    model: Model,
+    found: Sequence[Solution],
+    costs: Sequence[Objective | None],
+    given: Sequence[Symmetry],
+    deadline: Deadline,
 ) -> Iterator[list[int]]:
     places = {each.flat: place for place, each in enumerate(found)} if given else {}
     shown = [x for x in model.variables if x.declaration.name in found[0].declarations]

@@ -1,9 +1,10 @@
 """`export`: a model in another tool's language."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, cast, get_args
+from typing import Literal, cast, get_args
 
 from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.variables import Declaration
@@ -72,7 +73,7 @@ def _statements(
     solver.admit(model)
     translation = (solver.file_writer or solver.writer)(model, deadline.check)
 
-    def words(subject: Any) -> list[str]:
+    def words(subject: Declaration | Constraint | None) -> list[str]:
         if not isinstance(subject, Declaration):
             return [aim(model) if subject is None else model.describe(subject)]
         identifier = translation.identifiers[subject]

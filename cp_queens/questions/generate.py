@@ -2,7 +2,7 @@
 
 import random
 from collections import deque
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 
 from cp_queens.inputs.boards.instance import Instance
 from cp_queens.inputs.queens import queens, require_size
@@ -22,7 +22,7 @@ GREEDY_TRIES = 20
 
 
 def generate(
-    n: int, *, kind: Kind = "blocked", seed: int | None = None, time_limit: float | None = None, **params: Any
+    n: int, *, kind: Kind = "blocked", seed: int | None = None, time_limit: float | None = None, **params: object
 ) -> Instance:
     """A board with `blocked=K` blocked squares, with `placed=K` queens, or a puzzle with exactly one solution.
 

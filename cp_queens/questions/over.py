@@ -1,16 +1,15 @@
 """`over`: the variables that tell solutions apart."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.inputs.where import elements
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import Expression, Variable, as_number
+from cp_queens.modelling.expressions import Expression, Terms, Variable, as_number
 from cp_queens.modelling.model import Model
 
-Over = Iterable[Any] | Expression | None
+Over = Terms | Expression | None
 """Names, variables and arrays; also parts of arrays, such as `q[:2]` or "q[:2]"."""
 
 
@@ -55,7 +54,7 @@ def names_in(over: Over) -> tuple[str, ...]:
     return tuple(item if isinstance(item, str) else _variable(item).name for item in flatten(_items(over)))
 
 
-def _items(over: Over) -> list[Any]:
+def _items(over: Over) -> list[object]:
     return list(over) if isinstance(over, Iterable) and not isinstance(over, str | Expression) else [over]
 
 
@@ -65,7 +64,7 @@ def _variable(item: object) -> Variable:
     return item.declaration.variable(item.index - item.declaration.start)  # type: ignore[no-any-return]
 
 
-def _declare_like(model: Model, x: Variable) -> Any:
+def _declare_like(model: Model, x: Variable) -> Variable:
     if x.labels:
         return model.enum_var(x.name, x.labels)
     if x.declaration.boolean:

@@ -14,12 +14,12 @@ Status = Literal["solved", "optimal", "unsatisfiable", "unknown"]
 class Stats(dict[str, Any]):
     """A dict that cannot be changed."""
 
-    def _refuse(self, *arguments: Any, **keywords: Any) -> NoReturn:
+    def _refuse(self, *arguments: object, **keywords: object) -> NoReturn:
         raise TypeError("results cannot be changed")
 
     __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return Stats, (dict(self),)
 
 
@@ -64,7 +64,7 @@ class SolveResult(Measured):
     """From `what_if`, with no solution: asked constraints and named groups that cannot hold together."""
 
     def __bool__(self) -> bool:
-        """Whether it holds a solution."""
+        """Whether the result holds a solution."""
         return self.solution is not None
 
 

@@ -31,7 +31,7 @@ def solve(
     solver: SolverChoice = "auto",
     time_limit: TimeLimit = None,
     seed: int | None = None,
-    hint: Mapping[Any, Any] | None = None,
+    hint: Mapping[Any, object] | None = None,
     on_solution: Callable[[Solution], object] | None = None,
     workers: int | None = None,
     gap: float | None = None,
@@ -51,12 +51,12 @@ def answer(
     session: Session,
     model: Model,
     seed: int | None = None,
-    hint: Mapping[Any, Any] | None = None,
+    hint: Mapping[Any, object] | None = None,
     on_solution: Callable[[Solution], object] | None = None,
     gap: float | None = None,
 ) -> SolveResult:
     """`solve`, with the solver and the time limit of a session."""
-    objective, best, history = require_model(model).objective, None, list[tuple[float, Any]]()
+    objective, best, history = require_model(model).objective, None, list[tuple[float, Objective]]()
     seed = None if seed is None else as_int(seed, "the seed")
     if seed is not None and objective is not None:
         session.solver = session.solver.with_seed(seed)
@@ -79,7 +79,9 @@ def answer(
             with closing(session.found(hinted)) as improvements:
                 for solution in improvements:
                     best = session.checked(model, solution)
-                    history.append((session.seconds, model.objective_in(best)))
+                    seconds, reached = session.seconds, model.objective_in(best)
+                    assert reached is not None
+                    history.append((seconds, reached))
                     if on_solution:
                         on_solution(best)
             session.deadline.stop_rules.clear()
@@ -108,7 +110,7 @@ def _on_cores(solver: Solver, workers: int | None) -> Solver:
     return solver if workers is None else solver.with_workers(int(workers))
 
 
-def objective_bound(model: Model, deadline: Deadline, best: Any) -> Any:
+def objective_bound(model: Model, deadline: Deadline, best: Objective | None) -> Objective | None:
     """The bound that the solver has proved so far. It may be about better solutions only, so `best` caps it."""
     cost, settled = deadline.progress.bound, deadline.progress.settled if len(model.goals) > 1 else ()
     if not model.goals or (cost is None and not settled):

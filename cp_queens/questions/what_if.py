@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from operator import is_
-from typing import Any, Self
+from typing import Self
 
 from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.errors import InputError, LimitError
-from cp_queens.modelling.expressions import Constraint, Constraints, leaves
+from cp_queens.modelling.expressions import Constraint, Constraints, Expression, leaves
 from cp_queens.modelling.model import Model
 from cp_queens.questions.explain.conflicts import Member, shrinking_conflicts
 from cp_queens.questions.explain.mzn_conflicts import conflicts_in_file
@@ -15,7 +15,7 @@ from cp_queens.questions.results import SolveResult
 from cp_queens.questions.session import Session, require_model
 from cp_queens.questions.solve import answer
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.contract import Found, Solver
 from cp_queens.solvers.incremental import Incremental
 from cp_queens.solvers.registry import SolverChoice, as_solver
 
@@ -43,7 +43,9 @@ class WhatIf:
         deadline = Deadline(self._time_limit if time_limit is None else time_limit)
         return self._solve(constraints, without, deadline)
 
-    def _solve(self, constraints: Sequence[Any], without: Iterable[str] | str, deadline: Deadline) -> SolveResult:
+    def _solve(
+        self, constraints: Sequence[Constraints], without: Iterable[str] | str, deadline: Deadline
+    ) -> SolveResult:
         assert self._questions is not None
         asked = self._model.without(without)
         units = [self._group(name, group) for name, group in asked.groups.items()]
@@ -59,7 +61,7 @@ class WhatIf:
             return self._answer(Incremental(self._solver, self._background), asked, units, deadline)
 
     def _group(self, name: str, constraints: Sequence[Constraint]) -> Member:
-        """The same object each time, so that the solver knows it again."""
+        """The member for a group. It is the same object each time, so that the solver knows it again."""
         member = self._groups[name]
         return member if all(map(is_, member.constraints, constraints)) else Member(name, constraints)
 
@@ -74,7 +76,7 @@ class WhatIf:
                 conflict = smaller
         return session.deliver(replace(result, conflict=tuple(units[i] for i in conflict)))
 
-    def _forget_if_grown(self, roots: Sequence[Any]) -> None:
+    def _forget_if_grown(self, roots: Sequence[Expression]) -> None:
         if self._growth > MAX_GROWTH + len(self._model.constraints):
             self._forget()
         self._growth += 10 * len(self._model.goals) + sum(sum(1 for _ in root.nodes()) for root in roots)
@@ -102,7 +104,9 @@ class _MznWhatIf(WhatIf):
         self._whole = self._left = model.copy()
         super().__init__(model.as_plain(), solver, time_limit)
 
-    def _solve(self, constraints: Sequence[Any], without: Iterable[str] | str, deadline: Deadline) -> SolveResult:
+    def _solve(
+        self, constraints: Sequence[Constraints], without: Iterable[str] | str, deadline: Deadline
+    ) -> SolveResult:
         dropped = self._whole.known_names(without)
         in_file = dropped.intersection(self._whole.file_names)
         if in_file != set(self._whole.file_names) - set(self._left.file_names):
@@ -132,10 +136,11 @@ class _Assuming(Solver):
     def admit(self, model: Model) -> None:
         self._questions.solver.admit(model)
 
-    def solve(self, model: Model, deadline: Deadline) -> Any:
-        return self._questions.solve(deadline, self._assumptions)
+    def solve(self, model: Model, deadline: Deadline) -> Found | None:
+        found: Found | None = self._questions.solve(deadline, self._assumptions)
+        return found
 
-    def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Found]:
         assert model.cost is not None
         return self._questions.improve(deadline, model.cost, [*self._assumptions, *model.constraints[self._known :]])
 

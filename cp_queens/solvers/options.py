@@ -7,7 +7,7 @@ from cp_queens.modelling.errors import InputError
 from cp_queens.solvers.contract import Solver, spell
 
 
-def choices(annotation: Any) -> list[str]:
+def choices(annotation: object) -> list[str]:
     """The values that an option takes, as they are typed; empty if it takes a number or any text."""
     if get_origin(annotation) is Literal:
         return list(get_args(annotation))
@@ -16,7 +16,7 @@ def choices(annotation: Any) -> list[str]:
     return [c for member in get_args(annotation) if get_origin(member) is Literal for c in get_args(member)]
 
 
-def typed_options(kind: Any) -> dict[str, Any]:
+def typed_options(kind: type) -> dict[str, object]:
     """The annotation of each option that can be typed after a solver's name."""
     hints = get_type_hints(kind)
     return {option.name: hints[option.name] for option in fields(kind) if option.repr}

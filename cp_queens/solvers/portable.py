@@ -8,7 +8,7 @@ process gets the table or the decomposition that a solver would make of it.
 import io
 import operator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cloudpickle
 
@@ -45,7 +45,7 @@ def portable(thing: object, model: Model, tabulating: Deadline | None) -> Portab
 
 
 def takes_tables(solver: Solver) -> bool:
-    """Whether it would make a table of a user's code itself. Any other solver calls the code while it searches."""
+    """Whether the solver would make a table of a user's code itself. The others call the code while they search."""
     return solver.needs_tables or solver.releases_gil or solver.delegates
 
 
@@ -65,7 +65,7 @@ class _DataPickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._model, self._tabulating = model, tabulating
         self.has_code = False
 
-    def reducer_override(self, thing: object) -> Any:
+    def reducer_override(self, thing: object) -> object:
         if not (isinstance(thing, Expression) and _is_users(type(thing))):
             return super().reducer_override(thing)
         self.has_code = True

@@ -8,7 +8,7 @@ from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.relay import Relay, unwind
-from cp_queens.solvers.contract import Solver, SolverError, as_solution, parts
+from cp_queens.solvers.contract import Found, Solver, SolverError, as_solution, parts
 from cp_queens.solvers.cubes import Cube
 
 BUILT_ON = {
@@ -25,7 +25,7 @@ def _is_ours(kind: type) -> bool:
 
 
 def is_subclass_of_ours(solver: object) -> bool:
-    """Whether its class is one of our solvers, or inherits from one."""
+    """Whether the solver's class is one of our solvers, or inherits from one."""
     return any(_is_ours(kind) and "name" in vars(kind) for kind in type(solver).__mro__)
 
 
@@ -72,7 +72,7 @@ class UserSolver(Solver):
         return self.solver.label if isinstance(self.solver, Solver) else self.name
 
     @property
-    def options(self) -> Mapping[str, Any]:
+    def options(self) -> Mapping[str, object]:
         return self.solver.options if is_subclass_of_ours(self.solver) else {}
 
     @property
@@ -95,25 +95,25 @@ class UserSolver(Solver):
     def with_seed(self, seed: int) -> Solver:
         return UserSolver(self.solver.with_seed(seed)) if self.defines("with_seed") else self
 
-    def shortcuts(self, task: str, stats: Mapping[str, Any]) -> list[str]:
+    def shortcuts(self, task: str, stats: Mapping[str, object]) -> list[str]:
         return self.solver.shortcuts(task, stats) if isinstance(self.solver, Solver) else []
 
-    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+    def solutions(self, model: Model, deadline: Deadline) -> Iterator[Found]:
         return _watched(lambda: self.solver.solutions(model, deadline), deadline, model)
 
-    def solve(self, model: Model, deadline: Deadline) -> Any:
+    def solve(self, model: Model, deadline: Deadline) -> Found | None:
         return self._one(lambda: self._method("solve")(model, deadline), deadline)
 
-    def sample(self, model: Model, seed: int, deadline: Deadline) -> Any:
+    def sample(self, model: Model, seed: int, deadline: Deadline) -> Found | None:
         return self._one(lambda: self._method("sample")(model, seed, deadline), deadline)
 
     def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
         return _watched(lambda: _whole_numbers(self._method("count")(model, deadline)), deadline)
 
-    def improve(self, model: Model, deadline: Deadline) -> Iterator[Any]:
+    def improve(self, model: Model, deadline: Deadline) -> Iterator[Found]:
         return _watched(lambda: self._method("improve")(model, deadline), deadline, model)
 
-    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Any]:
+    def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Found]:
         return _watched(lambda: self._method("project")(model, names, deadline), deadline, model)
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
@@ -125,16 +125,16 @@ class UserSolver(Solver):
         return _watched(lambda: self.solver.count_cubes(model, cubes, deadline), deadline)
 
     @staticmethod
-    def _one(find: Callable[[], Any], deadline: Deadline) -> Any:
+    def _one(find: Callable[[], Found | None], deadline: Deadline) -> Found | None:
         return next(_watched(lambda: [found] if (found := find()) is not None else [], deadline), None)
 
 
-def unwrapped(solver: Any) -> Any:
+def unwrapped(solver: Solver) -> Any:
     """The user's own object, if this is a wrapper."""
     return solver.solver if isinstance(solver, UserSolver) else solver
 
 
-def _whole_numbers(count: Any) -> Iterator[int]:
+def _whole_numbers(count: int | Iterable[int]) -> Iterator[int]:
     for part in [count] if isinstance(count, str) else parts(count):
         if not isinstance(part, Integral) or isinstance(part, bool) or int(part) < 0:
             raise SolverError(f"gave {part!r:.40} as a count, which must be a whole number, 0 or more")

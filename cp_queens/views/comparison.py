@@ -1,7 +1,6 @@
 """The content of a comparison's table and verdict, for the terminal and for notebooks alike."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from cp_queens.harness.compare.report import Disagreement, Report, Run
 from cp_queens.views.durations import duration
@@ -94,8 +93,8 @@ def who(disagreement: Disagreement) -> str:
     return "; ".join(f"{label} {', '.join(names)}" for label, names in sides.items() if names)
 
 
-def as_json(report: Report, n: int | None) -> dict[str, Any]:
-    def runs(each: Report | None) -> list[dict[str, Any]]:
+def as_json(report: Report, n: int | None) -> dict[str, list[dict[str, object]]]:
+    def runs(each: Report | None) -> list[dict[str, object]]:
         if each is None:
             return []
         keys = "solver", "count", "objective", "complete", "seconds", "translation_seconds", "search_seconds"

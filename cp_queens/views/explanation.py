@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.squares import Position, file_name
@@ -99,7 +98,7 @@ def _heat(share: float) -> str:
     return "#" + "".join(f"{round(cold + (hot - cold) * share):02x}" for cold, hot in zip(COLD, HOT))
 
 
-def as_json(explanation: Explanation) -> dict[str, Any]:
+def as_json(explanation: Explanation) -> dict[str, object]:
     board, usage = explanation.model.board, explanation.usage
     return {
         **{key: getattr(explanation, key) for key in ("solver", "satisfiable", "complete", "seconds", "reason")},

@@ -1,9 +1,7 @@
 """Whole HTML pages come from templates, which escape every text that they are given."""
 
-from typing import Any
 
-
-def render(template: str, **values: Any) -> str:
+def render(template: str, **values: object) -> str:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     pages = Environment(loader=PackageLoader(__package__, ""), autoescape=True, undefined=StrictUndefined)

@@ -1,7 +1,5 @@
 """The result of `check`, for people and as JSON."""
 
-from typing import Any
-
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.questions.check.checking import MAX_MISSING, CheckResult
@@ -66,7 +64,7 @@ def summary(result: CheckResult) -> list[str]:
     return lines
 
 
-def as_json(result: CheckResult) -> dict[str, Any]:
+def as_json(result: CheckResult) -> dict[str, object]:
     missing = result.missing
     return {
         **{key: getattr(result, key) for key in ("ok", "complete", "correct", "duplicates", "total")},

@@ -1,14 +1,13 @@
 """Graphs in the DIMACS layout: `p edge NODES EDGES`, then `e A B` for each edge. Nodes count from 1."""
 
 from pathlib import Path
-from typing import Any
 
 from cp_queens import InputError
 
 from .lines import Line, read_lines
 
 
-def graph(path: Path, max_nodes: int) -> dict[str, Any]:
+def graph(path: Path, max_nodes: int) -> dict[str, object]:
     lines = [line for line in read_lines(path) if line.text.split()[0].lower() != "c"]
     words = lines[0].text.lower().split() if lines else []
     if words[:2] not in (["p", "edge"], ["p", "edges"], ["p", "col"]):

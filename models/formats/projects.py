@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from psplib import parse_psplib
 
@@ -17,12 +16,12 @@ TABLES = ("PROJECT INFORMATION", "PRECEDENCE RELATIONS", "REQUESTS/DURATIONS", "
 FIELDS = ("file with basedata", "initial value random generator", "projects", "jobs", "horizon", "RESOURCES", "- ")
 
 
-def project(path: Path) -> dict[str, Any]:
+def project(path: Path) -> dict[str, object]:
     lines = read_lines(path)
     return _patterson(lines) if lines[0].text[0].isdigit() else _psplib(path, lines)
 
 
-def _patterson(lines: list[Line]) -> dict[str, Any]:
+def _patterson(lines: list[Line]) -> dict[str, object]:
     """The numbers of tasks and of resources, and the capacities. Then for each task its duration, its demands, its
     number of successors, and those successors. A line may end anywhere.
 
@@ -52,7 +51,7 @@ def _patterson(lines: list[Line]) -> dict[str, Any]:
     return {"durations": durations, "demands": demands, "capacities": capacities, "precedences": precedences}
 
 
-def _psplib(path: Path, lines: list[Line]) -> dict[str, Any]:
+def _psplib(path: Path, lines: list[Line]) -> dict[str, object]:
     _require_understood(path, lines)
     with TemporaryDirectory() as folder:  # the library takes a path, and does not decode a file as we do
         (plain := Path(folder, "plain.sm")).write_text("\n".join(line.text for line in lines), "ascii", "replace")

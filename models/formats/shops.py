@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import dropwhile, islice
 from pathlib import Path
-from typing import Any
 
 from cp_queens import InputError
 
@@ -13,7 +12,7 @@ from .lines import Line, read_lines
 DECORATION = re.compile(r"[+=*-]{3,}|eof|times:?|machines:?", re.IGNORECASE)
 
 
-def job_shop(path: Path) -> dict[str, Any]:
+def job_shop(path: Path) -> dict[str, object]:
     """OR-Library has a line of pairs (machine, duration) for each job. Taillard has durations, then machines."""
     first, rows = _first_and_rest(path)
     is_taillard = len(first.numbers()) == 6  # the other four are two seeds and two bounds
@@ -33,7 +32,7 @@ def job_shop(path: Path) -> dict[str, Any]:
     return {"machines": [[machine - base for machine in job] for job in machines], "durations": durations}
 
 
-def flexible_job_shop(path: Path) -> dict[str, Any]:
+def flexible_job_shop(path: Path) -> dict[str, object]:
     """A job's line has its number of tasks, and for each task its number of pairs (machine, duration) and the pairs."""
     first, rows = _first_and_rest(path)
     mean = re.fullmatch(r"(\S+\s+\S+)\s+[0-9]+([.,][0-9]*)?", first.text)  # of the machines that a task may use

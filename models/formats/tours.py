@@ -39,14 +39,14 @@ TRIANGLES = {
 }
 
 
-def tour(path: Path) -> dict[str, Any]:
+def tour(path: Path) -> dict[str, object]:
     file = _File(path, ("TSP", "ATSP"), TOUR, MAX_NODES)
     if "VEHICLES" in file.parts and file.number("VEHICLES") != 1:
         raise file.part("VEHICLES")[0].error("a tour has one vehicle, so VEHICLES must be 1")
     return {"distances": file.distances()}
 
 
-def vehicle_routing(path: Path) -> dict[str, Any]:
+def vehicle_routing(path: Path) -> dict[str, object]:
     """A comment such as "No of trucks: 8" fixes the number of routes, as it does for the published optimum."""
     file = _File(path, ("CVRP", "ACVRP"), TOUR | FLEET, routes.MAX_NODES)
     demands = [line.numbers(1, "a node and its demand")[0] for line in file.by_node("DEMAND_SECTION")]

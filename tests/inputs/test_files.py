@@ -5,8 +5,7 @@ import pytest
 
 from cp_queens import InputError, load_model, read_board
 from cp_queens.inputs.data import parse_param, read_data
-from cp_queens.inputs.decoding import ENCODINGS, decode
-from cp_queens.inputs.files import read_uncompressed
+from cp_queens.inputs.files import ENCODINGS, decode, read_uncompressed
 from cp_queens.inputs.json_text import parse_json
 
 GRID = ". Q . .\n. . . Q\nQ . . .\n. . Q .\n"

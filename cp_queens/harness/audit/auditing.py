@@ -1,6 +1,6 @@
 """`audit`: a constraint's propagator and its decomposition, against brute force on many sub-domains."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, product
@@ -31,7 +31,7 @@ Point = tuple[int, ...]
 class Witness:
     """Domains on which a check fails. It passes once any one value is taken out of them."""
 
-    domains: Mapping[str, tuple[Any, ...]]
+    domains: Mapping[str, tuple[int | str, ...]]
     problem: str
 
     def __str__(self) -> str:
@@ -156,6 +156,6 @@ class _Checks:
         return shorten(", ".join(f"{x} = {shown(value, x.labels)}" for x, value in zip(self.scope, point)), 400)
 
 
-def _lazy_product(columns: list[Any]) -> Iterator[Point]:
+def _lazy_product(columns: list[Sequence[int]]) -> Iterator[Point]:
     """`itertools.product` lists each column first, and a range can be very long."""
     return product(*(column[: MAX_TRIES + 1] for column in columns))

@@ -38,7 +38,7 @@ def random_boxes(domains: Domains, solutions: Sequence[tuple[int, ...]]) -> Iter
             middle = domain.index(near[i]) if near else round(share * (len(domain) - 1))
             pool = domain[max(middle - 4, 0) : middle + 5] if is_dense else domain
             size = min(chance.randint(1, 4), len(pool), MAX_POINTS // points)
-            values = {*chance.sample(pool, size - bool(near)), *([near[i]] if near else [])}
+            values = {*chance.sample(pool, size - 1), near[i]} if near else set(chance.sample(pool, size))
             box[i], points = tuple(sorted(values)), points * len(values)
         yield tuple(box)
 

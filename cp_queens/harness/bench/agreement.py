@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cp_queens.harness.bench.records import INSTANCE, Record, grouped, instance_name
 from cp_queens.harness.judge import Knowledge, contradiction
@@ -76,9 +76,10 @@ def _best_solution(runs: Sequence[Record]) -> Record | None:
     return next((run for run in solved if run["satisfiable"] or run["at_least"]), None)
 
 
-def cost(objective: Any, maximizing: Any) -> int:
+def cost(objective: int | Sequence[int], maximizing: bool | Sequence[bool]) -> int:
     """The objective with the sign that makes less better. Ranked objectives become one number with the same order."""
     if isinstance(objective, Sequence):
+        assert isinstance(maximizing, Sequence)
         return reduce(lambda earlier, later: (earlier << 1024) + later, map(cost, objective, maximizing))
     return int(-objective if maximizing else objective)
 

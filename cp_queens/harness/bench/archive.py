@@ -31,8 +31,8 @@ from cp_queens.solvers.registry import as_solver, is_built_in
 
 PAIR = (*INSTANCE, "solver")
 
-CONTAINERS: dict[str, Callable[..., Any]] = {"tuple": tuple, "frozenset": frozenset}
-RECORDS: dict[str, Any] = {"input": Input, "board": Instance, "board file": BoardFile}
+CONTAINERS: dict[str, Callable[..., object]] = {"tuple": tuple, "frozenset": frozenset}
+RECORDS: dict[str, type] = {"input": Input, "board": Instance, "board file": BoardFile}
 """Values that JSON lacks are stored as `{"tuple": [1, 2]}`, under these names. Anything else is pickled."""
 
 
@@ -102,7 +102,7 @@ def load(folder: Path) -> Stored:
     return Stored(arguments | {"parts": parts}, working_folder, [r for r in runs if r["fingerprint"] in fingerprints])
 
 
-def _encoded(value: Any) -> Any:
+def _encoded(value: Any) -> object:
     kind = type(value)
     if kind is str and len(parts := split_at_home(value)) > 1:
         return {"around home": parts}

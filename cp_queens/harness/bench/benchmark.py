@@ -1,7 +1,7 @@
 """`bench`. A `schedule` runs the `grid`s of a `study` on `configurations`, and keeps `records` in a `journal`."""
 
 import inspect
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import chdir
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import Any, Literal
 from cp_queens.harness.bench import archive
 from cp_queens.harness.bench.configurations import configurations
 from cp_queens.harness.bench.copies import Copies, programs
-from cp_queens.harness.bench.inputs import Input
+from cp_queens.harness.bench.inputs import BoardSource, DataSource, Input, ModelSource, Source
 from cp_queens.harness.bench.journal import Journal, open_journal
 from cp_queens.harness.bench.prepared import HasObjectiveError
 from cp_queens.harness.bench.schedule import Benchmark, Progress, Timetable
@@ -18,6 +18,7 @@ from cp_queens.harness.bench.study import Study
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions.over import Over
 from cp_queens.questions.results import Interrupted
+from cp_queens.solvers.registry import SolverChoice
 
 TIME_LIMIT = 60.0
 MEMORY_LIMIT = 4096.0
@@ -27,14 +28,14 @@ def bench(
     sizes: int | Iterable[int] = (),
     *,
     task: Literal["count", "solve"] | None = None,
-    solvers: Any = None,
-    models: Any = "queens",
-    data: Any = (),
-    boards: Any = (),
+    solvers: SolverChoice | Source | Iterable[SolverChoice | Source] | None = None,
+    models: ModelSource | Iterable[ModelSource] = "queens",
+    data: DataSource | Iterable[DataSource] = (),
+    boards: BoardSource | Iterable[BoardSource] = (),
     generate: str | None = None,
     instances: int | None = None,
     seed: int | None = None,
-    params: Mapping[str, Any] | None = None,
+    params: Mapping[str, object] | None = None,
     place: Iterable[str] = (),
     block: Iterable[str] = (),
     where: Iterable[str] = (),
@@ -45,10 +46,10 @@ def bench(
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
     workers: int = 1,
-    parts: Iterable[Mapping[str, Any]] | None = None,
+    parts: Iterable[Mapping[str, object]] | None = None,
     again: str | PathLike[str] | None = None,
     output: str | PathLike[str] | None = None,
-    progress: Callable[[dict[str, Any], str | None], object] | None = None,
+    progress: Progress | None = None,
 ) -> Benchmark:
     """Time each solver on each instance, every run in a process of its own. Returns one dict for each run.
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import product
 from os import PathLike
-from typing import Any
+from typing import TypeGuard
 
 from cp_queens.harness.bench.fingerprint import solver_fingerprint
 from cp_queens.modelling.errors import InputError, LimitError
@@ -47,7 +47,7 @@ class Configuration:
 
 
 def configurations(solvers: Iterable[SolverChoice]) -> list[Configuration]:
-    """One for each distinct solver. Solvers that would share a label, such as two lambdas, are numbered."""
+    """A configuration for each distinct solver. Those that would share a label, such as two lambdas, are numbered."""
     distinct: dict[tuple[str, bytes], Solver] = {}
     for label, solver in (each for given in solvers for each in _expanded(given)):
         if solver.threads != 1:
@@ -63,14 +63,14 @@ def configurations(solvers: Iterable[SolverChoice]) -> list[Configuration]:
     return found
 
 
-def is_solver_file(given: Any) -> bool:
+def is_solver_file(given: object) -> TypeGuard[str | PathLike[str]]:
     """An option's value may end in .py too, as in `dimacs:command=./mine.py`."""
     if isinstance(given, str):
         return given.lower().endswith(".py") and given.partition(":")[0].strip() not in list(SOLVERS)
     return isinstance(given, PathLike)
 
 
-def _expanded(given: Any) -> Iterator[tuple[str, Solver]]:
+def _expanded(given: SolverChoice) -> Iterator[tuple[str, Solver]]:
     """Options keep the spelling they were typed in, so that a default such as cadical195 shows in the label."""
     if is_solver_file(given):
         given = load_solver(given)

@@ -5,7 +5,7 @@ import stat
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cp_queens.inputs.files import read_bytes
 from cp_queens.inputs.home import place_in_copies
@@ -58,7 +58,7 @@ class Copies:
         return self._working_folder.relative_to(top).as_posix(), copies
 
 
-def programs(options: Iterable[Any]) -> list[Path]:
+def programs(options: Iterable[object]) -> list[Path]:
     """A solver's option may name a file by a relative path, as `dimacs:command=./kissat` does."""
     names = (word for option in options if isinstance(option, str) for word in (option, *option.split()))
     return [Path(name) for name in names if ("." in name or os.path.dirname(name)) and not os.path.isabs(name)]

@@ -11,7 +11,6 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 from types import FunctionType, ModuleType
-from typing import Any
 
 import cloudpickle
 
@@ -72,9 +71,9 @@ def _code_digest(code: object, nodes: dict[Expression, int]) -> str:
     modules: set[str] = set()
 
     class StablePickler(cloudpickle.Pickler):  # type: ignore[misc]
-        """It leaves out what differs from one process to the next. Nothing ever loads its pickles."""
+        """A pickler that leaves out what differs from one process to the next. Nothing ever loads its pickles."""
 
-        def persistent_id(self, thing: Any) -> bytes | None:
+        def persistent_id(self, thing: object) -> bytes | None:
             if isinstance(thing, str):  # the private names of a user's modules differ from one load to the next
                 modules.update(private["load"] for private in PRIVATE_NAME.finditer(thing))
                 return ascii(plain_names(thing)).encode()
@@ -87,7 +86,7 @@ def _code_digest(code: object, nodes: dict[Expression, int]) -> str:
             modules.add(thing.__name__ if isinstance(thing, ModuleType) else str(getattr(thing, "__module__", "")))
             return None
 
-        def reducer_override(self, thing: Any) -> Any:
+        def reducer_override(self, thing: object) -> object:
             recipe = super().reducer_override(thing)
             if isinstance(thing, type) and recipe is not NotImplemented and len(recipe) > 2:
                 return type, (thing.__name__, thing.__bases__), *recipe[2:]  # without the class's random id

@@ -46,7 +46,7 @@ class Instance:
         return self.question.task
 
     @property
-    def key(self) -> tuple[Any, ...]:
+    def key(self) -> tuple[object, ...]:
         return tuple(getattr(self, name) for name in INSTANCE)
 
     @property
@@ -116,14 +116,14 @@ class Grid:
         )
         return list(dict.fromkeys(found))
 
-    def _describe(self, point: Mapping[str, Any]) -> str | None:
+    def _describe(self, point: Mapping[str, object]) -> str | None:
         """Everything that makes an instance differ from its plain model, for the record."""
         added = [(key, text) for key in ("place", "block", "where", "without") for text in getattr(self, key)]
         asked = {"over": self.over and "+".join(self.over), "optimal": self.optimal}
         counted = [(key, value) for key, value in asked.items() if value is not None]
         return ", ".join(f"{key}={value}" for key, value in [*sorted(point.items()), *added, *counted]) or None
 
-    def _settings(self, params: Mapping[str, Any]) -> Iterator[Setting]:
+    def _settings(self, params: Mapping[str, object]) -> Iterator[Setting]:
         sources = [model.source for model in self.models]
         if self.boards and self.generate:
             raise InputError("give board files or a kind of board to generate, not both")

@@ -9,15 +9,17 @@ from dataclasses import dataclass
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from cp_queens.harness.bench.journal import RESULTS
+from cp_queens.inputs.boards.instance import Instance
 from cp_queens.inputs.boards.reader import BoardFile
 from cp_queens.inputs.data import read_data
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_text
 from cp_queens.inputs.gallery import Definition, gallery
 from cp_queens.inputs.minizinc.includes import included_files
 from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.modelling.model import Model
 
 MAX_FILES = 100_000
 DATA_SUFFIXES = {".py": (".json",), ".mzn": (".dzn", ".json"), ".fzn": ()}
@@ -34,7 +36,14 @@ class Input:
     """The data files that lie beside a model."""
 
 
-def find_models(given: Iterable[Any], with_data: bool) -> Iterator[Input]:
+Source = str | PathLike[str] | Input
+"""A file, a folder or a pattern; or what a stored study made of one."""
+ModelSource = Source | Model | Callable[..., Model]
+DataSource = Source | Mapping[str, object]
+BoardSource = Source | Instance | BoardFile
+
+
+def find_models(given: Iterable[ModelSource], with_data: bool) -> Iterator[Input]:
     for each in given:
         if isinstance(each, Input):
             yield each
@@ -50,7 +59,7 @@ def find_models(given: Iterable[Any], with_data: bool) -> Iterator[Input]:
             raise InputError(f"{each} holds no model: no .mzn or .fzn file, and no .py file that defines `build`")
 
 
-def find_data(given: Iterable[Any], models: Sequence[Input] = ()) -> Iterator[Input]:
+def find_data(given: Iterable[DataSource], models: Sequence[Input] = ()) -> Iterator[Input]:
     for place, each in enumerate(given, 1):
         if isinstance(each, Input):
             yield each
@@ -63,7 +72,7 @@ def find_data(given: Iterable[Any], models: Sequence[Input] = ()) -> Iterator[In
             raise InputError(f"{each} holds no .json or .dzn file, and no file that the model reads")
 
 
-def find_boards(given: Iterable[Any]) -> Iterator[Input]:
+def find_boards(given: Iterable[BoardSource]) -> Iterator[Input]:
     for place, each in enumerate(given, 1):
         if isinstance(each, Input):
             yield each
@@ -74,11 +83,14 @@ def find_boards(given: Iterable[Any]) -> Iterator[Input]:
             yield Input(name, Path(each) if _is_file(each) and each != "-" else BoardFile.open(each))
         else:
             yield from (
-                Input(path.as_posix(), path) for path in (_boards_among(files) if os.path.isdir(each) else files)
+                Input(path.as_posix(), path)
+                for path in (
+                    _boards_among(files) if isinstance(each, str | PathLike) and os.path.isdir(each) else files
+                )
             )
 
 
-def _expanded(given: Any) -> list[Path] | None:
+def _expanded(given: object) -> list[Path] | None:
     """The files in a folder, or those that match a pattern. None if it is neither."""
     if not isinstance(given, str | PathLike) or _is_file(given):
         return None
@@ -112,7 +124,7 @@ def _refuse_folder(error: OSError) -> None:
     raise InputError(f"cannot read {error.filename}: {error.strerror}")
 
 
-def _natural_order(path: Path) -> list[Any]:
+def _natural_order(path: Path) -> list[int | str]:
     """So that 9.dzn comes before 10.dzn."""
     return [int(part) if place % 2 else part for place, part in enumerate(re.split("([0-9]+)", str(path)))]
 
@@ -152,7 +164,7 @@ def definition_of(model: Input) -> Definition:
     return Definition(model.name, model.source) if callable(model.source) else Definition.load(model.source)
 
 
-def can_read(definition: Definition, source: Any) -> bool:
+def can_read(definition: Definition, source: Path) -> bool:
     try:
         return definition.reads(source) and definition.data(source) is not None
     except InputError:
@@ -197,5 +209,5 @@ def _suffix(path: str | PathLike[str]) -> str:
     return Path(path).suffix.lower()
 
 
-def _is_file(given: Any) -> bool:
+def _is_file(given: object) -> TypeGuard[str | PathLike[str]]:
     return isinstance(given, str | PathLike) and os.path.isfile(given)

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from cp_queens.harness.bench.records import FORMAT, INSTANCE, Fields, Record, grouped, without_home
 from cp_queens.inputs.files import read_utf8
@@ -108,7 +107,7 @@ def _mended(path: Path) -> list[Record]:
     return records
 
 
-def _record(stored: Any) -> Record:
+def _record(stored: object) -> Record:
     if not isinstance(stored, dict) or "format" not in stored:
         raise ValueError("this is not a benchmark's record; choose another folder")
     if stored["format"] not in range(1, FORMAT + 1):

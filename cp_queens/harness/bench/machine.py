@@ -26,7 +26,7 @@ def hardware() -> str:
 
 @cache
 def versions(solver: str) -> str:
-    """Those of the libraries that every installation has, and of what this solver needs besides."""
+    """The versions of the libraries that every installation has, and of what this solver needs besides."""
     libraries = ["ortools", "python-sat", "numba", "numpy", *EXTRAS.get(solver, ())]
     found = [f"cp-queens {__version__}", f"Python {platform.python_version()}"]
     with suppress(metadata.PackageNotFoundError):  # the run itself reports a missing extra

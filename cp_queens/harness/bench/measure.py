@@ -5,12 +5,12 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 from cp_queens.harness.bench.records import Record
 from cp_queens.inputs.queens import queens
 from cp_queens.inputs.user_code import describe_error, raised_by_constraint
 from cp_queens.modelling.errors import InputError, LimitError, NotInstalledError
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.count.counting import count
@@ -77,8 +77,8 @@ class Improvement:
     """A better solution. It is reported at once, so that it is known even if the run is killed later."""
 
     seconds: float
-    objective: Any
-    bound: Any
+    objective: Objective
+    bound: Objective | None
 
 
 def measure(
@@ -90,6 +90,7 @@ def measure(
         seconds = deadline.stopwatch.spent["translation"] + deadline.stopwatch.spent["search"]
         if model.objective is not None and seconds <= question.time_limit:
             value = model.objective_in(solution)
+            assert value is not None
             report(Improvement(seconds, value, objective_bound(model, deadline, value)))
 
     with deadline.paused():
@@ -127,7 +128,7 @@ def _answer(result: CountResult | SolveResult) -> Record:
     return {"satisfiable": result.solution is not None, "objective": result.objective, "bound": result.bound}
 
 
-def _counters(stats: Mapping[str, Any]) -> Record:
+def _counters(stats: Mapping[str, object]) -> Record:
     numbers = {name: int(value) for name, value in stats.items() if isinstance(value, Integral)}
     return {key: next((numbers[name] for name in names if name in numbers), None) for key, names in COUNTERS.items()}
 

@@ -4,7 +4,6 @@ import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
 
 from cp_queens.harness.bench.fingerprint import digest, file_digests, model_fingerprint
 from cp_queens.harness.bench.grid import Instance
@@ -36,8 +35,8 @@ class Prepared:
     own_fingerprint: str
     fingerprint: str
     published: int | None
-    maximizing: bool | None
-    """None unless the runs look for an optimum."""
+    maximizing: bool | tuple[bool, ...] | None
+    """A tuple for ranked objectives. None unless the runs look for an optimum."""
 
     def packed_for(self, solver: Solver) -> bytes | None:
         """None if the run must stay in this process. A table is no fair test of a solver that would call the code."""
@@ -97,5 +96,5 @@ def prepare_each_kind(instances: Sequence[Instance]) -> dict[Instance, Prepared]
     return prepared
 
 
-def _senses(model: Model) -> Any:
+def _senses(model: Model) -> bool | tuple[bool, ...]:
     return tuple(goal.maximizing for goal in model.goals) if len(model.goals) > 1 else model.maximizing

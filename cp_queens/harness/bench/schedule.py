@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby
-from typing import Any
 
 from cp_queens.harness.bench import machine
 from cp_queens.harness.bench.agreement import disagreement, judged
@@ -65,7 +64,7 @@ class Timetable:
 
     def __post_init__(self) -> None:
         self._instances = [instance for grid in self.grids for instance in grid]
-        self._runs: dict[tuple[Any, ...], list[Record]] = defaultdict(list)
+        self._runs: dict[tuple[object, ...], list[Record]] = defaultdict(list)
         self._too_slow: dict[tuple[str, str], int] = {}
         """For a model and a solver, the size at which it timed out on every instance."""
         self._hardware = machine.hardware()

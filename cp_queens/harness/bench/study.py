@@ -15,7 +15,8 @@ from cp_queens.harness.bench.records import instance_name
 from cp_queens.inputs.queens import require_size
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import as_int
-from cp_queens.questions.over import names_in
+from cp_queens.questions.generate import Kind
+from cp_queens.questions.over import Over, names_in
 from cp_queens.solvers.registry import SolverChoice
 
 DEFAULT_SOLVERS = {"count": ("cpsat", "sat", "backtrack", "compiled"), "solve": ("cpsat", "sat", "compiled")}
@@ -26,7 +27,7 @@ GRID_OPTIONS = tuple(field.name for field in fields(Grid))
 
 @dataclass(frozen=True)
 class Study:
-    """Its fields, and those of its parts, are named like the arguments of `bench`, and are valid as such."""
+    """The fields of a study, and of its parts, are named like the arguments of `bench`, and are valid as such."""
 
     parts: Sequence[Grid]
     solvers: Sequence[SolverChoice | Input]
@@ -35,7 +36,9 @@ class Study:
     workers: int
 
     @staticmethod
-    def of(parts: Any, solvers: Any, time_limit: Any, memory_limit: Any, workers: Any, **shared: Any) -> "Study":
+    def of(
+        parts: object, solvers: object, time_limit: object, memory_limit: object, workers: object, **shared: Any
+    ) -> "Study":
         grids = [_grid(**shared | part) for part in _parts(parts)]
         default = dict.fromkeys(name for grid in grids for name in DEFAULT_SOLVERS[grid.task])
         chosen = _listed(default if solvers is None else solvers)
@@ -49,13 +52,13 @@ class Study:
 
     @property
     def files(self) -> list[Path]:
-        """Those that it names."""
+        """The files that the study names."""
         named = [each for grid in self.parts for each in (*grid.models, *grid.data, *grid.boards)]
         named += [each for each in self.solvers if isinstance(each, Input)]
         return [each.source for one in named for each in (one, *one.data) if isinstance(each.source, Path)]
 
     def instances(self) -> list[list[Instance]]:
-        """Those of each part."""
+        """The instances of each part."""
         grids = [grid.all_instances(self.time_limit, self.memory_limit) for grid in self.parts]
         for instance, amount in Counter(instance for grid in grids for instance in grid).most_common(1):
             if amount > 1:
@@ -63,7 +66,7 @@ class Study:
         return grids
 
 
-def _parts(given: Any) -> list[dict[str, Any]]:
+def _parts(given: object) -> list[dict[str, Any]]:
     parts = [{}] if given is None else _listed(given)
     if not parts or not all(isinstance(part, Mapping) for part in parts):
         raise InputError(f'parts must be a list of dicts, such as [{{"sizes": 8}}], not {given!r:.60}')
@@ -72,7 +75,16 @@ def _parts(given: Any) -> list[dict[str, Any]]:
     return [dict(part) for part in parts]
 
 
-def _grid(*, task: Any, generate: Any, instances: Any, seed: Any, over: Any, repeats: Any, **given: Any) -> Grid:
+def _grid(
+    *,
+    task: str,
+    generate: Kind | None,
+    instances: int | None,
+    seed: int | None,
+    over: Over,
+    repeats: int | None,
+    **given: Any,
+) -> Grid:
     if task not in tuple(DEFAULT_SOLVERS):
         raise InputError(f"the task must be count or solve, not {task!r}")
     if generate is None and (instances is not None or seed is not None):
@@ -112,11 +124,11 @@ def _numbered(models: Iterable[Input]) -> list[Input]:
     return found
 
 
-def _listed(given: Any) -> list[Any]:
+def _listed(given: object) -> list[Any]:
     return list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
 
 
-def _sizes(given: Any) -> list[int]:
+def _sizes(given: object) -> list[int]:
     sizes = given if isinstance(given, range) else _listed(given)
     if sizes[MAX_SIZES:]:
         raise LimitError(f"that is more than the limit of {MAX_SIZES} sizes")

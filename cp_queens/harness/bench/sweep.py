@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,7 @@ MAX_POINTS = 1000
 NUMBER = r"\s*(-?[0-9]{1,18}(?:\.[0-9]{1,18})?)\s*"
 
 
-def sweep(params: Mapping[str, Any], as_text: Collection[str] = ()) -> tuple[str | None, list[dict[str, Any]]]:
+def sweep(params: Mapping[str, object], as_text: Collection[str] = ()) -> tuple[str | None, list[dict[str, object]]]:
     """The parameter that is swept, if one is, and all the parameters at each point. Those in `as_text` stay text."""
     values = {key: _values(key, given, key in as_text) for key, given in params.items()}
     swept = [key for key, each in values.items() if len(each) > 1]
@@ -24,8 +23,8 @@ def sweep(params: Mapping[str, Any], as_text: Collection[str] = ()) -> tuple[str
     return (swept[0], [first | {swept[0]: value} for value in values[swept[0]]]) if swept else (None, [first])
 
 
-def _values(key: str, given: Any, as_text: bool) -> list[Any]:
-    values: Sequence[Any] = [given]
+def _values(key: str, given: object, as_text: bool) -> list[object]:
+    values: Sequence[object] = [given]
     if isinstance(given, str) and not as_text and re.match(NUMBER + r"\.\.", given):
         values = _span(key, given)
     elif isinstance(given, str) and "|" in given:

@@ -50,7 +50,9 @@ class SharedView:
         for name, values in solution.project(self.names).spelled_parts().items():
             declaration = model.declarations[name]
             if declaration.labels:  # a label that this model lacks becomes -1, which is outside the domain
-                numbers = {label: number for number, label in enumerate(spelled(declaration.labels))}
+                numbers: dict[int | str, int] = {
+                    label: number for number, label in enumerate(spelled(declaration.labels))
+                }
                 values = tuple(numbers.get(label, -1) for label in values)
             pins += [declaration.variable(i) == value for i, value in enumerate(values)]
         return pins

@@ -50,7 +50,7 @@ class Case:
     state: int | None = None
     """The value that the model gives to `state`, which its predicates read."""
     number: int = 0
-    """Its place in the run. It chooses the hint and the other questions, so they stay the same as the model shrinks."""
+    """The case's place in the run. It chooses the hint and the other questions, which so stay as the model shrinks."""
 
     @property
     def small(self) -> bool:

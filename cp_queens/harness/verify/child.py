@@ -3,7 +3,6 @@
 import pickle
 import warnings
 from collections.abc import Sequence
-from typing import Any
 
 from cp_queens.harness.verify.answers import QUESTIONS, Answers, ask
 from cp_queens.harness.verify.cases import Case
@@ -31,7 +30,7 @@ class Child:
         except InputError as error:
             warnings.warn(f"{error}; so all run in this one", stacklevel=4)
 
-    def ask(self, solver: int, case: Case, every_question: bool, options: dict[str, Any]) -> Answers:
+    def ask(self, solver: int, case: Case, every_question: bool, options: dict[str, object]) -> Answers:
         if self._packed is None:
             return ask(with_options(self.solvers[solver], options), case, every_question, self.time_limit)
         worker, seconds = self._worker or self._start(), self.patience + QUESTIONS * (self.time_limit or 0)

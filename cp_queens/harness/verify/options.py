@@ -4,7 +4,6 @@ import random
 import warnings
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.notation import parse_value
@@ -13,12 +12,12 @@ from cp_queens.solvers.options import describe
 from cp_queens.solvers.registry import is_built_in
 
 
-def random_options(solver: Solver, chance: random.Random) -> dict[str, Any]:
+def random_options(solver: Solver, chance: random.Random) -> dict[str, object]:
     """A value for each option that has a list of choices, and that is still at its default."""
     options = describe(type(solver))["options"] if is_built_in(solver) and not solver.delegates else []
     free = [each for each in options if each["choices"] and spell(getattr(solver, each["name"])) == each["default"]]
     while True:
-        drawn = {each["name"]: parse_value(chance.choice(each["choices"])) for each in free}
+        drawn: dict[str, object] = {each["name"]: parse_value(chance.choice(each["choices"])) for each in free}
         try:
             with_options(solver, drawn)
         except InputError:  # these values do not go together

@@ -9,7 +9,7 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from cp_queens.harness.verify import templates
 from cp_queens.harness.verify.cases import Domain, Tree, assignments
@@ -68,13 +68,13 @@ class Planter:
         return range(low, low + size)
 
     def number(self, depth: int) -> Term:
-        """It is nearly always defined under the planted assignment."""
+        """A random integer term that is nearly always defined under the planted assignment."""
         if depth <= 0:
             return self.variable()
         return self.fill(self._template(templates.NUMBERS), depth, steer=self.chance.random() < 0.9)
 
     def constraint(self, truth: bool, depth: int) -> Term:
-        """It has this truth value under the planted assignment."""
+        """A random constraint that has this truth value under the planted assignment."""
         if depth > 0:
             negate = self.chance.random() < 0.25
             term = self.fill(self._template(templates.CONSTRAINTS), depth, truth=truth != negate)
@@ -165,7 +165,10 @@ def _negated(term: Term) -> Term:
     return Term(Tree(("(~", term.tree, ")"), True), int(not term.value))
 
 
-def _between(texts: Sequence[str], fillings: Sequence[Any]) -> tuple[Any, ...]:
+Filling = TypeVar("Filling", bound=str | Tree)
+
+
+def _between(texts: Sequence[str], fillings: Sequence[Filling]) -> tuple[str | Filling, ...]:
     return (*(part for pair in zip(texts, fillings) for part in pair), texts[-1])
 
 

@@ -30,7 +30,7 @@ LABELLED = (
     *("(IfThenElse(x > 0, V, L) != V)", "GlobalCardinality([V, V], {L: x})", "Predicate(lambda v: v < L, [V])"),
     "Regular([V, V], [(0, L, 1), (0, L, 0), (1, L, 0), (0, L, 1)], 0, [1])",
 )
-"""These have slots of their own: V is a labelled variable, and L is a label. x is a number from 0 to 2."""
+"""Templates with more slots: V is a labelled variable, L is a label, and x is a number from 0 to 2."""
 OBJECTIVES = ("(W * N + W * N)", "(W * N + W * N)", "(W * N + W * N + W * N)", "((N + N) // K)")
 
 # A group is drawn first, so that comparisons and arithmetic stay common however many global constraints there are.

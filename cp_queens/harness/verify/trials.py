@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from cp_queens.harness.verify.answers import Answers, difference
 from cp_queens.harness.verify.cases import Case
@@ -37,7 +36,7 @@ class Trials:
         self._child = Child(self._solvers, time_limit)
         self._unanswered, self._untested = 0, set(range(len(chosen)))
         self._culprit = 0
-        self._options: list[dict[str, Any]] = [{} for _ in self._solvers]
+        self._options: list[dict[str, object]] = [{} for _ in self._solvers]
 
     def vary_options(self, chance: random.Random) -> None:
         """Give the chosen solvers other options, until the next call."""

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Any
 
 from cp_queens.inputs.boards.symbols import ANY_PIECE, kind_of
 from cp_queens.inputs.gallery import Definition
@@ -43,7 +42,7 @@ class Instance:
     def __post_init__(self) -> None:
         require_side(max(self.n, self.columns), self.line)
 
-    def model(self, name: str | PathLike[str] | None = None, **params: Any) -> Model:
+    def model(self, name: str | PathLike[str] | None = None, **params: object) -> Model:
         """A gallery model or a model file, with this board's clues added after its rules."""
         diagonals = self._first_diagonals(params.pop("diagonals", None)) if self.diagonals else ()
         if len(self.queens) + len(self.blocked) + len(diagonals) * self.n > MAX_CLUES:
@@ -62,7 +61,7 @@ class Instance:
             model.add((~board.at(*square) for square in squares), name=f"the diagonal {ends} is excluded")
         return model
 
-    def _rules(self, name: str | PathLike[str], params: Mapping[str, Any]) -> Model:
+    def _rules(self, name: str | PathLike[str], params: Mapping[str, object]) -> Model:
         """The model in this board's shape, without its clues."""
         taken = (definition := Definition.load(name)).keys
         if self.regions and "regions" not in taken:

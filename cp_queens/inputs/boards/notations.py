@@ -66,7 +66,7 @@ def _is_heading(rows: Sequence[Row], place: int) -> bool:
 
 
 def _is_grid_row(row: Row, width: int) -> bool:
-    """Whether it shows squares, perhaps after its number. A pair such as 1 0 does not."""
+    """Whether the row shows squares, perhaps after its number. A pair such as 1 0 does not."""
     cells = [cell for cell in row.cells if cell]
     squares = cells[1 : width + 1] if len(cells) != width else cells
     return row.kind == "grid" or (len(row.cells) > 2 and _BINARY.issuperset(squares))

@@ -8,7 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike, fspath
-from typing import Any
 
 from cp_queens.inputs.boards.brackets import Record
 from cp_queens.inputs.boards.instance import BoardError, Instance
@@ -19,8 +18,7 @@ from cp_queens.inputs.boards.regions import read_regions, require_only_puzzle, s
 from cp_queens.inputs.boards.rows import is_lone
 from cp_queens.inputs.boards.scan import Line, Part, normal, scan
 from cp_queens.inputs.boards.sections import Section, sections
-from cp_queens.inputs.decoding import decode
-from cp_queens.inputs.files import read_bytes
+from cp_queens.inputs.files import decode, read_bytes
 from cp_queens.inputs.queens import require_size
 from cp_queens.modelling.errors import InputError, LimitError
 
@@ -50,7 +48,7 @@ class BoardFile:
     text: str
 
     @staticmethod
-    def open(source: Any) -> "BoardFile":
+    def open(source: object) -> "BoardFile":
         if not isinstance(source, str | PathLike):
             raise InputError(f"expected the path or the text of a board file, not {source!r:.60}")
         data: str | bytes
@@ -107,7 +105,7 @@ class BoardFile:
             raise BoardError(cause, text.count("\n", 0, first.start()) + 1)
 
     def puzzle(self, expected: bool = False) -> Instance | None:
-        """Its coloured-region puzzle. Unless one is expected, only what could be nothing else counts as one."""
+        """The file's coloured-region puzzle. Unless one is expected, only what could be nothing else counts as one."""
         runs = [each.lines for each in sections(self.parts) if isinstance(each, Section)]
         lines = max(runs, key=_length)
         found = read_regions(lines) if expected else surely_regions(lines)
@@ -118,7 +116,7 @@ class BoardFile:
         return found
 
     def board(self, n: int | None, base: int | None, regions: bool = False) -> Instance:
-        """Its only board. With `regions`, it must be a coloured-region puzzle."""
+        """The file's only board. With `regions`, it must be a coloured-region puzzle."""
         with self.naming_errors():
             if puzzle := self.puzzle(regions):
                 if n not in (None, puzzle.n):

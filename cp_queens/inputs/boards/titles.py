@@ -54,7 +54,7 @@ def looks_like_data(text: str, whole_line: bool = True, beside_squares: bool = F
 
 
 def _names_the_files(text: str) -> bool:
-    """Whether it is the heading a b c d."""
+    """Whether the text is the heading a b c d."""
     return all(name == file_name(column) for column, name in enumerate(re.findall(r"\w+", text.lower()) or [""]))
 
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cp_queens.inputs.boards.brackets import Atom, Items, Parser, Record, Value
 from cp_queens.inputs.boards.instance import BoardError
@@ -17,7 +17,7 @@ from cp_queens.modelling.variables import Declaration
 
 class Values(NamedTuple):
     line: int
-    by_name: dict[str, Any]
+    by_name: dict[str, object]
     """Ints and nested lists of them."""
     faults: tuple[str, ...] = ()
     """Why it is no solution, where that showed while it was read."""
@@ -53,7 +53,7 @@ def read_values(record: Record, names: Mapping[str, Declaration]) -> Values:
     return Values(record.line, given)
 
 
-def _numbers(value: Value, labels: Labels | None) -> Any:
+def _numbers(value: Value, labels: Labels | None) -> object:
     if isinstance(value, Items):
         return [_numbers(item, labels) for item in value.items]
     if labels is None:

@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from cp_queens.inputs.minizinc.flatzinc import Call, Var
 
-Literal = tuple[Any, bool]
+Literal = tuple[Var | int, bool]
 """A boolean variable or constant, and the value that it must have."""
 
 
@@ -45,7 +44,7 @@ class Cases:
         """Unit propagation: what follows besides the facts, or None if the assumptions cannot hold."""
         true, waiting = set[Literal](), list(assumed)
 
-        def is_false(x: Var, value: bool) -> bool:
+        def is_false(x: Var | int, value: bool) -> bool:
             return (x, not value) in true or (x, not value) in facts
 
         while waiting:

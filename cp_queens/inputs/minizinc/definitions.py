@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import new_bounds
 from cp_queens.inputs.minizinc.cases import Cases
@@ -112,7 +111,7 @@ def _no_bounds(spans: Spans, definitions: Definitions, names: Mapping[Var, str])
     return f"the variable {name!r} has no bounds; give it a domain, as in `var 0..100: {name}`"
 
 
-def _upper_limits(call: Call) -> Iterator[tuple[list[tuple[int, Any]], int]]:
+def _upper_limits(call: Call) -> Iterator[tuple[list[tuple[int, Var | int]], int]]:
     """A linear statement that must hold, as weighted terms whose sum is at most a number."""
     match call:
         case Call("int_le" | "int_lt" | "int_eq" as name, [a, b]):
@@ -122,23 +121,26 @@ def _upper_limits(call: Call) -> Iterator[tuple[list[tuple[int, Any]], int]]:
         case _:
             return
     if any(isinstance(x, Var) and x.domain is None for _, x in terms):
-        yield [each for each in terms if each[0]], -name.endswith("lt")
+        yield [each for each in terms if each[0]], -1 if name.endswith("lt") else 0
         if name.endswith("eq"):
             yield [(-weight, x) for weight, x in terms if weight], 0
 
 
-def _bound(terms: Sequence[tuple[int, Any]], limit: int, spans: Spans) -> bool:
+def _bound(terms: Sequence[tuple[int, Var | int]], limit: int, spans: Spans) -> bool:
     """Give an open end of a variable the bound that the other terms leave. Returns whether there was one."""
 
-    def least(weight: int, x: Any) -> Any:
-        return weight * (x.domain or spans[x] if isinstance(x, Var) else [x])[-(weight < 0)]
+    def least(weight: int, x: Var | int) -> float:
+        values = x.domain or spans[x] if isinstance(x, Var) else [x]
+        return weight * (values[-1] if weight < 0 else values[0])
 
     lows, found = [least(*each) for each in terms], False
     total, unknown = sum(low for low in lows if low > -math.inf), lows.count(-math.inf)
     for (weight, x), low in zip(terms, lows):
-        if x in spans and math.isinf(spans[x][weight > 0]) and unknown == (low == -math.inf):
+        end = 1 if weight > 0 else 0  # a positive weight gives an upper bound
+        others_are_bounded = unknown == (1 if low == -math.inf else 0)
+        if x in spans and math.isinf(spans[x][end]) and others_are_bounded:
             room = limit - total + (0 if unknown else low)
-            spans[x][weight > 0], found = room // weight if weight > 0 else -(room // -weight), True
+            spans[x][end], found = room // weight if weight > 0 else -(room // -weight), True
     return found
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cp_queens.inputs.files import MAX_SOURCE_BYTES, read_text
 from cp_queens.inputs.minizinc.dzn import Assigned, write_dzn
@@ -34,7 +34,7 @@ class DataFile(NamedTuple):
     file: str
     text: str
     known_as: str
-    """Its name in a message."""
+    """The file's name in a message."""
 
 
 class Flattened(NamedTuple):
@@ -43,7 +43,7 @@ class Flattened(NamedTuple):
     output: set[str]
     """The names in the listing that the model outputs."""
     unused: set[str]
-    """Those that have a definition, and that it does not output after all."""
+    """The variables that have a definition, and that the model does not output after all."""
     warnings: list[str]
 
 
@@ -161,7 +161,7 @@ class MznFile:
             return False
         return not is_ours and f'"{Path(self.path).name}" overrides' not in warning["located"]
 
-    def data_files(self, data: Mapping[str, Any]) -> list[DataFile]:
+    def data_files(self, data: Mapping[str, object]) -> list[DataFile]:
         """Values from a .dzn file stay as they were written, each on its line."""
         assigned = {name: value for name, value in data.items() if isinstance(value, Assigned)}
         files = []

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Union
 
 from cp_queens.modelling.errors import ModelError
 
@@ -31,6 +31,10 @@ class Var:
     domain: Sequence[int] | None
     """None if it has no bounds."""
     introduced: bool = False
+
+
+Argument = Union[int, float, str, range, frozenset[int], Var, "Call", list["Argument"]]
+"""What an expression of FlatZinc stands for."""
 
 
 class Call(NamedTuple):
@@ -61,7 +65,7 @@ class FlatZinc:
     """For each of those that is a set, the values that it may hold."""
     goal: str = "satisfy"
     objective: Any = None
-    search: Sequence[Any] = ()
+    search: Sequence[Argument] = ()
 
 
 def parse(text: str) -> FlatZinc:
@@ -82,10 +86,10 @@ class _Unexpected(Exception):
     """The present token cannot stand here."""
 
 
-class _Atoms(dict[str, Any]):
+class _Atoms(dict[str, Argument]):
     """The value of each name and number. A name that is not declared may be an annotation."""
 
-    def __missing__(self, token: str) -> Any:
+    def __missing__(self, token: str) -> Argument:
         if (word := token.strip()) != token:
             return self[word]
         if NAME.fullmatch(token):
@@ -196,18 +200,21 @@ class _Parser:
         if is_variable and not isinstance(kind, str):
             self._flat.constraints += [Call("set_in", [x, kind]) for x in value]
         if (axes := notes.get("output_array")) is not None:
-            if not (isinstance(axes, list) and all(isinstance(axis, range | frozenset) for axis in axes)):
+            shape = (
+                [len(axis) for axis in axes if isinstance(axis, range | frozenset)] if isinstance(axes, list) else []
+            )
+            if not isinstance(axes, list) or len(shape) < len(axes):
                 raise self._error("output_array takes a list of ranges")
-            self._flat.outputs[name] = _named(name, [len(axis) for axis in axes], kind == "bool", value)
+            self._flat.outputs[name] = _named(name, shape, kind == "bool", value)
 
-    def _declaration(self) -> tuple[Any, str, dict[str, Any]]:
+    def _declaration(self) -> tuple[str | range | frozenset[int], str, dict[str, Argument | None]]:
         kind = self._type()
         self._expect(":")
         if (name := self._name()) in self._atoms:
             raise self._error(f"{name!r} is declared twice")
         return kind, name, _notes(self._annotations())
 
-    def _type(self) -> Any:
+    def _type(self) -> str | range | frozenset[int]:
         """The word for it, or its values."""
         if self._tokens[self._at] in ("int", "bool", "float"):
             return self._name()
@@ -215,13 +222,15 @@ class _Parser:
             self._expect("of")
             self._type()
             return "set"
-        if (values := self._expression()) != "float" and not isinstance(values, range | frozenset):
+        if isinstance(values := self._expression(), range | frozenset):
+            return values
+        if values != "float":
             raise _Unexpected
-        return values
+        return "float"
 
     # Expressions
 
-    def _annotations(self) -> list[Any]:
+    def _annotations(self) -> list[Argument]:
         found = []
         while self._skip("::"):
             found.append(self._expression())
@@ -276,13 +285,13 @@ class _Parser:
         return value
 
 
-def _domain(kind: Any) -> Sequence[int] | None:
+def _domain(kind: str | range | frozenset[int]) -> Sequence[int] | None:
     if isinstance(kind, str):
         return range(2) if kind == "bool" else None
     return kind if isinstance(kind, range) else sorted(kind)
 
 
-def _notes(annotations: list[Any]) -> dict[str, Any]:
+def _notes(annotations: list[Argument]) -> dict[str, Argument | None]:
     return {each.name: next(iter(each.arguments), None) for each in annotations if isinstance(each, Call)}
 
 

@@ -10,11 +10,11 @@ from cp_queens.modelling.errors import InputError
 
 COMMENT = r"%[^\r\n]*+|/\*(?>.*?\*/)"
 INCLUDE = re.compile(rf'{COMMENT}|\binclude(?:\s|{COMMENT})*+"([^"\n]+)"|"(?:\\.|[^"\\\n])*+"', re.DOTALL)
-"""It also matches comments and strings, so that an `include` inside them is passed over."""
+"""The pattern also matches comments and strings, so that an `include` inside them is passed over."""
 
 
 def included_files(model: Path) -> set[Path]:
-    """Those that it includes directly, or through other files. There are none unless it is a .mzn file."""
+    """The files that a model includes directly, or through other files. Only a .mzn file has any."""
     found, pending = set[Path](), [model] if model.suffix.lower() == ".mzn" else []
     while pending:
         path = pending.pop()

@@ -7,7 +7,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
-from typing import Any
 from weakref import WeakKeyDictionary
 
 from cp_queens.inputs.files import read_text
@@ -43,11 +42,11 @@ def read_flatzinc(path: str) -> Model:
 class MznInstance:
     def __init__(self, file: MznFile, data: Sequence[DataFile]) -> None:
         self.file, self._data = file, data
-        self.declarations = WeakKeyDictionary[Declaration, Any]()
-        """Those of all its models, each with the possible members if it is a set."""
+        self.declarations = WeakKeyDictionary[Declaration, Sequence[int] | None]()
+        """The declarations of all the instance's models, each with the possible members if it is a set."""
         self._flattened = lru_cache(MAX_REMEMBERED)(partial(file.flatten, data))
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return MznInstance, (self.file, self._data)
 
     @cached_property
@@ -96,15 +95,15 @@ def _warn(messages: Sequence[str]) -> None:
         warnings.warn(message, stacklevel=2)
 
 
-def _cut_off(flat: FlatZinc, spans: Mapping[Var, Any]) -> None:
+def _cut_off(flat: FlatZinc, spans: Mapping[Var, Sequence[float]]) -> None:
     for x, (low, high) in spans.items():
         first = low if low > -math.inf else min(high, 0) - TRIED_VALUES
         last = high if high < math.inf else max(low, 0) + TRIED_VALUES
         x.domain = range(int(first), int(last) + 1)
 
 
-def _leave_out(flat: FlatZinc, spans: Mapping[Var, Any]) -> None:
-    def is_bounded(value: Any) -> bool:
+def _leave_out(flat: FlatZinc, spans: Mapping[Var, Sequence[float]]) -> None:
+    def is_bounded(value: object) -> bool:
         if isinstance(value, list):
             return all(map(is_bounded, value))
         return not isinstance(value, Var) or value.domain is not None

@@ -6,6 +6,7 @@ from inspect import Parameter
 from typing import Any
 
 from cp_queens.inputs.minizinc.dzn import Assigned
+from cp_queens.inputs.minizinc.values import Kind
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 
@@ -22,17 +23,17 @@ class MiniZincFile:
 
     @cached_property
     def parameters(self) -> dict[str, Parameter]:
-        """Those that the file leaves without a value, in the form that a Python model's `build` has them."""
+        """The parameters that the file leaves without a value, in the form that a Python model's `build` has them."""
         inputs = self._mzn.interface["input"] if self._mzn else {}
         return {name: _parameter(name, kind) for name, kind in inputs.items()}
 
-    def __call__(self, params: Mapping[str, Any], data: Mapping[str, Any]) -> Model:
+    def __call__(self, params: Mapping[str, object], data: Mapping[str, object]) -> Model:
         from cp_queens.inputs.minizinc.instance import MznInstance, read_flatzinc
 
         self._require_parameters(given := {**data, **params})
         return MznInstance(self._mzn, self._mzn.data_files(given)).model() if self._mzn else read_flatzinc(self.source)
 
-    def _require_parameters(self, given: Mapping[str, Any]) -> None:
+    def _require_parameters(self, given: Mapping[str, object]) -> None:
         """MiniZinc passes over an unknown name in JSON data. A decision variable may be given a value too."""
         variables = self._mzn.interface["output"] if self._mzn else {}
         takes = f"its parameters are: {', '.join(self.parameters) or 'none'}"
@@ -44,7 +45,7 @@ class MiniZincFile:
             raise InputError(f"{self.source} needs a value for {names} (in --data or with --param); {takes}")
 
 
-def _parameter(name: str, kind: Mapping[str, Any]) -> Parameter:
+def _parameter(name: str, kind: Kind) -> Parameter:
     """Python refuses some of MiniZinc's names, such as `lambda`, and only the size is looked up by its name."""
     single = not (kind.get("dim") or kind.get("set"))
     return Parameter(

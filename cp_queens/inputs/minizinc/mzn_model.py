@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, Literal, Protocol, Self
+from collections.abc import Collection, Iterable, MutableMapping, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, cast
 
 from cp_queens.inputs.minizinc.notation import HELPER, Notation
 from cp_queens.modelling.constraint_list import ConstraintList
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import AnyOf, Constraint, Expression, Sum, Variable
+from cp_queens.modelling.expressions import AnyOf, Constraint, Expression, Sum, Variable, as_constraint
 from cp_queens.modelling.goals import Goal
 from cp_queens.modelling.graph import Fold
-from cp_queens.modelling.model import Model
+from cp_queens.modelling.model import Model, Node
 from cp_queens.modelling.solution import nest
 from cp_queens.modelling.variables import Declaration
 
@@ -26,7 +27,8 @@ relax is to leave it out with its constraints, so solutions may be added."""
 class Instance(Protocol):
     """A file with its data."""
 
-    declarations: Any
+    @property
+    def declarations(self) -> MutableMapping[Declaration, Sequence[int] | None]: ...
 
     @property
     def names(self) -> list[str]: ...
@@ -37,7 +39,7 @@ class Instance(Protocol):
 
 
 class MznModel(Model):
-    """Its rules are the FlatZinc. Its groups are the named constraints of the text, and those that Python adds.
+    """A model whose rules are the FlatZinc. Its groups are the named constraints of the text, and those of Python.
 
     Each flattening gives other domains and other helpers, and so other variables. A model accepts the variables of the
     other models of its instance, and reads them by their names.
@@ -54,7 +56,7 @@ class MznModel(Model):
         self._instance, self._dropped, self.notation = instance, dropped, notation
         self._file_declarations, self._file_phases = len(self.declarations), len(self.phases)
         self._file_goals, self._is_loaded = self._goals, True
-        self._entries = ConstraintList(entry._replace(group=None) for entry in self._entries)
+        self._entries = ConstraintList(replace(entry, group=None) for entry in self._entries)
         self.show = notation if notation.flags or notation.members else None
         self._register()
 
@@ -137,9 +139,9 @@ class MznModel(Model):
         twin._register()
         own = twin._translation(self)
         for entry in self._entries[self.rule_count :]:
-            twin.add(own[entry.constraint if entry.written is None else entry.written], name=entry.group)
+            twin.add(as_constraint(own[entry.constraint if entry.written is None else entry.written]), name=entry.group)
         for constraint, weight, name in self._wishes:
-            twin.add(own[constraint], name=name, weight=weight)
+            twin.add(as_constraint(own[constraint]), name=name, weight=weight)
         if self._goals is not self._file_goals:
             twin._goals = tuple(Goal(own[each.expression], each.maximizing) for each in self._goals)
         twin.name, twin._ranks_penalty = self.name, self._ranks_penalty
@@ -169,20 +171,20 @@ class MznModel(Model):
         domain = other.domain if other.domains is None else nest(other.domains, other.shape)
         self._declare(other.name, other.shape, domain, other.boolean, other.labels)
 
-    def own(self, expressions: list[Any]) -> list[Any]:
+    def own(self, expressions: list[Node]) -> list[Node]:
         if not self._is_loaded:
             return expressions
         try:
             self.require_own(each for each in expressions if isinstance(each, Expression))
         except ModelError:
             own = self._translation()
-            return [own[each] if isinstance(each, Expression) else each for each in expressions]
+            return [cast(Node, own[each]) if isinstance(each, Expression) else each for each in expressions]
         return expressions
 
-    def _translation(self, other: MznModel | None = None) -> Fold[Any]:
+    def _translation(self, other: MznModel | None = None) -> Fold[Expression]:
         """For an expression over the variables of another flattening, the same over this model's."""
 
-        def translated(node: Any, terms: list[Any]) -> Any:
+        def translated(node: Expression, terms: list[Expression]) -> Expression:
             if isinstance(node, Variable):
                 return self._namesake(node)
             if isinstance(node, Sum):
@@ -205,8 +207,9 @@ class MznModel(Model):
         self[theirs.name]
         mine, position = self.declarations[theirs.name], x.index - theirs.start
         if (members := self.notation.members.get(mine.name)) is not None:  # MiniZinc leaves out what cannot be a member
-            row, column = divmod(position, len(known[theirs]))
-            if known[theirs][column] not in members:
+            their_members = known[theirs] or ()
+            row, column = divmod(position, len(their_members))
+            if their_members[column] not in members:
                 return AnyOf([])
-            position = row * len(members) + members.index(known[theirs][column])
+            position = row * len(members) + members.index(their_members[column])
         return mine.variable(position)

@@ -1,9 +1,8 @@
 """Sets and optional values as MiniZinc writes them. In a model they are booleans, and integers with flags."""
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from cp_queens.modelling.solution import Solution, nest
 
@@ -44,5 +43,8 @@ class Notation:
         return _bracketed(nest(texts, shape) if shape else texts[0])
 
 
-def _bracketed(value: Any) -> str:
+Texts = str | Iterable["Texts"]
+
+
+def _bracketed(value: Texts) -> str:
     return value if isinstance(value, str) else f"[{', '.join(map(_bracketed, value))}]"

@@ -33,7 +33,7 @@ class Part(NamedTuple):
     name: str | None
     """The MiniZinc expression that gives its name. Inside a loop, it can give many names."""
     text: str
-    """Its line and its words, for a part without a name."""
+    """The line and the words of a part that has no name."""
 
 
 class Switches(NamedTuple):

@@ -5,10 +5,9 @@ constant set. A capital letter is an array of those. In a function, `=` marks th
 """
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import Bounds, div, linear, member, mod, power, shifted, weighted
 from cp_queens.modelling.expressions import AllOf, AnyOf, Constraint, Expression, Sum, Xor
@@ -32,7 +31,7 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.globals.value_precedence import ValuePrecedence
 
 Terms = Sequence[Expression]
-Rule = tuple[str, Callable[..., Any]]
+Rule = tuple[str, Callable[..., Expression]]
 """A signature, and the function that builds the expression from the arguments."""
 
 _SYMBOLS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
@@ -50,7 +49,7 @@ def _chosen(conditions: Sequence[Constraint], values: Terms) -> Expression:
     return chosen
 
 
-def _cardinality(terms: Terms, values: Sequence[int], counts: Sequence[Any]) -> Constraint:
+def _cardinality(terms: Terms, values: Sequence[int], counts: Sequence[Expression | range]) -> Constraint:
     """A value may be listed twice."""
     pairs = list(zip(values, counts, strict=True))
     if len(set(values)) == len(values):
@@ -87,7 +86,9 @@ def _precedence(values: Sequence[int], terms: Terms) -> Constraint:
     return AllOf(ValuePrecedence(terms, [a, b]) if a != b else Count(terms, a) == 0 for a, b in pairwise(values))
 
 
-def _regular(terms: Terms, states: int, symbols: int, table: Sequence[int], start: int, final: Any) -> Constraint:
+def _regular(
+    terms: Terms, states: int, symbols: int, table: Sequence[int], start: int, final: Iterable[int]
+) -> Constraint:
     """States and symbols count from 1, and the state 0 rejects."""
     if len(table) != states * symbols:
         raise ValueError("the table needs one entry for each state and symbol")
@@ -149,7 +150,7 @@ RELATIONS: dict[str, Rule] = {
 """With the ending `_reif`, one more argument is true exactly when the relation holds. With `_imp`, only when."""
 
 REIFIED = {"bool_xor", "bool_and", "bool_or", "array_bool_and", "array_bool_or"}
-"""These take that argument without the ending."""
+"""The predicates that may take their truth value as one more argument, without the ending `_reif`."""
 
 FUNCTIONS: dict[str, Rule] = {
     **_for_both(
@@ -178,7 +179,7 @@ FUNCTIONS: dict[str, Rule] = {
     "nvalue": ("=N", NValues),
 }
 NEED_BOUNDS = {div, mod, power, _optional_tasks}
-"""These get the bounds of expressions as one more argument."""
+"""The builders that get the bounds of expressions as one more argument."""
 
 SYNONYMS = {
     "count_eq": "count",

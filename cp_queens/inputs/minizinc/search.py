@@ -1,9 +1,9 @@
 """Search annotations as phases. They change the order of a search, and never its solutions."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from cp_queens.inputs.minizinc.flatzinc import Call, Var
+from cp_queens.inputs.minizinc.flatzinc import Argument, Call, Var
 
 ORDERS = {"input_order": "input", "first_fail": "smallest", "smallest": "lowest", "dom_w_deg": "dom_wdeg"}
 VALUES = {"indomain": "input", "indomain_min": "input", "indomain_max": "descending", "indomain_split": "split"}
@@ -22,7 +22,7 @@ class SearchAnnotation(NamedTuple):
     values: str
 
 
-def searches(annotations: Sequence[Any], remarks: list[str]) -> Iterator[SearchAnnotation]:
+def searches(annotations: Sequence[Argument], remarks: list[str]) -> Iterator[SearchAnnotation]:
     """What is not followed exactly is added to `remarks`."""
     pending = list(reversed(annotations))
     while pending:

@@ -44,7 +44,10 @@ def split(text: str, separator: str) -> Iterator[slice]:
     """The pieces of a masked text between the separators that stand outside all brackets."""
     start = depth = 0
     for found in re.finditer(rf"'[^'\n]*'|::|[][(){{}}{separator}]", text):
-        depth += (found[0] in "[({") - (found[0] in "])}")
+        if found[0] in "[({":
+            depth += 1
+        elif found[0] in "])}":
+            depth -= 1
         if found[0] == separator and not depth:
             yield slice(start, found.start())
             start = found.end()

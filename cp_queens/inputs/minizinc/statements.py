@@ -20,7 +20,7 @@ _TYPES: dict[str, set[type]] = {"n": {int, bool, Var}, "b": {bool, Var}, "k": {i
 class Statement:
     call: Call
     signature: str
-    build: Callable[..., Any]
+    build: Callable[..., Expression]
     arguments: Sequence[Any]
     result: Var | int = True
     inputs: list[Var] = field(init=False)
@@ -29,11 +29,11 @@ class Statement:
         self.inputs = [x for each in self.arguments for x in (each if type(each) is list else [each]) if type(x) is Var]
 
     def expression(self, terms: Mapping[Var, Expression], bounds: Bounds) -> Expression:
-        arguments = [_converted(letter, each, terms) for letter, each in zip(self.signature, self.arguments)]
+        arguments = [_converted(code, each, terms) for code, each in zip(self.signature, self.arguments)]
         try:
             if self.build in NEED_BOUNDS:
                 arguments.append(bounds)
-            return self.build(*arguments)  # type: ignore[no-any-return]
+            return self.build(*arguments)
         except ValueError as error:
             cause = "its arrays differ in length" if "zip()" in str(error) else error
             raise (LimitError if isinstance(error, LimitError) else ModelError)(f"{self.call.name}: {cause}") from None
@@ -63,7 +63,8 @@ def statement_of(call: Call) -> Statement:
 
 @cache
 def _name_and_ending(written: str) -> tuple[str, str | None]:
-    parts: Any = re.fullmatch(r"(?:fzn_|gecode_|cp_queens_)?(.*?)(_reif|_imp)?", written)
+    parts = re.fullmatch(r"(?:fzn_|gecode_|cp_queens_)?(.*?)(_reif|_imp)?", written)
+    assert parts is not None  # every name matches
     return SYNONYMS.get(parts[1], parts[1]), parts[2]
 
 
@@ -85,27 +86,27 @@ def solved_for(statement: Statement, x: Var) -> Statement | None:
 def _require_types(call: Call, signature: str) -> None:
     if len(call.arguments) != len(signature):
         raise ModelError(f"{call.name} takes {len(signature)} arguments, not {len(call.arguments)}")
-    for place, (letter, argument) in enumerate(zip(signature, call.arguments), 1):
-        kind, values = letter.lower(), argument if isinstance(argument, list) else [argument]
-        if letter.isupper() == isinstance(argument, list) and _fit(kind, values):
+    for place, (code, argument) in enumerate(zip(signature, call.arguments), 1):
+        kind, values = code.lower(), argument if isinstance(argument, list) else [argument]
+        if code.isupper() == isinstance(argument, list) and _fit(kind, values):
             continue
         for unknown in (each for each in values if isinstance(each, Call)):
             raise ModelError(f"{call.name} uses {unknown.name!r}, which is not declared")
-        wanted = f"an array, with {_KINDS[kind]} in each place" if letter.isupper() else _KINDS[kind]
+        wanted = f"an array, with {_KINDS[kind]} in each place" if code.isupper() else _KINDS[kind]
         raise ModelError(f"argument {place} of {call.name} must be {wanted}")
 
 
-def _fit(kind: str, values: Sequence[Any]) -> bool:
+def _fit(kind: str, values: Sequence[object]) -> bool:
     return _TYPES[kind].issuperset(map(type, values)) and (kind != "b" or all(getattr(x, "boolean", 1) for x in values))
 
 
-def _converted(letter: str, value: Any, terms: Mapping[Var, Expression]) -> Any:
-    if letter.isupper():
-        if letter in "KS":
+def _converted(code: str, value: Any, terms: Mapping[Var, Expression]) -> object:
+    if code.isupper():
+        if code in "KS":
             return value
-        return [terms[each] if type(each) is Var else _converted(letter.lower(), each, terms) for each in value]
-    if letter in "ks":
+        return [terms[each] if type(each) is Var else _converted(code.lower(), each, terms) for each in value]
+    if code in "ks":
         return value
     if isinstance(value, Var):
         return terms[value]
-    return as_constraint(Constant(value)) if letter == "b" else Constant(int(value))
+    return as_constraint(Constant(value)) if code == "b" else Constant(int(value))

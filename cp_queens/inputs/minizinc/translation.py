@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
-from typing import Any
 
 from cp_queens.inputs.minizinc.arithmetic import may_be_undefined, member, new_bounds
 from cp_queens.inputs.minizinc.definitions import fill_in_domains, find_definitions
@@ -11,7 +10,7 @@ from cp_queens.inputs.minizinc.flatzinc import FlatZinc, Named, Var
 from cp_queens.inputs.minizinc.search import searches
 from cp_queens.inputs.minizinc.statements import Statement, statement_of
 from cp_queens.modelling.errors import ModelError
-from cp_queens.modelling.expressions import AllOf, Constant, Constraint, Expression, Sum, Variable
+from cp_queens.modelling.expressions import AllOf, Constant, Constraint, Expression, Sum, Variable, as_constraint
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.model import Model
@@ -35,7 +34,7 @@ class _Translation:
         self.model, self.bounds = model, new_bounds()
         self.terms: dict[Var, Expression] = {}
         self.remarks: list[str] = []
-        self._added: list[tuple[Any, Constraint]] = []
+        self._added: list[tuple[str | None, Constraint]] = []
         self._checked: set[Expression] = set()
         statements, phases = list(map(statement_of, flat.constraints)), list(searches(flat.search, self.remarks))
         named = flat.declared | flat.outputs
@@ -132,9 +131,10 @@ class _Translation:
                 self._add(Defined([value]), statement)
         return value
 
-    def _add(self, constraints: Any, statement: Statement) -> None:
+    def _add(self, constraints: Constraint | Sequence[Expression], statement: Statement) -> None:
         name = statement.call.notes.get("mzn_constraint_name")
-        self._added += [(name, each) for each in (constraints if type(constraints) in (list, tuple) else [constraints])]
+        listed = [constraints] if isinstance(constraints, Constraint) else constraints
+        self._added += [(name, each) for each in map(as_constraint, listed)]
 
     def _aim(self, goal: str, objective: object) -> None:
         if goal == "satisfy":

@@ -15,7 +15,7 @@ Kind = Mapping[str, Any]
 """A type as `minizinc` reports it, such as {"type": "int", "dim": 2, "set": true}."""
 
 
-def assignment(name: str, value: Any, kind: Kind, source: Source) -> str:
+def assignment(name: str, value: object, kind: Kind, source: Source) -> str:
     if source.kinds.get(name) == "enum":
         kind = {**kind, "enum_type": name}
     try:
@@ -36,7 +36,7 @@ def string(text: str) -> str:
     return f'"{text}"'
 
 
-def _written(value: Any, kind: Kind, name: str, index_sets: Sequence[str] = ()) -> str:
+def _written(value: object, kind: Kind, name: str, index_sets: Sequence[str] = ()) -> str:
     value = value.name if isinstance(value, Enum) else value.tolist() if hasattr(value, "tolist") else value
     if kind.get("dim"):
         return _array(value, kind, name, index_sets)
@@ -64,14 +64,14 @@ def _written(value: Any, kind: Kind, name: str, index_sets: Sequence[str] = ()) 
     raise InputError(f"expected one {kind.get('enum_type') or kind.get('type')}, not {value!r:.40}")
 
 
-def _items(value: Any) -> list[Any]:
+def _items(value: object) -> list[object]:
     value = value.tolist() if hasattr(value, "tolist") else value
     if not isinstance(value, list | tuple | range):
         raise InputError(f"expected a list, not {value!r:.40}")
     return list(value)
 
 
-def _array(value: Any, kind: Kind, name: str, index_sets: Sequence[str]) -> str:
+def _array(value: object, kind: Kind, name: str, index_sets: Sequence[str]) -> str:
     """MiniZinc works out the declared index sets, so the text asks it to compare their sizes with the shape."""
     level, shape = [value], []
     for _ in range(kind["dim"]):
@@ -90,7 +90,7 @@ def _array(value: Any, kind: Kind, name: str, index_sets: Sequence[str]) -> str:
     return f"array{len(axes)}d({', '.join([checked, *axes[1:]])}, [{items}])"
 
 
-def _set(value: Any, kind: Kind, name: str) -> str:
+def _set(value: object, kind: Kind, name: str) -> str:
     """A set is a list of members. MiniZinc's JSON also has {"set": [1, [3, 5]]}, where a pair is a range."""
     if isinstance(value, Mapping) and list(value) == ["set"]:
         value = value["set"]

@@ -84,5 +84,5 @@ class AllDifferent(Constraint):
 
 
 def is_all_different(constraint: Expression) -> TypeGuard[AllDifferent]:
-    """Whether it is the plain AllDifferent, with no exception."""
+    """Whether the constraint is the plain AllDifferent, with no exception."""
     return kind_of(constraint) is AllDifferent and not constraint.constants()

@@ -71,7 +71,7 @@ class CheckResult(Measured):
 
 
 def check(
-    boards: Any,
+    boards: str | PathLike[str] | Iterable[object],
     model: Model | str | PathLike[str] = "queens",
     *,
     n: int | None = None,
@@ -96,8 +96,8 @@ def check(
     return check_file(file, source, Session(as_solver(solver), time_limit), CheckOptions(n, base, all, optimal))
 
 
-def _as_json(boards: Any, has_sets: bool) -> str:
-    def plain(value: Any) -> Any:
+def _as_json(boards: object, has_sets: bool) -> str:
+    def plain(value: object) -> object:
         if isinstance(value, Instance):
             return {"n": value.n, "board": value.rows()}
         if isinstance(value, Solution):
@@ -228,7 +228,7 @@ def _readings(file: BoardFile, options: CheckOptions, model_of: Callable[[int], 
                 file.require_no_solution()
                 return [Reading([])]
         raise _no_board(model_of(options.n))
-    readings = file.readings(options.n, options.base, board and board.columns)
+    readings = file.readings(options.n, options.base, board.columns if board else None)
     if not readings[0].boards:
         if file.puzzle():
             raise BoardError("it shows regions and no queens: give the puzzle with --board, and the answer as FILE")

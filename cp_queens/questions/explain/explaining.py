@@ -134,7 +134,7 @@ def _tally(session: Session, model: Model, names: list[str] | None, found: dict[
     board = model.board if model.board and (names is None or model.board.names <= set(names)) else None
     listed = [] if board else [x for x in model.variables if names is None or x.declaration.name in names]
     usage = dict.fromkeys(product(range(board.rows), range(board.columns)) if board else (), 0)
-    values = {x.name: Counter[Any]() for x in listed}
+    values = {x.name: Counter[int | str]() for x in listed}
     found.update(count=0, usage=usage, values=values)
     with closing(session.found(model, names)) as solutions:
         for solution in solutions:

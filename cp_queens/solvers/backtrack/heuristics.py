@@ -138,7 +138,7 @@ def _users_values(function: ValueFunction, variable: Variable, state: State) -> 
     return [int(value) for value in values]
 
 
-def call_heuristic(function: Callable[..., Any], subject: object, state: State) -> Any:
+def call_heuristic(function: Callable[..., object], subject: object, state: State) -> Any:
     try:
         return function(subject, _Domains(state.domains))
     except Exception as error:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from random import Random
-from typing import Any
 
 from cp_queens.modelling.expressions import Constraint, Variable, kind_of
 from cp_queens.modelling.globals.all_different import AllDifferent
@@ -53,7 +52,7 @@ class Moves:
             moves = [move for group in self.groups[x] for move in self._within(*group, x, value) if self._allowed(move)]
             yield from moves if moves and all_hold else [{x: value}, *moves]
 
-    def _within(self, constraint: Any, variables: Sequence[Variable], x: Variable, value: int) -> Iterator[Move]:
+    def _within(self, constraint: Constraint, variables: Sequence[Variable], x: Variable, value: int) -> Iterator[Move]:
         if kind_of(constraint) is Circuit and self.state[constraint] and len(variables) == len(constraint.operands):
             yield from self._reroutings(variables, x, value)
         elif holders := [y for y in variables if self.state[y] == value]:

@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.lowering import Lowering
 from cp_queens.flat.tabulate import as_array, tabulate
-from cp_queens.modelling.arrays import Views
+from cp_queens.modelling.arrays import Ints, Views
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Constraint, Variable
 from cp_queens.modelling.globals.all_different import is_all_different
@@ -46,7 +47,7 @@ def _is_affine(constraint: Constraint) -> bool:
     )
 
 
-def _affine(constraint: Constraint) -> tuple[Any, Any, Any]:
+def _affine(constraint: Constraint) -> tuple[Ints, Ints, Ints]:
     """Each term's variable, scale and offset. A constant is 0 times the first variable."""
     if isinstance(terms := constraint.terms, Views):
         return terms.positions + terms.declaration.start, terms.scale, terms.offset
@@ -59,7 +60,7 @@ def _affine(constraint: Constraint) -> tuple[Any, Any, Any]:
 
 
 class Problem:
-    domains: tuple[Any, Any, Any]
+    domains: tuple[NDArray[np.int32], Ints, Ints]
     """Each variable's domain by number, and the domains' starts and members, end to end."""
 
     def __init__(self, model: Model, deadline: Deadline) -> None:
@@ -118,7 +119,7 @@ class Problem:
         self.domains = domain_of, np.cumsum([0, *map(len, members)]), np.concatenate(members)
         self.lowest, self.highest = int(self.domains[2].min()), int(self.domains[2].max())
 
-    def _read_terms(self, model: Model) -> Iterator[tuple[Any, Any, Any]]:
+    def _read_terms(self, model: Model) -> Iterator[tuple[Ints, Ints, Ints]]:
         for owners, scale, offset in map(_affine, filter(_is_affine, model.constraints)):
             if len(owners) < 2:
                 continue
@@ -133,7 +134,7 @@ class Problem:
             yield owners, scale, offset + (self.cells - low)
             self.cells += high - low + 1
 
-    def _is_pool(self, owners: Any, scale: Any, offset: Any) -> bool:
+    def _is_pool(self, owners: Ints, scale: Ints, offset: Ints) -> bool:
         whole = len(owners) == self.count and np.bincount(owners).max() == 1
         if whole and scale[0] and (scale == scale[0]).all() and (offset == offset[0]).all():
             if self.highest - self.lowest > MAX_CELLS:

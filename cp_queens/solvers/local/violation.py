@@ -37,7 +37,8 @@ def distance(constraint: Any, holds: bool, values: Sequence[Any], distances: Ite
         gap: int = abs(values[0] - values[1])
         if constraint.symbol in ("==", "!="):
             return gap or 1
-        return gap + (holds == (constraint.symbol in ("<=", ">=")))
+        must_pass_equality = holds == (constraint.symbol in ("<=", ">="))  # a true `<=`, or a false `<`
+        return gap + 1 if must_pass_equality else gap
     if kind is Not or (kind is AllOf and holds) or (kind is AnyOf and not holds):
         return min(distances, default=1)  # it is enough that one term changes
     if kind is AllOf or kind is AnyOf:
@@ -129,7 +130,11 @@ def _changes_to_a_word(constraint: Regular, values: Sequence[int]) -> int:
     """`changes[state]` is the least number of values that must change for the automaton to be in that state."""
     changes = {0: 0}
     for read in values:
-        ways = [(changes[state] + (value != read), to) for state, value, to in constraint.arcs if state in changes]
+        ways = [
+            (changes[state] + (0 if value == read else 1), to)
+            for state, value, to in constraint.arcs
+            if state in changes
+        ]
         changes = {to: count for count, to in sorted(ways, reverse=True)}
     return min((changes[state] for state in constraint.final if state in changes), default=1)
 

@@ -1,7 +1,7 @@
 """Our global constraints as calls of MiniZinc's own. MiniZinc counts nodes, states and symbols from 1."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Protocol
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.natives import Natives
@@ -25,9 +25,17 @@ from cp_queens.modelling.globals.value_precedence import ValuePrecedence
 MAX_TRANSITIONS = 100_000
 """MiniZinc's `regular` lists a next state for every state and symbol."""
 
-Call = tuple[str, list[Any]]
+Argument = str | Expression | Iterable["Argument"]
+Call = tuple[str, list[Argument]]
 """A predicate's name, and its arguments: terms, lists of terms, or text."""
 NATIVES = Natives()
+
+
+class Writer(Protocol):
+    """Writes an expression as MiniZinc."""
+
+    def text(self, node: Expression) -> str: ...
+    def number(self, node: Expression) -> str: ...
 
 
 def _at_least(least: int, terms: Iterable[Expression]) -> bool:
@@ -45,19 +53,19 @@ def _are_pairs(constraint: Inverse | LexLessEq) -> bool:
 
 
 @NATIVES.form(AllDifferent, when=_are_long)
-def _all_different(to: Any, node: AllDifferent) -> Call:
+def _all_different(to: Writer, node: AllDifferent) -> Call:
     if node.except_ is None:
         return "alldifferent", [node.terms]
     return "alldifferent_except_0", [_plus(node.operands, -node.except_)]
 
 
 @NATIVES.form(AllEqual, when=_are_long)
-def _all_equal(to: Any, node: AllEqual) -> Call:
+def _all_equal(to: Writer, node: AllEqual) -> Call:
     return "all_equal", [node.operands]
 
 
 @NATIVES.form(Circuit, when=_are_long)
-def _circuit(to: Any, node: Circuit) -> Call:
+def _circuit(to: Writer, node: Circuit) -> Call:
     return "subcircuit" if node.optional else "circuit", [_plus(node.operands, 1)]
 
 
@@ -67,7 +75,7 @@ def _are_all_held(node: Cumulative) -> bool:
 
 
 @NATIVES.form(Cumulative, when=_are_all_held)
-def _cumulative(to: Any, node: Cumulative) -> Call:
+def _cumulative(to: Writer, node: Cumulative) -> Call:
     return "cumulative_opt" if node.is_optional else "cumulative", [
         _starts(to, node),
         node.durations,
@@ -77,32 +85,32 @@ def _cumulative(to: Any, node: Cumulative) -> Call:
 
 
 @NATIVES.form(GlobalCardinality, when=lambda node: node.counted and node.counts and node.has_plain_ranges())
-def _cardinality(to: Any, node: GlobalCardinality) -> Call:
+def _cardinality(to: Writer, node: GlobalCardinality) -> Call:
     values, amounts = zip(*node.counts)
     return "global_cardinality", [node.counted, str(list(values)), list(map(_count, amounts))]
 
 
 @NATIVES.form(Increasing, when=_are_long)
-def _increasing(to: Any, node: Increasing) -> Call:
+def _increasing(to: Writer, node: Increasing) -> Call:
     return "strictly_increasing" if node.strict else "increasing", [node.operands]
 
 
 @NATIVES.form(Inverse, when=_are_pairs)
-def _inverse(to: Any, node: Inverse) -> Call:
+def _inverse(to: Writer, node: Inverse) -> Call:
     return "inverse", [_plus(node.a, 1), _plus(node.b, 1)]
 
 
 @NATIVES.form(LexLessEq, when=_are_pairs)
-def _lex(to: Any, node: LexLessEq) -> Call:
+def _lex(to: Writer, node: LexLessEq) -> Call:
     return "lex_lesseq", [node.a, node.b]
 
 
 @NATIVES.form(NoOverlap, when=lambda node: node.starts and node.setups is None and _at_least(0, node.durations))
-def _no_overlap(to: Any, node: NoOverlap) -> Call:
+def _no_overlap(to: Writer, node: NoOverlap) -> Call:
     return "disjunctive_opt" if node.is_optional else "disjunctive", [_starts(to, node), node.durations]
 
 
-def _starts(to: Any, node: Tasks) -> Sequence[Any]:
+def _starts(to: Writer, node: Tasks) -> Sequence[str | Expression]:
     """In MiniZinc an absent task has an absent start."""
     if not node.is_optional:
         return node.starts
@@ -112,24 +120,24 @@ def _starts(to: Any, node: Tasks) -> Sequence[Any]:
 
 
 @NATIVES.form(NoOverlap2D, when=lambda node: node.operands and _at_least(0, node.operands[len(node.operands) // 2 :]))
-def _no_overlap_2d(to: Any, node: NoOverlap2D) -> Call:
+def _no_overlap_2d(to: Writer, node: NoOverlap2D) -> Call:
     return "diffn_nonstrict", list(zip(*node.rectangles(node.operands)))
 
 
 @NATIVES.form(ValuePrecedence, when=lambda node: node.operands and len(node.values) > 1)
-def _value_precedence(to: Any, node: ValuePrecedence) -> Call:
+def _value_precedence(to: Writer, node: ValuePrecedence) -> Call:
     return "value_precede_chain", [str(node.values), node.operands]
 
 
 @NATIVES.form(LexChain, when=lambda node: node.operands and len(set(map(len, node.rows(node.operands)))) == 1)
-def _lex_chain(to: Any, node: LexChain) -> Call:
+def _lex_chain(to: Writer, node: LexChain) -> Call:
     """MiniZinc orders the columns."""
     columns = [map(to.number, column) for column in zip(*node.rows(node.operands))]
     return "lex_chain_less" if node.strict else "lex_chain_lesseq", [_matrix(columns)]
 
 
 @NATIVES.form(Table, when=lambda node: _are_long(node) and node.rows)
-def _table(to: Any, node: Table) -> Call:
+def _table(to: Writer, node: Table) -> Call:
     return "table", [node.operands, _matrix(sorted(node.rows))]
 
 
@@ -158,7 +166,7 @@ def _is_small(automaton: Regular) -> bool:
 
 
 @NATIVES.form(Regular, when=_is_small)
-def _regular(to: Any, automaton: Regular) -> Call:
+def _regular(to: Writer, automaton: Regular) -> Call:
     """The state 0 rejects."""
     following = {(state, value): target + 1 for state, value, target in automaton.arcs}
     states, symbols = _states_and_symbols(automaton)

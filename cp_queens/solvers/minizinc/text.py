@@ -6,7 +6,6 @@ never come into play. MiniZinc's `div` and `mod` round toward zero, so they are 
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
 
@@ -41,7 +40,7 @@ from cp_queens.modelling.notation import polynomial
 from cp_queens.modelling.phases import Phase
 from cp_queens.modelling.variables import Declaration
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.minizinc.natives import NATIVES
+from cp_queens.solvers.minizinc.natives import NATIVES, Argument
 from cp_queens.solvers.sat.dimacs import one_line
 
 MAX_VARIABLES = 250_000
@@ -159,7 +158,7 @@ class _Writer:
         # The optional form of a predicate has its own file, and the same name.
         return f"{name.removesuffix('_opt')}({', '.join(map(self._argument, arguments))})"
 
-    def _argument(self, argument: Any) -> str:
+    def _argument(self, argument: Argument) -> str:
         if isinstance(argument, str | Expression):
             return argument if isinstance(argument, str) else self.number(argument)
         return self._comprehension(argument) or f"[{', '.join(map(self._argument, argument))}]"

@@ -76,7 +76,7 @@ def _own_modules(file: Path, folder: Path, hidden: Collection[Path]) -> Sequence
 
 
 def _may_be_a_model(file: Path) -> bool:
-    """Whether it defines or imports `build`, or cannot be read."""
+    """Whether the file defines or imports `build`, or cannot be read."""
     try:
         nodes = list(ast.walk(ast.parse(file.read_bytes())))
     except (OSError, SyntaxError, ValueError, RecursionError):

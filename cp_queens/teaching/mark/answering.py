@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
-from typing import Any
+from typing import Any, SupportsIndex
 
 import msgspec
 
@@ -102,7 +102,7 @@ class Answering:
             [(number(each), model.name_of(each)) for each in model.constraints],
             [(number(goal.expression), goal.maximizing) for goal in model.goals],
             [(list(map(number, each.variables)), each.order, each.values) for each in model.phases],
-            board and Drawn(board.cells.shape, list(map(number, cells)), board.columns),
+            Drawn(board.cells.shape, list(map(number, cells)), board.columns) if board else None,
             {} if board is None else {value: str(glyph) for value, glyph in board.glyphs.items()},
         )
 
@@ -122,7 +122,7 @@ class Answering:
         return _printable(str(self._nodes[number]))
 
     def holds(self, number: int, values: Sequence[int], ahead: Sequence[Sequence[int]]) -> tuple[bool, str]:
-        """Whether it holds for the values. Then 0 or 1 for each row of `product(*ahead)`, or ? where that fails."""
+        """Whether a node holds for the values. Then 0 or 1 for each row of `product(*ahead)`, or ? on an error."""
         value_given, truths = self._nodes[number].value_given, []
         answer = bool(value_given(list(values)))
         if ahead and self._looks_ahead:
@@ -163,11 +163,11 @@ def _as_data(node: Expression, terms: list[int]) -> Node:
     return Node(messages.OWN_PROPAGATOR if has_propagator else messages.OWN_CODE, terms, None, None)
 
 
-def _spelled(labels: Sequence[Any] | None) -> Any:
+def _spelled(labels: Any) -> Any:
     return None if labels is None else list(map(spelled, labels))
 
 
-def _plain(value: Any) -> int | str:
+def _plain(value: SupportsIndex | str) -> int | str:
     """NumPy has its own integers and strings."""
     return "".join(value) if isinstance(value, str) else operator.index(value)
 

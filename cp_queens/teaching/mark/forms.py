@@ -55,7 +55,7 @@ METHODS = ("holds", "apply", "value_given", "evaluate", "decompose", "propagate"
 
 class Form(NamedTuple):
     make: Callable[..., Expression]
-    """It takes the terms, and then each item of the data."""
+    """The constructor. It takes the terms, and then each item of the data."""
     data: Callable[[Any], Sequence[object]] = lambda node: ()
     types: Any = tuple[()]
 

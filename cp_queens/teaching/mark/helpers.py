@@ -24,10 +24,10 @@ class TooManyCasesError(LimitError):
     pass
 
 
-def substitution(values: Mapping[Variable, Any]) -> Fold[Any]:
+def substitution(values: Mapping[Variable, Expression | int]) -> Fold[Any]:
     """For an expression, the same with these values or terms in place of the variables."""
 
-    def replaced(node: Expression, terms: list[Any]) -> Any:
+    def replaced(node: Expression, terms: list[Expression]) -> Expression:
         if not isinstance(node, Variable):
             return node.with_terms(terms) if terms else node
         if node not in values:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from typing import Any, Literal
+from typing import Literal
 
 from cp_queens.inputs.user_code import describe_error
 from cp_queens.modelling.errors import ModelError
@@ -29,9 +29,9 @@ class Exercise:
     """What the class was asked to model."""
 
     keys: Sequence[Key]
-    given: Mapping[str, Any]
+    given: Mapping[str, object]
     """The parameters and the data. A submission gets those that it takes."""
-    defaults: Mapping[str, Any]
+    defaults: Mapping[str, object]
     """The reference's own values for the other parameters. A submission gets those for which it has none."""
     solver: SolverChoice
 
@@ -90,7 +90,7 @@ def _faults(trial: Trial) -> Iterator[tuple[Verdict, Callable[[Trial], str]]]:
 
 
 def _rank_widths(model: Model) -> list[int]:
-    """These decide the weights with which the ranks become one cost."""
+    """The widths of the ranks decide the weights with which the ranks become one cost."""
     return [high - low for low, high in (goal.span for goal in model.goals[1:])]
 
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.errors import LimitError
@@ -77,7 +76,7 @@ class Key:
             place += len(part.cells)
         return list(groups.values())
 
-    def renaming(self, cells: Sequence[Expression]) -> dict[Any, Expression]:
+    def renaming(self, cells: Sequence[Expression]) -> dict[Variable, Expression]:
         return {own: cell for own, cell in zip(self.cells, cells) if isinstance(own, Variable)}
 
     def rules(self, cells: Sequence[Variable], *more: Constraint) -> list[Constraint]:
@@ -86,7 +85,12 @@ class Key:
         renamed = substitution(names)
         rules = [renamed[each] for each in (*self.model.without_objective().constraints, *more)]
         rules += [within(cell, own.domain) for own, cell in names.items()]
-        rules += [Sum([renamed[own]]) == cell for own, cell in zip(self.cells, cells) if names.get(own) is not cell]
+        pairs = zip(self.cells, cells)
+        rules += [
+            Sum([renamed[own]]) == cell
+            for own, cell in pairs
+            if not isinstance(own, Variable) or names[own] is not cell
+        ]
         return without_helpers(rules, {x for each in (*cells, *more) for x in each.scope} - set(self.model.variables))
 
 
@@ -97,7 +101,7 @@ def hull(terms: Sequence[Expression]) -> range:
     return range(min(low for low, _ in spans), max(high for _, high in spans) + 1)
 
 
-def with_variables(model: Model, name: str, terms: Sequence[Expression]) -> tuple[Model, list[Any]]:
+def with_variables(model: Model, name: str, terms: Sequence[Expression]) -> tuple[Model, list[Variable]]:
     """A copy of the model with an array of variables that equal the terms, and those variables."""
     twin, bounds = model.copy(), Bounds(outer_interval)
     variables = list(twin.int_vars(name, len(terms), [bounds.span(term) for term in terms]))

@@ -7,7 +7,6 @@ from contextlib import closing
 from numbers import Real
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from cp_queens.inputs.files import inputs
 from cp_queens.inputs.gallery import GALLERY, load_data
@@ -37,7 +36,7 @@ MIN_MEMORY = 100
 """In megabytes. Python and the solver need most of this."""
 MAX_FILES = 10_000
 SOLVER = "sat"
-"""It loads quickly, and gives the same witness in every run."""
+"""This solver loads quickly, and gives the same witness in every run."""
 
 
 class Unfinished(Interrupted):
@@ -53,8 +52,8 @@ def mark(
     against: str | PathLike[str] | Model | Recipe,
     *,
     sizes: int | Iterable[int | None] | None = None,
-    params: Mapping[str, Any] | None = None,
-    data: Any = None,
+    params: Mapping[str, object] | None = None,
+    data: str | PathLike[str] | Mapping[str, object] | None = None,
     over: Over = None,
     solver: SolverChoice = SOLVER,
     time_limit: float = TIME_LIMIT,
@@ -158,7 +157,7 @@ def _submissions(folder: Path, own: list[Path]) -> list[Path]:
 
 
 def set_exercise(
-    against: Model | Recipe, sizes: list[int | None], params: Mapping[str, Any], over: Over, asker: Asker
+    against: Model | Recipe, sizes: list[int | None], params: Mapping[str, object], over: Over, asker: Asker
 ) -> Exercise:
     if isinstance(against, Model):
         if len(sizes) > 1:

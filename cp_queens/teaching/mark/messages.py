@@ -1,5 +1,6 @@
 """All that a submission's process may tell the judge. These are plain data, and the judge checks each type."""
 
+from collections.abc import Sequence
 from typing import Any, Generic, Literal, TypeVar
 
 from msgspec import Struct
@@ -36,7 +37,7 @@ class Declared(Struct):
     name: str
     shape: tuple[int, ...]
     domains: list[Values]
-    """One for all the variables, or one for each."""
+    """One domain for all the variables, or one for each."""
     is_boolean: bool
     labels: list[str] | None
 
@@ -78,7 +79,7 @@ class Reply(Struct, Generic[T]):
     failure: Failed | None = None
 
 
-def as_values(values: Any) -> Values:
+def as_values(values: Sequence[int]) -> Values:
     return Span(values.start, values.stop, values.step) if isinstance(values, range) else list(values)
 
 

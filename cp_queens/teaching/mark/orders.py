@@ -58,7 +58,9 @@ def _orders(key: Key, model: Model, reading: Reading, asker: Asker) -> Iterator[
     alike = pairing.given(x.isin(places) for x, places in zip(place, _alike(key, model, reading, asker)))
     # Where no order gives the right values, one that gives the right links still makes the best witness.
     is_telling = len(wanted) < len(cells) * (len(cells) - 1)
-    found = asker.listed(alike, ["place"], MAX_ORDERS) or asker.listed(pairing, ["place"], MAX_ORDERS * is_telling)
+    found = asker.listed(alike, ["place"], MAX_ORDERS) or asker.listed(
+        pairing, ["place"], MAX_ORDERS if is_telling else 0
+    )
     yield from sorted(solution.part("place") for solution in found)
 
 

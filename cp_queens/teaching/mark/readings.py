@@ -146,8 +146,8 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
     cells, values, terms = part.cells, part.values, block.terms
     spans, own = {hull(terms), blocks.narrowed_hull(block)}, shorten(", ".join(block.names))
 
-    def reading(read: Sequence[Any], fits: bool, how: str = "", shift: int = 0) -> Reading:
-        origin = f"counted from {int(shift > 0)}" if shift else ""
+    def reading(read: Sequence[Expression], fits: bool, how: str = "", shift: int = 0) -> Reading:
+        origin = f"counted from {1 if shift > 0 else 0}" if shift else ""
         how = ", ".join(filter(None, [block.note, how, origin]))
         notes: tuple[str, ...] = ()
         if not part.shape:  # one note on the values then serves all single variables
@@ -159,7 +159,9 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
             notes = (f"{own} ({how}) as {part.name}",)
         elif own != part.name:
             notes = (f"{own} as {part.name}",)
-        misfits = (not fits) + 2 * blocks.is_unused(block)
+        misfits = 0 if fits else 1
+        if blocks.is_unused(block):
+            misfits += 2
         has_values = fits or (has_horizon and any(span.start == values.start for span in spans))
         evidence = min(_evidence(part, block), Evidence.NAME if has_values else Evidence.SHAPE)
         return Reading(dict(zip(cells, read)), block.names, notes, evidence, misfits, shift, squares=block.squares)

@@ -25,7 +25,7 @@ from cp_queens.teaching.mark.own_code import OwnCode, OwnPropagator
 class Submission:
     """`ask` sends a question to an `Answering`, and returns its bytes."""
 
-    def __init__(self, path: Path, ask: Callable[[Sequence[Any]], bytes]) -> None:
+    def __init__(self, path: Path, ask: Callable[[Sequence[object]], bytes]) -> None:
         self.path, self._ask = path, ask
         self._needed: list[str] = []
         self._model, self._nodes = Model(), list[Expression]()
@@ -43,7 +43,9 @@ class Submission:
     def load(self) -> None:
         self._needed = self.ask(list[str], "load", self.path)
 
-    def build(self, n: int | None, has_sizes: bool, given: Mapping[str, Any], defaults: Mapping[str, Any]) -> Model:
+    def build(
+        self, n: int | None, has_sizes: bool, given: Mapping[str, object], defaults: Mapping[str, object]
+    ) -> Model:
         """The submission learns only those of the reference's defaults that it needs."""
         needed = {name: value for name, value in defaults.items() if name in self._needed}
         return self.rebuilt(self.ask(Built, "build", n, has_sizes, pack((given, needed), "the data")))

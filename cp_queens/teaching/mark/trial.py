@@ -182,7 +182,7 @@ class Trial:
         return [answer for answer in found if not self.allows(answer)]
 
     def _is_bound(self, rule: Constraint) -> bool:
-        """Whether it compares a number with the objective, or gives one variable an upper end."""
+        """Whether the rule compares a number with the objective, or gives one variable an upper end."""
         if not isinstance(rule, Comparison) or len(sides := [each for each in rule.operands if each.scope]) != 1:
             return False
         if len(rule.scope) == 1:

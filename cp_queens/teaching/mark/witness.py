@@ -1,7 +1,6 @@
 """The words for a wrong model: one solution that shows the fault, and the constraint that it breaks."""
 
 from collections.abc import Mapping
-from typing import Any
 
 from cp_queens.harness.compare.against import OUTSIDE, constraints_needed
 from cp_queens.modelling.expressions import Constraint, Expression, shown
@@ -65,7 +64,7 @@ def _why_not(model: Model, pins: list[Constraint], asker: Asker) -> str:
         return next((f"lies outside the domain of {pin.scope[0]}" for pin in pins if _is_impossible(pin)), OUTSIDE)
     *earlier, broken = plain.constraints[:needed]
     if type(broken) is AllDifferent and broken.except_ is None:
-        solution, first = asker.one(plain.keeping([*pins, *earlier])), dict[Any, Expression]()
+        solution, first = asker.one(plain.keeping([*pins, *earlier])), dict[int, Expression]()
         for term in broken.operands if solution is not None else ():
             if (other := first.setdefault(solution[term], term)) is not term:  # type: ignore[index]
                 return f"breaks {plain.describe(broken)}, because {other} equals {term}"
@@ -73,7 +72,7 @@ def _why_not(model: Model, pins: list[Constraint], asker: Asker) -> str:
 
 
 def _is_impossible(pin: Constraint) -> bool:
-    """Whether it is about one variable, and holds for none of its values."""
+    """Whether the constraint is about one variable, and holds for none of its values."""
     if len(pin.scope) != 1 or len((x := pin.scope[0]).domain) > MAX_DOMAIN:
         return False
     return not any(pin.evaluate({x: value}) for value in x.domain)
@@ -129,5 +128,5 @@ def _own_values(trial: Trial, solution: Solution) -> str:
     return _listing(solution.project(trial.reading.names).as_json())
 
 
-def _listing(values: Mapping[str, Any]) -> str:
+def _listing(values: Mapping[str, object]) -> str:
     return shorten(", ".join(f"{name} = {value}" for name, value in values.items()), MAX_VALUES_TEXT)

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import chain, product
 from math import prod
-from typing import Any
 
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Variable
@@ -50,12 +49,14 @@ class Blame:
             return [x for x in others if x not in set(free)] or others
         return others
 
-    def clash(self, constraint: Any, variable: Variable, value: int, cause: Variable | None) -> tuple[Variable, ...]:
+    def clash(
+        self, constraint: Expression, variable: Variable, value: int, cause: Variable | None
+    ) -> tuple[Variable, ...]:
         """For `AllDifferent`, the variables of two terms that this value would make equal, if there are any."""
         return next(self._clashes(constraint, variable, value, cause), ()) if is_all_different(constraint) else ()
 
     def _clashes(
-        self, constraint: Constraint, variable: Variable, value: int, cause: Variable | None
+        self, constraint: Expression, variable: Variable, value: int, cause: Variable | None
     ) -> Iterator[tuple[Variable, ...]]:
         """The variables of each pair of equal terms, of which one depends on `variable`."""
 

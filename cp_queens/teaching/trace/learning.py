@@ -20,6 +20,7 @@ from cp_queens.solvers.cdcl.search import (
     Satisfied,
 )
 from cp_queens.solvers.cdcl.solver import Cdcl
+from cp_queens.solvers.contract import Found
 from cp_queens.teaching.trace.literals import Effect, Literals
 from cp_queens.teaching.trace.recording import Tape
 from cp_queens.teaching.trace.steps import Ending, Reason, Recording, Step, Value
@@ -50,7 +51,7 @@ class Cause:
     literal: str
     level: int
     antecedents: tuple[int, ...]
-    """Their places in the graph. Only literals of the conflict's own level are followed back."""
+    """The antecedents' places in the graph. Only literals of the conflict's own level are followed back."""
     is_learnt: bool = False
     """Whether the learnt clause has its negation."""
 
@@ -88,7 +89,7 @@ class Learning:
         self.false: Clause = ()
         self.counts = Counter[str](nodes=0)
 
-    def solutions(self, deadline: Deadline) -> Iterator[Any]:
+    def solutions(self, deadline: Deadline) -> Iterator[Found]:
         encoding, events = self.solver.watch(self.model, deadline)
         self.literals = Literals(self.model, encoding)
         self._begin("start", 0)

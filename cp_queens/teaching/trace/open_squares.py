@@ -46,7 +46,7 @@ class SquareFinder:
         return self._states(self._cells_of.get(variable, ()), domains)
 
     def supposing(self, variable: Variable, value: int, domains: Remaining) -> SquareStates:
-        """The same, if the variable had this value."""
+        """The states of the squares, if the variable had this value."""
         others: Any = domains
         return self.of(variable, ChainMap({variable: {value}}, others))
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError
@@ -70,8 +70,7 @@ class Domains(Mapping[Any, Any]):
 
     def numbers(self, variable: Variable) -> tuple[int, ...]:
         """The values left, as solvers number them."""
-        plain: Any = as_number(variable)
-        return self._left[plain]
+        return self._left[cast(Variable, as_number(variable))]
 
     def __getitem__(self, key: Any) -> Any:
         if isinstance(key, Variable):

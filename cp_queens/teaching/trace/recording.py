@@ -13,7 +13,7 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.backtrack.backjumping import BackjumpingState
 from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.backtrack.state import State
-from cp_queens.solvers.contract import GaveUp
+from cp_queens.solvers.contract import Found, GaveUp
 from cp_queens.teaching.trace.open_squares import Remaining
 from cp_queens.teaching.trace.revisions import Reviser
 from cp_queens.teaching.trace.steps import Ending, Recording, Step
@@ -61,7 +61,7 @@ class Recorder(Reviser):
         self.step, self.forced = Step(), list[Piece]()
         """The step that is under way, and the pieces that were certain when it began."""
 
-    def solutions(self, deadline: Deadline) -> Iterator[Any]:
+    def solutions(self, deadline: Deadline) -> Iterator[Found]:
         if self.model.objective is not None:
             return self.solver.improve(self.model, deadline, self)
         return self.solver.prepare(self.model, deadline, self).solutions()
@@ -93,7 +93,8 @@ class Recorder(Reviser):
 
     def accepted(self) -> None:
         self.close()
-        self._end(nodes=self.step.nodes + bool(self.steps), bound=best_possible(self.model, self.state.domains))
+        nodes = self.step.nodes + 1 if self.steps else self.step.nodes  # the root is not counted
+        self._end(nodes=nodes, bound=best_possible(self.model, self.state.domains))
         self.path.append(len(self.steps) - 1)
 
     def rejected(self, constraint: Expression) -> None:
@@ -118,7 +119,7 @@ class Recorder(Reviser):
     def exhausted(self, variable: Variable) -> None:
         states, depth = self.finder.of(variable, self.state.domains), len(self.state.path)
         self._begin(None, self._below(depth + 1, emptied=variable.name, emptied_squares=states.squares))
-        self._end(kind="backtrack", backtracks=self.step.backtracks + bool(depth))
+        self._end(kind="backtrack", backtracks=self.step.backtracks + 1 if depth else self.step.backtracks)
 
     def _below(self, depth: int, **facts: Any) -> Step:
         """A new step at this depth, with the counters as they stand."""

@@ -13,7 +13,7 @@ from cp_queens.questions.results import Interrupted
 from cp_queens.questions.session import Session, require_model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cdcl.solver import Cdcl
-from cp_queens.solvers.contract import Solver, as_solution
+from cp_queens.solvers.contract import Found, Solver, as_solution
 from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.local.solver import Local
 from cp_queens.solvers.registry import SolverChoice, as_solver
@@ -84,7 +84,7 @@ def is_sat(solver: object) -> bool:
 class _Watcher(Protocol):
     """Runs one search, and notes its steps."""
 
-    def solutions(self, deadline: Deadline) -> Iterator[Any]: ...
+    def solutions(self, deadline: Deadline) -> Iterator[Found]: ...
     def recording(self, label: str, ending: Ending) -> Recording: ...
 
 
@@ -95,8 +95,8 @@ class _Run:
     watcher: Callable[[Model, Any, int], _Watcher]
 
     @staticmethod
-    def of(given: Any) -> "_Run":
-        if is_sat(given):
+    def of(given: SolverChoice) -> "_Run":
+        if isinstance(given, str) and is_sat(given):
             return _Run._for_sat(given)
         solver = unwrapped(as_solver(given))
         if overrides(solver, "solutions"):

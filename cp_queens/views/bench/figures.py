@@ -131,7 +131,7 @@ FIGURES: dict[str, Callable[[Sequence[Record]], Captioned]] = {
     "encoding": encoding_sizes,
 }
 OF_ONE_PROBLEM = ("sweep", "time", "translation", "encoding")
-"""These take medians over a size, which mean nothing if the instances are different problems."""
+"""These figures take medians over a size, which mean nothing if the instances are different problems."""
 
 _settings_lock = threading.Lock()
 """All threads share Matplotlib's settings. Two that changed them at once would not put the user's settings back."""

@@ -25,7 +25,7 @@ SYMBOLS = {
     "×": r"$\times$",
 }
 ACCENTS = "\u0300\u0301\u0302\u0303\u0307\u0308\u030a\u030b\u030c\u0327"
-"""Those that pdfLaTeX can put on a letter in its default font."""
+"""The accents that pdfLaTeX can put on a letter in its default font."""
 
 PREAMBLE = r"""% Made by cp-queens bench. Use it with \input{table.tex}.
 % If the document loads graphicx, a table that is too wide shrinks to the width of the text."""

@@ -18,7 +18,7 @@ def varies(records: Sequence[Record], key: str) -> bool:
 
 
 def is_mixed(records: Sequence[Record]) -> bool:
-    """Whether it holds different problems. Otherwise its models are alternatives, on the same sizes and boards."""
+    """Whether the runs are of different problems. Otherwise the models are alternatives, on the same instances."""
     if varies(records, "task") or varies(records, "parameter"):
         return True
     points = [set(grouped(runs, "n", "board", "params")) for runs in grouped(records, "model").values()]

@@ -21,7 +21,7 @@ class Entry:
     below: str = ""
     """The best objective of any repeat, where most proved no optimum."""
     slowdown: float | None = None
-    """Its time, divided by the fastest of its row. None without an answer."""
+    """The entry's time, divided by the fastest of its row. None without an answer."""
     is_fastest: bool = False
     is_wrong: bool = False
 
@@ -32,7 +32,7 @@ class Overview:
     rows: list[tuple[str, list[Entry]]]
     totals: list[tuple[str, list[Entry]]]
     shortcuts: dict[str, list[str]]
-    """Those that each solver used in a run that finished."""
+    """The shortcuts that each solver used in a run that finished."""
     has_random_boards: bool
 
     @staticmethod

@@ -39,7 +39,7 @@ def winners(records: Sequence[Record]) -> style.Captioned:
         _write(axes, (column + 0.5) * width, -top, "\n".join(lines), va="top")
     for place, (name, entries) in enumerate(rows):
         is_total = place >= len(overview.rows)
-        y = place * ROW + 0.08 * is_total
+        y = place * ROW + (0.08 if is_total else 0)
         _write(axes, -0.06, y + ROW / 2, name, ha="right")
         for column, entry in enumerate(entries):
             _cell(axes, (column * width, y), width, entry, is_plain=is_total or column == len(entries) - 1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
 
 from cp_queens.modelling.board import PIECE_NAMES
 from cp_queens.modelling.labels import spelled
@@ -38,7 +37,7 @@ def _is_gap(step: Step) -> bool:
     return not step.placed and not step.half and len(step.ruled_out) == 1
 
 
-class Backtracking(Narrator):
+class Backtracking(Narrator[Step]):
     part_name = "Revisions"
     costs, rivalry = ("node", "dead end", "check"), ("steps", "checks")
 
@@ -110,7 +109,7 @@ class Backtracking(Narrator):
         names = "nodes", "dead ends", "backtracks", "checks", "solutions"
         return {name: getattr(step, name.replace(" ", "_")) for name in names}
 
-    def facts(self, step: Step) -> dict[str, Any]:
+    def facts(self, step: Step) -> dict[str, object]:
         revisions = [
             {
                 **{key: getattr(each, key) for key in ("constraint", "cause", "waiting", "queue")},

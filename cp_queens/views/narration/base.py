@@ -1,7 +1,9 @@
 """What every narrator says: the lines of a run, and its summary."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, cast
+
+from typing_extensions import TypeVar
 
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import counted
@@ -27,8 +29,11 @@ class Part(NamedTuple):
     waiting_links: Sequence[int] = ()
 
 
-class Narrator:
-    """Each algorithm has a subclass."""
+Kind = TypeVar("Kind", bound=Step, default=Any)
+
+
+class Narrator(Generic[Kind]):
+    """Tells the steps of a run in words. Each algorithm has a subclass, for its own kind of step."""
 
     about = ""
     """What a reader must know about the algorithm that is shown."""
@@ -42,35 +47,39 @@ class Narrator:
         self.model, self.board, self.run = model, model.board, run
 
     @property
+    def _steps(self) -> Sequence[Kind]:
+        return cast("Sequence[Kind]", self.run.steps)
+
+    @property
     def title(self) -> str:
         raise NotImplementedError
 
-    def sentence(self, step: Any) -> str:
+    def sentence(self, step: Kind) -> str:
         raise NotImplementedError
 
-    def label(self, step: Any) -> str:
+    def label(self, step: Kind) -> str:
         """A node's name in the tree."""
         raise NotImplementedError
 
-    def counters(self, step: Any) -> dict[str, int]:
+    def counters(self, step: Kind) -> dict[str, int]:
         raise NotImplementedError
 
-    def choice(self, step: Any) -> str:
+    def choice(self, step: Kind) -> str:
         """The sentence before any of the step's parts."""
         return self.sentence(step)
 
-    def notes(self, step: Any) -> list[str]:
+    def notes(self, step: Kind) -> list[str]:
         """What the sentence has no room for."""
         return []
 
-    def parts(self, step: Any) -> list[Part]:
+    def parts(self, step: Kind) -> list[Part]:
         return []
 
-    def details(self, step: Any) -> list[str]:
+    def details(self, step: Kind) -> list[str]:
         """In place of the notes, for a reader who asks for each revision."""
         return [part.sentence for part in self.parts(step)] or self.notes(step)
 
-    def facts(self, step: Any) -> dict[str, Any]:
+    def facts(self, step: Kind) -> dict[str, object]:
         """The keys that this algorithm adds to a step in JSON."""
         return {}
 
@@ -97,14 +106,14 @@ class Narrator:
         """Each step with its number, indented by its depth in the tree; and under it, its notes."""
         width = len(str(len(self.run.steps)))
         deepest = max((step.depth for step in self.run.steps), default=0)
-        for number, step in enumerate(self.run.steps):
+        for number, step in enumerate(self._steps):
             indent = ("  " if deepest <= 16 else " ") * min(step.depth, 40)
             yield step, f"{number:>{width}} {indent}{self.sentence(step)}"
             for note in self.details(step) if revisions else self.notes(step):
                 yield step, f"{'':>{width}} {indent}  - {note}"
 
     def totals(self) -> dict[str, int]:
-        return {"steps": len(self.run.steps) - 1, **self.counters(self.run.last)} if self.run.steps else {}
+        return {"steps": len(self.run.steps) - 1, **self.counters(self._steps[-1])} if self.run.steps else {}
 
     def _work(self) -> str:
         totals = self.totals()

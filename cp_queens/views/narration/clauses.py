@@ -13,7 +13,7 @@ def clause_text(literals: Sequence[str]) -> str:
     return f"({' ∨ '.join(literals)})" if literals else "the empty clause"
 
 
-class Clauses(Narrator):
+class Clauses(Narrator[SatStep]):
     about = (
         "This is our small CDCL solver, on the same clauses as sat. It is not PySAT's engine, which cannot be watched."
     )
@@ -98,7 +98,7 @@ class Clauses(Narrator):
         counts = {"decisions": step.decisions, "propagations": step.propagations, "conflicts": step.dead_ends}
         return counts | {"learnt clauses": step.learnt, "solutions": step.solutions}
 
-    def facts(self, step: SatStep) -> dict[str, Any]:
+    def facts(self, step: SatStep) -> dict[str, object]:
         parts = [
             {"literal": each.literal, "clause": each.clause, "from": each.source.constraint}
             for each in step.implications

@@ -1,14 +1,12 @@
 """Min-conflicts in words."""
 
-from typing import Any
-
 from cp_queens.modelling.notation import counted
 from cp_queens.teaching.trace.min_conflicts import Clash, Move, patience
 from cp_queens.teaching.trace.steps import series
 from cp_queens.views.narration.base import Narrator
 
 
-class Moves(Narrator):
+class Moves(Narrator[Move]):
     about = (
         "This is min-conflicts as textbooks give it, with restarts. The solver local adds weights and swaps, so it "
         "makes other moves."
@@ -58,7 +56,7 @@ class Moves(Narrator):
             "solutions": step.solutions,
         }
 
-    def facts(self, step: Move) -> dict[str, Any]:
+    def facts(self, step: Move) -> dict[str, object]:
         return {
             "assigned": dict(step.changes),
             "scores": [{"value": value, "conflicts": score} for value, score in step.scores],

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Sequence
 from itertools import pairwise, product
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.modelling.expressions import Constant
 from cp_queens.modelling.functions import Element
@@ -52,7 +52,7 @@ def draw_routes(canvas: Canvas, solution: Solution, constraint: Circuit | Routes
         canvas.caption("The places are estimated from the distances in the objective.")
 
 
-def _distances(solution: Solution, constraint: Circuit | Routes, count: int) -> Any:
+def _distances(solution: Solution, constraint: Circuit | Routes, count: int) -> NDArray[np.float64]:
     """What the objective charges for each arc."""
     cost, matrix = solution.model.cost, np.zeros((count, count))
     weights = {} if cost is None else linear(cost).weights
@@ -66,14 +66,15 @@ def _distances(solution: Solution, constraint: Circuit | Routes, count: int) -> 
     return matrix
 
 
-def _map(distances: Any) -> Any:
+def _map(distances: NDArray[np.float64]) -> NDArray[np.float64] | None:
     """Classical multidimensional scaling: points in the plane that have about these distances, or None."""
     np.fill_diagonal(distances, 0)
     if distances.min() < 0 or np.count_nonzero(distances) < distances.size / 2:
         return None
     squares = ((distances + distances.T) / 2) ** 2
     sizes, axes = np.linalg.eigh((squares.mean(axis=0) + squares.mean(axis=1)[:, None] - squares.mean() - squares) / 2)
-    return axes[:, [-1, -2]] * np.sqrt(np.maximum(sizes[[-1, -2]], 0))
+    points: NDArray[np.float64] = axes[:, [-1, -2]] * np.sqrt(np.maximum(sizes[[-1, -2]], 0))
+    return points
 
 
 def _arrow(canvas: Canvas, tail: Sequence[float], head: Sequence[float], colour: str) -> None:

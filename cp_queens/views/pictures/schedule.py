@@ -41,7 +41,7 @@ def draw_schedule(canvas: Canvas, solution: Solution, resources: Mapping[NoOverl
 
 
 def _tasks(constraint: NoOverlap | Cumulative, solution: Solution) -> list[Task]:
-    """Those that are present and take time."""
+    """The tasks that are present and take time."""
     starts = constraint.starts
     demands = solution[[*constraint.demands]] if isinstance(constraint, Cumulative) else [1] * len(starts)
     rows = zip(starts, solution[[*starts]], solution[[*constraint.durations]], demands, solution[[*constraint.present]])

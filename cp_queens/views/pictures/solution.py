@@ -1,9 +1,8 @@
 """Which picture a solution gets."""
 
-from collections.abc import Collection
-from typing import Any
+from collections.abc import Collection, Iterable
 
-from cp_queens.modelling.expressions import AllOf
+from cp_queens.modelling.expressions import AllOf, Expression
 from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.no_overlap import NoOverlap
@@ -55,7 +54,7 @@ def constraints_picture(solution: Solution) -> str | None:
     return canvas.document() if canvas.width else None
 
 
-def _drawn(model: Model, names: Collection[str]) -> dict[Any, str]:
+def _drawn(model: Model, names: Collection[str]) -> dict[Expression, str]:
     """Each with its name."""
     return {
         each: shorten(model.name_of(root) or type(each).__name__, 40)
@@ -66,5 +65,5 @@ def _drawn(model: Model, names: Collection[str]) -> dict[Any, str]:
     }
 
 
-def _grids(declarations: Any) -> list[Declaration]:
+def _grids(declarations: Iterable[Declaration]) -> list[Declaration]:
     return [each for each in declarations if len(each.shape) == 2 and 0 < each.size <= MAX_CELLS]

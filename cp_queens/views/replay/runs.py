@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable
 from functools import cache
-from typing import Any
 
 from cp_queens.modelling.expressions import Variable, shown
 from cp_queens.modelling.model import Model
@@ -45,7 +44,7 @@ class RunWriter:
         self._values: dict[Variable, set[int]] = {}
         """Where min-conflicts stands."""
 
-    def run(self, narrator: Narrator) -> dict[str, Any]:
+    def run(self, narrator: Narrator) -> dict[str, object]:
         run, reason = narrator.run, cache(lambda each: self.table.place(self._reason(narrator, each)))
         steps = []
         for step in run.steps:
@@ -76,7 +75,7 @@ class RunWriter:
             "steps": steps,
         }
 
-    def _common(self, narrator: Narrator, step: Step) -> dict[str, Any]:
+    def _common(self, narrator: Narrator, step: Step) -> dict[str, object]:
         parts = narrator.parts(step)
         chosen = [] if step.variable is None or step.value is None else [(step.variable, step.value)]
         return {
@@ -129,7 +128,7 @@ class RunWriter:
         squares = self._squares(square for square, _ in reason.pieces)
         return narrator.why(reason), reason.link, self._indices(reason.variables), squares
 
-    def _move(self, narrator: Moves, step: Move) -> dict[str, Any]:
+    def _move(self, narrator: Moves, step: Move) -> dict[str, object]:
         for name, value in step.changes:
             x = self.variables[name]
             self._values[x] = {x.domain[self._places(x)[value]]}
@@ -153,7 +152,7 @@ class RunWriter:
             "notes": tuple(narrator.notes(step)),
         }
 
-    def _sat(self, step: SatStep) -> dict[str, Any]:
+    def _sat(self, step: SatStep) -> dict[str, object]:
         return {
             "choice": None,
             "assigned": self._assigned(step.fixed),

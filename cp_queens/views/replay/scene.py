@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.modelling.expressions import Constant, Variable, shown
 from cp_queens.modelling.globals.cumulative import Cumulative
@@ -22,7 +22,7 @@ SMALL_GRID = 30
 """The variables of a larger grid keep their places in the graph."""
 
 
-def scene(model: Model, kinds: Iterable[int]) -> dict[str, Any]:
+def scene(model: Model, kinds: Iterable[int]) -> dict[str, object]:
     """A variable goes by its index, and a value by its place in the variable's domain."""
     links = constraint_graph(model)
     return {
@@ -42,7 +42,7 @@ def scene(model: Model, kinds: Iterable[int]) -> dict[str, Any]:
     }
 
 
-def _board(model: Model, kinds: Iterable[int]) -> dict[str, Any]:
+def _board(model: Model, kinds: Iterable[int]) -> dict[str, object]:
     position = model.position()
     return {
         "columns": position.columns,
@@ -53,7 +53,7 @@ def _board(model: Model, kinds: Iterable[int]) -> dict[str, Any]:
     }
 
 
-def _grid(model: Model, grid: Declaration) -> dict[str, Any]:
+def _grid(model: Model, grid: Declaration) -> dict[str, object]:
     rows, columns = grid.shape
     box_of = {cell: number for number, box in enumerate(boxes(model, grid)) for cell in box}
     values = sorted({value for domain in grid.domains or [grid.domain] for value in domain})
@@ -67,16 +67,18 @@ def _grid(model: Model, grid: Declaration) -> dict[str, Any]:
     }
 
 
-def _lanes(model: Model, links: Sequence[Link]) -> list[dict[str, Any]]:
+def _lanes(model: Model, links: Sequence[Link]) -> list[dict[str, object]]:
     """For each machine or resource, its tasks: the start variable and the constant duration of each."""
-    lanes = []
+    lanes: list[dict[str, object]] = []
+    task_count = 0
     for link in links:
         if isinstance(constraint := link.expression, NoOverlap | Cumulative) and not constraint.is_optional:
             pairs = list(zip(constraint.starts, constraint.durations))
             tasks = [(x.index, d.value) for x, d in pairs if isinstance(x, Variable) and isinstance(d, Constant)]
             if tasks and len(tasks) == len(pairs):
                 lanes.append({"name": model.name_of(constraint) or type(constraint).__name__, "tasks": tasks})
-    return lanes if sum(len(lane["tasks"]) for lane in lanes) <= MAX_TASKS else []
+                task_count += len(tasks)
+    return lanes if task_count <= MAX_TASKS else []
 
 
 def _is_hub(model: Model, link: Link) -> bool:
@@ -102,7 +104,7 @@ def _places(model: Model, links: Sequence[Link]) -> list[list[float]] | None:
     return scaled.round(3).tolist()  # type: ignore[no-any-return]
 
 
-def _on_grid(rows: int, columns: int, hubs: Sequence[Sequence[int]]) -> Any:
+def _on_grid(rows: int, columns: int, hubs: Sequence[Sequence[int]]) -> NDArray[np.float64]:
     """A row's hub is to its right, a column's is below it, and any other is between the cells at its middle."""
     points = [(float(i % columns), float(i // columns)) for i in range(rows * columns)]
     taken = set(points)
@@ -111,13 +113,13 @@ def _on_grid(rows: int, columns: int, hubs: Sequence[Sequence[int]]) -> Any:
         point = int(np.mean(xs)) + 0.5, int(np.mean(ys)) + 0.5
         point = (columns + 0.3, ys[0]) if len(set(ys)) == 1 else (xs[0], rows + 0.3) if len(set(xs)) == 1 else point
         while point in taken:
-            point = point[0] + (point[1] < rows), point[1] + (point[1] >= rows)
+            point = (point[0] + 1, point[1]) if point[1] < rows else (point[0], point[1] + 1)
         points.append(point)
         taken.add(point)
     return np.array(points)
 
 
-def _by_distance(count: int, edges: Sequence[tuple[int, int]]) -> Any:
+def _by_distance(count: int, edges: Sequence[tuple[int, int]]) -> NDArray[np.float64]:
     """Stress majorisation (Gansner and others, 2004): nodes lie about as far apart as they are in the graph."""
     wanted = np.full((count, count), np.inf)
     for a, b in edges:
