@@ -29,7 +29,7 @@ Cores = Annotated[int | None, Option("--workers", help="How many cores the defau
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 
 
-def _model_option(name: str, metavar: str, text: str) -> Any:
+def _model_option(name: str, metavar: str, text: str) -> object:
     return Option(name, metavar=metavar, help=text, rich_help_panel="The model")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
 from time import perf_counter
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -14,6 +14,7 @@ from cp_queens.cli.command import LEAST_SECONDS
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, ModelError
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions import solve as question
@@ -119,7 +120,7 @@ def _watched(ask: Callable[..., SolveResult], model: Model, deadline: Deadline) 
     """On a terminal, a long optimisation shows its best value, its bound and the gap between them."""
     if model.objective is None:
         return ask()
-    best: Any = None
+    best: Objective | None = None
 
     def improved(solution: Solution) -> None:
         nonlocal best

@@ -50,7 +50,7 @@ def is_dzn(source: object) -> bool:
 
 
 def is_json(source: object) -> bool:
-    """By its name or its first character. A pipe can be read only once, so it is taken to hold JSON."""
+    """Whether a file's name or first character shows JSON. A pipe can be read only once, so it counts as JSON."""
     if not isinstance(source, str | PathLike) or str(source).lower().endswith(".json") or not os.path.isfile(source):
         return True
     return (decode(read_uncompressed(source, MAX_BYTES)) or "").lstrip().startswith("{")

@@ -33,7 +33,7 @@ def while_building() -> Iterator[None]:
         _building.pop()
 
 
-def _note(event: str, arguments: tuple[Any, ...]) -> None:
+def _note(event: str, arguments: tuple[object, ...]) -> None:
     if event in ("open", "sqlite3.connect", "subprocess.Popen"):
         with suppress(FileNotFoundError, TypeError):  # the working folder is gone, or the name is a descriptor
             paths = [Path(os.fsdecode(name)).absolute() for name in _names_read(event, arguments)]

@@ -26,7 +26,7 @@ class Access(NamedTuple):
     mode: int
     group: int
     owner: int = -1
-    """With -1, it belongs to the user who writes it."""
+    """With -1, the file belongs to the user who writes it."""
 
 
 def parts_of(path: Path) -> set[Path]:

@@ -369,7 +369,7 @@ class Array(Elementwise, Generic[Item, Axes]):
     ) -> Array[Expression, Two]: ...
     @overload
     def __matmul__(self, other: Terms) -> Any: ...
-    def __matmul__(self, other: Terms) -> Any:
+    def __matmul__(self, other: Terms) -> object:
         right = other if isinstance(other, Array) else Array(other)
         if not {self.ndim, right.ndim} <= {1, 2} or self.shape[-1] != right.shape[0]:
             raise ModelError(f"@ cannot multiply arrays of shapes {self.shape} and {right.shape}")
@@ -385,7 +385,7 @@ class Array(Elementwise, Generic[Item, Axes]):
     def __rmatmul__(self: Array[Item, Two], other: Sequence[Term]) -> Array[Expression, One]: ...
     @overload
     def __rmatmul__(self, other: Terms) -> Any: ...
-    def __rmatmul__(self, other: Terms) -> Any:
+    def __rmatmul__(self, other: Terms) -> object:
         return Array(other) @ self
 
     dot = __matmul__
@@ -430,10 +430,10 @@ class Array(Elementwise, Generic[Item, Axes]):
     def flat_values(self, assignment: Assignment) -> Sequence[int | None]:
         return [item.evaluate(assignment) for item in self.items.flat]
 
-    def evaluate(self, assignment: Assignment) -> tuple[Any, ...]:
+    def evaluate(self, assignment: Assignment) -> tuple[object, ...]:
         return nest(self.flat_values(assignment), self.shape)
 
-    def values_in(self, solution: Solution) -> tuple[Any, ...]:
+    def values_in(self, solution: Solution) -> tuple[object, ...]:
         """The values as nested tuples, with labels for labelled terms."""
         return nest([solution[item] for item in self.items.flat], self.shape)
 
@@ -549,7 +549,7 @@ class Views(Array):
     def flat_values(self, assignment: Assignment) -> Sequence[int | None]:
         return super().flat_values(assignment) if (numbers := self.numbers(assignment)) is None else numbers.tolist()
 
-    def values_in(self, solution: Solution) -> tuple[Any, ...]:
+    def values_in(self, solution: Solution) -> tuple[object, ...]:
         return self.evaluate(solution)
 
     def __repr__(self) -> str:

@@ -36,7 +36,7 @@ class Routine(NamedTuple):
     code: CodeType
     values: Mapping[str, object]
     offset: int | None
-    """Where it is now, if it is running."""
+    """Where the code is now, if it is running."""
     name: str = ""
     """What other code calls it, if it is not running. The name of a method begins with a dot."""
 

@@ -54,7 +54,7 @@ Node = TypeVar("Node", bound=Expression)
 
 @displayed
 class Model:
-    """Owns its variables, and collects the constraints on them."""
+    """A model owns its variables, and collects the constraints on them."""
 
     _how_to_name = "give one with model.add(..., name=...)"
 

@@ -37,7 +37,7 @@ class Step(NamedTuple):
     code: CodeType
     """The function itself, or a comprehension in it."""
     offset: int
-    """Where it is in the function. A comprehension is at one offset."""
+    """Where the step is in the function. A comprehension is at one offset."""
 
 
 class Reading(NamedTuple):

@@ -29,11 +29,11 @@ class Usage(NamedTuple):
     paths: Mapping[str, frozenset[Path]]
     """For each name that it reads, local or not, the paths that follow the name."""
     attributes: frozenset[str]
-    """The attributes that it may read, of any object. A string counts, because `getattr` takes one."""
+    """The attributes that the code may read, of any object. A string counts, because `getattr` takes one."""
     assigned: frozenset[str]
     """The outer names that it gives a new value."""
     stored: frozenset[str]
-    """The attributes that it gives a new value."""
+    """The attributes that the code gives a new value."""
     changed: frozenset[str]
     """The names and attributes whose contents it changes, such as a cache."""
     assigns_globals: bool

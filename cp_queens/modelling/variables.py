@@ -40,7 +40,7 @@ class Declaration:
     domain: Sequence[int]
     """The values of each variable; or with `domains`, a range that holds them all."""
     start: int
-    """The index of its first variable in the model."""
+    """The index of the declaration's first variable in the model."""
     boolean: bool = False
     domains: Sequence[Sequence[int]] | None = None
     """A domain for each variable, where they differ."""

@@ -29,7 +29,7 @@ class Propagator:
     """Removes values that one constraint rules out."""
 
     method: str
-    """The name of its algorithm."""
+    """The name of the propagator's algorithm."""
     is_pairwise = False
     """Whether each removal is due to `cause` alone."""
 
@@ -42,5 +42,5 @@ class Propagator:
         raise NotImplementedError
 
     def describe(self, schedule: Schedule, brevity: Brevity) -> str:
-        """What it does, for `translate`."""
+        """What the propagator does, for `translate`."""
         raise NotImplementedError

@@ -62,7 +62,7 @@ OWN: dict[type | None, tuple[str, Narrowing]] = {
 
 
 def propagators_for(constraint: Expression, terms: TermDomains, schedule: Schedule) -> Iterator[Propagator]:
-    """Together they reject every complete assignment that breaks the constraint."""
+    """The propagators of a constraint. Together they reject every complete assignment that breaks the constraint."""
     for part in conjuncts(constraint):
         if own := own_propagator(part, terms, schedule):
             yield from (own, Supports(part, searches=False))

@@ -25,7 +25,7 @@ MAX_CONFIRMED = 8
 @displayed
 @dataclass(frozen=True, kw_only=True)
 class Repair(Measured):
-    """Unless it is complete, fewer groups may be enough."""
+    """Unless the repair is complete, fewer groups may be enough."""
 
     dropped: tuple[str, ...]
     """The names of the groups to drop."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from html import escape
+from types import UnionType
 from typing import Any
 
 from cp_queens.harness.bench.schedule import Benchmark
@@ -269,7 +270,7 @@ def _replay(replay: Replay) -> str:
     )
 
 
-DISPLAYS: dict[Any, Callable[[Any], str]] = {
+DISPLAYS: dict[type | UnionType, Callable[[Any], str]] = {
     Board: _board,
     Position: _board,
     Instance: lambda instance: _board(instance.position),

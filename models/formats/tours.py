@@ -120,7 +120,7 @@ class _File:
         )
         return Distances(rule, points)
 
-    def _matrix(self, layout: str) -> Any:
+    def _matrix(self, layout: str) -> list[list[int]]:
         lines, matrix = self.part("EDGE_WEIGHT_SECTION"), np.zeros((self.count, self.count), dtype=np.int64)
         triangle, offset = TRIANGLES.get(layout, (np.tril_indices, self.count))
         rows, columns = triangle(self.count, offset)

@@ -1,10 +1,10 @@
 """`audit`: a constraint's propagator and its decomposition, against brute force on many sub-domains."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice, product
-from typing import Any, Literal
+from typing import Literal
 
 from cp_queens.flat.lowering import CORE, decomposition
 from cp_queens.harness.audit.boxes import Box, every_box, is_small, random_boxes, smaller_boxes
@@ -45,7 +45,7 @@ class Audit:
     """False if the propagator or the decomposition loses a solution, or the decomposition admits a wrong one."""
     strength: Strength
     witness: Witness | None
-    """Why it is not sound; or else why it is not stronger."""
+    """Why the propagator is not sound; or else why it is not stronger."""
     exhaustive: bool
     """Whether all sub-domains were tried. If only a sample was, a rare fault can be missed."""
 
@@ -108,7 +108,9 @@ class _Checks:
         ranges = [range(values[0], values[-1] + 1) for values in left]
         return self._unsupported(left, ranges, lambda values: (values[0], values[-1]))
 
-    def _unsupported(self, left: Box, others: Any, tested: Callable[[Any], Any]) -> str | None:
+    def _unsupported(
+        self, left: Box, others: Sequence[Sequence[int]], tested: Callable[[Sequence[int]], Iterable[int]]
+    ) -> str | None:
         for i, variable in enumerate(self.scope if left else ()):
             for value in tested(left[i]):
                 points = _lazy_product([*others[:i], [value], *others[i + 1 :]])

@@ -18,7 +18,7 @@ from cp_queens.inputs.gallery import Data
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
-from cp_queens.questions.generate import generate
+from cp_queens.questions.generate import Kind, generate
 from cp_queens.questions.session import require_model
 
 MAX_INSTANCES = 100_000
@@ -34,7 +34,7 @@ class Instance:
     params: str | None
     seed: int | None
     parameter: str | None
-    value: Any = field(compare=False)
+    value: object = field(compare=False)
     question: Question
     repeats: int = field(compare=False)
     grows_with_n: bool = field(compare=False)
@@ -75,7 +75,7 @@ class Grid:
     models: Sequence[Input]
     data: Sequence[Input]
     boards: Sequence[Input]
-    generate: Any
+    generate: Kind | None
     """The kind of random board, if any."""
     instances: int | None
     seed: int | None

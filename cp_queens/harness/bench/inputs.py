@@ -31,7 +31,7 @@ class Input:
     name: str
     """What the records call it."""
     source: Any
-    """A `Path` if it is a file that can be read again, and otherwise the thing itself."""
+    """A `Path` if the input is a file that can be read again, and otherwise the thing itself."""
     data: Sequence["Input"] = ()
     """The data files that lie beside a model."""
 

@@ -22,7 +22,7 @@ RUN = (*INSTANCE, "solver", "repeat", "fingerprint")
 
 
 class Journal:
-    """Without a path it keeps nothing."""
+    """Without a path, the journal keeps nothing."""
 
     def __init__(self, path: Path | None = None) -> None:
         self._path = path

@@ -11,10 +11,10 @@ from cp_queens.questions.results import Measured
 @dataclass(frozen=True, kw_only=True)
 class Run(Measured):
     count: int | None
-    """How many solutions it gave; None where optima were compared."""
+    """How many solutions the solver gave; None where optima were compared."""
     objective: Objective | None = None
     error: str | None = None
-    """Why it crashed, or why it refused the model. A run that only ran out of time has none."""
+    """Why the solver crashed, or why it refused the model. A run that only ran out of time has none."""
     refused: bool = False
 
 

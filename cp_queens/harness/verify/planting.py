@@ -32,7 +32,7 @@ class Term(NamedTuple):
 
 
 class Planter:
-    """Declares variables as its expressions need them, while the model has at most `room` assignments."""
+    """A planter declares variables as its terms need them, while the model has at most `room` assignments."""
 
     def __init__(self, chance: random.Random, room: int, variables: int) -> None:
         self.chance, self.room, self.variables = chance, room, variables
@@ -182,7 +182,7 @@ def _index_lists(texts: Sequence[str], slots: Sequence[str]) -> list[tuple[list[
     return lists
 
 
-def _literal(slot: str, value: Any) -> str:
+def _literal(slot: str, value: object) -> str:
     """An expression without variables, which has this value and fits this slot."""
     if slot == "B":
         return "AllOf([])" if value else "AnyOf([])"

@@ -20,7 +20,7 @@ class Values(NamedTuple):
     by_name: dict[str, object]
     """Ints and nested lists of them."""
     faults: tuple[str, ...] = ()
-    """Why it is no solution, where that showed while it was read."""
+    """Why the values are no solution, where that showed while it was read."""
 
 
 def unwrapped(parts: Iterable[Part], labelled: bool = False) -> Iterator[tuple[Part, bool]]:

@@ -29,7 +29,7 @@ class Var:
     name: str
     boolean: bool
     domain: Sequence[int] | None
-    """None if it has no bounds."""
+    """None if the variable has no bounds."""
     introduced: bool = False
 
 
@@ -215,7 +215,7 @@ class _Parser:
         return kind, name, _notes(self._annotations())
 
     def _type(self) -> str | range | frozenset[int]:
-        """The word for it, or its values."""
+        """The word for a type, or its values."""
         if self._tokens[self._at] in ("int", "bool", "float"):
             return self._name()
         if self._skip("set"):

@@ -13,7 +13,7 @@ _MAY_BE_UNDEFINED = re.compile(r"[\[(]|\b(?:div|mod)\b")
 
 
 def with_safe_occurs(text: str) -> str:
-    """Each line keeps its number."""
+    """The text with a `let` around each such argument. Each line keeps its number."""
     if "occurs" not in text and "absent" not in text:
         return text
     plain, opened, edits = masked(text), [], []

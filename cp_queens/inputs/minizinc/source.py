@@ -60,7 +60,7 @@ def names_in(text: str) -> set[str]:
 
 class Item(NamedTuple):
     name: str | None
-    """What it declares."""
+    """What the item declares."""
     kind: str
     """The text before that name, such as `array[1..n] of var int`."""
     uses: set[str]
@@ -76,7 +76,7 @@ class Source:
         return {item.name: item.kind for item in self.items if item.name and not item.kind.startswith("function")}
 
     def index_sets(self, name: str) -> list[str]:
-        """As they are written in the declaration of an array; none if that is not known."""
+        """The index sets as the declaration of an array writes them; none if that is not known."""
         if not (found := re.match(r"array\s*\[(.*?)\]\s*of\b", self.kinds.get(name, ""), re.DOTALL)):
             return []
         return [found[1][place].strip() for place in split(found[1], ",")]

@@ -31,7 +31,7 @@ class Verdict:
     shown: Position | Solution = field(repr=False)
     """The board, or the values where the file gives those."""
     faults: tuple[str, ...] = ()
-    """Why it is no solution. Empty for a solution."""
+    """Why the board is no solution. Empty for a solution."""
     culprits: frozenset[Square] = field(default=frozenset(), repr=False)
     repeats: int | None = None
     """The index of an earlier board that is the same."""

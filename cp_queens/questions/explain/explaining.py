@@ -28,7 +28,7 @@ MAX_SIDE = 1000
 @displayed
 @dataclass(frozen=True, kw_only=True)
 class Explanation(Measured):
-    """Unless it is complete, the conflict may not be minimal and the counts are lower bounds."""
+    """Unless the explanation is complete, the conflict may not be minimal and the counts are lower bounds."""
 
     model: Model = field(repr=False)
     satisfiable: bool | None

@@ -25,7 +25,7 @@ ValueFunction = Callable[[Variable, Mapping[Variable, Domain]], Iterable[int]]
 @dataclass
 class VariableOrder:
     network: Network
-    phases: Sequence[tuple[Sequence[Variable], Any]]
+    phases: Sequence[tuple[Sequence[Variable], Order | OrderFunction]]
     """Variables with their order. All those of one phase are assigned before any of the next."""
     ties: Ties
 
@@ -74,7 +74,7 @@ class VariableOrder:
 @dataclass
 class ValueOrder:
     network: Network
-    values: Mapping[Variable, Any]
+    values: Mapping[Variable, ValueChoice | ValueFunction]
     """How the values of a variable are tried, if not in input order."""
     descending: Container[object]
     """The variables whose input order is from the largest value down, because that lowers the cost."""
@@ -132,13 +132,13 @@ def _users_variable(function: OrderFunction, candidates: Scope, state: State) ->
 
 def _users_values(function: ValueFunction, variable: Variable, state: State) -> list[int]:
     domain, given = state.domains[variable], call_heuristic(function, variable, state)
-    values = list(islice(given, len(domain) + 1)) if is_container(given) else [given]
+    values: list[Any] = list(islice(given, len(domain) + 1)) if is_container(given) else [given]
     if not is_container(given) or len(values) != len(domain) or not all(value in values for value in domain):
         raise InputError(f"values must give each of {sorted(domain)} once for {variable}, but it gave {values!r:.80}")
     return [int(value) for value in values]
 
 
-def call_heuristic(function: Callable[..., object], subject: object, state: State) -> Any:
+def call_heuristic(function: Callable[..., object], subject: object, state: State) -> object:
     try:
         return function(subject, _Domains(state.domains))
     except Exception as error:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 from cp_queens.modelling.expressions import Variable
 from cp_queens.solvers.backtrack.inference import Network
 from cp_queens.solvers.backtrack.state import Choice, State
+
+Call = Iterator["dict[Variable, int] | Call"]
+"""A call of `backtrack`. It yields solutions, and the calls that it makes."""
 
 
 @dataclass
@@ -18,7 +20,7 @@ class Search:
     hidden: Container[Variable]
     """Solutions that differ only in these variables are one. They are assigned last."""
 
-    def backtrack(self) -> Iterator[Any]:
+    def backtrack(self) -> Call:
         """Yield each solution below the present node."""
         state = self.state
         state.visit()

@@ -3,10 +3,10 @@
 import math
 import random
 import warnings
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any, Literal
+from typing import Literal
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
@@ -76,16 +76,20 @@ class Backtrack(Solver):
         splits = self.inference == "forward" and "split" in self._value_orders(model).values()
         return SCHEDULES["arc" if splits else self.inference]._replace(matches=self.alldifferent == "matching")
 
-    def _value_orders(self, model: Model) -> dict[Variable, Any]:
+    def _value_orders(self, model: Model) -> Mapping[Variable, ValueChoice | ValueFunction]:
         asked = {x: phase.values for phase in reversed(model.phases) for x in phase.variables}
         return asked if self.values == "model" else dict.fromkeys(model.variables, self.values)
 
     def _phases(
         self, model: Model, hidden: Container[Variable], givens: Collection[Variable]
-    ) -> list[tuple[list[Variable], Any]]:
-        asked = [(phase.variables, phase.order) for phase in model.phases] if self.order == "model" else []
-        asked.append((model.variables, "input" if self.order == "model" else self.order))  # type: ignore[arg-type]
-        phases, taken = [(list(givens), "input")] if givens else [], set(givens)
+    ) -> list[tuple[list[Variable], Order | OrderFunction]]:
+        asked: list[tuple[Sequence[Variable], Order | OrderFunction]]
+        if self.order == "model":
+            asked = [*((phase.variables, phase.order) for phase in model.phases), (model.variables, "input")]
+        else:
+            asked = [(model.variables, self.order)]
+        phases: list[tuple[list[Variable], Order | OrderFunction]] = [(list(givens), "input")] if givens else []
+        taken = set(givens)
         for is_hidden, (variables, order) in product((False, True), asked):
             phases.append((fresh := [x for x in variables if (x in hidden) == is_hidden and x not in taken], order))
             taken.update(fresh)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
-from typing import Any
 
 from cp_queens.modelling.expressions import Constant, Constraint, Expression, Variable
 from cp_queens.modelling.graph import bottom_up
@@ -21,23 +20,23 @@ class Cell:
     rank: int
     """A cell has a higher rank than its terms."""
     terms: list["Cell"] = field(default_factory=list)
-    inputs: list[Any] = field(default_factory=list)
+    inputs: list[int | None] = field(default_factory=list)
     """The values of the terms."""
     readers: list[tuple["Cell", int]] = field(default_factory=list)
     """The cells that have this one as a term, each with its place there."""
-    value: Any = None
+    value: int | None = None
     distance: int = 1
     weight: int = 0
     """Only the constraints that must hold have a weight."""
 
-    def evaluate(self) -> tuple[Any, int]:
+    def evaluate(self) -> tuple[int | None, int]:
         value = self.node.value_given(self.inputs.copy())  # a user's `holds` may change its list
         if not isinstance(self.node, Constraint):
             return value, 1
         return value, distance(self.node, bool(value), self.inputs, (term.distance for term in self.terms))
 
 
-Change = tuple[Cell, Any, int]
+Change = tuple[Cell, int | None, int]
 """A cell, with the value and the distance that it had before."""
 
 
@@ -61,8 +60,9 @@ class Assignment:
             term.readers.append((cell, place))
         cell.value, cell.distance = (node.value, 1) if isinstance(node, Constant) else cell.evaluate()
 
-    def __getitem__(self, node: Expression) -> Any:
-        return self.cells[node].value
+    def __getitem__(self, node: Expression) -> int:
+        """The present value of a variable, or of a term that is defined."""
+        return self.cells[node].value  # type: ignore[return-value]
 
     def add_weight(self, constraint: Cell, amount: int) -> None:
         constraint.weight += amount
@@ -91,7 +91,7 @@ class Assignment:
         for change in changes:
             self._set(*change)
 
-    def _set(self, cell: Cell, value: Any, distance: int) -> None:
+    def _set(self, cell: Cell, value: int | None, distance: int) -> None:
         if cell.weight:
             self.conflicts += cell.weight * ((0 if value else distance) - (0 if cell.value else cell.distance))
             if value:

@@ -46,7 +46,7 @@ def distance(constraint: Any, holds: bool, values: Sequence[Any], distances: Ite
     return 1 if holds or kind not in DEGREES else max(DEGREES[kind](constraint, values), 1)
 
 
-def blamed(node: Expression, value: int | None, values: Sequence[Any]) -> Iterable[int]:
+def blamed(node: Expression, value: int | None, values: Sequence[int | None]) -> Iterable[int]:
     """The places of the terms that are worth changing, if the node is to get another value."""
     kind, places = kind_of(node), range(len(values))
     if kind is AllOf or kind is AnyOf:

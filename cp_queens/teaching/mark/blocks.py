@@ -18,7 +18,7 @@ MAX_NARROWED = 1000
 @dataclass(frozen=True, eq=False)
 class Block:
     names: tuple[str, ...]
-    """The declarations that it uses."""
+    """The declarations that the block uses."""
     shape: tuple[int, ...]
     terms: tuple[Expression, ...]
     note: str = ""
@@ -44,7 +44,7 @@ class Blocks:
         return not any(x in self._linked or x in self._unary for term in block.terms for x in term.scope)
 
     def narrowed_hull(self, block: Block) -> range:
-        """The range of its values, after the constraints on single variables, such as `q >= 1`."""
+        """The range of a block's values, after the constraints on single variables, such as `q >= 1`."""
         spans = [self._narrowed(x) if isinstance(x, Variable) else hull([x]) for x in block.terms]
         return range(min(span[0] for span in spans), max(span[-1] for span in spans) + 1)
 

@@ -56,7 +56,7 @@ class Built(Struct):
     declarations: list[Declared]
     nodes: list[Node]
     constraints: list[tuple[int, str | None]]
-    """Each with its name."""
+    """Each constraint with its name."""
     goals: list[tuple[int, bool]]
     """Each objective, and whether it is maximised."""
     phases: list[tuple[list[int], Order, ValueOrder]]

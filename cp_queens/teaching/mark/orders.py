@@ -57,9 +57,9 @@ def _orders(key: Key, model: Model, reading: Reading, asker: Asker) -> Iterator[
             pairing.add(~Table([place[a], place[b]], given))
     alike = pairing.given(x.isin(places) for x, places in zip(place, _alike(key, model, reading, asker)))
     # Where no order gives the right values, one that gives the right links still makes the best witness.
-    is_telling = len(wanted) < len(cells) * (len(cells) - 1)
+    has_unlinked_pair = len(wanted) < len(cells) * (len(cells) - 1)
     found = asker.listed(alike, ["place"], MAX_ORDERS) or asker.listed(
-        pairing, ["place"], MAX_ORDERS if is_telling else 0
+        pairing, ["place"], MAX_ORDERS if has_unlinked_pair else 0
     )
     yield from sorted(solution.part("place") for solution in found)
 

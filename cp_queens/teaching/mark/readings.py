@@ -10,7 +10,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import count, islice, product
-from typing import Any
 
 from cp_queens.modelling.expressions import Expression, Sum, shown
 from cp_queens.modelling.functions import Element
@@ -206,7 +205,7 @@ def _shifts(values: range, spans: set[range], has_horizon: bool) -> list[int]:
     return [shift] if shift and any(has_horizon or len(span) == len(values) for span in moved) else []
 
 
-def _by_label(cell: Any, term: Any, first: int, low: int) -> Any:
+def _by_label(cell: Expression, term: Expression, first: int, low: int) -> Expression:
     """Equal labels stand for each other, and the other values are paired in their order."""
     wanted, given = _labels(cell), _labels(term)
     if not given:

@@ -39,7 +39,7 @@ def _is_gap(step: Step) -> bool:
 
 class Backtracking(Narrator[Step]):
     part_name = "Revisions"
-    costs, rivalry = ("node", "dead end", "check"), ("steps", "checks")
+    costs, deciding_counters = ("node", "dead end", "check"), ("steps", "checks")
 
     def __init__(self, model: Model, run: Recording) -> None:
         super().__init__(model, run)

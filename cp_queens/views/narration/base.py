@@ -40,7 +40,7 @@ class Narrator(Generic[Kind]):
     part_name: str | None = None
     costs: tuple[str, ...] = ()
     """The counters that the summary gives."""
-    rivalry: tuple[str, ...] = ()
+    deciding_counters: tuple[str, ...] = ()
     """The counters that decide which of two runs wins."""
 
     def __init__(self, model: Model, run: Recording) -> None:

@@ -18,7 +18,7 @@ class Clauses(Narrator[SatStep]):
         "This is our small CDCL solver, on the same clauses as sat. It is not PySAT's engine, which cannot be watched."
     )
     part_name = "Unit steps"
-    costs, rivalry = (
+    costs, deciding_counters = (
         ("decision", "conflict", "propagation", "learnt clause"),
         ("decisions", "conflicts", "propagations"),
     )

@@ -11,7 +11,7 @@ class Moves(Narrator[Move]):
         "This is min-conflicts as textbooks give it, with restarts. The solver local adds weights and swaps, so it "
         "makes other moves."
     )
-    costs, rivalry = ("move", "restart"), ("moves",)
+    costs, deciding_counters = ("move", "restart"), ("moves",)
 
     @property
     def title(self) -> str:

@@ -34,7 +34,7 @@ def verdict(narrators: Sequence[Narrator]) -> str:
         return "Not every run reached the same end, so there is no winner."
     claims: dict[str, list[str]] = {}
     names = _names([each.title for each in narrators])
-    for noun in narrators[0].rivalry:
+    for noun in narrators[0].deciding_counters:
         amounts = [each.totals()[noun] for each in narrators]
         best = [name for name, amount in zip(names, amounts) if amount == min(amounts)]
         if len(best) < len(narrators):
@@ -42,7 +42,7 @@ def verdict(narrators: Sequence[Narrator]) -> str:
             who = f"{series(best, None)} {'has' if len(best) == 1 else 'have'}"
             claims.setdefault(who, []).append(f"{noun} ({min(amounts):,} against {others})")
     if not claims:
-        return f"It is a tie: the runs have as many {series(narrators[0].rivalry)}."
+        return f"It is a tie: the runs have as many {series(narrators[0].deciding_counters)}."
     if len(claims) == 1 and (who := next(iter(claims))).endswith(" has"):
         return f"{who.removesuffix(' has')} wins, with the fewest {series(claims[who])}."
     return " ".join(f"{who} the fewest {series(nouns)}." for who, nouns in claims.items())

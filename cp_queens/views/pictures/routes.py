@@ -86,7 +86,7 @@ def _arrow(canvas: Canvas, tail: Sequence[float], head: Sequence[float], colour:
 
 
 def _label(canvas: Canvas, x: float, y: float, text: str, taken: list[tuple[float, float, float]]) -> None:
-    """Beside its node, where it covers the fewest nodes and labels. `taken` has the middle and the width of each."""
+    """Put a label by its node, where it covers the fewest nodes and labels. `taken` has their middles and widths."""
     width, near = length(text), [each for each in taken if abs(each[0] - x) < 100 and abs(each[1] - y) < 40]
 
     def covered(place: tuple[float, float]) -> int:

@@ -55,7 +55,7 @@ def constraints_picture(solution: Solution) -> str | None:
 
 
 def _drawn(model: Model, names: Collection[str]) -> dict[Expression, str]:
-    """Each with its name."""
+    """The constraints that have a picture, each with its name."""
     return {
         each: shorten(model.name_of(root) or type(each).__name__, 40)
         for root in model.constraints
