@@ -13,7 +13,7 @@ from cp_queens.questions.results import Interrupted, Stats
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_kept
 from cp_queens.runtime.watchdog import enforced
-from cp_queens.solvers.contract import GaveUp, Solver, SolverError, as_solution
+from cp_queens.solvers.contract import Found, GaveUp, Solver, SolverError, as_solution
 from cp_queens.solvers.registry import refusal
 
 T = TypeVar("T")
@@ -22,6 +22,8 @@ TimeLimit = float | Deadline | None
 
 
 class Session:
+    """A solver, its deadline, and how its work has ended."""
+
     def __init__(self, solver: Solver, time_limit: TimeLimit = None) -> None:
         self.solver, self.deadline = solver, time_limit if isinstance(time_limit, Deadline) else Deadline(time_limit)
         self.complete = self.interrupted = False
@@ -56,12 +58,12 @@ class Session:
                 self.deadline.check()
 
     def found(self, model: Model, names: Sequence[str] | None = None) -> Generator[Solution, None, None]:
-        """Unchecked: ever better solutions if there is an objective, else all (distinct over `names`)."""
+        """Ever better solutions if there is an objective, else all that differ on `names`. They are not checked."""
         if len(model.goals) > 1 and self.solver.complete:  # another solver would never finish the first rank
             yield from self._rank_by_rank(model)
             return
 
-        def question() -> Iterable[Any]:
+        def question() -> Iterable[Found]:
             if model.objective is not None:
                 return self.solver.improve(model, self.deadline)
             if names is None:
@@ -113,6 +115,7 @@ class Session:
             raise GaveUp(f"{self.solver.name} is not a complete solver, so it may have missed solutions")
 
     def checked(self, model: Model, solution: Solution) -> Solution:
+        """The solution, if the oracle accepts it. Otherwise the solver has broken its contract."""
         known = self.deadline.progress.checked
         if (known is None or known != solution.flat) and (reason := fault(model, solution)):
             raise SolverError(f"{self.label} gave {solution}, which {reason}")

@@ -1,1 +1,1 @@
-"""Deadlines, threads, Ctrl-C and other processes."""
+"""What a run needs beside its solver: a deadline, records of its progress, threads, Ctrl-C and other processes."""

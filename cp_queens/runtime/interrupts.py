@@ -7,7 +7,6 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
 
 
 class Unwinding(BaseException):
@@ -29,7 +28,7 @@ def ctrl_c_kept() -> Iterator[None]:
         return
     previous = sys.unraisablehook
 
-    def hook(unraisable: Any) -> None:
+    def hook(unraisable: "sys.UnraisableHookArgs") -> None:
         if isinstance(unraisable.exc_value, KeyboardInterrupt):
             _thread.start_new_thread(_interrupt_soon, ())  # `threading` takes locks, which a finaliser must not
         elif not isinstance(unraisable.exc_value, Unwinding):

@@ -11,6 +11,8 @@ Phase = Literal["translation", "search", "loading", "idle"]
 
 
 class Stopwatch:
+    """Adds up the seconds of each phase. Exactly one phase runs at a time."""
+
     def __init__(self) -> None:
         self.spent: dict[Phase, float] = dict.fromkeys(get_args(Phase), 0.0)
         self.phase: Phase = "idle"

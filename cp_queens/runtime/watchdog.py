@@ -27,6 +27,8 @@ class Overdue(Unwinding):
 
 @dataclass(eq=False)
 class _Block:
+    """A `with enforced(...)` block that a thread is now in."""
+
     thread: int
     deadline: Deadline
     within: Collection[str] | None

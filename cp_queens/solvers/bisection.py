@@ -9,7 +9,7 @@ FIRST_BUDGET = 1000
 """How many conflicts a question may take at first."""
 
 Question = Callable[[int, int], ValueTuple | None]
-"""Takes a target and a budget of conflicts. Gives a solution that costs at most the target, if there is one."""
+"""A function of a target and a budget of conflicts. It gives a solution that costs at most the target, or None."""
 
 
 class OutOfBudget(Exception):
@@ -30,7 +30,11 @@ def bisect_cost(
     yield first
     best, budget = cost_of(first), FIRST_BUDGET
     bound = lowest_target = progress.bound
-    while bound < (best := min(best, progress.incumbent.cost) if progress.incumbent else best):
+    while True:
+        if progress.incumbent is not None:
+            best = min(best, progress.incumbent.cost)
+        if bound >= best:
+            return
         if lowest_target >= best:
             lowest_target, budget = bound, 2 * budget
         target = (lowest_target + best - 1) // 2

@@ -35,15 +35,15 @@ class Solver:
 
     name: str
     complete: bool = True
-    """Whether its search misses nothing. Counts, and proofs of an optimum or of no solution, need that."""
+    """Whether the search misses nothing. Counts, and proofs of an optimum or of no solution, need that."""
     releases_gil: bool = False
-    """Whether threads are enough to run its cubes in parallel."""
+    """Whether threads are enough to run the solver's cubes in parallel."""
     needs_tables: bool = False
-    """Whether it must make a table of a constraint that has no decomposition."""
+    """Whether the solver must make a table of a constraint that has no decomposition."""
     translation: Literal["native", "clauses", "propagators", "statements"] | None = None
-    """What it turns a model into, if it can show that. Exports and proofs need clauses, and traces need propagators."""
+    """What a model becomes, if the solver can show that. Exports and proofs need clauses; traces need propagators."""
     delegates: bool = False
-    """Whether it hands each run to one of the other solvers."""
+    """Whether the solver hands each run to one of the other solvers."""
 
     def solutions(self, model: Model, deadline: Deadline) -> Iterable[Found]:
         """Yield every solution once. Call `deadline.check()` now and then."""
@@ -111,7 +111,7 @@ class Solver:
         return self
 
     def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> "Solver":
-        """The one solver that counts all the pieces of this model."""
+        """The one solver that counts all the pieces of this model. It may leave a whole count in `progress.count`."""
         return self
 
     def incremental(self, model: Model) -> Incremental:
@@ -123,7 +123,7 @@ class Solver:
         return []
 
     def defines(self, method: str) -> bool:
-        """Whether it has its own version of a method, in place of the default."""
+        """Whether the solver has its own version of a method, in place of the default."""
         return getattr(type(self), method) is not getattr(Solver, method)
 
     @property
@@ -147,7 +147,7 @@ class Solver:
     @property
     def options(self) -> Mapping[str, Any]:
         """The options that differ from their defaults."""
-        declared: Sequence[Field[Any]] = fields(self) if is_dataclass(self) else ()
+        declared: Sequence[Field[object]] = fields(self) if is_dataclass(self) else ()
         chosen = {option.name: getattr(self, option.name) for option in declared}
         return {f.name: chosen[f.name] for f in declared if f.repr and f.name != "name" and chosen[f.name] != f.default}
 

@@ -20,6 +20,8 @@ Exclusion = tuple[tuple[int, ...], tuple[int, ...]]
 
 
 class Cube(NamedTuple):
+    """A piece of a model, in which some variables are fixed and some values are excluded."""
+
     pins: tuple[tuple[int, int], ...]
     """Pairs of a variable's index and its value."""
     weight: int = 1
@@ -27,6 +29,7 @@ class Cube(NamedTuple):
     excluded: tuple[Exclusion, ...] = ()
 
     def of(self, model: Model) -> Model:
+        """The model with only the solutions of this cube."""
         x = model.variables
         return model.given(
             *(x[index] == value for index, value in self.pins),
@@ -78,7 +81,8 @@ def divide(
                 if found >= batch:
                     break
             else:
-                yield from sorted(known, key=lambda row: [row[index] for index, _ in branches]) if ordered else ()
+                if ordered:
+                    yield from sorted(known, key=lambda row: [row[index] for index, _ in branches])
                 continue
         fixed = tuple(values for values in prefix if len(values) == 1)
         index, values = branches[len(fixed)]

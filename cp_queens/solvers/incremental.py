@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.expressions import Constraint, Expression
@@ -12,45 +12,63 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.bisection import bisect_cost
 from cp_queens.solvers.cubes import ValueTuple
 
+if TYPE_CHECKING:
+    from cp_queens.solvers.contract import Found, Solver
+
 
 class Incremental:
-    """This default asks the solver anew each time. A subclass translates once, and keeps what it learns.
+    """A session with one solver. This class asks anew each time; a subclass translates once, and keeps what it learns.
 
     A session leaves out the model's objective. A question brings its own cost, which must always be defined.
     """
 
-    def __init__(self, solver: Any, model: Model) -> None:
-        self.solver, self.model = solver, model.without_objective().copy()
+    def __init__(self, solver: "Solver", model: Model) -> None:
+        self.solver: Any = solver
+        """A subclass calls methods that only its own kind of solver has."""
+        self.model = model.without_objective().copy()
         self.core: list[int] = []
         """After an answer without a solution: the places of some assumptions that have none together."""
 
     def add(self, *constraints: Constraint) -> None:
-        """They hold in all later questions."""
+        """Add constraints that hold in all later questions."""
         self.model.add(*constraints)
 
-    def solve(self, deadline: Deadline, assumptions: Sequence[Constraint] = (), budget: float = math.inf) -> Any:
+    def solve(
+        self, deadline: Deadline, assumptions: Sequence[Constraint] = (), budget: float = math.inf
+    ) -> ValueTuple | None:
         """A solution in which the assumptions hold, or None. It may raise `OutOfBudget` after `budget` conflicts."""
         self.core = list(range(len(assumptions)))
-        return self.solver.solve(self.model.given(assumptions), deadline)
+        found = self.solver.solve(self.model.given(assumptions), deadline)
+        return None if found is None else self._values(found)
 
-    def improve(self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()) -> Iterator[Any]:
+    def improve(
+        self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
+    ) -> Iterator[ValueTuple]:
         """Ever better solutions in which the assumptions hold. The last is optimal."""
         self.core = list(range(len(assumptions)))
         (asked := self.model.given(assumptions)).minimize(cost)
-        yield from self.solver.improve(asked, deadline)
+        for found in self.solver.improve(asked, deadline):
+            yield self._values(found)
+
+    def _values(self, found: "Found") -> ValueTuple:
+        from cp_queens.solvers.contract import as_solution  # that module imports this one
+
+        return as_solution(self.model, found).flat
 
     def bisect(
         self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
     ) -> Iterator[ValueTuple]:
         """`improve` for a solver that can only `solve`."""
         deadline.progress.bound = Bounds(outer_interval)[cost][0]
+
+        def cost_of(row: ValueTuple) -> int:
+            return int(self.model.solution(row)[cost])
+
+        def solve_within(target: int, budget: int) -> ValueTuple | None:
+            return self.solve(deadline, [*assumptions, cost <= target], budget)
+
         if (first := self.solve(deadline, assumptions)) is not None:
-            yield from bisect_cost(
-                lambda row: self.model.solution(row)[cost],
-                first,
-                lambda target, budget: self.solve(deadline, [*assumptions, cost <= target], budget),
-                deadline,
-            )
+            yield from bisect_cost(cost_of, first, solve_within, deadline)
 
     def close(self) -> None:
         """Free what the solver holds."""

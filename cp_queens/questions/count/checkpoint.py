@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from cp_queens.inputs.writing import require_no_input
 from cp_queens.modelling.errors import InputError
@@ -19,13 +18,14 @@ VERSIONS = (1, 2)
 _SQLITE_MAGIC = b"SQLite format 3\0"
 
 
-def _cube(pins: Any, weight: int, excluded: Any = ()) -> Cube:
+def _cube(pins: Sequence[Sequence[int]], weight: int, excluded: Sequence[Sequence[Sequence[int]]] = ()) -> Cube:
     """A cube from the lists of its JSON."""
-    return Cube(tuple(map(tuple, pins)), weight, tuple((tuple(indices), tuple(values)) for indices, values in excluded))
+    pairs = tuple((index, value) for index, value in pins)
+    return Cube(pairs, weight, tuple((tuple(indices), tuple(values)) for indices, values in excluded))
 
 
 class Checkpoint:
-    """`plan` makes the cubes for a new file. A file that exists brings its own, whoever made them."""
+    """An open checkpoint. `plan` makes the cubes for a new file; a file that exists brings its own."""
 
     def __init__(self, path: str | PathLike[str], fingerprint: str, plan: Callable[[], Sequence[Cube]]) -> None:
         self.path, self._last_read = Path(path), 0

@@ -4,15 +4,18 @@ import importlib
 import logging
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.questions.count import tasks
-from cp_queens.questions.count.pools import CubeWorkers
+from cp_queens.questions.count.pools import CubeWorkers, Task
 from cp_queens.solvers.cubes import Cube
 from cp_queens.version import __version__
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 CONNECT_SECONDS = 5
 PATIENCE_SECONDS = 15.0
@@ -20,7 +23,7 @@ PATIENCE_SECONDS = 15.0
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Any]:
+def connect(address: str) -> Iterator["Client"]:
     """A client of the scheduler at this address."""
     if not address.startswith(("tcp://", "tls://")):
         raise InputError(f"write the scheduler's address as tcp://HOST:PORT, not {address!r}")
@@ -46,11 +49,14 @@ def is_client(executor: object) -> bool:
     return hasattr(executor, "get_executor") and hasattr(executor, "scheduler_info")
 
 
-def _checked_task(version: str) -> Callable[..., Any]:
-    """A local function travels by value, so it runs even on a worker that cannot import this package."""
+def _checked_task(version: str) -> Callable[..., bytes | str | None]:
+    """The function that a worker runs. It returns the pickled outcome, or a complaint about the worker's version.
+
+    A local function travels by value, so it runs even on a worker that cannot import this package.
+    """
     advice = f"install version {version} on every worker"
 
-    def task(*arguments: Any) -> Any:
+    def task(*arguments: object) -> bytes | str | None:
         try:
             if (found := importlib.import_module("cp_queens.version").__version__) != version:
                 return f"a worker has cp_queens {found}, and this is {version}; {advice}"
@@ -63,7 +69,9 @@ def _checked_task(version: str) -> Callable[..., Any]:
 
 
 class Cluster(CubeWorkers):
-    def __init__(self, client: Any, job: bytes) -> None:
+    """Runs tasks on the workers of a Dask client."""
+
+    def __init__(self, client: "Client", job: bytes) -> None:
         self.client, self.task = client, _checked_task(__version__)
         self._asked, self._last_had_workers = -1.0, time.monotonic()
         with self._errors():
@@ -75,10 +83,8 @@ class Cluster(CubeWorkers):
         """Workers come and go, so this asks the scheduler now and then."""
         if (now := time.monotonic()) > self._asked + 1:
             with self._errors():
-                self._asked, self.workers = (
-                    now,
-                    sum(self.client.sync(self.client.scheduler.ncores, callback_timeout=CONNECT_SECONDS).values()),
-                )
+                cores = self.client.sync(self.client.scheduler.ncores, callback_timeout=CONNECT_SECONDS)
+            self._asked, self.workers = now, sum(cores.values())
             if self.workers:
                 self._last_had_workers = now
             elif now > self._last_had_workers + PATIENCE_SECONDS:
@@ -87,11 +93,11 @@ class Cluster(CubeWorkers):
                 )
         return super().capacity()
 
-    def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
+    def submit(self, cubes: Sequence[Cube], seconds: float) -> Task:
         with self._errors():
             return super().submit(cubes, seconds)
 
-    def outcome(self, future: Future[Any]) -> tasks.Outcome:
+    def outcome(self, future: Task) -> tasks.Outcome:
         try:
             result = future.result()
         except CancelledError:

@@ -1,14 +1,15 @@
 """`count`."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING
 
 from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.count.counters import Classes, Countable, Projections, fixed_points
 from cp_queens.questions.count.splitting import SplitCount
-from cp_queens.questions.count.tally import Progress
+from cp_queens.questions.count.tally import ProgressCallback
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import CountResult
 from cp_queens.questions.session import Session, TimeLimit, require_choice, require_model
@@ -17,6 +18,9 @@ from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.compiled.solver import Compiled
 from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.registry import SolverChoice, as_solver
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 
 def count(
@@ -29,8 +33,8 @@ def count(
     unique: bool = False,
     workers: int | None = 1,
     checkpoint: str | PathLike[str] | None = None,
-    executor: Any = None,
-    progress: Progress | None = None,
+    executor: "Executor | Client | None" = None,
+    progress: ProgressCallback | None = None,
 ) -> CountResult:
     """The number of solutions. A count that is cut short is a lower bound, and is marked incomplete.
 
@@ -68,9 +72,11 @@ def count(
             else:
                 for part in parts(counted.count(model, deadline)):
                     total += int(part)
-            for part in _weighted_counts(burnside, solver, deadline) if burnside else ():
-                total += part
-    return session.deliver(CountResult(count=-(-(split.total + total) // symmetries), **session.measured()))
+            if burnside:
+                for part in _weighted_counts(burnside, solver, deadline):
+                    total += part
+    rounded_up = (split.total + total + symmetries - 1) // symmetries
+    return session.deliver(CountResult(count=rounded_up, **session.measured()))
 
 
 def _weighted_counts(models: Sequence[tuple[int, Model]], solver: Solver, deadline: Deadline) -> Iterator[int]:

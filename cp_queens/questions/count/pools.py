@@ -15,11 +15,14 @@ from cp_queens.runtime.processes.workers import Worker, WorkerEnded, start_worke
 from cp_queens.solvers.contract import SolverError
 from cp_queens.solvers.cubes import Cube
 
+Task = Future[Any]
+"""A task that has been handed out. Only the pool that runs it knows the form of its result."""
+
 
 class CubeWorkers:
     """Runs tasks on an executor. A task that has started on the caller's executor stops only at the time limit."""
 
-    task: Callable[..., bytes] = staticmethod(tasks.run_packed)
+    task: Callable[..., bytes | str | None] = staticmethod(tasks.run_packed)
 
     def __init__(self, executor: Executor, workers: int, job: bytes) -> None:
         """`job` is the pickle of the model and of what is counted."""
@@ -29,10 +32,10 @@ class CubeWorkers:
         """How many tasks to keep in flight. Each worker has a second one waiting, so it never waits for us."""
         return 2 * self.workers
 
-    def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
+    def submit(self, cubes: Sequence[Cube], seconds: float) -> Task:
         return self.executor.submit(self.task, self._job, pickle.dumps(cubes), seconds)
 
-    def outcome(self, future: Future[Any]) -> tasks.Outcome:
+    def outcome(self, future: Task) -> tasks.Outcome:
         return pickle.loads(future.result())  # type: ignore[no-any-return]
 
     def stop(self) -> None:
@@ -43,17 +46,19 @@ class CubeWorkers:
 
 
 class Threads(CubeWorkers):
+    """Runs tasks in our own threads, which share the model."""
+
     def __init__(self, workers: int, model: Model, counted: Countable) -> None:
         self.executor, self.workers, self._model, self._counted = ThreadPoolExecutor(workers), workers, model, counted
-        self._deadlines: dict[Future[Any], Deadline] = {}
+        self._deadlines: dict[Task, Deadline] = {}
 
-    def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
+    def submit(self, cubes: Sequence[Cube], seconds: float) -> Task:
         deadline = Deadline(min(seconds, 1e9))  # finite, because only then can a user's solver be stopped
         future = self.executor.submit(tasks.run, self._model, self._counted, cubes, deadline)
         self._deadlines[future] = deadline
         return future
 
-    def outcome(self, future: Future[Any]) -> tasks.Outcome:
+    def outcome(self, future: Task) -> tasks.Outcome:
         del self._deadlines[future]
         return future.result()  # type: ignore[no-any-return]
 
@@ -76,10 +81,10 @@ class Processes(CubeWorkers):
         for worker in self._all:
             self._idle.put(worker)
 
-    def submit(self, cubes: Sequence[Cube], seconds: float) -> Future[Any]:
+    def submit(self, cubes: Sequence[Cube], seconds: float) -> Task:
         return self.executor.submit(self._ask, cubes, seconds)
 
-    def _ask(self, cubes: Sequence[Cube], seconds: float) -> Any:
+    def _ask(self, cubes: Sequence[Cube], seconds: float) -> object:
         worker = self._idle.get()
         try:
             worker.send((cubes, seconds))
@@ -89,7 +94,7 @@ class Processes(CubeWorkers):
         finally:
             self._idle.put(worker)
 
-    def outcome(self, future: Future[Any]) -> tasks.Outcome:
+    def outcome(self, future: Task) -> tasks.Outcome:
         return future.result()  # type: ignore[no-any-return]
 
     def stop(self) -> None:

@@ -1,11 +1,11 @@
 """A count that is split into cubes, for workers, a checkpoint, an executor or a progress bar."""
 
 import warnings
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import as_int
@@ -15,12 +15,15 @@ from cp_queens.questions.count.cluster import Cluster, is_client
 from cp_queens.questions.count.counters import Countable
 from cp_queens.questions.count.fingerprint import fingerprint
 from cp_queens.questions.count.pools import CubeWorkers, Processes, Threads
-from cp_queens.questions.count.tally import Progress, Tally
+from cp_queens.questions.count.tally import ProgressCallback, Tally
 from cp_queens.questions.solve import MAX_WORKERS
 from cp_queens.runtime.deadline import Attempt, Deadline
 from cp_queens.runtime.processes.workers import cores
 from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.cubes import Cube
+
+if TYPE_CHECKING:
+    from distributed import Client
 
 SOLO_SECONDS = 0.3
 """A count that one process finishes in this time is not worth starting others for."""
@@ -28,13 +31,15 @@ SOLO_SECONDS = 0.3
 
 @dataclass
 class SplitCount:
+    """How the caller wants a count to be split, and its total so far."""
+
     solver: Solver
-    """The one that the caller asked for. It may hand the count to another."""
+    """The solver that the caller asked for. It may hand the count to another."""
     workers: int | None
     """None stands for all cores. Finding their number takes a slow import, which a quick count does without."""
     checkpoint: str | PathLike[str] | None
-    executor: Any
-    progress: Progress | None
+    executor: "Executor | Client | None"
+    progress: ProgressCallback | None
     total: int = 0
     """The count, or a lower bound on it if `run` was cut short."""
 
@@ -67,7 +72,9 @@ class SplitCount:
                 file = Checkpoint(self.checkpoint, identity, lambda: counted.cubes(model, deadline))
                 stack.enter_context(closing(file))
             tally = Tally(file.cubes if file else counted.cubes(model, deadline), file, deadline)
-            deadline.stats.update(cubes=len(tally.cubes), **({"resumed": len(tally.finished)} if file else {}))
+            deadline.stats["cubes"] = len(tally.cubes)
+            if file:
+                deadline.stats["resumed"] = len(tally.finished)
             try:
                 if not tally.is_done:
                     pool = self._start_workers(model, counted, tally.cubes[0], needs_processes, deadline)

@@ -4,11 +4,10 @@ import random
 import time
 from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from typing import Any
+from concurrent.futures import FIRST_COMPLETED, wait
 
 from cp_queens.questions.count.checkpoint import Checkpoint
-from cp_queens.questions.count.pools import CubeWorkers
+from cp_queens.questions.count.pools import CubeWorkers, Task
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.solvers.cubes import Cube
@@ -16,16 +15,18 @@ from cp_queens.solvers.cubes import Cube
 MAX_CUBES_PER_TASK = 1024
 GRACE_SECONDS = 0.3
 
-Progress = Callable[[int, int], None]
-"""Told how many cubes are finished, and how many there are."""
+ProgressCallback = Callable[[int, int], None]
+"""A function that is told how many cubes are finished, and how many there are."""
 
 
 class Tally:
+    """The cubes of one count: which are waiting, running or finished, and what they add up to."""
+
     def __init__(self, cubes: Sequence[Cube], checkpoint: Checkpoint | None, deadline: Deadline) -> None:
         self.cubes, self.checkpoint, self.deadline = cubes, checkpoint, deadline
         self.finished: dict[int, int] = checkpoint.news() if checkpoint else {}
         self._unfinished: dict[int, int] = {}
-        self._running: dict[Future[Any], list[int]] = {}
+        self._running: dict[Task, list[int]] = {}
         # In random order the time left can be estimated, and two processes that share a checkpoint
         # seldom count the same cube.
         self._waiting = deque(random.Random().sample(range(len(cubes)), len(cubes)))
@@ -39,7 +40,7 @@ class Tally:
     def is_done(self) -> bool:
         return len(self.finished) == len(self.cubes)
 
-    def run(self, pool: CubeWorkers, progress: Progress | None) -> None:
+    def run(self, pool: CubeWorkers, progress: ProgressCallback | None) -> None:
         try:
             while not self.is_done:
                 self.deadline.check()

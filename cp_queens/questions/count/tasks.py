@@ -21,6 +21,8 @@ TASK_SECONDS = 0.5
 
 
 class Outcome(NamedTuple):
+    """What one task has counted."""
+
     counts: list[int]
     """The counts of the first cubes. The others are handed out again."""
     unfinished: int
@@ -47,7 +49,7 @@ def run(model: Model, counted: Countable, cubes: Sequence[Cube], deadline: Deadl
 
 
 def run_packed(job: bytes, cubes: bytes, seconds: float) -> bytes:
-    """The same in another process. Bytes go in and out, so whatever passes them on need not have this package."""
+    """`run` in another process. Bytes go in and out, so whatever passes them on need not have this package."""
     model, counted = pickle.loads(job)
     return pickle.dumps(run(model, counted, pickle.loads(cubes), Deadline(seconds)))
 

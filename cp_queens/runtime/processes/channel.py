@@ -11,7 +11,10 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO, Any, NamedTuple, NoReturn
+from typing import IO, TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+if TYPE_CHECKING:
+    from _typeshed import ReadableBuffer
 
 START = f"""import os, pickle, sys
 while os.open(os.devnull, os.O_RDWR) <= 2:  # no pipe may get the number of a standard stream that is closed
@@ -48,13 +51,15 @@ def unpickled(pipe: IO[bytes]) -> Iterator[Any]:
 class _Printed(io.FileIO):
     """Where a worker prints. If that cannot be written, the text is lost and the work goes on."""
 
-    def write(self, data: Any) -> int:
+    def write(self, data: "ReadableBuffer") -> int:
         with suppress(OSError):
             super().write(data)
-        return len(data)
+        return memoryview(data).nbytes
 
 
 class Channel:
+    """The worker's end of the two pipes to its parent."""
+
     def __init__(self, requests: IO[bytes]) -> None:
         self.messages = unpickled(requests)
         """What the parent sends."""

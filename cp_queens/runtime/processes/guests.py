@@ -23,7 +23,7 @@ MAX_OPEN_FILES = 2**16
 START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import serve; serve(0, 1)"
 
 Answering = Callable[[Any], bytes]
-"""It takes a question, and returns bytes without a line break."""
+"""A function that takes a question, and returns bytes without a line break."""
 
 
 class GuestEnded(RuntimeError):
@@ -40,7 +40,7 @@ class Guest:
         (its_questions, questions), (answers, its_answers) = os.pipe(), os.pipe()
         self._questions, self._answers = os.fdopen(questions, "wb"), os.fdopen(answers, "rb")
         self._tag, self._lock = os.urandom(8).hex().encode(), threading.Lock()
-        self._process: Any
+        self._process: psutil.Process
         if not hasattr(os, "fork"):
             command = [sys.executable, "-P", "-c", START, *map(str, sys.path)]
             streams = {"stdin": its_questions, "stdout": its_answers, "stderr": subprocess.DEVNULL}

@@ -17,13 +17,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from time import monotonic
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 from cp_queens.runtime.processes import tree
 from cp_queens.runtime.processes.channel import COMMAND, Channel, greeting
 from cp_queens.runtime.processes.programs import END, Inbox, close_all, ending, next_message
 from cp_queens.runtime.processes.workers import Worker
 from cp_queens.runtime.shortage import ShortageError
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 T = TypeVar("T")
 
@@ -50,7 +53,7 @@ class Allowance(NamedTuple):
 
 
 class _Returned(NamedTuple):
-    result: Any
+    result: object
     megabytes: float
 
 
@@ -61,6 +64,8 @@ class _Exited(NamedTuple):
 
 @dataclass
 class Outcome:
+    """What came of a job. Its result and its notes are whatever its function returned and sent."""
+
     result: Any = None
     notes: list[Any] = field(default_factory=list)
     passed: Literal["time", "memory"] | None = None
@@ -87,7 +92,7 @@ class Jobs:
         while self._running:
             yield self._next()
 
-    def _start(self, tag: Any, job: Job) -> bool:
+    def _start(self, tag: object, job: Job) -> bool:
         """Returns False if the system allows no more workers, and the job must wait for one that is busy."""
         idle = (each for each, loader in self._loaders.items() if loader == job.loader and each not in self._running)
         if (worker := next(idle, None)) is None:
@@ -102,20 +107,19 @@ class Jobs:
         self._send(worker, tag, job)
         return True
 
-    def _send(self, worker: Worker, tag: Any, job: Job) -> None:
+    def _send(self, worker: Worker, tag: object, job: Job) -> None:
         worker.space.was_paused()  # a pause before this job does not matter
         worker.send(job)
         self._running[worker] = _Watch(worker, tag, job)
 
     def _next(self) -> tuple[Any, Outcome]:
         while True:
-            received: Any = next_message(list(self._loaders), POLL_SECONDS) or (None, None)
-            worker, message = received
-            if message is END:
+            worker, message = next_message(list(self._loaders), POLL_SECONDS) or (None, None)
+            if worker is not None and message is END:
                 worker.close()
                 del self._loaders[worker]
                 message = _Exited(worker.exit_code, 0)
-            if worker in self._running and self._running[worker].take(message):
+            if worker is not None and worker in self._running and self._running[worker].take(message):
                 watch = self._running.pop(worker)
                 if not worker.space.was_paused():
                     return watch.tag, watch.outcome
@@ -130,13 +134,13 @@ class Jobs:
 class _Watch:
     """One job, as we see it from outside."""
 
-    def __init__(self, worker: Worker, tag: Any, job: Job) -> None:
+    def __init__(self, worker: Worker, tag: object, job: Job) -> None:
         self.tag, self.job, self.outcome = tag, job, Outcome()
         self._worker = worker
         self._end = self._census = math.inf
-        self._processes: set[Any] = set()
+        self._processes: set[Process] = set()
 
-    def take(self, message: Any) -> bool:
+    def take(self, message: object) -> bool:
         """Returns whether the job is over."""
         outcome = self.outcome
         if isinstance(message, _Returned | _Exited):

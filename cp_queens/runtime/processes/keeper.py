@@ -12,13 +12,13 @@ import select
 import sys
 from contextlib import suppress
 from functools import cache
-from typing import Any
+from types import ModuleType
 
 POLL_SECONDS = 0.25
 
 
 def keep(folder: str, parent: int) -> None:
-    program, paused, starter = 0, list[Any](), os.getppid()
+    program, paused, starter = 0, list[object](), os.getppid()
     with open(0, "rb", buffering=0) as ids:
         while True:
             # Windows cannot wait for a pipe with a time limit, and has no Ctrl-Z.
@@ -40,7 +40,7 @@ def keep(folder: str, parent: int) -> None:
     shutil.rmtree(folder, ignore_errors=True)
 
 
-def _pause(program: int) -> list[Any]:
+def _pause(program: int) -> list[object]:
     """Returns the processes to resume. A process that our process has paused itself is not one of them."""
     tree = _tree()
     if running := [each for each in tree.family(program) if not tree.is_stopped(each.pid)]:
@@ -51,7 +51,8 @@ def _pause(program: int) -> list[Any]:
 
 
 @cache
-def _tree() -> Any:
+def _tree() -> ModuleType:
+    """The module `tree`. It needs psutil, so it is loaded only when the keeper has to act."""
     import site
 
     site.main()

@@ -13,7 +13,7 @@ from functools import partial
 from pathlib import Path
 from queue import Empty, Queue
 from signal import strsignal
-from typing import IO, Any, Self
+from typing import IO, Any, Self, TypeVar, cast
 
 from cp_queens.modelling.errors import NotInstalledError
 from cp_queens.runtime.interrupts import ctrl_c_deferred
@@ -40,8 +40,8 @@ TEMPORARY = ("TMPDIR", "TEMP", "TMP")
 """The variables that name the folder for temporary files. Programs for Windows read the last two."""
 
 Check = Callable[[], object]
-"""It is called often, and may raise an exception to stop the waiting."""
-Inbox = Queue[tuple[Any, Any]]
+"""A function that is called often while we wait, and may raise an exception to stop the waiting."""
+Inbox = Queue[tuple["Program", object]]
 """Each thing that was read, after the program that wrote it. Several programs may share one."""
 
 
@@ -148,7 +148,7 @@ class Program:
         self,
         space: Workspace,
         command: Sequence[str | Path],
-        read: Callable[[IO[bytes]], Iterable[Any]],
+        read: Callable[[IO[bytes]], Iterable[object]],
         inbox: Inbox,
         **options: Any,
     ) -> None:
@@ -162,7 +162,7 @@ class Program:
             space.keep(self)
             start_thread(partial(self._read, read), "reader")
 
-    def _read(self, read: Callable[[IO[bytes]], Iterable[Any]]) -> None:
+    def _read(self, read: Callable[[IO[bytes]], Iterable[object]]) -> None:
         with self.process.stdout:
             for item in read(self.process.stdout):
                 if self._is_stopped:
@@ -172,7 +172,7 @@ class Program:
             self.inbox.put((self, END))
 
     def received(self, check: Check) -> Iterator[Any]:
-        """Each thing that it writes, until it has ended."""
+        """Each thing that the program writes, until it has ended."""
         while True:
             check()
             if (received := next_message([self], POLL_SECONDS)) is not None:
@@ -194,7 +194,7 @@ class Program:
 
     @property
     def ending(self) -> str:
-        """How it ended, with the last of its error output."""
+        """How the program ended, with the last of its error output."""
         said = ""
         with suppress(FileNotFoundError), (log := self.space.folder / "errors.txt").open("rb") as file:
             file.seek(max(log.stat().st_size - 400, 0))
@@ -202,7 +202,7 @@ class Program:
         return f"{ending(self.exit_code)}, and said {said!r}" if said else ending(self.exit_code)
 
     def close(self) -> None:
-        """Stop it, and every process that it has started."""
+        """Stop the program, and every process that it has started."""
         if self._is_stopped or self.process is None:
             return
         with ctrl_c_deferred(however_often=True):
@@ -214,6 +214,9 @@ class Program:
                 self.inbox.get_nowait()  # the reader may be waiting for room
 
 
+AnyProgram = TypeVar("AnyProgram", bound=Program)
+
+
 def close_all(programs: Iterable[Program]) -> None:
     """Ctrl-C cannot come between two of them."""
     with ctrl_c_deferred(however_often=True):
@@ -221,12 +224,12 @@ def close_all(programs: Iterable[Program]) -> None:
             program.close()
 
 
-def next_message(programs: Sequence[Program], seconds: float) -> tuple[Any, Any] | None:
+def next_message(programs: Sequence[AnyProgram], seconds: float) -> tuple[AnyProgram, object] | None:
     """The next thing that one of these programs writes, after that program; or None. They share one inbox."""
     with ctrl_c_deferred(however_often=True), suppress(Empty):  # a second Ctrl-C would damage the lock of the queue
         while (received := programs[0].inbox.get(timeout=seconds))[0] not in programs:
             pass
-        return received
+        return cast(tuple[AnyProgram, object], received)
     for program in programs:
         if program.process.poll() is not None:  # a process that it left behind holds the pipe open
             tree.kill_tree(program.process.pid, is_running=False)
@@ -234,7 +237,7 @@ def next_message(programs: Sequence[Program], seconds: float) -> tuple[Any, Any]
 
 
 def _lines(pipe: IO[bytes]) -> Iterator[str]:
-    """Those that are not blank."""
+    """The lines of a pipe that are not blank."""
     return filter(
         None, (line.decode(errors="replace").strip() for line in iter(lambda: pipe.readline(MAX_LINE_BYTES), b""))
     )

@@ -7,7 +7,10 @@ import atexit
 import os
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, suppress
-from typing import Any
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from psutil import Process
 
 _owns_children = False
 
@@ -19,7 +22,7 @@ def unless_ended() -> AbstractContextManager[None]:
     return suppress(psutil.Error, OSError)
 
 
-def descendants(pid: int) -> set[Any]:
+def descendants(pid: int) -> set["Process"]:
     import psutil
 
     with unless_ended():
@@ -27,7 +30,7 @@ def descendants(pid: int) -> set[Any]:
     return set()
 
 
-def family(pid: int) -> set[Any]:
+def family(pid: int) -> set["Process"]:
     """The process and its descendants."""
     import psutil
 
@@ -44,8 +47,8 @@ def is_stopped(pid: int) -> bool:
     return False
 
 
-def megabytes(processes: Iterable[Any]) -> float:
-    """The memory that they use together."""
+def megabytes(processes: Iterable["Process"]) -> float:
+    """The memory that these processes use together."""
     total = 0
     for process in processes:
         with unless_ended():
@@ -53,7 +56,7 @@ def megabytes(processes: Iterable[Any]) -> float:
     return total / 2**20
 
 
-def processor_seconds(processes: Iterable[Any]) -> float:
+def processor_seconds(processes: Iterable["Process"]) -> float:
     total = 0.0
     for process in processes:
         with unless_ended():
@@ -61,26 +64,29 @@ def processor_seconds(processes: Iterable[Any]) -> float:
     return total
 
 
-def kill(processes: Iterable[Any]) -> None:
+def kill(processes: Iterable["Process"]) -> None:
     _apply("kill", processes)
 
 
-def pause(processes: Iterable[Any]) -> None:
+def pause(processes: Iterable["Process"]) -> None:
     _apply("suspend", processes)
 
 
-def resume(processes: Iterable[Any]) -> None:
+def resume(processes: Iterable["Process"]) -> None:
     _apply("resume", processes)
 
 
-def _apply(method: str, processes: Iterable[Any]) -> None:
+def _apply(method: str, processes: Iterable["Process"]) -> None:
     for process in processes:
         with unless_ended():
             getattr(process, method)()
 
 
 def kill_tree(leader: int, is_running: bool) -> None:
-    """`leader` started a session. MiniZinc puts its solver in another process group, so a group is not enough."""
+    """Kill a process that started a session, and all in that session.
+
+    MiniZinc puts its solver in another process group, so a group is not enough.
+    """
     import psutil
 
     found, killed = {leader, *(each.pid for each in descendants(leader))} if is_running else set(), set[int]()
@@ -107,5 +113,5 @@ def own_children() -> None:
     atexit.register(lambda: kill(owned_children()))
 
 
-def owned_children() -> set[Any]:
+def owned_children() -> set["Process"]:
     return descendants(os.getpid()) if _owns_children else set()

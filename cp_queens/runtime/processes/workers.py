@@ -32,8 +32,8 @@ def cores() -> int:
     return int(cpu_count())
 
 
-def pack(thing: Any, name: str) -> bytes:
-    """Unlike a plain pickle, this carries lambdas, and classes from a user's file or notebook."""
+def pack(thing: object, name: str) -> bytes:
+    """A pickle that, unlike a plain one, can hold lambdas, and classes from a user's file or notebook."""
     import cloudpickle
 
     try:
@@ -73,7 +73,7 @@ class Worker(Program):
                 pipe.flush()
 
     def receive(self, check: Check = lambda: None) -> Any:
-        """Its next message. An error that ended its function is raised here."""
+        """The worker's next message. An error that ended its function is raised here."""
         for message in self.received(check):
             if isinstance(message, Raised):
                 raise message.error
@@ -90,7 +90,7 @@ class Worker(Program):
 
 
 def start_workers(wanted: int, start: Callable[[], Worker]) -> list[Worker]:
-    """As many of them as the system allows, which may be none."""
+    """As many workers as the system allows, which may be none."""
     workers: list[Worker] = []
     with starting(undo=lambda: close_all(workers)), suppress(ShortageError):
         while len(workers) < wanted:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Any
 
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Constraint, Expression
@@ -12,10 +11,11 @@ from cp_queens.runtime.deadline import Attempt, Deadline
 from cp_queens.runtime.stopwatch import Phase
 from cp_queens.solvers.bisection import OutOfBudget
 from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.incremental import Incremental
 
 CONFLICTS, SECONDS = 5000, 3.0
-"""A brief try. To translate does not count, because that is done only once."""
+"""The limits of a brief try. The time to translate does not count, because that is done only once."""
 
 
 class _Brief(Attempt):
@@ -28,7 +28,7 @@ class _Brief(Attempt):
 
 
 class AutoSession(Incremental):
-    """The member that gave the last answer is asked first."""
+    """Each member has a session of its own. The member that gave the last answer is asked first."""
 
     def __init__(self, solver: Solver, model: Model, members: Iterable[Solver]) -> None:
         super().__init__(solver, model)
@@ -39,15 +39,23 @@ class AutoSession(Incremental):
         for session in self._sessions.values():
             session.add(*constraints)
 
-    def solve(self, deadline: Deadline, assumptions: Sequence[Constraint] = (), budget: float = math.inf) -> Any:
+    def solve(
+        self, deadline: Deadline, assumptions: Sequence[Constraint] = (), budget: float = math.inf
+    ) -> ValueTuple | None:
+        def ask(session: Incremental, brief: Deadline) -> list[ValueTuple]:
+            solution = session.solve(brief, assumptions, CONFLICTS)
+            return [] if solution is None else [solution]
+
         for member in list(self._members):
-            answer: list[Any] = []
-            if self._tried(member, deadline, answer, lambda each, brief: [each.solve(brief, assumptions, CONFLICTS)]):
-                return answer[0]
+            found: list[ValueTuple] = []
+            if self._tried(member, deadline, found, ask):
+                return found[0] if found else None
         return super().solve(deadline, assumptions)
 
-    def improve(self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()) -> Iterator[Any]:
-        found: list[Any] = []
+    def improve(
+        self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
+    ) -> Iterator[ValueTuple]:
+        found: list[ValueTuple] = []
         try:
             is_over = any(
                 self._tried(member, deadline, found, lambda each, brief: each.improve(brief, cost, assumptions))
@@ -67,10 +75,10 @@ class AutoSession(Incremental):
         self,
         member: Solver,
         deadline: Deadline,
-        found: list[Any],
-        ask: Callable[[Incremental, Deadline], Iterable[Any]],
+        found: list[ValueTuple],
+        ask: Callable[[Incremental, Deadline], Iterable[ValueTuple]],
     ) -> bool:
-        """Whether the member finished. Its answers go into `found`."""
+        """Let a member try briefly, and add its solutions to `found`. Returns whether it finished."""
         brief = _Brief(SECONDS, deadline)
         try:
             if member.name not in self._sessions:
