@@ -1,1 +1,1 @@
-"""What every back end reads: narrowed domains, and constraints over definitions with known bounds."""
+"""What every back end reads. A model is lowered to a core language, and then simplified."""

@@ -1,10 +1,9 @@
-"""The bounds of core expressions, from the declared domains."""
+"""The bounds of core expressions. A variable has its declared bounds, unless narrower ones were put in."""
 
 from collections.abc import Callable
-from typing import Any
 
 from cp_queens.modelling.errors import LimitError
-from cp_queens.modelling.expressions import Expression, Interval, Sum, Variable
+from cp_queens.modelling.expressions import Expression, Interval, Sum
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.intervals import interval
 from cp_queens.modelling.notation import shorten
@@ -13,7 +12,7 @@ from cp_queens.modelling.notation import shorten
 class Bounds(Fold[Interval]):
     """`bounds[node]` is an interval that holds every value of the node."""
 
-    def __init__(self, rule: Callable[[Any, list[Interval]], Interval] = interval) -> None:
+    def __init__(self, rule: Callable[[Expression, list[Interval]], Interval] = interval) -> None:
         super().__init__(rule)
         self.magnitude: Fold[int] = Fold(self._magnitude)
         """For each node, a bound on the size of every number that is met while working it out."""
@@ -30,7 +29,3 @@ class Bounds(Fold[Interval]):
         if high - low >= 2**62:
             raise LimitError(f"{shorten(str(node))} spans more than the limit of 2**62 values")
         return range(low, high + 1)
-
-
-def is_boolean(x: Variable) -> bool:
-    return x.domain[0] >= 0 and x.domain[-1] <= 1

@@ -4,7 +4,7 @@ A constraint outside the core becomes its decomposition, or else a table of its 
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -25,6 +25,7 @@ from cp_queens.modelling.expressions import (
     Sum,
     Variable,
     Xor,
+    as_constraint,
     kind_of,
 )
 from cp_queens.modelling.functions import Element, Max, Min
@@ -37,7 +38,7 @@ MAX_TABLE_ROWS = 1_000_000
 
 IsNative = Callable[[Constraint], bool]
 """Whether a back end takes this constraint as it is."""
-Demand = tuple[Any, bool]
+Demand = tuple[Constraint, bool]
 """A constraint, and whether it must hold or must fail."""
 
 
@@ -51,7 +52,7 @@ class Lowered(NamedTuple):
 class Lowering:
     def __init__(
         self,
-        domains: Mapping[Variable, Sequence[int]],
+        domains: dict[Variable, Sequence[int]],
         bounds: Bounds,
         is_native: IsNative,
         check: Callable[[], object],
@@ -64,20 +65,26 @@ class Lowering:
     def term(self, expression: Expression) -> Lowered:
         return self._lowered[expression]
 
-    def conjuncts(self, constraint: Constraint) -> Iterator[Constraint]:
+    def conjuncts(self, constraint: Expression) -> Iterator[Constraint]:
         """Core and native constraints that all hold exactly when this one does. None is given twice."""
-        for part, truth in _split(constraint, True, self._asked):
+        for part, truth in conjuncts_of(constraint, True, self._asked):
             if not truth or kind_of(part) in CORE or isinstance(part, Variable):
                 yield from self._core([self.term(part).value], truth)
                 continue
             terms = [self.term(term) for term in part.operands]
             yield from self._core(self._conditions(terms))
             if self.is_native(part):
-                yield part.with_terms([term.value for term in terms])
+                yield as_constraint(part.with_terms([term.value for term in terms]))
             elif (parts := self._decomposition(part)) is not None:
-                yield from self.conjuncts(parts)  # type: ignore[arg-type]
+                yield from self.conjuncts(parts)
             else:
                 yield self._table(part, [term.value for term in terms])
+
+    def parts_of(self, constraint: Constraint) -> Iterator[Constraint]:
+        """The conjuncts of a global constraint that was kept whole, and whose terms are in the core language."""
+        self._lowered.update({term: Lowered(term) for term in constraint.operands})
+        self._asked.discard((constraint, True))
+        return self.conjuncts(constraint)
 
     def forget_conjuncts(self) -> None:
         """From now on, `conjuncts` may give again what it has given before."""
@@ -86,7 +93,7 @@ class Lowering:
 
     def _core(self, constraints: Iterable[Expression], truth: bool = True) -> Iterator[Constraint]:
         for constraint in constraints:
-            yield from (part if holds else ~part for part, holds in _split(constraint, truth, self._given))
+            yield from (part if holds else ~part for part, holds in conjuncts_of(constraint, truth, self._given))
 
     def _lower(self, node: Expression, terms: list[Lowered]) -> Lowered:
         if isinstance(node, Variable):
@@ -153,14 +160,15 @@ class Lowering:
         return Table(columns, allowed) if len(allowed) <= len(forbidden) else ~Table(columns, forbidden)
 
 
-def _split(constraint: Expression, truth: bool, seen: set[Demand]) -> Iterator[Demand]:
+def conjuncts_of(constraint: Expression, truth: bool, seen: set[Demand]) -> Iterator[Demand]:
     """Take `&` and `~` apart. A demand that was seen before is left out."""
     stack = [(constraint, truth)]
     while stack:
-        if (demand := stack.pop()) in seen:
+        node, truth = stack.pop()
+        assert isinstance(node, Constraint)
+        if (demand := (node, truth)) in seen:
             continue
         seen.add(demand)
-        node, truth = demand
         if kind_of(node) is Not:
             stack.append((node.operands[0], not truth))
         elif kind_of(node) is (AllOf if truth else AnyOf):

@@ -30,9 +30,14 @@ class LinearConstraint(NamedTuple):
     inside: bool = True
 
 
-def linear_constraint(comparison: Comparison) -> LinearConstraint:
+OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+
+
+def linear_constraint(comparison: Comparison, truth: bool = True) -> LinearConstraint:
+    """The constraint that the comparison has this truth value."""
+    symbol = comparison.symbol if truth else OPPOSITES[comparison.symbol]
     weights, constant = linear(Sum.weighted(zip((1, -1), comparison.operands)))
     k = -constant
     one_sided = {"<": (-math.inf, k - 1), "<=": (-math.inf, k), ">": (k + 1, math.inf), ">=": (k, math.inf)}
-    low, high = one_sided.get(comparison.symbol, (k, k))
-    return LinearConstraint(weights, low, high, comparison.symbol != "!=")
+    low, high = one_sided.get(symbol, (k, k))
+    return LinearConstraint(weights, low, high, symbol != "!=")

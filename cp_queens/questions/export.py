@@ -62,7 +62,7 @@ def export(
     if to == "minizinc":
         return "".join(minizinc(model, session.deadline, remarks, names))
     if to == "dimacs":
-        return "".join(dimacs(cast(Sat, chosen).encode(model, session.deadline), remarks, names))
+        return "".join(dimacs(cast(Sat, chosen).encode_as_lowered(model, session.deadline), remarks, names))
     return _statements(cast(LibrarySolver, as_solver(PARADIGMS[to])), model, session.deadline, remarks, names)
 
 
@@ -71,7 +71,7 @@ def _statements(
 ) -> str:
     """A paradigm's translation, with the user's words in a comment above each part."""
     solver.admit(model)
-    translation = (solver.file_writer or solver.writer)(model, deadline.check)
+    translation = (solver.file_writer or solver.writer)(model, deadline.check, simplify=False)
 
     def words(subject: Declaration | Constraint | None) -> list[str]:
         if not isinstance(subject, Declaration):

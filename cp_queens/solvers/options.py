@@ -6,6 +6,9 @@ from typing import Any, Literal, get_args, get_origin, get_type_hints
 from cp_queens.modelling.errors import InputError
 from cp_queens.solvers.contract import Solver, spell
 
+SIMPLIFY = {"help": "simplify the model first; false gives the model as it was lowered"}
+"""The description of the option `simplify`, which each solver that reads a flat model has."""
+
 
 def choices(annotation: object) -> list[str]:
     """The values that an option takes, as they are typed; empty if it takes a number or any text."""

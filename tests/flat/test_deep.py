@@ -77,14 +77,15 @@ def test_a_product_that_is_squared_again_and_again_is_refused():
         count(model, solver="sat")
 
 
+@pytest.mark.parametrize("simplify", [False, True])
 @pytest.mark.parametrize("build", ["lex", "undefined"])
-def test_the_flat_model_grows_in_proportion(build):
+def test_the_flat_model_grows_in_proportion(build, simplify):
     def size(length):
         model = Model()
         a, b = model.bool_vars("a", length), model.bool_vars("b", length)
         chain = functools.reduce(lambda e, x: Element([1, 0], e + x), a, 0)
         model.add(LexLessEq(a, b) if build == "lex" else (chain == 1) | b[0])
-        posted = FlatModel(model, lambda constraint: False, lambda: None).constraints
+        posted = FlatModel(model, lambda constraint: False, lambda: None, simplify=simplify).constraints
         return sum(len(node.operands) for each in posted for node in (*each.definitions, each.constraint))
 
     assert size(1000) < 10.5 * size(100)

@@ -20,7 +20,7 @@ def digest(text):
     """Of the constraint and of its negation, in each encoding."""
     models = [Case(DOMAINS, (each,)).build() for each in (text, f"~({text})")]
     solvers = [Sat(encoding=encoding) for encoding in ("auto", "direct", "order", "log")]
-    clauses = [solver.encode(model, Deadline()).cnf.clauses for model in models for solver in solvers]
+    clauses = [solver.encode_as_lowered(model, Deadline()).cnf.clauses for model in models for solver in solvers]
     return hashlib.sha256(json.dumps(clauses).encode()).hexdigest()[:16]
 
 

@@ -91,7 +91,9 @@ class Check:
             yield f"its CNF is in an older encoding, so the claim was proved again with today's, in {steps:,} steps"
 
     def _prove_again(self, solutions: list[Solution], encoder: Sat) -> int:
-        encoding, blocking = self.claim.formula(solutions, lambda model: encoder.encode(model, self.deadline))
+        encoding, blocking = self.claim.formula(
+            solutions, lambda model: encoder.encode_as_lowered(model, self.deadline)
+        )
         clauses = [*encoding.cnf.clauses, *blocking]
         try:
             proof = refutation(clauses, encoding, encoder, self.deadline)
@@ -149,7 +151,9 @@ class Check:
         return formula
 
     def _rederive(self, formula: Any, solutions: list[Solution], encoder: Sat) -> None:
-        encoding, blocking = self.claim.formula(solutions, lambda model: encoder.encode(model, self.deadline))
+        encoding, blocking = self.claim.formula(
+            solutions, lambda model: encoder.encode_as_lowered(model, self.deadline)
+        )
         expected = self.dratify.CNF()
         for clause in [*encoding.cnf.clauses, *blocking]:
             self.deadline.check()

@@ -46,7 +46,7 @@ def write_certificate(claim: Claim, folder: Path, sat: Sat, time_limit: float | 
         for solution in _solutions(claim, session):
             found.append(solution)
         found.sort(key=lambda solution: solution.flat)
-        encoding, blocking = claim.formula(found, lambda model: sat.encode(model, session.deadline))
+        encoding, blocking = claim.formula(found, lambda model: sat.encode_as_lowered(model, session.deadline))
         clauses = [*encoding.cnf.clauses, *blocking]
         proof = refutation(clauses, encoding, sat, session.deadline)
         manifest = Manifest(

@@ -9,10 +9,10 @@ from itertools import product
 from cp_queens.harness.verify import templates
 from cp_queens.harness.verify.cases import MAX_BRUTE_FORCE, Case, Tree
 from cp_queens.harness.verify.planting import Planter
+from cp_queens.harness.verify.structured_models import SENSES, conflicts_model, equalities_model, schedule_model
 
 GUESSES = 8
 DIGITS = 19
-SENSES = ("minimize", "maximize")
 
 Pair = tuple[int, int]
 """A variable of a permutation and one of its values, both counted from 0."""
@@ -28,7 +28,8 @@ def _each_kind(chance: random.Random) -> Iterator[Case]:
     known_to_be_hard = iter([_in_digits({"x": [-2, -1], "y": [1, 3]}, {"x": 1, "y": 3}, 219175)])
     while True:
         for kind in (mid_sized_model, wide_model, *(permutation_model, permutation_model, mid_sized_model) * 2):
-            yield from (small(chance) for small in (random_model, random_model, tiny_model) * 7)
+            yield from (small(chance) for small in (random_model, random_model, tiny_model) * 6)
+            yield from (small(chance) for small in (equalities_model, conflicts_model, schedule_model))
             yield from (small(chance) for small in (stateful_model, labelled_model))
             yield next(known_to_be_hard, digits_model(chance)) if kind is permutation_model else tiny_model(chance)
             yield kind(chance)

@@ -6,10 +6,11 @@ wide range is in binary: `bit(x,4)` adds 4 to its least value.
 
 from collections.abc import Iterable, Sequence
 
+from cp_queens.flat.outline import Piece
 from cp_queens.modelling.errors import LimitError
 from cp_queens.solvers.driver.linear import TRUE, Linear
 from cp_queens.solvers.driver.translation import Translation
-from cp_queens.solvers.driver.writer import Side, TermSizes
+from cp_queens.solvers.driver.writer import Side
 
 MAX_NUMBER = 2**30
 """clingo's integers wrap at 32 bits without a warning. The sum of two numbers below this limit is safe."""
@@ -17,15 +18,14 @@ MAX_ORDER = 10_000
 """An integer with more values than this is written in binary."""
 
 
-class RuleSizes(TermSizes):
-    def comparisons(self, count: int, overlap: int, longest: int) -> int:
-        """A comparison of numbers that are not in binary is grounded for each value."""
-        return count * (overlap if longest < MAX_ORDER else 1)
-
-
 class Rules(Translation[str]):
     unit = "rule"
-    least_sizes = RuleSizes
+
+    def least_size(self, piece: Piece) -> int:
+        """A comparison of numbers that are not in binary is grounded for each value."""
+        return super().least_size(
+            piece._replace(comparisons=piece.comparisons * (piece.overlap if piece.longest < MAX_ORDER else 1))
+        )
 
     def rule(self, head: str, body: Iterable[str] = (), size: int = 1) -> None:
         """`size` is about how many ground rules it gives."""

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.natives import Natives
+from cp_queens.flat.views import View, as_view, is_boolean
 from cp_queens.modelling.expressions import Expression, Variable
 from cp_queens.modelling.functions import Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
@@ -29,10 +29,9 @@ class LogicProgram(Rules):
 
     def _shifted(self, term: Expression) -> tuple[Variable, int] | None:
         """x and k, if the term is x + k and x can have `val` atoms."""
-        weights, constant = linear(term)
-        match list(weights.items()):
-            case [(Variable() as x, 1)] if self.is_unary(x) and not is_boolean(x):
-                return x, constant
+        match as_view(term):
+            case View(Variable() as x, 1, offset) if self.is_unary(x) and not is_boolean(x):
+                return x, offset
         return None
 
     @natives.form(AllDifferent)

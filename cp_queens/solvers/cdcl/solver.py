@@ -24,6 +24,9 @@ class Cdcl(Solver):
     needs_tables = True
     learning: bool = field(default=True, metadata={"help": "learn a clause from each conflict; false is plain DPLL"})
     encoding: EncodingName = field(default="auto", metadata={"help": "how integers become literals, as in sat"})
+    simplify: bool = field(
+        default=False, metadata={"help": "simplify the model first, which hides steps from a replay"}
+    )
 
     def __post_init__(self) -> None:
         validate(self)
@@ -38,7 +41,7 @@ class Cdcl(Solver):
 
         With an objective, each solution must be better than the one before.
         """
-        encoding = Sat(encoding=self.encoding).encode(model, deadline)
+        encoding = Sat(encoding=self.encoding, simplify=self.simplify).encode(model, deadline)
         shown = variables_of(model, list(model.declarations) if names is None else names)
 
         def block(literals: list[int]) -> Clause:

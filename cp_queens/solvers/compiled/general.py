@@ -25,10 +25,12 @@ TURNS = 3
 class General:
     """Solutions that differ only outside the `shown` variables are one. Raises `LimitError` if a model does not fit."""
 
-    def __init__(self, model: Model, shown: Collection[Variable], strategy: Strategy, deadline: Deadline) -> None:
+    def __init__(
+        self, model: Model, shown: Collection[Variable], strategy: Strategy, simplify: bool, deadline: Deadline
+    ) -> None:
         self.model, self.shown, self.strategy, self.deadline = model, set(shown), strategy, deadline
         with deadline.timing("translation"):
-            self.flat = FlatModel(model, NATIVES.takes, deadline.check)
+            self.flat = FlatModel(model, NATIVES.takes, deadline.check, simplify=simplify)
             self.has_pairs = strategy.pairs and pairs.fits(self.flat) and strategy.plain_order(model) in pairs.ORDERS
             self.translation = None if self.has_pairs else Network(self.flat, deadline)
         deadline.stats["pairs"] = self.has_pairs

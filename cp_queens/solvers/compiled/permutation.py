@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cp_queens.flat.model import FlatModel
+from cp_queens.flat.views import as_view
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.globals.all_different import AllDifferent
-from cp_queens.modelling.linear import linear
 from cp_queens.solvers.cubes import Cube
 
 MAX_SIZE = 32
@@ -140,14 +140,11 @@ def _slope(constraint: object, n: int) -> int | None:
     if not isinstance(constraint, AllDifferent) or len(constraint.terms) != n:
         return None
     offsets, signs = {}, set()
-    for weights, constant in map(linear, constraint.operands):
-        if len(weights) != 1:
+    for view in map(as_view, constraint.operands):
+        if view is None or not isinstance(view.term, Variable) or abs(view.scale) != 1:
             return None
-        ((variable, sign),) = weights.items()
-        if not isinstance(variable, Variable) or abs(sign) != 1:
-            return None
-        offsets[variable.index] = constant * sign
-        signs.add(sign)
+        offsets[view.term.index] = view.offset * view.scale
+        signs.add(view.scale)
     if len(offsets) != n or len(signs) != 1:
         return None
     slope = offsets[1] - offsets[0] if n > 1 else 0

@@ -18,7 +18,7 @@ from cp_queens.solvers.compiled.strategy import Strategy
 from cp_queens.solvers.contract import Solver, Values, parts
 from cp_queens.solvers.cubes import Cube, variables_of
 from cp_queens.solvers.limits import value_count
-from cp_queens.solvers.options import validate
+from cp_queens.solvers.options import SIMPLIFY, validate
 
 if TYPE_CHECKING:
     from cp_queens.solvers.compiled.general import General
@@ -41,6 +41,7 @@ class Compiled(Solver):
     )
     restarts: bool = field(default=True, metadata={"help": "to solve, also search by dom_wdeg with restarts"})
     pairs: bool = field(default=True, metadata={"help": "forward checking for small models of binary constraints"})
+    simplify: bool = field(default=True, metadata=SIMPLIFY)
 
     releases_gil = True
 
@@ -68,7 +69,13 @@ class Compiled(Solver):
             from cp_queens.solvers.compiled.general import General
         shown = model.variables if names is None else variables_of(model, names)
         try:
-            engine = General(model, shown, Strategy(self.order, self.values, self.restarts, self.pairs, seed), deadline)
+            engine = General(
+                model,
+                shown,
+                Strategy(self.order, self.values, self.restarts, self.pairs, seed),
+                self.simplify,
+                deadline,
+            )
         except LimitError as reason:
             if value_count(model) > limits.MAX_VALUES:
                 raise
@@ -98,12 +105,12 @@ class Compiled(Solver):
     # Counting
 
     def permutation(self, model: Model, deadline: Deadline) -> Permutation | None:
-        """The model as the shift and halves engines take it, if they do."""
+        """The model as the shift and halves engines take it, if they do. They need each variable, even a fixed one."""
         found = None
         only_comparisons = all(kind_of(c) is Comparison for c in model.constraints)
         if self.engine != "general" and len(model.variables) <= MAX_SIZE and not only_comparisons:
             with deadline.timing("translation"), suppress(LimitError):
-                found = as_permutation(FlatModel(model, is_all_different, deadline.check))
+                found = as_permutation(FlatModel(model, is_all_different, deadline.check, simplify=False))
         if found is None and self.engine in ("shift", "halves"):
             most = limits.MAX_HALVES_SIZE if self.engine == "halves" else MAX_SIZE
             raise LimitError(

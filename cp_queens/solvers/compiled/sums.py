@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
+from cp_queens.modelling.linear import OPPOSITES
 from cp_queens.solvers.compiled.engine.layout import Layout, require_fit
 from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, EQUAL, Literal, negation
 from cp_queens.solvers.compiled.propagators import clause, linear, plus, unequal
-
-OPPOSITES = {"==": "!=", "!=": "==", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 class Total(NamedTuple):

@@ -7,6 +7,7 @@ from cp_queens.flat.model import FlatModel
 from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Constant, Expression, Not, Variable, Xor, kind_of
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import bottom_up
+from cp_queens.modelling.linear import OPPOSITES
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled import sums
 from cp_queens.solvers.compiled.engine.layout import Layout
@@ -40,7 +41,8 @@ class Network:
                 deadline.check()
                 terms.define(node)
             total = terms.total([(flat.cost, 1)])
-            self.cost = layout.variable(*sums.span_of(layout, total))
+            low, high = sums.span_of(layout, total)
+            self.cost = layout.variable(min(max(low, flat.least_cost), high), high)
             sums.require(layout, Total({**total.weights, self.cost: -1}, total.constant), "<=", layout.true)
 
     def variables(self, terms: Sequence[Expression]) -> list[int]:
@@ -67,11 +69,13 @@ class Network:
         node: Any = constraint if holds else constraint.operands[0]
         kind, truth = kind_of(node), layout.true if holds else negation(layout.true)
         if kind is Comparison:
-            symbol = node.symbol if holds else sums.OPPOSITES[node.symbol]
+            symbol = node.symbol if holds else OPPOSITES[node.symbol]
             sums.require(layout, terms.difference(node), symbol, layout.true)
         elif kind is AnyOf or kind is AllOf:
             literals = [terms.literal(term) for term in node.operands]
             clause.post(layout, literals if holds else [*map(negation, literals)])
+        elif isinstance(node, Variable):
+            clause.post(layout, [terms.literal(node) if holds else negation(terms.literal(node))])
         elif kind is Xor:
             clause.post(layout, [terms.parity(node) if holds else negation(terms.parity(node))])
         elif kind is Table:

@@ -22,10 +22,10 @@ from cp_queens.solvers.incremental import Incremental
 class _Erasable(CpSatModel):
     """It knows which CP-SAT constraints state an assumption. The others define helpers, and always stay."""
 
-    def __init__(self, model: Model, deadline: Deadline) -> None:
+    def __init__(self, model: Model, simplify: bool, deadline: Deadline) -> None:
         self.deadline, self._places, self._defining = deadline, dict[Constraint, list[int]](), list[range]()
         self._parts: dict[Constraint, list[Constraint]] = {}
-        super().__init__(FlatModel(model, NATIVES.takes, lambda: self.deadline.check()), deadline)
+        super().__init__(FlatModel(model, NATIVES.takes, lambda: self.deadline.check(), simplify=simplify), deadline)
 
     def _recorded(self, make: Callable[[Expression], Any], node: Expression) -> Any:
         start, made = len(self.model.proto.constraints), make(node)
@@ -87,7 +87,7 @@ class CpSatSession(Incremental):
         translation, self._translation = self._translation, None  # one that is stopped half way is not used again
         with deadline.timing("translation"), no_collections():
             if translation is None:
-                translation = _Erasable(self.model, deadline)
+                translation = _Erasable(self.model, self.solver.simplify, deadline)
                 translation.steer(self.model.phases, {})
             translation.deadline = deadline
             native = translation.asking(assumptions, cost)

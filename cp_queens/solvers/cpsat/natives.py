@@ -47,6 +47,15 @@ def _circuit(to: Any, constraint: Circuit) -> None:
 def _inverse(to: Any, constraint: Inverse) -> None:
     if len(constraint.a) > MAX_NODES:
         raise LimitError(f"an Inverse has {len(constraint.a):,} terms on each side, and the limit is {MAX_NODES}")
+    a, b = ([to.literals(term) for term in side] for side in (constraint.a, constraint.b))
+    if all(a) and all(b):  # CP-SAT's own `inverse` would make new literals, beside those that the terms have here
+        for own, others in ((a, b), (b, a)):
+            for i, literals in enumerate(own):
+                for j, literal in literals.items():
+                    to.model.add_bool_or(
+                        [~literal, others[j][i]] if 0 <= j < len(others) and i in others[j] else [~literal]
+                    )
+        return
     to.model.add_inverse(*([to.variable(term) for term in side] for side in (constraint.a, constraint.b)))
 
 

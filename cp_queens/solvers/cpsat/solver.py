@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from cp_queens.flat.model import FlatModel
 from cp_queens.modelling.errors import InputError, LimitError
@@ -16,6 +16,7 @@ from cp_queens.runtime.garbage import no_collections
 from cp_queens.solvers.contract import Solver, Values, spell
 from cp_queens.solvers.cpsat.natives import NATIVES
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
+from cp_queens.solvers.improving import ever_better
 from cp_queens.solvers.incremental import Incremental
 from cp_queens.solvers.limits import require_short_all_different
 
@@ -64,7 +65,7 @@ WRONG = {
 
 @dataclass(frozen=True, init=False)
 class CpSat(Solver):
-    """OR-Tools CP-SAT. Its options are CP-SAT's own parameters, such as num_workers=4."""
+    """OR-Tools CP-SAT. Its options are `simplify`, and CP-SAT's own parameters, such as num_workers=4."""
 
     name = "cpsat"
     needs_tables = True
@@ -75,10 +76,12 @@ class CpSat(Solver):
         chosen = vars(self)["parameters"] = {**(parameters or {}), **more}
         if unsafe := [name for name in chosen if name in UNSAFE]:
             raise InputError(f"cpsat: {unsafe[0]} cannot be set, because answers or Ctrl-C depend on it")
-        if chosen:
+        if not isinstance(self.simplify, bool):
+            raise InputError(f"cpsat: simplify must be one of true, false, not {self.simplify!r}")
+        if self._own_parameters:
             from cp_queens.solvers.cpsat.runner import configured
 
-            actual = configured(chosen).parameters
+            actual = configured(self._own_parameters).parameters
             if wrong := [name for name in chosen if name in WRONG and getattr(actual, name) == WRONG[name]]:
                 raise InputError(f"cpsat: {wrong[0]}={spell(WRONG[wrong[0]])} cannot be set: it gives wrong answers")
         if chosen.get("cp_model_presolve"):
@@ -89,6 +92,15 @@ class CpSat(Solver):
     @property
     def options(self) -> Mapping[str, Any]:
         return self.parameters
+
+    @property
+    def simplify(self) -> bool:
+        return cast(bool, self.parameters.get("simplify", True))
+
+    @property
+    def _own_parameters(self) -> dict[str, Any]:
+        """Those that CP-SAT itself has."""
+        return {name: value for name, value in self.parameters.items() if name != "simplify"}
 
     @classmethod
     def from_options(cls, options: Mapping[str, Any]) -> Self:
@@ -129,11 +141,13 @@ class CpSat(Solver):
             raise LimitError(f"it has {size:,} variables, and the limit is {MAX_VARIABLES:,}")
         require_short_all_different(model, MAX_ALL_DIFFERENT)
 
-    def translate(self, model: Model, deadline: Deadline) -> "CpSatModel":
+    def translate(self, model: Model, deadline: Deadline, once: bool = True) -> "CpSatModel":
+        """With `once`, the translation serves only to find one solution or the best."""
         with deadline.timing("loading"):
             from cp_queens.solvers.cpsat.translation import CpSatModel
         with deadline.timing("translation"), no_collections():
-            translation = CpSatModel(FlatModel(model, NATIVES.takes, deadline.check), deadline)
+            flat = FlatModel(model, NATIVES.takes, deadline.check, simplify=self.simplify, once=once)
+            translation = CpSatModel(flat, deadline)
             translation.steer(model.phases, model.hint)
         proto = translation.model.proto
         deadline.stats.update(variables=len(proto.variables), constraints=len(proto.constraints))
@@ -145,7 +159,7 @@ class CpSat(Solver):
         from cp_queens.solvers.cpsat.runner import run
 
         threads = {} if "num_search_workers" in self.parameters else {"num_workers": 1}
-        parameters = {**DEFAULTS, **threads, **defaults, **self.parameters, **required}
+        parameters = {**DEFAULTS, **threads, **defaults, **self._own_parameters, **required}
         return run(native, size, parameters, deadline)
 
     def _search(self, translation: "CpSatModel", deadline: Deadline, **required: Any) -> Iterator[ValueTuple]:
@@ -158,7 +172,7 @@ class CpSat(Solver):
         return self.project(model, list(model.declarations), deadline)
 
     def project(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterator[Values]:
-        translation, shown = self.translate(model, deadline), variables_of(model, names)
+        translation, shown = self.translate(model, deadline, once=False), variables_of(model, names)
         defaults = {} if translation.has_wide_helpers else TUNED_FOR_ENUMERATION
 
         def within(prefix: Prefix, known: list[ValueTuple]) -> Generator[ValueTuple, None, None]:
@@ -208,4 +222,4 @@ class CpSat(Solver):
         return CpSatSession(self, model)
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        return self._search(self.translate(model, deadline), deadline)
+        return ever_better(model, self._search(self.translate(model, deadline), deadline))

@@ -1,14 +1,17 @@
 """Translates a flat model into CP-SAT's native constraints."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from ortools.sat.python import cp_model
 
+from cp_queens.flat.at_most_one import AtMostOne, as_at_most_one
 from cp_queens.flat.auxiliary import helper_variable, possible_rows, some_row
-from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.model import FlatModel, Posted
+from cp_queens.flat.simplify.polarity import Direction
+from cp_queens.flat.views import as_literal, as_view, is_boolean
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     Abs,
@@ -59,7 +62,7 @@ VALUES = {
 
 
 class CpSatModel:
-    """The declared variables come first, so each keeps its index. Every helper is fixed by them."""
+    """The declared variables come first, so each keeps its index. Unless it is used once, they fix every helper."""
 
     def __init__(self, flat: FlatModel, deadline: Deadline) -> None:
         self.flat, self.deadline = flat, deadline
@@ -70,6 +73,8 @@ class CpSatModel:
         """A variable, a literal or a sum of literals for each node."""
         self._variables: dict[Expression, Any] = {}
         self._literals: dict[Expression, dict[int, Any]] = {}
+        roots = (as_literal(each.constraint).atom for each in flat.constraints)
+        self._uses = Counter(term for node in (*flat.definitions, *roots) for term in node.operands)
         for variable, domain in flat.domains.items():
             deadline.check()
             self._require_small(variable)
@@ -84,14 +89,19 @@ class CpSatModel:
     def post(self, posted: Posted) -> None:
         self._require_small(posted.constraint)
         self._define(posted.definitions)
-        self.require(posted.constraint)
+        if isinstance(as_literal(posted.constraint).atom, Comparison) and (found := as_at_most_one(posted.constraint)):
+            self._post_at_most_one(found)
+        else:
+            self.require(posted.constraint)
 
     def minimize(self) -> None:
         self.model.clear_objective()
         if self.flat.cost is not None:
             self._require_small(self.flat.cost)
             self._define(self.flat.cost_definitions)
-            self.model.minimize(self.number(self.flat.cost))
+            self.model.minimize(cost := self.number(self.flat.expanded_cost))
+            if self.flat.least_cost > self.flat.bounds[self.flat.cost][0]:
+                self.model.add(cost >= self.flat.least_cost)
 
     def require_valid(self) -> None:
         if problem := " ".join(self.model.validate().split()):
@@ -125,13 +135,13 @@ class CpSatModel:
 
     def _has_penalties(self) -> bool:
         """Whether the variables are booleans, and the objective adds up many terms that are more than a variable."""
-        terms = () if self.flat.cost is None else linear(self.flat.cost).weights
+        terms = linear(self.flat.expanded_cost).weights
         is_two_valued = all(len(domain) <= 2 for domain in self.flat.domains.values())
         return is_two_valued and sum(not isinstance(term, Variable) for term in terms) >= 10
 
     def _is_schedule(self, roots: Iterable[Expression]) -> bool:
         """Whether it has tasks or rectangles, and minimises something short, such as the last end."""
-        is_short = self.flat.cost is not None and len(linear(self.flat.cost).weights) < 4
+        is_short = self.flat.cost is not None and len(linear(self.flat.expanded_cost).weights) < 4
         return is_short and any(isinstance(root, Tasks | NoOverlap2D) for root in roots)
 
     def steer(self, phases: Iterable[Phase], hint: Mapping[Variable, int]) -> None:
@@ -143,8 +153,12 @@ class CpSatModel:
             self.model.add_hint(self.variable(variable), value)
 
     def _define(self, definitions: Iterable[Expression]) -> None:
+        """Operands come first, so no call has to go deep. Sums and comparisons wait, because their use shapes them."""
         for node in definitions:
-            if not isinstance(node, Sum):  # a sum is written out where it is used
+            if isinstance(node, Comparison):
+                for term in linear_constraint(node).weights:
+                    self.term(term)
+            elif not isinstance(node, Sum) and not isinstance(as_literal(node).atom, Comparison):
                 self.term(node)
 
     def _require_small(self, node: Expression) -> None:
@@ -160,18 +174,21 @@ class CpSatModel:
         match constraint:
             case Not():
                 return self.require(terms[0], not truth, when)
+            case AllOf() | AnyOf() if (
+                truth == isinstance(constraint, AnyOf) and (inner := self._only_here(terms)) is not None
+            ):
+                others = [~self.term(term) if truth else self.term(term) for term in terms if term is not inner]
+                return self.require(inner, truth, [*when, *others])
             case AllOf() | AnyOf():
                 add = model.add_bool_and if truth == isinstance(constraint, AllOf) else model.add_bool_or
                 added = add([self.term(term) if truth else ~self.term(term) for term in terms])
             case Comparison():
-                weights, low, high, inside = linear_constraint(constraint)
-                if inside == truth and not when and self._post_at_most_one(weights, low, high):
-                    return
+                weights, low, high, inside = linear_constraint(constraint, truth)
                 allowed = cp_model.Domain(
                     cp_model.INT_MIN if low == -math.inf else low,
                     cp_model.INT_MAX if high == math.inf else high,
                 )
-                allowed = allowed if inside == truth else allowed.complement()
+                allowed = allowed if inside else allowed.complement()
                 added = model.add_linear_expression_in_domain(self._weighted(weights), allowed)
             case _ if constraint in NATIVES:
                 NATIVES.post(self, constraint)
@@ -184,20 +201,21 @@ class CpSatModel:
         if when:
             added.only_enforce_if(when)
 
-    def _post_at_most_one(self, weights: dict[Expression, int], low: float, high: float) -> bool:
-        """If `low <= sum <= high` lets only one of some literals be true, say it in that form, and return true.
+    def _only_here(self, clause: Sequence[Expression]) -> Expression | None:
+        """A comparison of a sum that only this clause has. It needs no literal: it holds if the rest of them fail."""
+        for term in reversed(clause):
+            atom = as_literal(term).atom
+            is_on_sum = isinstance(atom, Comparison) and any(
+                as_view(side) is None for side in atom.operands if side.operands
+            )
+            if is_on_sum and atom not in self._made and self._uses[term] == self._uses[atom] == 1:
+                return term
+        return None
 
-        Without presolve, only this form lets CP-SAT join such constraints into cliques for its linear relaxation.
-        """
-        if len(weights) < 2 or not all(abs(weight) == 1 and _is_literal(term) for term, weight in weights.items()):
-            return False
-        for sign, least, most in [(1, low, high), (-1, -high, -low)]:
-            negated = sum(weight != sign for weight in weights.values())  # -x is the same as ~x - 1
-            if most + negated == 1:
-                add = self.model.add_exactly_one if least == most else self.model.add_at_most_one
-                add([self.term(term) if weight == sign else ~self.term(term) for term, weight in weights.items()])
-                return True
-        return False
+    def _post_at_most_one(self, constraint: AtMostOne) -> None:
+        """Without presolve, only this form lets CP-SAT join such constraints into cliques for its linear relaxation."""
+        add = self.model.add_exactly_one if constraint.is_exactly_one else self.model.add_at_most_one
+        add([self.term(atom) if truth else ~self.term(atom) for atom, truth in constraint.literals])
 
     def _literal(self, constraint: Constraint) -> Any:
         match constraint:
@@ -205,14 +223,21 @@ class CpSatModel:
                 return ~self.term(inner)
             case Table():
                 return self.term(some_row(constraint, self.flat.bounds))
+            case Comparison(symbol="<=", operands=[Variable() as x, Constant(value=0)]) if self.flat.bounds[x] == (
+                0,
+                1,
+            ):
+                return ~self.term(x)
             case Comparison(symbol="==" | "!=" as symbol, operands=[left, right]):
                 if (literal := self.literals(left - right).get(0)) is not None:
                     return literal if symbol == "==" else ~literal
         flag = self.model.new_bool_var("")
         if isinstance(constraint, Xor):
             self.model.add_bool_xor([*map(self.term, constraint.operands), ~flag])
-        else:
+            return flag
+        if Direction.AT_MOST in self.flat.direction(constraint):
             self.require(constraint, True, [flag])
+        if Direction.AT_LEAST in self.flat.direction(constraint):
             self.require(constraint, False, [~flag])
         return flag
 
@@ -221,21 +246,19 @@ class CpSatModel:
 
         CP-SAT's presolve would make these. Without it, they are what lets the linear relaxation see counts and costs.
         """
-        weights, constant = linear(node)
-        if len(weights) != 1:
+        if (view := as_view(node)) is None:
             return {}
-        ((term, weight),) = weights.items()
-        if term not in self._literals:
+        if (term := view.term) not in self._literals:
             values = self.flat.domains.get(term) or self.flat.bounds.span(term)  # type: ignore[call-overload]
             if len(values) > MAX_LITERALS:
                 return {}
             self._literals[term] = self._encode(term, values)
-        return {weight * value + constant: literal for value, literal in self._literals[term].items()}
+        return {view.value(value): literal for value, literal in self._literals[term].items()}
 
     def _encode(self, term: Expression, values: Sequence[int]) -> dict[int, Any]:
         self.deadline.check()
         model, number = self.model, self.variable(term)
-        if isinstance(term, Constraint):
+        if is_boolean(term):
             return {0: ~self.term(term), 1: self.term(term)}
         literals = {
             value: model.new_bool_var(f"({term}={shown(value, term.labels)})" if isinstance(term, Variable) else "")
@@ -266,10 +289,10 @@ class CpSatModel:
 
     def affine(self, node: Expression) -> Any:
         """`a * x + b` with the node's value, which is what most of CP-SAT's constraints take."""
+        if view := as_view(node):
+            return view.scale * self.variable(view.term) + view.offset
         weights, constant = linear(node)
-        if len(weights) > 1:
-            return self.variable(node)
-        return sum(weight * self.variable(term) for term, weight in weights.items()) + constant
+        return self.variable(node) if weights else constant
 
     def variable(self, node: Expression) -> Any:
         """One of CP-SAT's variables, with the node's value."""
@@ -287,19 +310,26 @@ class CpSatModel:
         if isinstance(node, Element) and all(isinstance(item, Constant) for item in terms[:-1]):
             chosen = {i: literal for i, literal in self.literals(terms[-1]).items() if 0 <= i < len(terms) - 1}
             if chosen:
-                return cp_model.LinearExpr.weighted_sum(list(chosen.values()), [terms[i].evaluate({}) for i in chosen])
+                least = min(numbers := [self.flat.bounds[terms[i]][0] for i in chosen])  # this makes the bound tight
+                return least + cp_model.LinearExpr.weighted_sum(list(chosen.values()), [n - least for n in numbers])
         target = model.new_int_var(*self.flat.bounds[node], "")
         match node:
             case Abs():
                 model.add_abs_equality(target, self.number(terms[0]))
             case Product():
                 model.add_multiplication_equality(target, [self.affine(term) for term in terms])
+            case Min() if self.flat.direction(node) is Direction.AT_MOST:
+                for term in terms:
+                    model.add(target <= self.number(term))
+            case Max() if self.flat.direction(node) is Direction.AT_LEAST:
+                for term in terms:
+                    model.add(target >= self.number(term))
             case Min():
                 model.add_min_equality(target, [self.number(term) for term in terms])
             case Max():
                 model.add_max_equality(target, [self.number(term) for term in terms])
             case Element():
-                model.add_element(self.variable(terms[-1]), [self.affine(term) for term in terms[:-1]], target)
+                self._element(terms[:-1], terms[-1], target)
             case _:  # CP-SAT's own // and % round toward zero, and ours round down
                 helper, equations = helper_variable(node, self.flat.bounds)
                 self._made[helper] = target
@@ -308,9 +338,13 @@ class CpSatModel:
                     self.require(equation)
         return target
 
-
-def _is_literal(term: Expression) -> bool:
-    return isinstance(term, Constraint) or (isinstance(term, Variable) and is_boolean(term))
+    def _element(self, items: Sequence[Expression], index: Expression, target: Any) -> None:
+        """CP-SAT's own `element` would make new literals for the index, beside those that it has here."""
+        if not (literals := self.literals(index)):
+            self.model.add_element(self.affine(index), [self.affine(item) for item in items], target)
+        for place, literal in literals.items():
+            if 0 <= place < len(items):
+                self.model.add(target == self.number(items[place])).only_enforce_if(literal)
 
 
 def _domain(values: Any) -> Any:

@@ -14,7 +14,7 @@ from cp_queens.runtime.processes.programs import Workspace
 from cp_queens.solvers.contract import SolverError, Values
 from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.dimacs.competition import read_answer
-from cp_queens.solvers.options import validate
+from cp_queens.solvers.options import SIMPLIFY, validate
 from cp_queens.solvers.outside import OutsideSolver, accepted, workspace_until
 from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
 from cp_queens.solvers.sat.dimacs import formula
@@ -32,6 +32,7 @@ class Dimacs(OutsideSolver):
     encoding: EncodingName = field(default="auto", metadata={"help": "how integers become literals, as in sat"})
     amo: AmoName | AmoFunction = field(default="auto", metadata={"help": "at-most-one encoding, as in sat"})
     implied: bool = field(default=True, metadata={"help": 'add "each value is taken" to a permutation'})
+    simplify: bool = field(default=True, metadata=SIMPLIFY)
 
     def __post_init__(self) -> None:
         validate(self)
@@ -40,7 +41,7 @@ class Dimacs(OutsideSolver):
     @property
     def sat(self) -> Sat:
         """The solver that makes the clauses."""
-        return Sat(encoding=self.encoding, amo=self.amo, implied=self.implied)
+        return Sat(encoding=self.encoding, amo=self.amo, implied=self.implied, simplify=self.simplify)
 
     def admit(self, model: Model) -> None:
         self.sat.admit(model)

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from cp_queens.flat.auxiliary import possible_rows, some_row
-from cp_queens.flat.bounds import is_boolean
-from cp_queens.flat.model import FlatModel
+from cp_queens.flat.simplify.polarity import Direction
 from cp_queens.flat.tabulate import tabulate
+from cp_queens.flat.views import is_boolean
 from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Expression, Not, Variable, Xor
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear_constraint
@@ -21,8 +21,8 @@ MAX_PAIRS = 70_000
 
 
 class Logic(LinearTerms[Statement]):
-    def __init__(self, model: Model, flat: FlatModel, check: Callable[[], object]) -> None:
-        super().__init__(model, flat, check)
+    def __init__(self, model: Model, check: Callable[[], object], simplify: bool, once: bool) -> None:
+        super().__init__(model, check, simplify, once)
         self._literals: dict[Expression, int] = {}
 
     def require(self, constraint: Expression, truth: bool = True) -> None:
@@ -53,7 +53,7 @@ class Logic(LinearTerms[Statement]):
                 self.clause([sign * self.literal(constraint)])
 
     def literal(self, constraint: Expression) -> int:
-        """A literal that is true exactly when the constraint holds."""
+        """A literal that is true exactly when the constraint holds, unless one direction of that is enough."""
         if constraint not in self._literals:
             self.check()
             self._literals[constraint] = self._define(constraint)
@@ -78,6 +78,10 @@ class Logic(LinearTerms[Statement]):
             case Table():
                 return self.literal(some_row(constraint, self.flat.bounds))
         assert isinstance(constraint, Comparison)
+        if (direction := self.flat.direction(constraint)) is not Direction.BOTH:
+            flag, truth = self.boolean(), direction is Direction.AT_MOST
+            self.write_either([-flag], self._ranges(constraint, truth))
+            return flag if truth else -flag
         ways = [
             self.all_of(
                 [
@@ -94,15 +98,12 @@ class Logic(LinearTerms[Statement]):
 
     def _ranges(self, comparison: Comparison, truth: bool) -> list[tuple[Linear, Side, Side]]:
         """A comparison holds (or fails) exactly when a sum is in one of these ranges. Only `!=` has two."""
-        weights, least, most, inside = linear_constraint(comparison)
+        weights, least, most, inside = linear_constraint(comparison, truth)
         number = combined([(weight, self.number(term)) for term, weight in weights.items()])
         low, high = None if least == -math.inf else int(least), None if most == math.inf else int(most)
-        if inside == truth:
+        if inside:
             return [(number, low, high)]
-        return [
-            *([] if low is None else [(number, None, low - 1)]),
-            *([] if high is None else [(number, high + 1, None)]),
-        ]
+        return [(number, None, int(least) - 1), (number, int(most) + 1, None)]
 
     def _suits_values(self, constraint: Expression) -> bool:
         """`x == 3` asks for a boolean for each value of x, and `x <= 3` does not."""

@@ -15,8 +15,9 @@ from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
 from cp_queens.solvers.driver.process import EngineProcess, engine_process
 from cp_queens.solvers.driver.translation import Translation
+from cp_queens.solvers.improving import ever_better
 from cp_queens.solvers.limits import require_short_all_different
-from cp_queens.solvers.options import validate
+from cp_queens.solvers.options import SIMPLIFY, validate
 
 MAX_VARIABLES = 250_000
 MAX_ALL_DIFFERENT = 500
@@ -74,6 +75,7 @@ class LibrarySolver(Solver):
     batch: ClassVar[int]
     """After this many solutions have been forbidden, enumeration splits the model."""
     seed: int = field(default=0, kw_only=True, metadata={"help": "the seed of the library's random choices"})
+    simplify: bool = field(default=True, kw_only=True, metadata=SIMPLIFY)
 
     def __post_init__(self) -> None:
         validate(self)
@@ -90,7 +92,7 @@ class LibrarySolver(Solver):
         """`shown` has the variables that tell solutions apart, if solutions are to be listed."""
         self.admit(model)
         with deadline.timing("translation"):
-            translation = self.writer(model, deadline.check)
+            translation = self.writer(model, deadline.check, simplify=self.simplify, once=not shown)
             translation.distinguish(shown)
         deadline.stats.update(translation.sizes())
         return translation
@@ -151,11 +153,7 @@ class LibrarySolver(Solver):
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
         with self.search(model, deadline) as search:
             search.raise_bound(search.translation.least_cost)
-            best = None
-            for row in self.minimise(search, model):
-                if (cost := model.solution(row)[model.cost]) < (cost + 1 if best is None else best):
-                    best = cost
-                    yield row
+            yield from ever_better(model, self.minimise(search, model))
 
     def minimise(self, search: LoadedModel, model: Model) -> Iterator[ValueTuple]:
         """Solutions, of which one is optimal. The engine starts from the last solution that it found."""

@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from cp_queens.flat.auxiliary import helper_variable
-from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.model import FlatModel
+from cp_queens.flat.natives import Natives
+from cp_queens.flat.simplify.polarity import Direction
 from cp_queens.flat.tabulate import tabulate
+from cp_queens.flat.views import is_boolean
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Abs, Constant, Constraint, Expression, Product, Sum, Variable, extent
 from cp_queens.modelling.functions import Element, Max, Min
@@ -31,9 +33,14 @@ Cases = dict[int, list[int]]
 
 
 class LinearTerms(Writer[Statement]):
-    def __init__(self, model: Model, flat: FlatModel, check: Callable[[], object]) -> None:
+    natives: ClassVar[Natives]
+
+    def __init__(self, model: Model, check: Callable[[], object], simplify: bool, once: bool) -> None:
         super().__init__(check)
-        self.model, self.flat, self.identifiers = model, flat, identifiers(model)
+        self.flat = FlatModel(
+            model, self.natives.takes, check, simplify=simplify, once=once, require_fit=self.reserve_decompositions
+        )
+        self.model, self.identifiers = model, identifiers(model)
         self.parts: dict[Any, list[Statement]] = {each: [] for each in model.declarations.values()}
         """The statements of each declaration, of each constraint, and under None those of the objective."""
         self.numbers: dict[Expression, Linear] = {}
@@ -173,6 +180,10 @@ class LinearTerms(Writer[Statement]):
                 return weighted((value, each) for value, literals in self.cases(node).items() for each in literals)
             case Abs():
                 return self.extremum(Max([terms[0], -terms[0]]), *self.flat.bounds[node])
+            case Max() if self.flat.direction(node) is Direction.AT_LEAST:
+                return self.one_sided(node)
+            case Min() if self.flat.direction(node) is Direction.AT_MOST:
+                return self.one_sided(node)
             case Max() | Min():
                 return self.extremum(node, *self.flat.bounds[node])
             case Element():
@@ -194,6 +205,13 @@ class LinearTerms(Writer[Statement]):
 
     def extremum(self, node: Expression, low: int, high: int) -> Linear:
         return self._solved_for(*helper_variable(node, self.flat.bounds), low, high)
+
+    def one_sided(self, node: Max | Min) -> Linear:
+        """A maximum that is minimised need only be at least each term, as a makespan is. A minimum is the reverse."""
+        limit = self.new_number(*self.flat.bounds[node])
+        for term in node.operands:
+            self.post((limit - self.number(term)) * (1 if isinstance(node, Max) else -1), 0, None)
+        return limit
 
     def _element(self, node: Element) -> Linear:
         *items, index = node.operands

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import Any, ClassVar
 
-from cp_queens.flat.estimate import Estimate, flattened
 from cp_queens.flat.natives import Natives
+from cp_queens.flat.outline import DECOMPOSED_LAST, Outline
 from cp_queens.modelling.containers import flatten
 from cp_queens.modelling.expressions import Constraint, Expression, Variable, extent
 from cp_queens.modelling.functions import Element, Max, Min
@@ -32,8 +32,9 @@ class Translation(Logic[Statement]):
     """What the paradigm calls a statement."""
     natives = Natives()
 
-    def __init__(self, model: Model, check: Callable[[], object]) -> None:
-        super().__init__(model, flattened(model, self.natives.takes, check, self.least_sizes()), check)
+    def __init__(self, model: Model, check: Callable[[], object], *, simplify: bool, once: bool = False) -> None:
+        """With `once`, the translation serves only to find one solution or the best."""
+        super().__init__(model, check, simplify, once)
         own = set(model.constraints)
         for origin, definitions, constraint in self.flat.constraints:
             with self.part(origin if origin in own else None):
@@ -49,7 +50,9 @@ class Translation(Logic[Statement]):
                 self._define_deep(self.flat.cost_definitions)
                 weights, constant = linear(self.flat.cost)
                 self.cost = combined([(1, self._cost_term(term, w)) for term, w in weights.items()], constant)
-                self.least_cost = max(self.flat.bounds[self.flat.cost][0], self.span(self.cost)[0])
+                self.least_cost = max(self.flat.least_cost, self.span(self.cost)[0])
+                if self.flat.least_cost > self.flat.bounds[self.flat.cost][0]:
+                    self.post(self.cost, self.flat.least_cost, None)
                 self.write_objective()
         for x in self.flat.domains:
             if x not in self.by_value:
@@ -123,13 +126,6 @@ class Translation(Logic[Statement]):
             steps.append((higher - lower, is_dearer))
         return weighted(steps) + levels[0][0]
 
-    def one_sided(self, node: Max | Min) -> Linear:
-        """A maximum that is minimised need only be at least each term, as a makespan is. A minimum is the reverse."""
-        limit = self.new_number(*self.flat.bounds[node])
-        for term in node.operands:
-            self.post((limit - self.number(term)) * (1 if isinstance(node, Max) else -1), 0, None)
-        return limit
-
     def _largest_value(self, terms: Sequence[Expression]) -> Linear:
         """A boolean for each value says that it or a larger one is in use, as for the colours of a graph."""
         columns = [self.cases(term) for term in terms]
@@ -159,7 +155,8 @@ class Translation(Logic[Statement]):
 
     def decompose(self, constraint: Constraint) -> None:
         """For a decomposition that is in the core language."""
-        Estimate(self.flat, self.least_sizes(), self.check).require_fit([constraint])
+        if isinstance(constraint, DECOMPOSED_LAST):
+            self.reserve_decompositions(Outline([constraint], self.flat.domains, self.flat.bounds, self.check))
         for part in flatten([constraint.decompose()]):
             self.require(part)
 

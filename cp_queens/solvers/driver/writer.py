@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
-from cp_queens.flat.sizes import Sizes
+from cp_queens.flat.outline import Outline, Piece
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Interval
 from cp_queens.solvers.driver.linear import FALSE, TRUE, Linear, how_many, weighted
@@ -17,24 +18,7 @@ Side = int | None
 """One end of a linear constraint, or None where it is open."""
 
 
-class TermSizes(Sizes):
-    """The fewest terms that any paradigm needs for each piece of a model."""
-
-    gate = 2
-
-    def __init__(self) -> None:
-        self.limit = MAX_SIZE
-
-    def refusal(self) -> LimitError:
-        return LimitError(f"its translation would pass the limit of {self.limit:,} terms")
-
-    def comparisons(self, count: int, overlap: int, longest: int) -> int:
-        return count
-
-
 class Writer(Generic[Statement]):
-    least_sizes = TermSizes
-
     def __init__(self, check: Callable[[], object]) -> None:
         self.check = check
         self.names, self.spans = ["", "true"], [(0, 0), (1, 1)]
@@ -83,11 +67,23 @@ class Writer(Generic[Statement]):
     # Atoms
 
     def write(self, statement: Statement, size: int = 1) -> None:
-        self.check()
+        self.reserve(size)
         self._size += size
-        if self._size > MAX_SIZE:
-            raise self.least_sizes().refusal()
         self.statements.append(statement)
+
+    def reserve(self, size: int) -> None:
+        """Refuse to go on if statements of this size would pass the limit."""
+        self.check()
+        if self._size + size > MAX_SIZE:
+            raise LimitError(f"its translation would pass the limit of {MAX_SIZE:,} terms")
+
+    def reserve_decompositions(self, outline: Outline) -> None:
+        for size in accumulate(times * self.least_size(piece) for piece, times in outline.pieces()):
+            self.reserve(size)
+
+    def least_size(self, piece: Piece) -> int:
+        """A gate mentions its two inputs, and a comparison at least one atom."""
+        return 2 * piece.gates + piece.comparisons
 
     def helper_name(self) -> str:
         self._helpers += 1

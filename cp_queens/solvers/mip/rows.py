@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from cp_queens.flat.outline import Piece
 from cp_queens.modelling.errors import LimitError
 from cp_queens.solvers.driver.linear import Linear, how_many
 from cp_queens.solvers.driver.translation import Translation
-from cp_queens.solvers.driver.writer import Side, TermSizes
+from cp_queens.solvers.driver.writer import Side
 
 MAX_NUMBER = 1_000_000
 """The engines take a value within 1e-7 of a whole number as whole. Times this coefficient, the error is 0.1."""
@@ -18,17 +19,12 @@ class Row(NamedTuple):
     high: Side
 
 
-class RowSizes(TermSizes):
-    gate = 7
-
-    def comparisons(self, count: int, overlap: int, longest: int) -> int:
-        """A row has the two variables, and unless it is alone also the literal that says whether it holds."""
-        return 2 if count == 1 else 3 * count
-
-
 class Rows(Translation[Row]):
     unit = "row"
-    least_sizes = RowSizes
+
+    def least_size(self, piece: Piece) -> int:
+        """A gate has rows of 2, 2 and 3 columns. A comparison has its two variables and its literal."""
+        return 7 * piece.gates + 3 * piece.comparisons
 
     def boolean(self, name: str | None = None) -> int:
         return self.atom(name or self.helper_name())

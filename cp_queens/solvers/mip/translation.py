@@ -27,11 +27,11 @@ MAX_MOMENTS = 1000
 class LinearProgram(Rows):
     natives = Natives(Rows.natives)
 
-    def __init__(self, model: Model, check: Callable[[], object]) -> None:
+    def __init__(self, model: Model, check: Callable[[], object], *, simplify: bool, once: bool = False) -> None:
         self._steps: dict[Expression, tuple[int, list[int]]] = {}
         """For the start of a task: its earliest time, and from then on the literal that says that it has started."""
         self._digits: dict[Variable, Linear] = {}
-        super().__init__(model, check)
+        super().__init__(model, check, simplify=simplify, once=once)
 
     @natives.form(Cumulative, when=Cumulative.has_fixed_amounts)
     def _time_indexed(self, constraint: Cumulative) -> None:

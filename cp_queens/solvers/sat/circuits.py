@@ -47,6 +47,14 @@ def add_columns(cnf: Cnf, columns: Mapping[int, deque[int]], most: int) -> list[
     return digits
 
 
+def adder_clauses(bits: int, digits: int) -> int:
+    """The fewest clauses with which `add_columns` turns so many bits into so many digits.
+
+    A full adder has 8 clauses for its parity and 6 for its carry, and leaves one bit fewer.
+    """
+    return 14 * max(bits - digits, 0)
+
+
 def digits_at_least(cnf: Cnf, digits: Sequence[int], bound: int) -> int:
     """The literal `number >= bound`, for a bound that these digits can write."""
     reached = TRUE

@@ -15,6 +15,8 @@ FALSE = -TRUE
 
 MAX_CLAUSES = 5_000_000
 PAIRWISE_UP_TO = 50
+GATE_CLAUSES = 3
+"""For the `any` or the `all` of two literals."""
 
 AmoName = Literal["auto", "pairwise", "sequential", "ladder", "bitwise", "totalizer"]
 AmoFunction = Callable[[list[int], Callable[[], int]], Iterable[Iterable[int]]]

@@ -1,12 +1,16 @@
 """Translates a model's constraints into clauses."""
 
 import functools
+import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
-from cp_queens.flat.estimate import flattened
+from cp_queens.flat.model import FlatModel
 from cp_queens.flat.natives import Natives
+from cp_queens.flat.outline import Outline
+from cp_queens.flat.simplify.polarity import Direction
+from cp_queens.flat.views import as_literal
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     AllOf,
@@ -16,6 +20,7 @@ from cp_queens.modelling.expressions import (
     Constraint,
     Expression,
     Not,
+    Product,
     Sum,
     Variable,
     Xor,
@@ -25,11 +30,11 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.linear import linear_constraint
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.sat.choice import choose
-from cp_queens.solvers.sat.cnf import FALSE, TRUE, AmoFunction, AmoName, Cnf
-from cp_queens.solvers.sat.integers import NEW, EncodingName, Integer, Kind
+from cp_queens.solvers.sat.cnf import FALSE, GATE_CLAUSES, TRUE, AmoFunction, AmoName, Cnf
+from cp_queens.solvers.sat.integers import NEW, EncodingName, Integer, Kind, may_be_log
 from cp_queens.solvers.sat.names import Names
 from cp_queens.solvers.sat.relations import Relation, Relations
-from cp_queens.solvers.sat.sizes import ClauseSizes
+from cp_queens.solvers.sat.sums import pair_clauses
 from cp_queens.solvers.sat.terms import EncodedTerms
 
 ENCODING_VERSION = 2
@@ -48,11 +53,22 @@ class Encoding:
     natives = Natives()
 
     def __init__(
-        self, model: Model, amo: AmoName | AmoFunction, implied: bool, encoding: EncodingName, check: Callable[[], None]
+        self,
+        model: Model,
+        amo: AmoName | AmoFunction,
+        implied: bool,
+        encoding: EncodingName,
+        check: Callable[[], None],
+        *,
+        simplify: bool,
+        once: bool = False,
     ) -> None:
-        self.flat = flat = flattened(model, self.natives.takes, check, ClauseSizes(encoding))
+        """With `once`, the clauses serve only to find one solution or the best."""
         self.implied, self.cnf = implied, Cnf(amo, check)
         self.relations = Relations(self.cnf, encoding)
+        self.flat = flat = FlatModel(
+            model, self.natives.takes, check, simplify=simplify, once=once, require_fit=self._reserve_decompositions
+        )
         self.integers = EncodedTerms(self.relations, flat.bounds, self.encode)
         self.origins: list[tuple[Expression, range]] = []
         """Each variable and constraint of the model, with the places of the clauses that it gave."""
@@ -63,6 +79,7 @@ class Encoding:
         kinds = choose(flat, self._linear_form) if encoding == "auto" else dict.fromkeys(flat.domains, encoding)
         self._declare(kinds)
         self.declared = self.cnf.variables
+        self._reserve_constraints()
         for variable in flat.domains:
             start = len(self.cnf.clauses)
             self.integers[variable].restrict()
@@ -84,6 +101,39 @@ class Encoding:
         for x, domain in self.flat.domains.items():
             self.cnf.check()
             self.integers[x] = NEW["order" if isinstance(x, BoolVariable) else kinds[x]](self.cnf, domain)
+
+    # The size, before any clause is written
+
+    def _reserve_decompositions(self, outline: Outline) -> None:
+        clauses = 0
+        for piece, times in outline.pieces():
+            may_be_binary = may_be_log(self.relations.encoding, piece.longest)
+            clauses += times * (
+                piece.gates * GATE_CLAUSES + pair_clauses(piece.comparisons, piece.overlap, may_be_binary)
+            )
+            self.cnf.reserve(clauses)
+
+    def _reserve_constraints(self) -> None:
+        """Only what is stated directly on declared variables is counted. Sums of the same variables share clauses."""
+        flat, clauses, sums = self.flat, 0, dict[frozenset[Expression], int]()
+        intervals = {
+            x: self.integers[x] for x, values in flat.domains.items() if 2 < len(values) > values[-1] - values[0]
+        }
+        posted = [as_literal(each.constraint) for each in flat.constraints]
+        for node in [*flat.definitions, *(atom for atom, _ in posted)] if intervals else ():
+            if isinstance(node, Product) and all(term in intervals for term in node.operands):
+                clauses += self.integers.product_clauses(*(self.integers[term] for term in node.operands))
+            elif isinstance(node, Comparison) and node.symbol != "!=":
+                weights, low, high, _ = self._linear_form(node)
+                if (
+                    len(weights) > 1
+                    and all(term in intervals for term in weights)
+                    and (key := frozenset(weights)) not in sums
+                ):
+                    integers = {self.integers[term]: weight for term, weight in weights.items()}
+                    sums[key] = self.relations.fewest_clauses(integers, high if isinstance(high, int) else int(low))
+        tables = (atom for atom, truth in posted if truth and isinstance(atom, Table))
+        self.cnf.reserve(clauses + sum(sums.values()) + sum(map(self._table_clauses, tables)))
 
     # Between values and literals
 
@@ -156,8 +206,10 @@ class Encoding:
                 self.cnf.add(literal if output == TRUE else -literal)
             return output
         if isinstance(constraint, Comparison):
-            self.half_reified(constraint, False)
-            return self.half_reified(constraint, True)
+            direction = self.flat.direction(constraint)
+            if Direction.AT_LEAST in direction:
+                literal = -self.half_reified(constraint, False)
+            return self.half_reified(constraint, True) if Direction.AT_MOST in direction else literal
         if constraint not in self._literals:
             self._literals[constraint] = self._encode(constraint, None)
         return self._literals[constraint]
@@ -257,6 +309,15 @@ class Encoding:
                 self.cnf.add(*group)
         if self.implied and len(takers) < len(terms):  # the pigeonhole principle, which resolution finds hard
             self.cnf.add()
+
+    def _table_clauses(self, table: Table) -> int:
+        """A table that must hold has a gate for each possible row."""
+        columns = [self.flat.domains[x] for x in set(table.operands) if isinstance(x, Variable)]
+        if not 1 < len(columns) == len(table.operands) or min(map(len, columns)) < 2:
+            return 0
+        domains = [self.integers[x].values for x in table.operands]
+        possible = [each if isinstance(each, range) else set(each) for each in domains]
+        return (len(columns) + 1) * sum(all(map(operator.contains, possible, row)) for row in table.rows)
 
     def _table(self, table: Table, output: int | None) -> int:
         rows, integers = sorted(table.rows), [self.integers[term] for term in table.operands]

@@ -15,8 +15,11 @@ from cp_queens.solvers.sat.engine import SatEngine
 
 
 class SatSession(Incremental):
-    def __init__(self, solver: Any, model: Model) -> None:
+    def __init__(self, solver: Any, model: Model, once: bool = False) -> None:
+        """With `once`, the only question is for one solution of this model, or for the best."""
         super().__init__(solver, model)
+        self._only_question = model if once else None
+        self._cost: Expression | None = None
         self._engine: SatEngine | None = None
         self._waiting: list[Constraint] = []
         self._relay = Relay()
@@ -34,6 +37,9 @@ class SatSession(Incremental):
         def work() -> None:
             ready = self._updated(engine, waiting, deadline) if engine else self._started(deadline)
             with deadline.timing("translation"):
+                if self._cost is not None:
+                    deadline.progress.raise_bound(ready.encoding.flat.least_value(self._cost))
+                    self._cost = None
                 literals = list(map(ready.encoding.assumed, assumptions))
                 ready.add_new_clauses()
             cnf = ready.encoding.cnf
@@ -52,7 +58,10 @@ class SatSession(Incremental):
         return row
 
     def _started(self, deadline: Deadline) -> SatEngine:
-        engine: SatEngine = self.solver.start(self.solver.encode(self.model, deadline, self._check), self._check)
+        encoding = self.solver.encode(
+            self._only_question or self.model, deadline, self._check, self._only_question is not None
+        )
+        engine: SatEngine = self.solver.start(encoding, self._check)
         return engine
 
     def _updated(self, engine: SatEngine, constraints: Sequence[Constraint], deadline: Deadline) -> SatEngine:
@@ -68,6 +77,7 @@ class SatSession(Incremental):
     def improve(
         self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
     ) -> Iterator[ValueTuple]:
+        self._cost = cost  # its implied bound is known once the model is translated
         return self.bisect(deadline, cost, assumptions)
 
     def close(self) -> None:

@@ -18,11 +18,21 @@ from math import gcd
 from typing import Literal, NamedTuple
 
 from cp_queens.solvers.sat.circuits import Ladder, at_least
-from cp_queens.solvers.sat.cnf import FALSE, TRUE, Cnf
+from cp_queens.solvers.sat.cnf import FALSE, PAIRWISE_UP_TO, TRUE, Cnf
 
 Kind = Literal["direct", "order", "log"]
 EncodingName = Literal["auto", "direct", "order", "log"]
 Clause = list[int]
+
+
+def may_be_log(encoding: EncodingName, size: int) -> bool:
+    """Whether a variable with so many values can get the log encoding."""
+    return encoding == "log" or (encoding == "auto" and size > PAIRWISE_UP_TO)
+
+
+def digit_count(size: int) -> int:
+    """How many binary digits tell so many values apart."""
+    return (size - 1).bit_length()
 
 
 class Amounts(NamedTuple):

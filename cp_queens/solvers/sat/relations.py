@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from cp_queens.solvers.sat.cnf import FALSE, TRUE, Cnf
 from cp_queens.solvers.sat.integers import EncodingName, Integer
-from cp_queens.solvers.sat.sums import Summands, Sums
+from cp_queens.solvers.sat.sums import Summands, Sums, pair_clauses, sum_clauses
 
 MAX_LISTED = 64
 """Between two integers in the log encoding, `!=` has a clause for each value up to this size, and adders beyond."""
@@ -51,6 +51,19 @@ class Relations:
         if low <= least and most <= bound:
             return TRUE
         return terms[0].within(low, bound) if len(terms) == 1 else None
+
+    def fewest_clauses(self, weights: dict[Integer, int], bound: int) -> int:
+        """For a relation on two or more variables whose domains have no holes, before any of it is written."""
+        least = sum(min(weight * x.low, weight * x.high) for x, weight in weights.items())
+        most = sum(max(weight * x.low, weight * x.high) for x, weight in weights.items())
+        overlap = min(bound - least, most - bound, *(x.size for x in weights)) - 1
+        if overlap <= 0:
+            return 0
+        if len(weights) > 2:
+            return sum_clauses(list(weights), most - least)
+        if set(weights.values()) <= {1, -1}:
+            return pair_clauses(1, overlap, any(x.kind == "log" for x in weights))
+        return 0
 
     def require(self, relation: Relation, truth: bool, when: int = TRUE) -> None:
         """Where the literal `when` holds, the relation has this truth value."""

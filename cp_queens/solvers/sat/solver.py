@@ -13,13 +13,12 @@ from cp_queens.runtime.relay import Relay
 from cp_queens.solvers.contract import Solver, Values
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
 from cp_queens.solvers.limits import require_short_all_different
-from cp_queens.solvers.options import validate
+from cp_queens.solvers.options import SIMPLIFY, validate
 from cp_queens.solvers.sat.cnf import AmoFunction, AmoName
 from cp_queens.solvers.sat.encoding import MAX_LITERALS, Encoding, require_few_literals
 from cp_queens.solvers.sat.engine import EngineName, SatEngine
 from cp_queens.solvers.sat.incremental import SatSession
-from cp_queens.solvers.sat.integers import EncodingName
-from cp_queens.solvers.sat.sizes import may_be_log
+from cp_queens.solvers.sat.integers import EncodingName, may_be_log
 
 Start = Callable[[], AbstractContextManager[SatEngine]]
 T = TypeVar("T")
@@ -42,6 +41,7 @@ class Sat(Solver):
         default="auto", metadata={"help": "how integers become literals; auto chooses for each variable"}
     )
     seed: int = field(default=0, metadata={"help": "shuffles the clauses, which changes the search; 0 does not"})
+    simplify: bool = field(default=True, metadata=SIMPLIFY)
 
     def __post_init__(self) -> None:
         validate(self)
@@ -65,13 +65,21 @@ class Sat(Solver):
     def _fewest_literals(self, domain: Sequence[int]) -> int:
         return len(domain).bit_length() if may_be_log(self.encoding, len(domain)) else len(domain)
 
-    def encode(self, model: Model, deadline: Deadline, check: Callable[[], None] | None = None) -> Encoding:
-        """The model's clauses, without solving them."""
+    def encode(
+        self, model: Model, deadline: Deadline, check: Callable[[], None] | None = None, once: bool = False
+    ) -> Encoding:
+        """The model's clauses, without solving them. With `once`, they serve only to find one solution or the best."""
         self.admit(model)
         with deadline.timing("translation"):
-            encoding = Encoding(model, self.amo, self.implied, self.encoding, check or deadline.check)
+            encoding = Encoding(
+                model, self.amo, self.implied, self.encoding, check or deadline.check, simplify=self.simplify, once=once
+            )
         deadline.stats.update(variables=encoding.cnf.variables, clauses=len(encoding.cnf.clauses))
         return encoding
+
+    def encode_as_lowered(self, model: Model, deadline: Deadline) -> Encoding:
+        """For an export or a certificate. Its clauses state the model's own constraints, and trust no simplifying."""
+        return replace(self, simplify=False).encode(model, deadline)
 
     def load(self, deadline: Deadline) -> None:
         with deadline.timing("loading"):
@@ -121,7 +129,7 @@ class Sat(Solver):
         return self.run(model, deadline, search)
 
     def solve(self, model: Model, deadline: Deadline) -> Any:
-        with closing(SatSession(self, model)) as session:
+        with closing(SatSession(self, model, once=True)) as session:
             return session.solve(deadline)
 
     def sample(self, model: Model, seed: int, deadline: Deadline) -> Values | None:
@@ -142,5 +150,5 @@ class Sat(Solver):
         return row
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Values]:
-        with closing(SatSession(self, model)) as session:
+        with closing(SatSession(self, model, once=True)) as session:
             yield from session.improve(deadline, model.cost)  # type: ignore[arg-type]

@@ -5,9 +5,9 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from cp_queens.solvers.sat.circuits import add_columns, add_ladders, digits_at_least
+from cp_queens.solvers.sat.circuits import add_columns, add_ladders, adder_clauses, digits_at_least
 from cp_queens.solvers.sat.cnf import FALSE, Cnf
-from cp_queens.solvers.sat.integers import Amounts, Integer, Order
+from cp_queens.solvers.sat.integers import Amounts, Integer, Order, digit_count
 
 MAX_TOTALIZER_CLAUSES = 250_000
 CROWDED = 1_000_000
@@ -84,6 +84,22 @@ class Sums:
         totals = _reduce(ladders, lambda a, b: add_ladders(self.cnf, a, b, cap), pieces, chain)
         self._halves[terms] = cap, [Order(self.cnf, ladder) for ladder in totals]
         return self._halves[terms][1]
+
+
+def pair_clauses(bounds: int, overlap: int, may_be_binary: bool) -> int:
+    """The fewest clauses of `Sums.at_most` for some bounds on a sum of two, each of which is open for `overlap` values.
+
+    In unary, each bound has a clause for each such value. In binary, they share one adder.
+    """
+    unary = bounds * (overlap - 1)
+    return min(unary, adder_clauses(digit_count(overlap), 1)) if may_be_binary else unary
+
+
+def sum_clauses(terms: Sequence[Integer], span: int) -> int:
+    """The same for one bound on a sum of more terms, whose least and largest values differ by `span`."""
+    sizes = sorted(term.size for term in terms)
+    totalizer = sum(size - 2 for size in sizes[:-1])
+    return min(totalizer, adder_clauses(sum(map(digit_count, sizes)), span.bit_length() + 2))
 
 
 def add_amounts(cnf: Cnf, numbers: Sequence[Amounts]) -> tuple[int, list[int]]:

@@ -3,16 +3,16 @@
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from cp_queens.flat.auxiliary import helper_variable
 from cp_queens.flat.bounds import Bounds
+from cp_queens.flat.views import as_view
 from cp_queens.modelling.expressions import Abs, Constant, Constraint, Expression, Product, Quotient, Remainder, Sum
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.linear import linear
-from cp_queens.solvers.sat.circuits import at_least
-from cp_queens.solvers.sat.cnf import TRUE
-from cp_queens.solvers.sat.integers import NEW, Direct, Integer, Log, Order, positive, truth_value
+from cp_queens.solvers.sat.circuits import adder_clauses, at_least
+from cp_queens.solvers.sat.cnf import GATE_CLAUSES, TRUE
+from cp_queens.solvers.sat.integers import NEW, Direct, Integer, Log, Order, digit_count, positive, truth_value
 from cp_queens.solvers.sat.relations import Relations
 from cp_queens.solvers.sat.sums import add_amounts
 
@@ -26,7 +26,7 @@ OPERATIONS: dict[type, Operation] = {Product: operator.mul, Quotient: operator.f
 class EncodedTerms(dict[Expression, Integer]):
     """`terms[node]` encodes the node on first use. `encode(constraint, output)` is that of the `Encoding`."""
 
-    def __init__(self, relations: Relations, bounds: Bounds, encode: Callable[[Any, int | None], int]) -> None:
+    def __init__(self, relations: Relations, bounds: Bounds, encode: Callable[[Expression, int | None], int]) -> None:
         self.cnf, self.relations, self.bounds, self.encode = relations.cnf, relations, bounds, encode
 
     def __missing__(self, node: Expression) -> Integer:
@@ -43,13 +43,21 @@ class EncodedTerms(dict[Expression, Integer]):
         return self[node]
 
     def _sum(self, node: Sum) -> Integer:
+        if view := as_view(node):
+            return self[view.term].times(view.scale, view.offset)
         weights, constant = linear(node)
-        if len(weights) <= 1:
-            views = [self[term].times(weight, constant) for term, weight in weights.items()]
-            return views[0] if views else self[Constant(constant)]
+        if not weights:
+            return self[Constant(constant)]
         terms = tuple(self[term].times(weight) for term, weight in weights.items())
         total = (self.relations.by_value(terms) and self._fold(operator.add, terms)) or self.relations.sums.total(terms)
         return total.times(1, constant) if total else self._log(node, *self.relations.sums.digits(terms), constant)
+
+    def product_clauses(self, left: Integer, right: Integer) -> int:
+        """The fewest clauses of a product: one for each pair of values, or else a long multiplication."""
+        if (pairs := left.size * right.size) <= MAX_PAIRS and "log" not in (left.kind, right.kind):
+            return pairs
+        a, b = digit_count(left.size), digit_count(right.size)
+        return GATE_CLAUSES * a * b + adder_clauses(a * b, a + b + 1)
 
     # With a literal for each value or bound
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from cp_queens.flat.bounds import is_boolean
 from cp_queens.flat.natives import Natives
+from cp_queens.flat.views import is_boolean
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.globals.all_different import AllDifferent

@@ -1,6 +1,7 @@
 """A model that is too large is refused before its translation, and one that fits never is."""
 
 import random
+import sys
 from itertools import combinations
 
 import pytest
@@ -24,6 +25,7 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.driver import writer
 from cp_queens.solvers.registry import as_solver
 from cp_queens.solvers.sat import cnf
+from cp_queens.solvers.sat.encoding import Encoding
 
 
 def project(tasks, resources=2, longest=10, least_demand=0):
@@ -59,7 +61,7 @@ def no_work(monkeypatch):
         return fail() if len(node.operands) > 10 else decomposition(node, check)
 
     monkeypatch.setattr("cp_queens.flat.lowering.decomposition", decompose_if_small)
-    monkeypatch.setattr(cnf.Cnf, "new", fail)
+    monkeypatch.setattr(Encoding, "encode", fail)
     monkeypatch.setattr("cp_queens.solvers.driver.logic.Logic.require", fail)
 
 
@@ -94,6 +96,12 @@ def test_other_kinds_are_refused_before_the_work(no_work, language, count, value
         export(with_variables(count, values, constraints), to=language)
 
 
+def reserve_only_ahead(formula, clauses, reserve=cnf.Cnf.reserve):
+    """Once clauses are being written, the sizes that the encoder reserves are rough."""
+    if not formula.clauses and sys._getframe(1).f_code.co_name.startswith("_reserve"):
+        reserve(formula, clauses)
+
+
 def mixed(seed):
     """Every kind of piece on the same few variables, some of them narrowed, so that much is shared or decided."""
     chance, model = random.Random(seed), Model()
@@ -121,12 +129,14 @@ def mixed(seed):
     return model
 
 
-@pytest.mark.parametrize("name", ["sat", "sat:encoding=direct", "sat:encoding=order", "sat:encoding=log"])
+@pytest.mark.parametrize(
+    "name", ["sat", "sat:encoding=direct", "sat:encoding=order", "sat:encoding=log", "sat:simplify=false"]
+)
 def test_a_model_at_the_limit_on_clauses_fits(monkeypatch, name):
     for model in [project(5), *map(mixed, range(18))]:
         clauses = as_solver(name).encode(model, Deadline()).cnf.clauses
         with monkeypatch.context() as patch:
-            patch.setattr(cnf.Cnf, "reserve", lambda self, clauses: None)  # only the estimate can refuse
+            patch.setattr(cnf.Cnf, "reserve", reserve_only_ahead)
             patch.setattr(cnf, "MAX_CLAUSES", len(clauses))
             assert as_solver(name).encode(model, Deadline()).cnf.clauses == clauses
 
