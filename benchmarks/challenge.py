@@ -18,7 +18,10 @@ from typing import Any
 from unittest.mock import patch
 
 from cp_queens import Max, Model, Sum, load_model, solve
+from cp_queens.flat.model import FlatModel
 from cp_queens.inputs.minizinc.flattening import MznFile
+from cp_queens.runtime.garbage import no_collections
+from cp_queens.solvers.cpsat.natives import NATIVES
 
 SOLVERS = ("auto", "cpsat:num_workers=8,cp_model_presolve=true")
 SHIFTS = "ELN"
@@ -49,8 +52,8 @@ def roster(folder: Path, ranked: bool = False) -> Model:
     return model
 
 
-def timed_load(folder: Path, entry: dict[str, Any]) -> tuple[Model, float]:
-    """The model, and the time to read its FlatZinc over the time that MiniZinc took to write it."""
+def timed_load(folder: Path, entry: dict[str, Any]) -> tuple[Model, float, float]:
+    """The model, the time that MiniZinc took to write its FlatZinc, and the time to read that."""
     marks: list[float] = []
     flatten = MznFile._flatten
 
@@ -62,7 +65,17 @@ def timed_load(folder: Path, entry: dict[str, Any]) -> tuple[Model, float]:
 
     with patch.object(MznFile, "_flatten", timed):
         model = load_model(folder / entry["model"], data=entry["data"] and folder / entry["data"])
-    return model, (time.perf_counter() - marks[-1]) / (marks[-1] - marks[-2])
+    return model, marks[-1] - marks[-2], time.perf_counter() - marks[-1]
+
+
+def simplifying_seconds(model: Model) -> float:
+    """The time from the end of lowering to the end of the last pass."""
+    marks: list[float] = []
+    with no_collections():
+        FlatModel(
+            model, NATIVES.takes, lambda: None, simplify=True, once=True, listener=lambda *_: marks.append(time.perf_counter())
+        )
+        return time.perf_counter() - marks[0]
 
 
 def contradicts(result: Any, entry: dict[str, Any]) -> bool:
@@ -93,18 +106,16 @@ def main() -> None:
     print("| problem | " + " | ".join(f"`{solver}`" for solver in solvers) + " |\n|" + " --- |" * (len(solvers) + 1))
     ratios, rows = [], []
     for entry in (each for each in entries if any(part in each["name"] for part in arguments.only)):
-        model, ratio = timed_load(folder, entry)
+        model, flattening, reading = timed_load(folder, entry)
         rows.append([solve(model, solver=solver, time_limit=arguments.time_limit) for solver in solvers])
-        ratios.append(ratio)
+        ratios.append((reading / flattening, simplifying_seconds(model) / flattening))
         print(f"| {entry['name']} | {' | '.join(map(cell, rows[-1]))} |", flush=True)
         if any(contradicts(result, entry) for result in rows[-1]):
             sys.exit(f"an answer to {entry['name']} contradicts results.json")
     for title, test in {"finished": lambda r: r.complete, "found nothing": lambda r: r.status == "unknown"}.items():
         print(f"| {title} | {' | '.join(str(sum(map(test, column))) for column in zip(*rows))} |")
-    if ratios:
-        print(
-            f"\nReading FlatZinc takes {statistics.geometric_mean(ratios):.2f} of MiniZinc's time, as a geometric mean."
-        )
+    for work, column in zip(("Reading FlatZinc", "Simplifying"), zip(*ratios)):
+        print(f"\n{work} takes {statistics.geometric_mean(column):.2f} of MiniZinc's time, as a geometric mean.")
     for solver, ranked in [*((solver, False) for solver in (*solvers, "mip")), ("auto", True)]:
         result = solve(roster(arguments.folder / "roster", ranked), solver=solver, time_limit=15)
         print(f"The ward{', with ranks' if ranked else ''}, `{solver}`: {cell(result)}")

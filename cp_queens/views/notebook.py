@@ -23,6 +23,7 @@ from cp_queens.questions.repair import Repair
 from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.teaching.trace.propagation import Domains, Revisions
 from cp_queens.teaching.translate import translating as translation
+from cp_queens.teaching.translate.passes import Pass
 from cp_queens.teaching.translate.parts import Part, values_text
 from cp_queens.views import changes, comparison, explanation, formats, svg
 from cp_queens.views.bench import table as bench_table
@@ -241,13 +242,15 @@ def _domains(domains: Domains) -> str:
 
 
 def _translations(found: translation.Translations) -> str:
-    def cell(part: Part) -> str:
+    def cell(part: Part | Pass) -> str:
         return "<br>• ".join([f"<b>{svg.text(translation.headline(part))}</b>", *map(code, translation.body(part))])
 
     solvers = [part.solver for row in found.rows[:1] for part in row.parts]
     rows = ([code(row.subject), *map(cell, row.parts)] for row in found.rows[:MAX_ROWS])
     totals = "".join(paragraph(total, f"{solver}:") for solver, total in found.totals.items())
-    return table([found.model, *solvers], rows) + rest(len(found.rows), "row") + totals
+    passes = table(["pass", "result"], ([svg.text(each.name), cell(each)] for each in found.passes))
+    body = table([found.model, *solvers], rows) + rest(len(found.rows), "row") + totals
+    return passes + body if found.passes else body
 
 
 def _replay(replay: Replay) -> str:

@@ -18,6 +18,7 @@ from cp_queens.solvers.registry import as_solver
 from cp_queens.teaching.translate.clauses import sat_parts
 from cp_queens.teaching.translate.native import cpsat_parts
 from cp_queens.teaching.translate.parts import OBJECTIVE, Part, Subject
+from cp_queens.teaching.translate.passes import Pass, passes
 from cp_queens.teaching.translate.propagators import backtrack_parts
 from cp_queens.teaching.translate.statements import statement_parts
 
@@ -46,12 +47,20 @@ class Translations:
     """For each solver: the size of its whole translation, or why there is none."""
     complete: bool
     """False if a solver was cut short. One that refuses the model has answered."""
+    passes: tuple[Pass, ...] = field(default=(), repr=False)
+    """If a solver simplifies: the model as it was lowered, each pass that changed it, and the model that is left."""
 
     def __str__(self) -> str:
         return "\n".join(line for line, _ in self.lines())
 
     def lines(self) -> Iterator[tuple[str, bool]]:
         """Each line of the text, and whether it is a heading."""
+        if self.passes:
+            yield "Simplifying", True
+            for each in self.passes:
+                yield f"  {each.name}: {headline(each)}", False
+                yield from ((f"    {line}", False) for line in body(each))
+            yield "", False
         width = max(map(len, self.totals))
         for row in self.rows:
             yield row.subject, True
@@ -63,11 +72,11 @@ class Translations:
         yield from ((f"  {solver:<{width}}  {total}", False) for solver, total in self.totals.items())
 
 
-def headline(part: Part) -> str:
+def headline(part: Part | Pass) -> str:
     return counted(part.count, part.unit) + (f"; {part.note}" if part.note else "")
 
 
-def body(part: Part) -> list[str]:
+def body(part: Part | Pass) -> list[str]:
     left_out = part.count - len(part.lines)
     return [*part.lines, f"… and {left_out:,} more"] if left_out and part.lines else list(part.lines)
 
@@ -102,8 +111,15 @@ def translate(
             break
     if not sessions:
         raise LimitError("\n".join(totals.values()))
+    steps: tuple[Pass, ...] = ()
+    simplifying = [each.solver for each in sessions if each.complete and getattr(each.solver, "simplify", False)]
+    if simplifying and not session.interrupted:
+        sessions.append(session := Session(simplifying[0], time_limit))
+        with session.running():
+            steps = passes(model, brevity, session.deadline)
     rows = (Row(text, tuple(column[subject] for column in columns)) for subject, text in _subjects(model))
-    result = Translations(model.name, tuple(rows) if columns else (), totals, all(each.complete for each in sessions))
+    is_complete = all(each.complete for each in sessions)
+    result = Translations(model.name, tuple(rows) if columns else (), totals, is_complete, steps)
     if session.interrupted:
         raise Interrupted(result)
     return result

@@ -93,3 +93,14 @@ def test_refusals():
         translate(queens(1_000_000))
     with pytest.raises(InputError, match="not of auto"):
         translate(queens(4), solvers="auto")
+
+
+def test_the_passes_show_both_forms_and_what_changed_between_them():
+    model = Model()
+    x, y = model.int_var("x", range(9)), model.int_var("y", range(9))
+    model.add(x == y + 3, x * y >= 10)
+    shown = {each.name: each.lines for each in translate(model, solvers="sat", lines=None).passes}
+    assert shown["lowering"] == ("x == y + 3", "x*y >= 10")
+    assert "y is x - 3" in shown["merging"]
+    assert not any("y" in line for line in shown["simplified"])
+    assert translate(model, solvers=["sat:simplify=false", "backtrack"]).passes == ()
