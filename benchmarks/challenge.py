@@ -73,7 +73,12 @@ def simplifying_seconds(model: Model) -> float:
     marks: list[float] = []
     with no_collections():
         FlatModel(
-            model, NATIVES.takes, lambda: None, simplify=True, once=True, listener=lambda *_: marks.append(time.perf_counter())
+            model,
+            NATIVES.takes,
+            lambda: None,
+            simplify=True,
+            once=True,
+            listener=lambda *_: marks.append(time.perf_counter()),
         )
         return time.perf_counter() - marks[0]
 

@@ -59,8 +59,8 @@ from .questions.what_if import what_if as what_if
 from .solvers.backtrack.solver import Backtrack as Backtrack
 from .solvers.compiled.solver import Compiled as Compiled
 from .solvers.contract import Solver as Solver
-from .solvers.contract import SolverError as SolverError
 from .solvers.cpsat.solver import CpSat as CpSat
+from .solvers.found import SolverError as SolverError
 from .solvers.local.solver import Local as Local
 from .solvers.sat.solver import Sat as Sat
 from .teaching.lessons import lessons as lessons

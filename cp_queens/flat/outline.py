@@ -5,7 +5,7 @@ a model that is too large before the long work begins. A part that the bounds de
 is left out.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -40,13 +40,15 @@ class Piece(NamedTuple):
 class Outline:
     def __init__(self, waiting: Sequence[Constraint], domains: Domains, bounds: Bounds, check: Check) -> None:
         """`waiting` has the constraints that are to be decomposed."""
-        self.waiting, self.domains, self.bounds, self.check = waiting, domains, bounds, check
+        self.waiting, self.domains, self.bounds, self.check = deque(waiting), domains, bounds, check
+        self._schedules: dict[Expression, set[Constraint]] = defaultdict(set)
+        self._first_terms: set[Expression] = set()
 
     def pieces(self) -> Iterator[tuple[Piece, int]]:
-        """Each piece, with the number of times that it is there."""
-        schedules: dict[Expression, set[Constraint]] = defaultdict(set)
-        first_terms: set[Expression] = set()
-        for constraint in self.waiting:
+        """Each piece, with the number of times that it is there. No constraint is waiting after that."""
+        schedules, first_terms = self._schedules, self._first_terms
+        while self.waiting:
+            constraint = self.waiting.popleft()
             self.check()
             next(flatten([constraint.decompose()]), None)  # this refuses a decomposition that has too many parts
             if isinstance(constraint, Cumulative | NoOverlap):

@@ -43,6 +43,7 @@ MOVED_NAMES = {
     "solvers.backtrack:Backtrack": "solvers.backtrack.solver",
     "solvers.cdcl:Cdcl": "solvers.cdcl.solver",
     "solvers.compiled:Compiled": "solvers.compiled.solver",
+    "solvers.contract:SolverError": "solvers.found",
     "solvers.cpsat:CpSat": "solvers.cpsat.solver",
     "solvers.dimacs:Dimacs": "solvers.dimacs.solver",
     "solvers.local:Local": "solvers.local.solver",

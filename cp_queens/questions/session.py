@@ -13,7 +13,8 @@ from cp_queens.questions.results import Interrupted, Stats
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_kept
 from cp_queens.runtime.watchdog import enforced
-from cp_queens.solvers.contract import Found, GaveUp, Solver, SolverError, as_solution
+from cp_queens.solvers.contract import GaveUp, Solver
+from cp_queens.solvers.found import Found, SolverError, as_solution
 from cp_queens.solvers.registry import refusal
 
 T = TypeVar("T")

@@ -15,7 +15,8 @@ from cp_queens.questions.results import SolveResult
 from cp_queens.questions.session import Session, require_model
 from cp_queens.questions.solve import answer
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Found, Solver
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.found import Found
 from cp_queens.solvers.incremental import Incremental
 from cp_queens.solvers.registry import SolverChoice, as_solver
 

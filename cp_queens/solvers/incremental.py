@@ -1,8 +1,8 @@
 """Many questions about one model: add constraints, solve under assumptions, and learn which assumptions clash."""
 
 import math
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, Protocol
 
 from cp_queens.flat.bounds import Bounds
 from cp_queens.modelling.expressions import Constraint, Expression
@@ -11,9 +11,15 @@ from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.bisection import bisect_cost
 from cp_queens.solvers.cubes import ValueTuple
+from cp_queens.solvers.found import Found, as_solution
 
-if TYPE_CHECKING:
-    from cp_queens.solvers.contract import Found, Solver
+
+class Answering(Protocol):
+    """The part of a solver that a session needs."""
+
+    def solve(self, model: Model, deadline: Deadline) -> Found | None: ...
+
+    def improve(self, model: Model, deadline: Deadline) -> Iterable[Found]: ...
 
 
 class Incremental:
@@ -22,7 +28,7 @@ class Incremental:
     A session leaves out the model's objective. A question brings its own cost, which must always be defined.
     """
 
-    def __init__(self, solver: "Solver", model: Model) -> None:
+    def __init__(self, solver: Answering, model: Model) -> None:
         self.solver: Any = solver
         """A subclass calls methods that only its own kind of solver has."""
         self.model = model.without_objective().copy()
@@ -39,7 +45,7 @@ class Incremental:
         """A solution in which the assumptions hold, or None. It may raise `OutOfBudget` after `budget` conflicts."""
         self.core = list(range(len(assumptions)))
         found = self.solver.solve(self.model.given(assumptions), deadline)
-        return None if found is None else self._values(found)
+        return None if found is None else as_solution(self.model, found).flat
 
     def improve(
         self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()
@@ -48,12 +54,7 @@ class Incremental:
         self.core = list(range(len(assumptions)))
         (asked := self.model.given(assumptions)).minimize(cost)
         for found in self.solver.improve(asked, deadline):
-            yield self._values(found)
-
-    def _values(self, found: "Found") -> ValueTuple:
-        from cp_queens.solvers.contract import as_solution  # that module imports this one
-
-        return as_solution(self.model, found).flat
+            yield as_solution(self.model, found).flat
 
     def bisect(
         self, deadline: Deadline, cost: Expression, assumptions: Sequence[Constraint] = ()

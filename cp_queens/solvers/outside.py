@@ -9,8 +9,9 @@ from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.programs import Workspace
-from cp_queens.solvers.contract import Found, Solver, SolverError, Values
+from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import Cube, prefix_cubes
+from cp_queens.solvers.found import Found, SolverError, Values
 
 
 class OutsideSolver(Solver):

@@ -8,8 +8,9 @@ from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.relay import Relay, unwind
-from cp_queens.solvers.contract import Found, Solver, SolverError, as_solution, parts
+from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.cubes import Cube
+from cp_queens.solvers.found import Found, SolverError, as_solution
 
 BUILT_ON = {
     **dict.fromkeys(("solve", "sample", "count", "improve", "project"), ("solutions",)),

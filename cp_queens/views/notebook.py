@@ -23,8 +23,8 @@ from cp_queens.questions.repair import Repair
 from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.teaching.trace.propagation import Domains, Revisions
 from cp_queens.teaching.translate import translating as translation
-from cp_queens.teaching.translate.passes import Pass
 from cp_queens.teaching.translate.parts import Part, values_text
+from cp_queens.teaching.translate.passes import Pass
 from cp_queens.views import changes, comparison, explanation, formats, svg
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.durations import duration

@@ -2,7 +2,7 @@
 
 import random
 import sys
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 import pytest
 
@@ -73,7 +73,7 @@ def test_a_project_of_300_tasks_is_refused_before_the_work(no_work, solver):
 
 
 def test_its_export_and_its_certificate_are_refused_too(no_work, tmp_path):
-    model = project(300, resources=1, longest=1).without_objective()
+    model = project(300, resources=1, longest=1, least_demand=1).without_objective()
     with pytest.raises(LimitError, match="5,000,000 clauses"):
         export(model, to="dimacs")
     with pytest.raises(LimitError, match="5,000,000 clauses"):
@@ -154,7 +154,7 @@ def test_wide_sums_and_tables_are_estimated(monkeypatch, no_work):
     monkeypatch.setattr(cnf, "MAX_CLAUSES", 5000)
     sums = with_variables(100, 1000, lambda x: x.sum() <= 50_000)
     table = with_variables(3, 20, lambda x: Table(x, combinations(range(20), 3)))
-    table.add(Table(table["x"], combinations(range(19, -1, -1), 3)))
+    table.add(Table(table["x"], combinations_with_replacement(range(20), 3)))
     for model in (sums, table):
         with pytest.raises(LimitError, match="5,000 clauses"):
             Sat().encode(model, Deadline())

@@ -123,7 +123,9 @@ def test_over_and_optimal():
 @pytest.mark.parametrize(("solver", "language"), [("mip", "lp"), ("asp", "asp")])
 def test_translate_shows_every_statement_of_the_file(solver, language):
     model = load_model("jobshop")
-    parts = [part for row in translate(model, solvers=solver, lines=None).rows for part in row.parts]
+    parts = [
+        part for row in translate(model, solvers=f"{solver}:simplify=false", lines=None).rows for part in row.parts
+    ]
     lines, text = [line for part in parts for line in part.lines], export(model, to=language)
     assert len(lines) == sum(part.count for part in parts) > 20
     assert all(line in text for line in lines)

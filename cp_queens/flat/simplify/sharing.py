@@ -29,7 +29,7 @@ class SharedNodes:
         self, kind: type[Node], operands: Sequence[Expression], span: Interval | None = None, **attributes: Hashable
     ) -> Node:
         """The one node of this kind with these operands and attributes. A caller that knows its bounds gives them."""
-        key: tuple[object, ...] = (kind, *map(self.ranks.__getitem__, operands), *attributes.values())
+        key = (kind.__name__, *map(self.ranks.__getitem__, operands), *attributes.values())
         if not isinstance(node := self._known.get(key), kind):
             node = self._known[key] = object.__new__(kind)  # the constructors check users' input, which takes time
             node.terms = node.operands = tuple(operands)

@@ -18,7 +18,8 @@ from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.questions.session import TimeLimit
 from cp_queens.questions.solve import objective_bound, solve
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Solver, SolverError
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.found import SolverError
 from cp_queens.solvers.registry import SOLVERS, as_solver, is_built_in, one_thread
 
 COUNTERS = {

@@ -23,7 +23,7 @@ from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.session import Session
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import SolverError, as_solution
+from cp_queens.solvers.found import SolverError, as_solution
 from cp_queens.solvers.sat import dimacs
 from cp_queens.solvers.sat.cnf import AmoName
 from cp_queens.solvers.sat.encoding import ENCODING_VERSION

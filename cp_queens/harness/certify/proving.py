@@ -23,7 +23,8 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.session import Session
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.relay import Relay
-from cp_queens.solvers.contract import SolverError, spell
+from cp_queens.solvers.contract import spell
+from cp_queens.solvers.found import SolverError
 from cp_queens.solvers.sat import dimacs
 from cp_queens.solvers.sat.encoding import ENCODING_VERSION, Encoding
 from cp_queens.solvers.sat.engine import SatEngine

@@ -13,8 +13,9 @@ from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.squares import Position, Square, symmetries
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled.solver import Compiled
-from cp_queens.solvers.contract import Solver, as_solution
+from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import Cube, prefix_cubes
+from cp_queens.solvers.found import as_solution
 
 
 class CountedByListing(ABC):

@@ -12,8 +12,8 @@ from cp_queens.questions.count.counters import Countable
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.programs import close_all
 from cp_queens.runtime.processes.workers import Worker, WorkerEnded, start_workers
-from cp_queens.solvers.contract import SolverError
 from cp_queens.solvers.cubes import Cube
+from cp_queens.solvers.found import SolverError
 
 Task = Future[Any]
 """A task that has been handed out. Only the pool that runs it knows the form of its result."""

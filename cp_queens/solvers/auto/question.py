@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Found, Solver, as_solution, parts
+from cp_queens.solvers.contract import Solver, parts
+from cp_queens.solvers.found import Found, as_solution
 
 Task = Literal["solve", "sample", "list", "count", "session"]
 """To solve is to find one solution, or the best. A session is a series of questions about one model."""

@@ -11,7 +11,8 @@ from cp_queens.solvers.auto.question import Question
 from cp_queens.solvers.auto.scheduler import Scheduler
 from cp_queens.solvers.auto.situation import Situation
 from cp_queens.solvers.auto.table import TABLE
-from cp_queens.solvers.contract import Found, Solver
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.found import Found
 from cp_queens.solvers.incremental import Incremental
 from cp_queens.solvers.options import validate
 

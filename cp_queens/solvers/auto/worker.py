@@ -18,7 +18,8 @@ from cp_queens.runtime.progress import Incumbent
 from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.question import Answer, Question
-from cp_queens.solvers.contract import GaveUp, Solver, as_solution
+from cp_queens.solvers.contract import GaveUp, Solver
+from cp_queens.solvers.found import as_solution
 
 REPORT_SECONDS = 0.05
 

@@ -31,8 +31,9 @@ from cp_queens.solvers.backtrack.inference import SCHEDULES, Inference, Network,
 from cp_queens.solvers.backtrack.listener import Listener
 from cp_queens.solvers.backtrack.search import Search
 from cp_queens.solvers.backtrack.state import State
-from cp_queens.solvers.contract import Solver, Values
+from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import variables_of
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.options import validate
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cdcl.search import Clause, ClauseLearning, Conflict, Decide, Event, Imply, Learn, Satisfied
-from cp_queens.solvers.contract import Solver, Values
+from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import variables_of
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.sat.encoding import Encoding
 from cp_queens.solvers.sat.integers import EncodingName

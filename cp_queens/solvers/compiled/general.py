@@ -14,8 +14,8 @@ from cp_queens.solvers.compiled.natives import NATIVES
 from cp_queens.solvers.compiled.run import KernelRun
 from cp_queens.solvers.compiled.strategy import Strategy
 from cp_queens.solvers.compiled.translation import Network
-from cp_queens.solvers.contract import Values
 from cp_queens.solvers.cubes import Cube
+from cp_queens.solvers.found import Values
 
 BATCH = 256
 TURNS = 3

@@ -15,8 +15,9 @@ from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.compiled import counting, limits
 from cp_queens.solvers.compiled.permutation import MAX_SIZE, Permutation, as_permutation
 from cp_queens.solvers.compiled.strategy import Strategy
-from cp_queens.solvers.contract import Solver, Values, parts
+from cp_queens.solvers.contract import Solver, parts
 from cp_queens.solvers.cubes import Cube, variables_of
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.options import SIMPLIFY, validate
 

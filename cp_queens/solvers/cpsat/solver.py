@@ -13,9 +13,10 @@ from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.garbage import no_collections
-from cp_queens.solvers.contract import Solver, Values, spell
+from cp_queens.solvers.contract import Solver, spell
 from cp_queens.solvers.cpsat.natives import NATIVES
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.improving import ever_better
 from cp_queens.solvers.incremental import Incremental
 from cp_queens.solvers.limits import require_short_all_different

@@ -40,8 +40,8 @@ from cp_queens.modelling.linear import linear, linear_constraint
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.phases import Phase
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import SolverError
 from cp_queens.solvers.cpsat.natives import NATIVES
+from cp_queens.solvers.found import SolverError
 
 MAX_MAGNITUDE = 2**53
 """CP-SAT computes in 64 bits, but compares objectives as floats, which are exact only this far."""

@@ -3,7 +3,8 @@
 import re
 
 from cp_queens.runtime.processes.programs import Program
-from cp_queens.solvers.contract import GaveUp, SolverError
+from cp_queens.solvers.contract import GaveUp
+from cp_queens.solvers.found import SolverError
 
 EXIT_CODES = {"SATISFIABLE": 10, "UNSATISFIABLE": 20, "UNKNOWN": 0}
 """Besides these, 0 goes with any verdict."""

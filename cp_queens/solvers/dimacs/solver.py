@@ -11,9 +11,9 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.programs import Workspace
-from cp_queens.solvers.contract import SolverError, Values
 from cp_queens.solvers.cubes import variables_of
 from cp_queens.solvers.dimacs.competition import read_answer
+from cp_queens.solvers.found import SolverError, Values
 from cp_queens.solvers.options import SIMPLIFY, validate
 from cp_queens.solvers.outside import OutsideSolver, accepted, workspace_until
 from cp_queens.solvers.sat.cnf import AmoFunction, AmoName

@@ -11,8 +11,8 @@ from typing import Any
 from cp_queens.modelling.errors import LimitError
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.workers import Worker, WorkerEnded
-from cp_queens.solvers.contract import SolverError
 from cp_queens.solvers.driver import server
+from cp_queens.solvers.found import SolverError
 
 
 class EngineProcess:

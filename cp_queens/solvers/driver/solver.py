@@ -11,10 +11,11 @@ from cp_queens.modelling.errors import LimitError, NotInstalledError
 from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Solver, Values
+from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
 from cp_queens.solvers.driver.process import EngineProcess, engine_process
 from cp_queens.solvers.driver.translation import Translation
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.improving import ever_better
 from cp_queens.solvers.limits import require_short_all_different
 from cp_queens.solvers.options import SIMPLIFY, validate

@@ -35,6 +35,7 @@ class Translation(Logic[Statement]):
     def __init__(self, model: Model, check: Callable[[], object], *, simplify: bool, once: bool = False) -> None:
         """With `once`, the translation serves only to find one solution or the best."""
         super().__init__(model, check, simplify, once)
+        self._outline = Outline([], self.flat.domains, self.flat.bounds, check)
         own = set(model.constraints)
         for origin, definitions, constraint in self.flat.constraints:
             with self.part(origin if origin in own else None):
@@ -156,7 +157,8 @@ class Translation(Logic[Statement]):
     def decompose(self, constraint: Constraint) -> None:
         """For a decomposition that is in the core language."""
         if isinstance(constraint, DECOMPOSED_LAST):
-            self.reserve_decompositions(Outline([constraint], self.flat.domains, self.flat.bounds, self.check))
+            self._outline.waiting.append(constraint)
+        self.reserve_decompositions(self._outline)
         for part in flatten([constraint.decompose()]):
             self.require(part)
 

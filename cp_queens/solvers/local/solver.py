@@ -10,7 +10,8 @@ import numpy as np
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import GaveUp, Solver, Values
+from cp_queens.solvers.contract import GaveUp, Solver
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.local.problem import Problem, fits
 from cp_queens.solvers.local.search import MinConflicts
 from cp_queens.solvers.options import validate

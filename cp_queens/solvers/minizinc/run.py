@@ -12,8 +12,9 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.programs import Program
-from cp_queens.solvers.contract import GaveUp, SolverError
+from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.floats import whole_bound
+from cp_queens.solvers.found import SolverError
 from cp_queens.solvers.minizinc.text import identifiers, minizinc
 from cp_queens.solvers.outside import accepted, workspace_until
 

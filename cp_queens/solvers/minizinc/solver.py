@@ -9,8 +9,8 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.intervals import outer_interval
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Values
 from cp_queens.solvers.cubes import variables_of
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.minizinc.run import Unfinished, run
 from cp_queens.solvers.options import validate
 from cp_queens.solvers.outside import OutsideSolver

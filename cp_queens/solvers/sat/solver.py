@@ -10,8 +10,9 @@ from typing import Any, Literal, TypeVar
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.relay import Relay
-from cp_queens.solvers.contract import Solver, Values
+from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.cubes import Prefix, ValueTuple, divide, variables_of
+from cp_queens.solvers.found import Values
 from cp_queens.solvers.limits import require_short_all_different
 from cp_queens.solvers.options import SIMPLIFY, validate
 from cp_queens.solvers.sat.cnf import AmoFunction, AmoName

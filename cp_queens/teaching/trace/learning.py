@@ -20,7 +20,7 @@ from cp_queens.solvers.cdcl.search import (
     Satisfied,
 )
 from cp_queens.solvers.cdcl.solver import Cdcl
-from cp_queens.solvers.contract import Found
+from cp_queens.solvers.found import Found
 from cp_queens.teaching.trace.literals import Effect, Literals
 from cp_queens.teaching.trace.recording import Tape
 from cp_queens.teaching.trace.steps import Ending, Reason, Recording, Step, Value

@@ -13,7 +13,8 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.backtrack.backjumping import BackjumpingState
 from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.backtrack.state import State
-from cp_queens.solvers.contract import Found, GaveUp
+from cp_queens.solvers.contract import GaveUp
+from cp_queens.solvers.found import Found
 from cp_queens.teaching.trace.open_squares import Remaining
 from cp_queens.teaching.trace.revisions import Reviser
 from cp_queens.teaching.trace.steps import Ending, Recording, Step

@@ -13,7 +13,8 @@ from cp_queens.questions.results import Interrupted
 from cp_queens.questions.session import Session, require_model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cdcl.solver import Cdcl
-from cp_queens.solvers.contract import Found, Solver, as_solution
+from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.found import Found, as_solution
 from cp_queens.solvers.limits import value_count
 from cp_queens.solvers.local.solver import Local
 from cp_queens.solvers.registry import SolverChoice, as_solver

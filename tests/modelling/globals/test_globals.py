@@ -203,7 +203,8 @@ def test_every_question_takes_it_at_a_size_that_no_table_could_hold(predicate, t
 
 
 def test_cpsat_gets_its_own_constraints():
-    for name, (text, _) in zip(["circuit", "inverse", "no_overlap", "cumulative", "automaton"], LARGE.values()):
+    """An Inverse on so few values is stated over the literals of those values."""
+    for name, (text, _) in zip(["circuit", "bool_or", "no_overlap", "cumulative", "automaton"], LARGE.values()):
         model = Model()
         model.int_vars("x", 12, range(12))
         add_where(model, text, 12)

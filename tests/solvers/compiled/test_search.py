@@ -125,7 +125,7 @@ def test_wide_domains():
     x, y = model.int_var("x", range(10**12)), model.int_var("y", range(7, 10**12, 1000))
     z = model.int_var("z", [-(10**9), 5, 10**9])
     model.add(x + y == 10**9 + 7, x % 3 == 1, y < 5000, z * 2 > x)
-    assert [s.flat for s in solutions(model, solver="compiled:values=split")] == [
+    assert sorted(s.flat for s in solutions(model, solver="compiled:values=split")) == [
         (10**9 - 3000, 3007, 10**9),
         (10**9, 7, 10**9),
     ]
@@ -144,7 +144,7 @@ def test_a_propagation_that_takes_long_can_be_stopped():
     model = Model()
     x, y = model.int_vars("x", 2, range(10**15))
     model.add(x < y, y < x)
-    assert solve(model, solver="compiled", time_limit=0.05).status == "unknown"
+    assert solve(model, solver="compiled:simplify=false", time_limit=0.05).status == "unknown"
 
 
 @pytest.mark.parametrize(

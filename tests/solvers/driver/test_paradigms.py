@@ -154,7 +154,8 @@ def test_large_numbers_are_right_or_refused(solver, safe, unsafe):
     assert [each.flat for each in solutions(large(safe), solver=solver)] == [(2, 1)]
     if unsafe:
         with pytest.raises(LimitError, match=r"(floating point|32 bits).*limit.*Try"):
-            solve(large(unsafe), solver=solver)
+            solve(large(unsafe), solver=f"{solver}:simplify=false")
+        assert solve(large(unsafe), solver=solver).solution.flat == (2, 1)  # simplifying solves it
 
 
 def test_an_unsafe_big_m_is_refused():

@@ -45,7 +45,7 @@ def test_cpsat_constraints_are_read_from_its_own_model():
     x, y, b = model.int_var("x", [0, 1, 2, 5]), model.int_var("y", range(4)), model.bool_var("b")
     model.add(2 * x - y <= 3, x != y, b.implies(x == y + 1), ~Table([x, y], [(0, 1)]), x * y == 2, y > 0)
     model.maximize(x + y)
-    parts = column(model, "cpsat", lines=None)
+    parts = column(model, "cpsat:simplify=false", lines=None)
     assert [line for part in parts for line in part.lines] == [
         *("x in {0..2, 5}", "y in 1..3", "b in 0..1"),
         *("linear(2*x - y <= 3)", "linear(x - y != 0)"),
@@ -100,7 +100,7 @@ def test_the_passes_show_both_forms_and_what_changed_between_them():
     x, y = model.int_var("x", range(9)), model.int_var("y", range(9))
     model.add(x == y + 3, x * y >= 10)
     shown = {each.name: each.lines for each in translate(model, solvers="sat", lines=None).passes}
-    assert shown["lowering"] == ("x == y + 3", "x*y >= 10")
+    assert shown["lowering"] == ("x == y + 3", "x * y >= 10")
     assert "y is x - 3" in shown["merging"]
     assert not any("y" in line for line in shown["simplified"])
     assert translate(model, solvers=["sat:simplify=false", "backtrack"]).passes == ()
