@@ -5,6 +5,7 @@ names the other constraints that it takes natively. It gets those at the top lev
 """
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from cp_queens.flat.bounds import Bounds
@@ -13,7 +14,7 @@ from cp_queens.flat.lowering import IsNative, Lowering
 from cp_queens.flat.outline import DECOMPOSED_LAST, Outline
 from cp_queens.flat.simplify.cliques import join_cliques
 from cp_queens.flat.simplify.expansion import expanded
-from cp_queens.flat.simplify.implied import least_cost
+from cp_queens.flat.simplify.implied import SumLimits, least_cost
 from cp_queens.flat.simplify.normal_form import NormalForm
 from cp_queens.flat.simplify.passes import Listener, simplified
 from cp_queens.flat.simplify.polarity import Direction, directions
@@ -120,6 +121,14 @@ class FlatModel:
     def least_value(self, cost: Expression) -> int:
         """A lower bound on the model's cost, or on any other expression that is always defined."""
         return least_cost(self._before_decomposition, self._resources, self._core(cost), self.bounds, self._check)
+
+    def span_in_solutions(self, node: Expression) -> Interval:
+        """The domain for a helper variable that equals the node. It can be narrower than the node's bounds."""
+        return self._limits.narrowed(node, self.bounds[node])
+
+    @cached_property
+    def _limits(self) -> SumLimits:
+        return SumLimits(() if self._normal is None else (posted.constraint for posted in self.constraints))
 
     def direction(self, node: Expression) -> Direction:
         """How a helper must be tied to the node."""

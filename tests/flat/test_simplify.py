@@ -254,3 +254,12 @@ def test_a_hint_may_name_a_merged_variable_or_a_value_that_was_removed(name):
     model.add(y == x + 2)
     assert solve(model, solver=name, hint={"y": 4}).solution[x] == 2
     assert solve(model, solver=name, hint={"y": 0})
+
+
+def test_a_helper_for_a_sum_gets_the_limits_that_constraints_state():
+    model = Model()
+    x, y, z = model.int_vars("x", 3, range(10))
+    model.add(x + 2 <= y, y - x <= 5)
+    flat = FlatModel(model, lambda constraint: False, lambda: None, simplify=True)
+    assert flat.span_in_solutions(y - x + 1) == (3, 6)
+    assert flat.span_in_solutions(z - x) == flat.bounds[z - x]

@@ -1,5 +1,6 @@
-"""An implied bound on the cost: the work that one resource must do before the end. It takes a form in normal form.
+"""Implied bounds: on a sum that a constraint limits, and on the cost. They take a form in normal form.
 
+The cost is at least the work that one resource must do before the end.
 The head of a task is its earliest start. Its tail is the time that must pass between its end and the term that is
 minimised, such as the makespan. For any set of tasks on one resource, that term is at least
 
@@ -14,7 +15,7 @@ from cp_queens.flat.at_most_one import as_at_most_one
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.form import Check, Form
 from cp_queens.flat.views import as_literal, as_view
-from cp_queens.modelling.expressions import Comparison, Expression, Sum
+from cp_queens.modelling.expressions import Comparison, Expression, Interval, Sum
 from cp_queens.modelling.functions import Max
 from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.tasks import Tasks
@@ -27,6 +28,26 @@ MAX_LAGS = 16
 """A constraint that would give more lags than this gives none."""
 BUDGET = 20
 """How often the search for the longest paths may follow each lag, on average."""
+
+
+class SumLimits:
+    """What the linear constraints say about sums. With `x < y`, the sum `y - x` is at least 1."""
+
+    def __init__(self, constraints: Iterable[Expression]) -> None:
+        self._highest: dict[frozenset[tuple[Expression, int]], int] = {}
+        for constraint in constraints:
+            for weights, limit in _upper_limits(constraint):
+                key = frozenset(weights.items())
+                self._highest[key] = min(limit, self._highest.get(key, limit))
+
+    def narrowed(self, node: Expression, span: Interval) -> Interval:
+        """The part of the node's span that the constraints allow; or the span, if they allow none of it."""
+        (low, high), (weights, constant) = span, linear(node)
+        if (limit := self._highest.get(frozenset(weights.items()))) is not None:
+            high = min(high, constant + limit)
+        if (limit := self._highest.get(frozenset((term, -weight) for term, weight in weights.items()))) is not None:
+            low = max(low, constant - limit)
+        return (low, high) if low <= high else span
 
 
 class Task(NamedTuple):

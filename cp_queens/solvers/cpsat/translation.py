@@ -299,7 +299,7 @@ class CpSatModel:
         if isinstance(made := self.term(node), cp_model.IntVar):
             return made
         if node not in self._variables:
-            self._variables[node] = self.model.new_int_var(*self.flat.bounds[node], "")
+            self._variables[node] = self.model.new_int_var(*self.flat.span_in_solutions(node), "")
             self.model.add(self._variables[node] == made)
         return self._variables[node]
 
