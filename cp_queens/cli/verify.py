@@ -38,6 +38,11 @@ def verify(
     else:
         tested = ", ".join(result.solvers) + (", with random options" if vary_options else "")
         terminal.say(f"No difference from brute force on {result.models} models: {tested}.")
+        if result.checked_in_full or result.checked_on_sample:
+            in_full, sampled = result.checked_in_full, result.checked_on_sample
+            terminal.say(
+                f"Explanations that were checked: {in_full:,} on every assignment, and {sampled:,} on a sample."
+            )
         if not result.complete:
             terminal.say(f"Incomplete: {'interrupted' if interrupted else f'{result.unanswered} runs gave no answer'}.")
     return Exit.WRONG if result.failure else exit_code(result.complete, interrupted)

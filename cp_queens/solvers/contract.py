@@ -1,6 +1,7 @@
 """What a solver is. It needs only `name` and `solutions`; every other method has a default built on that."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import Field, fields, is_dataclass
 from itertools import islice
@@ -86,6 +87,10 @@ class Solver:
 
     def plain(self) -> "Solver":
         """This solver with one thread and no symmetry shortcuts, as a fair comparison needs."""
+        return self
+
+    def checked(self, tally: Counter[str]) -> "Solver":
+        """This solver with its own slow checks turned on, as `verify` runs it. It counts them in `tally`."""
         return self
 
     def with_workers(self, workers: int) -> "Solver":

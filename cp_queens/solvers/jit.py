@@ -19,6 +19,7 @@ from cp_queens.runtime.deadline import Deadline
 # Kernels allocate nothing, so they go without Numba's reference counting, which would cost more than a search node.
 OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False}
 SOLVERS = Path(__file__).parent
+BUILT_ON = {"lcg": ["compiled"]}
 
 _by_address: dict[Callable[..., int], Any] = {}
 
@@ -31,8 +32,7 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
         # Numba notices a change only in the kernel's own file, but a kernel also inlines other files of its solver.
         file = Path(inspect.getfile(function))
         folder = next((folder for folder in file.parents if folder.parent == SOLVERS), file.parent)
-        sources = [Path(__file__), *sorted(folder.rglob("*.py"))]
-        self._sources_digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
+        self._sources_digest = _digest(folder)
 
     def _index_key(self, signature: Any, codegen: Any) -> Any:
         return super()._index_key(signature, codegen), self._sources_digest
@@ -51,6 +51,14 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that cannot be replaced: the kernel still runs
             super().save_overload(signature, compiled)
+
+
+@cache
+def _digest(folder: Path) -> str:
+    """Of the sources of a solver, and of the solver on whose kernels it is built."""
+    folders = [folder, *(SOLVERS / name for name in BUILT_ON.get(folder.name, ()))]
+    sources = [Path(__file__), *(path for each in folders for path in sorted(each.rglob("*.py")))]
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 
 @cache

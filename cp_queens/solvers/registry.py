@@ -47,6 +47,7 @@ SOLVERS = Registry(
     sat="Sat",
     backtrack="Backtrack",
     compiled="Compiled",
+    lcg="Lcg",
     local="Local",
     auto="Auto",
     mip="Mip",

@@ -37,6 +37,8 @@ class Answers:
     counted: int | None = None
     solves: list[Claims] = field(default_factory=list)
     """What each call of `solve` said."""
+    checks: Counter[str] = field(default_factory=Counter)
+    """What the solver has checked by itself, by kind."""
     error: str | None = None
     refused: bool = False
     cut_short: bool = False
@@ -46,6 +48,7 @@ class Answers:
 def ask(solver: Solver, case: Case, every_question: bool, time_limit: float | None) -> Answers:
     """The main question is the optimum if the model has an objective, and otherwise the list of solutions."""
     model, answers = case.build(), Answers()
+    solver = solver.checked(answers.checks)
     settings: dict[str, Any] = {"solver": solver, "time_limit": time_limit}
     most = MAX_BRUTE_FORCE if case.small else MAX_LISTED
 

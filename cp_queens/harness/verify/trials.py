@@ -1,6 +1,7 @@
 """Tries solvers on one model at a time, and makes a model on which one fails as small as it can."""
 
 import random
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -36,6 +37,7 @@ class Trials:
         self._child = Child(self._solvers, time_limit)
         self._unanswered, self._untested = 0, set(range(len(chosen)))
         self._culprit = 0
+        self.checks = Counter[str]()
         self._options: list[dict[str, object]] = [{} for _ in self._solvers]
 
     def vary_options(self, chance: random.Random) -> None:
@@ -52,6 +54,7 @@ class Trials:
         messages, answers = self._judged(case, asked, every_question or not case.small)
         for i, each in answers.items():
             self._unanswered += each.cut_short or (each.refused and self._solvers[i].complete)
+            self.checks += each.checks
             if not each.refused:
                 self._untested.discard(i)
         for i, message in messages.items():

@@ -33,6 +33,10 @@ class Verification:
     unanswered: int
     """Runs that passed the time limit, or whose solver refused the model."""
     complete: bool
+    checked_in_full: int = 0
+    """The explanations of `lcg` that were tested on every assignment."""
+    checked_on_sample: int = 0
+    """Those that had too many assignments, and were tested on a sample."""
 
     def __bool__(self) -> bool:
         """Whether every run finished, and none was wrong."""
@@ -76,5 +80,7 @@ def verify(
                             failure = Failure("the round trip through MiniZinc", message, model.source)
                             break
         except KeyboardInterrupt:
-            raise Interrupted(Verification(tried, labels, failure, trials.unanswered, False)) from None
-    return Verification(tried, labels, failure, trials.unanswered, bool(failure) or not trials.unanswered)
+            raise Interrupted(Verification(tried, labels, failure, trials.unanswered, False, **trials.checks)) from None
+    return Verification(
+        tried, labels, failure, trials.unanswered, bool(failure) or not trials.unanswered, **trials.checks
+    )

@@ -10,6 +10,7 @@ from cp_queens.modelling.expressions import Variable
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled import pairs
+from cp_queens.solvers.compiled.engine.layout import Layout
 from cp_queens.solvers.compiled.natives import NATIVES
 from cp_queens.solvers.compiled.run import KernelRun
 from cp_queens.solvers.compiled.strategy import Strategy
@@ -32,7 +33,7 @@ class General:
         with deadline.timing("translation"):
             self.flat = FlatModel(model, NATIVES.takes, deadline.check, simplify=simplify)
             self.has_pairs = strategy.pairs and pairs.fits(self.flat) and strategy.plain_order(model) in pairs.ORDERS
-            self.translation = None if self.has_pairs else Network(self.flat, deadline)
+            self.translation = None if self.has_pairs else Network(self.flat, Layout(deadline), NATIVES)
         deadline.stats["pairs"] = self.has_pairs
 
     def counts(self, cubes: Sequence[Cube]) -> Iterator[int | None]:
@@ -98,5 +99,5 @@ class General:
 
     def _run(self, strategy: Strategy, batch: int, restarts: bool) -> KernelRun:
         with self.deadline.timing("translation"):
-            translation = self.translation or Network(self.flat, self.deadline)
+            translation = self.translation or Network(self.flat, Layout(self.deadline), NATIVES)
             return KernelRun(translation, strategy.phases(self.model, self.shown), batch, restarts, strategy.seed or 0)

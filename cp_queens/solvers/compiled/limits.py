@@ -6,6 +6,8 @@ from cp_queens.solvers.limits import require_short_all_different, value_count
 
 MAX_BITSET = 4096
 """A variable whose values span more than this is wide: it has bounds only."""
+FEW_VALUES = 256
+"""A search that learns gives an atom to each value of a variable with so few, if any constraint asks for one."""
 MAX_NUMBER = 2**60
 """Values and sums stay below this, so a kernel can add a few of them in 64 bits."""
 MAX_CELLS = 2**26

@@ -13,7 +13,6 @@ from cp_queens.modelling.globals.lex import LexLessEq
 from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.regular import Regular
 from cp_queens.solvers.compiled import sums
-from cp_queens.solvers.compiled.engine.literals import EQUAL
 from cp_queens.solvers.compiled.propagators import (
     all_different,
     circuit,
@@ -99,6 +98,6 @@ def _cardinality(to: Any, node: GlobalCardinality) -> None:
         else:
             totals[value] = to.terms.variable(wanted)
         possible = [x for x, (least, most) in zip(variables, spans) if least <= value <= most]
-        count.post(layout, [(x, EQUAL, value) for x in possible], totals[value])
+        count.post(layout, [layout.equality(x, value) for x in possible], totals[value])
     excess = Total(Counter(totals.values()), -len(variables))
     sums.require(layout, excess, "==" if counts_all else "<=", layout.true)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.solvers import jit
 from cp_queens.solvers.compiled.engine import branching, queue, search
@@ -26,41 +27,12 @@ class KernelRun:
     """A search that can be started many times. It hands over `batch` solutions at most at once; with 0, it counts."""
 
     def __init__(self, translation: Network, phases: Sequence[Phase], batch: int, restarts: bool, seed: int) -> None:
-        layout, declared, cost = translation.layout, translation.declared, translation.cost
+        layout, declared = translation.layout, translation.declared
         self.deadline, self.margin, self.width = layout.deadline, layout.trail_margin, len(declared) + 1
         self.declared, self.restarts, self.slices_done = declared, restarts, 0
         self.advance = _Kernel(jit.address(search.advance, self.deadline))
-        propagators = layout.finished()
-        first = len(propagators) + len(declared)
-        candidates: list[int] = []
-        for indices, order, values, _ in phases:
-            candidates += _candidates([declared[i] for i in indices], order, values, first + len(candidates))
-        # The declared variables determine the others, but propagation alone need not fix them.
-        others = sorted(set(layout.variables).difference(declared, [cost]))
-        candidates += _candidates(others, "input", ["split"] * len(others), first + len(candidates))
-        self.store = self.root = np.concatenate([propagators, np.array([*declared, *candidates], dtype=np.int64)])
-        shown = sum(len(phase.indices) for phase in phases if phase.is_shown)
-        header = {
-            TRAIL_TOP: len(self.root) + batch * self.width,
-            queue.WORK_LEFT: WORK_PER_SLICE,
-            branching.FIRST_OPEN: first,
-            branching.CANDIDATES_END: len(self.root),
-            branching.RANDOM_STATE: random.Random(seed).getrandbits(62),
-            search.DECLARED: len(propagators),
-            search.DECLARED_COUNT: len(declared),
-            search.HIDDEN: first + branching.CANDIDATE_SIZE * shown,
-            search.SOLUTIONS: len(self.root),
-            search.BATCH: batch,
-            search.COST: cost,
-            search.CEILING: HUGE,
-            search.AIM: HUGE,
-            search.ROOT_BOUND: self.root[cost + MIN],
-            search.RUN_UNIT: SHORTEST_RUN,
-            search.RUN_LENGTH: 1,
-            search.RUN_ROUND: 1,
-            search.RESTART_AT: SHORTEST_RUN if restarts else HUGE,
-        }
-        self.root[list(header)] = list(header.values())
+        self.store = self.root = first_store(translation, phases, batch, seed)
+        self.root[search.RESTART_AT] = SHORTEST_RUN if restarts else HUGE
 
     @property
     def root_bound(self) -> int:
@@ -120,6 +92,43 @@ class KernelRun:
             )
             found = int(store[search.FOUND])
             yield store[start : start + found * self.width].reshape(found, self.width).tolist() if batch else found
+
+
+def first_store(network: Network, phases: Sequence[Phase], batch: int, seed: int) -> NDArray[np.int64]:
+    """The store before any search, up to its candidates."""
+    layout, declared, cost = network.layout, network.declared, network.cost
+    propagators = layout.finished()
+    first = len(propagators) + len(declared)
+    candidates: list[int] = []
+    for indices, order, values, _ in phases:
+        candidates += _candidates([declared[i] for i in indices], order, values, first + len(candidates))
+    # The declared variables determine the others, but propagation alone need not fix them.
+    others = sorted(set(layout.variables).difference(declared, [cost]))
+    candidates += _candidates(others, "input", ["split"] * len(others), first + len(candidates))
+    store = np.concatenate([propagators, np.array([*declared, *candidates], dtype=np.int64)])
+    shown = sum(len(phase.indices) for phase in phases if phase.is_shown)
+    header = {
+        TRAIL_TOP: len(store) + batch * (len(declared) + 1),
+        queue.WORK_LEFT: WORK_PER_SLICE,
+        branching.FIRST_OPEN: first,
+        branching.CANDIDATES_END: len(store),
+        branching.RANDOM_STATE: random.Random(seed).getrandbits(62),
+        search.DECLARED: len(propagators),
+        search.DECLARED_COUNT: len(declared),
+        search.HIDDEN: first + branching.CANDIDATE_SIZE * shown,
+        search.SOLUTIONS: len(store),
+        search.BATCH: batch,
+        search.COST: cost,
+        search.CEILING: HUGE,
+        search.AIM: HUGE,
+        search.ROOT_BOUND: store[cost + MIN],
+        search.RUN_UNIT: SHORTEST_RUN,
+        search.RUN_LENGTH: 1,
+        search.RUN_ROUND: 1,
+        search.RESTART_AT: HUGE,
+    }
+    store[list(header)] = list(header.values())
+    return store
 
 
 def _candidates(variables: Sequence[int], order: str, values: Sequence[str], start: int) -> list[int]:

@@ -1,10 +1,12 @@
 """Comparisons of sums, as literals and as the cheapest propagator that fits them."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from cp_queens.flat.simplify.polarity import OPPOSITE, Direction
 from cp_queens.modelling.linear import OPPOSITES
-from cp_queens.solvers.compiled.engine.layout import Layout, require_fit
-from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, EQUAL, Literal, negation
+from cp_queens.solvers.compiled.engine.layout import Layout, Term, require_fit
+from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, Literal, negation
 from cp_queens.solvers.compiled.propagators import clause, linear, plus, unequal
 
 
@@ -13,6 +15,17 @@ class Total(NamedTuple):
 
     weights: dict[int, int]
     constant: int
+
+
+def total_of(layout: Layout, terms: Iterable[Term], constant: int) -> Total:
+    """A variable may stand in several terms. One that has a single value becomes part of the constant."""
+    weights: dict[int, int] = {}
+    for x, weight in terms:
+        if layout.span(x) == 1:
+            constant += weight * layout.bounds(x)[0]
+        else:
+            weights[x] = weights.get(x, 0) + weight
+    return Total({x: weight for x, weight in weights.items() if weight}, constant)
 
 
 def span_of(layout: Layout, total: Total) -> tuple[int, int]:
@@ -41,11 +54,14 @@ def require(layout: Layout, total: Total, symbol: str, condition: Literal) -> No
     elif symbol != "==":
         limit = number + {"<": -1, ">": 1}.get(symbol, 0)
         linear.post(layout, condition, terms, *((None, limit) if "<" in symbol else (limit, None)))
-    elif not (condition == layout.true and len(terms) <= 3 and _post_plus(layout, total)):
+    elif not (condition == layout.true and _post_plus(layout, total)):
         linear.post(layout, condition, terms, number, number)
 
 
 def _post_plus(layout: Layout, total: Total) -> bool:
+    """Holes that depend on the value of a third variable would have long explanations."""
+    if len(total.weights) > (2 if layout.learns else 3):
+        return False
     added = [x for x, weight in total.weights.items() if weight == 1]
     subtracted = [x for x, weight in total.weights.items() if weight == -1]
     offset = -total.constant
@@ -58,10 +74,10 @@ def _post_plus(layout: Layout, total: Total) -> bool:
     return True
 
 
-def literal_for(layout: Layout, total: Total, symbol: str) -> Literal:
-    """A literal that is true exactly when `total symbol 0` holds."""
+def literal_for(layout: Layout, total: Total, symbol: str, direction: Direction = Direction.BOTH) -> Literal:
+    """A literal that is true exactly when `total symbol 0` holds, unless one direction of that is enough."""
     if symbol in ("!=", ">", ">="):
-        return negation(literal_for(layout, total, OPPOSITES[symbol]))
+        return negation(literal_for(layout, total, OPPOSITES[symbol], OPPOSITE[direction]))
     if symbol == "<":
         total, symbol = Total(total.weights, total.constant + 1), "<="
     low, high = span_of(layout, total)
@@ -71,8 +87,10 @@ def literal_for(layout: Layout, total: Total, symbol: str) -> Literal:
         return layout.true
     if len(total.weights) > 1:
         flag = new_flag(layout)
-        require(layout, total, symbol, flag)
-        require(layout, total, OPPOSITES[symbol], negation(flag))
+        if Direction.AT_MOST in direction:
+            require(layout, total, symbol, flag)
+        if Direction.AT_LEAST in direction:
+            require(layout, total, OPPOSITES[symbol], negation(flag))
         return flag
     ((x, weight),) = total.weights.items()
     if symbol == "<=":
@@ -81,7 +99,9 @@ def literal_for(layout: Layout, total: Total, symbol: str) -> Literal:
     least, most = layout.bounds(x)
     if rest:
         return negation(layout.true)
-    return (x, AT_MOST, value) if value == least else (x, ABOVE, value - 1) if value == most else (x, EQUAL, value)
+    if value in (least, most):
+        return (x, AT_MOST, value) if value == least else (x, ABOVE, value - 1)
+    return layout.equality(x, value)
 
 
 def new_flag(layout: Layout) -> Literal:

@@ -1,10 +1,11 @@
 """Gives each node of a flat model a variable or a literal, with the propagators that tie it to its operands."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
+from cp_queens.flat.simplify.polarity import OPPOSITE, Direction
 from cp_queens.modelling.expressions import (
     Abs,
     AllOf,
@@ -40,26 +41,31 @@ from cp_queens.solvers.compiled.propagators import (
 )
 from cp_queens.solvers.compiled.sums import Total
 
+SPARSE = 16
+"""A domain is sparse if it has at most one in so many of the values between its bounds."""
+
 
 class TermVariables:
     """A node must be defined after its operands. A sum gets a variable only where some propagator needs one."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+    def __init__(self, layout: Layout, direction: Callable[[Expression], Direction]) -> None:
+        self.layout, self._direction = layout, direction
         self._variables: dict[Expression, int] = {}
         self._literals: dict[Expression, Literal] = {}
         self._counters: dict[tuple[Literal, ...], int] = {}
 
     def declare(self, variable: Variable, domain: Sequence[int]) -> int:
-        self._variables[variable] = x = self._among(domain)
+        self._variables[variable] = x = self.among(domain)
         return x
 
-    def _among(self, values: Sequence[int]) -> int:
+    def among(self, values: Sequence[int]) -> int:
         """A new variable with these values, which stand in rising order."""
         layout, low, high = self.layout, values[0], values[-1]
         if high - low < len(values):
             return layout.variable(low, high)
         x = layout.variable(low, high, values)
+        if high - low < SPARSE * len(values):
+            layout.allow_holes([x])
         if layout.is_wide(x) and isinstance(values, range):
             steps = layout.variable(0, len(values) - 1)
             sums.require(layout, Total({steps: values.step, x: -1}, low), "==", layout.true)
@@ -129,29 +135,31 @@ class TermVariables:
     def define(self, node: Any) -> None:
         kind, layout = kind_of(node), self.layout
         if kind is Comparison:
-            self._literals[node] = sums.literal_for(layout, self.difference(node), node.symbol)
+            self._literals[node] = sums.literal_for(layout, self.difference(node), node.symbol, self._direction(node))
         elif kind is Not:
             self._literals[node] = negation(self.literal(node.operands[0]))
         elif kind is AnyOf:
-            self._literals[node] = self._any_of([self.literal(term) for term in node.operands])
+            self._literals[node] = self._any_of([self.literal(term) for term in node.operands], self._direction(node))
         elif kind is AllOf:
-            self._literals[node] = negation(self._any_of([negation(self.literal(term)) for term in node.operands]))
+            negations = [negation(self.literal(term)) for term in node.operands]
+            self._literals[node] = negation(self._any_of(negations, OPPOSITE[self._direction(node)]))
         elif kind is Xor:
             self._literals[node] = self.parity(node)
         elif kind is Table:
             self._literals[node] = sums.new_flag(layout)
             self.post_table(node, self._literals[node])
         elif kind is Element:
-            self._variables[node] = self._element(node.operands[:-1], self.variable(node.operands[-1]))
+            self._variables[node] = self._element(node.operands[:-1], self.with_offset(node.operands[-1]))
         elif kind is not Sum:
             self._variables[node] = self._function(node, self.variables(node.operands))
 
-    def _any_of(self, literals: list[Literal]) -> Literal:
+    def _any_of(self, literals: list[Literal], direction: Direction) -> Literal:
         if len(literals) <= 1:
             return literals[0] if literals else negation(self.layout.true)
         flag = sums.new_flag(self.layout)
-        clause.post(self.layout, [*literals, negation(flag)])
-        for literal in literals:
+        if Direction.AT_MOST in direction:
+            clause.post(self.layout, [*literals, negation(flag)])
+        for literal in literals if Direction.AT_LEAST in direction else ():
             clause.post(self.layout, [negation(literal), flag])
         return flag
 
@@ -174,7 +182,7 @@ class TermVariables:
         cells = np.array(rows, dtype=np.int64).reshape(len(rows), len(variables))
         table.post(self.layout, holds, distinct, cells[:, [variables.index(x) for x in distinct]])
 
-    def _element(self, items: Sequence[Expression], index: int) -> int:
+    def _element(self, items: Sequence[Expression], index: Term) -> int:
         layout = self.layout
         numbers = [item.value for item in items if isinstance(item, Constant)]
         if len(numbers) == len(items):

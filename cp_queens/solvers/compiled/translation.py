@@ -1,21 +1,30 @@
 """Turns a flat model into the variables and propagators of a store."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
-from cp_queens.flat.model import FlatModel
-from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Constant, Expression, Not, Variable, Xor, kind_of
+from cp_queens.flat.model import FlatModel, Posted
+from cp_queens.flat.natives import Natives
+from cp_queens.flat.simplify.polarity import Direction
+from cp_queens.modelling.expressions import (
+    AllOf,
+    AnyOf,
+    Comparison,
+    Constant,
+    Constraint,
+    Expression,
+    Not,
+    Variable,
+    Xor,
+    kind_of,
+)
 from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.linear import OPPOSITES
-from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled import sums
 from cp_queens.solvers.compiled.engine.layout import Layout
-from cp_queens.solvers.compiled.engine.literals import negation
-from cp_queens.solvers.compiled.natives import NATIVES
-from cp_queens.solvers.compiled.propagators import (
-    clause,
-)
+from cp_queens.solvers.compiled.engine.literals import Literal, negation
+from cp_queens.solvers.compiled.propagators import clause
 from cp_queens.solvers.compiled.sums import Total
 from cp_queens.solvers.compiled.terms import TermVariables
 
@@ -23,27 +32,39 @@ from cp_queens.solvers.compiled.terms import TermVariables
 class Network:
     """Raises `LimitError` if the model does not fit."""
 
-    def __init__(self, flat: FlatModel, deadline: Deadline) -> None:
-        self.layout = layout = Layout(deadline)
-        self.terms = terms = TermVariables(layout)
-        self._known = set(flat.definitions)
-        self.declared = [terms.declare(variable, domain) for variable, domain in flat.domains.items()]
-        for _, definitions, constraint in flat.constraints:
-            for node in definitions:
-                deadline.check()
-                terms.define(node)
-            deadline.check()
-            self._post(constraint)
+    def __init__(self, flat: FlatModel, layout: Layout, natives: Natives) -> None:
+        self.flat, self.layout, self._natives = flat, layout, natives
+        below_cost = set(() if flat.cost is None else flat.cost.nodes())  # these are exact, so that the cost is
+        self.terms = TermVariables(layout, lambda node: Direction.BOTH if node in below_cost else flat.direction(node))
+        self._known: set[Expression] = set()
+        self.declared = [self.terms.declare(variable, domain) for variable, domain in flat.domains.items()]
+        self.add(flat.constraints)
         self.cost = layout.zero
         """A variable whose least value, in a solution, is the cost."""
+        self.aim()
+
+    def add(self, constraints: Iterable[Posted]) -> None:
+        for _, definitions, constraint in constraints:
+            self._define_each(definitions)
+            self.layout.deadline.check()
+            self._post(constraint)
+
+    def aim(self) -> None:
+        """Make a variable for the present cost of the flat model."""
+        flat, layout = self.flat, self.layout
         if flat.cost is not None:
-            for node in flat.cost_definitions:
-                deadline.check()
-                terms.define(node)
-            total = terms.total([(flat.cost, 1)])
+            self._define_each(flat.cost_definitions)
+            total = self.terms.total([(flat.cost, 1)])
             low, high = sums.span_of(layout, total)
             self.cost = layout.variable(min(max(low, flat.least_cost), high), high)
             sums.require(layout, Total({**total.weights, self.cost: -1}, total.constant), "<=", layout.true)
+
+    def literal(self, constraint: Constraint) -> Literal:
+        """A literal that is true exactly when a constraint holds. The constraint is not required."""
+        definitions, core = self.flat.later(constraint)
+        self._define_each(definitions)
+        self._define(core)
+        return self.terms.literal(core)
 
     def variables(self, terms: Sequence[Expression]) -> list[int]:
         """For terms that a native form builds over the terms of its constraint."""
@@ -60,9 +81,14 @@ class Network:
         def is_known(node: Expression) -> bool:
             return isinstance(node, Variable | Constant) or node in self._known
 
-        for node in () if is_known(root) else bottom_up(root, is_known):
-            self.terms.define(node)
-            self._known.add(node)
+        self._define_each(() if is_known(root) else bottom_up(root, is_known))
+
+    def _define_each(self, nodes: Iterable[Expression]) -> None:
+        for node in nodes:
+            if node not in self._known:
+                self.layout.deadline.check()
+                self.terms.define(node)
+                self._known.add(node)
 
     def _post(self, constraint: Expression) -> None:
         layout, terms, holds = self.layout, self.terms, kind_of(constraint) is not Not
@@ -81,4 +107,4 @@ class Network:
         elif kind is Table:
             terms.post_table(node, truth)
         else:
-            NATIVES.post(self, node)
+            self._natives.post(self, node)

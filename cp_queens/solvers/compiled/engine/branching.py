@@ -29,9 +29,10 @@ from cp_queens.solvers.compiled.engine.store import (
 )
 from cp_queens.solvers.jit import inlined
 
-FIRST_OPEN, CANDIDATES_END, RANDOM_STATE, DRAWS_LEFT, IS_GUIDED = range(PROPAGATIONS + 1, PROPAGATIONS + 6)
+FIRST_OPEN, CANDIDATES_END, RANDOM_STATE, DRAWS_LEFT, HALVE_FROM, IS_GUIDED = range(PROPAGATIONS + 1, PROPAGATIONS + 7)
 """In the header. A guided search first tries the value that a variable had in the best solution. While it has draws
-left, it takes variables at random. That keeps a random part of the solution, and the search then changes the rest."""
+left, it takes variables at random. That keeps a random part of the solution, and the search then changes the rest.
+A wide domain is cut in half if its bounds are at least HALVE_FROM apart."""
 
 VARIABLE, ORDER, VALUES, PHASE_END, CANDIDATE_SIZE = range(5)
 ORDERS = ("input", "smallest", "lowest", "dom_wdeg")
@@ -93,7 +94,8 @@ def decision(store: Store, candidate: int) -> tuple[int, int]:
         if high - low < 64 and not store[x + IS_WIDE]:
             return EQUAL, guide
         return (AT_MOST, guide) if guide < high else (ABOVE, guide - 1)
-    if values == SPLIT or store[x + IS_WIDE]:  # halving meets the values in the same order, and refutes many at once
+    # Halving meets the values in the same order, and refutes many at once.
+    if values == SPLIT or (store[x + IS_WIDE] and (values == RANDOM or high - low >= store[HALVE_FROM])):
         is_upper = values == DESCENDING or (values == RANDOM and random_bits(store) & 1 == 1)
         return ABOVE if is_upper else AT_MOST, (low + high) >> 1
     if values == ASCENDING:

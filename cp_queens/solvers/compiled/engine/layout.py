@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +11,24 @@ from cp_queens.modelling.errors import LimitError
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers import jit
 from cp_queens.solvers.compiled.engine import store
-from cp_queens.solvers.compiled.engine.literals import AT_MOST, Literal
+from cp_queens.solvers.compiled.engine.literals import AT_MOST, EQUAL, Assignment, Literal
 from cp_queens.solvers.compiled.engine.store import BUSY, HEADER_SIZE, IS_WIDE, MAX, MIN, ON_FIX, ON_MAX, ON_MIN
 from cp_queens.solvers.compiled.limits import MAX_BITSET, MAX_CELLS, MAX_NUMBER
 
 Term = tuple[int, int]
 """A variable, and a number that goes with it: a weight or an offset."""
+
+Kernel = Callable[..., int]
+
+
+class Explainer(NamedTuple):
+    """What a search that learns needs of a propagator."""
+
+    refute: Kernel
+    """See `reasons.py`."""
+    holds: Callable[[Assignment], bool]
+    """The plain meaning of the constraint, against which the checking mode tests each explanation."""
+
 
 _LISTS = np.arange(ON_FIX, store.WATCH_END + 1)
 
@@ -33,11 +45,15 @@ def on_bounds(variables: Iterable[int]) -> list[int]:
 class Layout:
     """Raises `LimitError` where a model does not fit."""
 
+    learns = False
+    changers: tuple[Kernel, ...] = store.narrow, store.erase, store.assign
+    """The kernels that change a domain."""
+
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
         self.cells = array("q", bytes(8 * HEADER_SIZE))
-        self.cells[store.NARROW] = jit.address(store.narrow, deadline)
-        self.cells[store.ERASE] = jit.address(store.erase, deadline)
+        for cell, kernel in enumerate(self.changers, store.NARROW):
+            self.cells[cell] = jit.address(kernel, deadline)
         self.variables: list[int] = []
         self._propagators: list[int] = []
         self._watches: list[int] = []
@@ -51,7 +67,7 @@ class Layout:
         require_fit(max(-low, high))
         x, span = len(self.cells), high - low + 1
         is_wide = span > MAX_BITSET
-        self.cells.extend((low, high, 0, low, is_wide, 0, 0, 0, 0, 0, 0, 0))
+        self.cells.extend((low, high, 0, low, is_wide, 0, 0, 0, 0, 0, 0, 0, 0, 0))
         if not is_wide:
             self._bits += span
             bits = (2 << span) - 1 if values is None else sum([1 << value - low for value in values], 1 << span)
@@ -67,6 +83,9 @@ class Layout:
     def bounds(self, x: int) -> tuple[int, int]:
         return self.cells[x + MIN], self.cells[x + MAX]
 
+    def span(self, x: int) -> int:
+        return self.cells[x + MAX] - self.cells[x + MIN] + 1
+
     def magnitude(self, variables: Iterable[int]) -> int:
         """A bound on the size of any sum of these variables."""
         return sum([max(-self.cells[x + MIN], self.cells[x + MAX]) for x in variables])
@@ -74,21 +93,34 @@ class Layout:
     def is_wide(self, x: int) -> bool:
         return bool(self.cells[x + IS_WIDE])
 
+    def allow_holes(self, variables: Iterable[int]) -> None:
+        """Say that a propagator removes single values of these variables. Only a layout that learns must know."""
+
+    def equality(self, x: int, value: int) -> Literal:
+        return x, EQUAL, value
+
+    def keeps_clause(self, literals: Sequence[Literal]) -> bool:
+        """Offer a clause to the layout. One that learns keeps it with the learned clauses, and needs no propagator."""
+        return False
+
     def post(
         self,
-        kernel: Callable[..., int],
+        kernel: Kernel,
         cells: Sequence[int],
         watches: Sequence[int],
+        explainer: Explainer | None = None,
         *,
         scratch: int = 0,
         effort: int = 0,
-    ) -> None:
+    ) -> int:
         """Add a propagator, with its own cells and then `scratch` zeros. A watch is a variable plus an event.
 
-        A propagator that states the `effort` of one run is costly, and waits for the others.
+        A propagator that states the `effort` of one run is costly, and waits for the others. Returns its place.
         """
         self.require_room(len(cells) + scratch)
-        self.cells.extend((jit.address(kernel, self.deadline), BUSY, effort > 0, 4 + (effort or len(cells) // 2), 0))
+        self.cells.extend(
+            (0, 0, jit.address(kernel, self.deadline), BUSY, effort > 0, 4 + (effort or len(cells) // 2), 0)
+        )
         own = len(self.cells)
         self.cells.extend(cells)
         if scratch:
@@ -96,6 +128,7 @@ class Layout:
         self._propagators.append(own)
         self._most_watches = max(self._most_watches, len(watches))
         self._watches += [watch << 32 | own for watch in watches]
+        return own
 
     def require_room(self, cells: int) -> None:
         if len(self.cells) + cells > MAX_CELLS:

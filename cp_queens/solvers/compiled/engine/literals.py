@@ -1,5 +1,6 @@
 """A literal compares one variable with a number. It takes three cells: the variable, the relation and the number."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from cp_queens.solvers.compiled.engine.store import (
@@ -12,12 +13,15 @@ from cp_queens.solvers.compiled.engine.store import (
     ON_MIN,
     Store,
     contains,
+    fix,
     remove,
     within,
 )
 from cp_queens.solvers.jit import inlined
 
 Literal = tuple[int, int, int]
+Assignment = Mapping[int, int]
+"""A value for each of some variables."""
 
 AT_MOST, ABOVE, EQUAL, UNEQUAL = range(4)
 """`relation ^ 1` is the opposite relation."""
@@ -27,6 +31,11 @@ REFUTED_BY = {AT_MOST: ON_MIN, ABOVE: ON_MAX, EQUAL: ON_ANY, UNEQUAL: ON_FIX}
 
 def negation(literal: Literal) -> Literal:
     return literal[0], literal[1] ^ 1, literal[2]
+
+
+def holds(literal: Literal, values: Assignment) -> bool:
+    x, relation, number = literal
+    return (values[x] <= number, values[x] > number, values[x] == number, values[x] != number)[relation]
 
 
 def when_true(literal: Literal) -> int:
@@ -57,5 +66,6 @@ def make(store: Store, literal: int, truth: bool) -> Any:
     x, relation, value = store[literal], store[literal + 1] ^ (not truth), store[literal + 2]
     if relation == UNEQUAL:
         return remove(store, x, value)
-    low = -HUGE if relation == AT_MOST else value + (relation == ABOVE)
-    return within(store, x, low, HUGE if relation == ABOVE else value)
+    if relation == EQUAL:
+        return fix(store, x, value)
+    return within(store, x, -HUGE if relation == AT_MOST else value + 1, value if relation == AT_MOST else HUGE)

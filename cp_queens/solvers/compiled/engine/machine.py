@@ -7,7 +7,18 @@ from numba import types
 
 from cp_queens.solvers.compiled.lanes import intrinsic, lowest, popcount
 
-__all__ = ["call", "cells_from", "highest", "lowest", "mirrored", "popcount", "shift_down", "straddle"]
+__all__ = [
+    "call",
+    "cells_at",
+    "cells_from",
+    "floats_at",
+    "highest",
+    "lowest",
+    "mirrored",
+    "popcount",
+    "shift_down",
+    "straddle",
+]
 
 WORD = ir.IntType(64)
 
@@ -50,6 +61,21 @@ def mirrored(typing: Any, word: Any) -> Any:
 def cells_from(typing: Any, store: Any, start: Any) -> Any:
     """`store[start:]`."""
     return store(store, types.int64), lambda context, builder, signature, values: builder.gep(values[0], values[1:])
+
+
+@intrinsic
+def cells_at(typing: Any, address: Any) -> Any:
+    """The array of words that starts at an address."""
+    return types.CPointer(types.int64)(types.int64), _as_pointer
+
+
+@intrinsic
+def floats_at(typing: Any, address: Any) -> Any:
+    return types.CPointer(types.float64)(types.int64), _as_pointer
+
+
+def _as_pointer(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    return builder.inttoptr(values[0], context.get_value_type(signature.return_type))
 
 
 @intrinsic

@@ -11,7 +11,18 @@ from typing import Any
 from cp_queens.solvers.compiled.engine.branching import DRAWS_LEFT, IS_GUIDED, decision, next_candidate, random_bits
 from cp_queens.solvers.compiled.engine.literals import AT_MOST, make
 from cp_queens.solvers.compiled.engine.queue import PAUSED, clear, propagate
-from cp_queens.solvers.compiled.engine.store import CHOICE, FAILED, HUGE, MAX, MIN, SETTLED, TRAIL_TOP, Store, within
+from cp_queens.solvers.compiled.engine.store import (
+    CHOICE,
+    FAILED,
+    HUGE,
+    MAX,
+    MIN,
+    SETTLED,
+    TRAIL_TOP,
+    Store,
+    restore,
+    within,
+)
 from cp_queens.solvers.jit import inlined
 
 # In the header.
@@ -46,7 +57,7 @@ def advance(store: Store) -> int:
                 relation, number = decision(store, candidate)
                 _choose(store, candidate, store[candidate], relation, number)
                 continue
-            _record(store)
+            record(store)
             while store[CHOICE] and store[store[CHOICE] + CANDIDATE] >= store[HIDDEN]:
                 _undo(store)  # another value of a hidden variable would give the same solution
         else:
@@ -77,16 +88,14 @@ def _choose(store: Store, candidate: int, x: int, relation: int, number: int) ->
 @inlined
 def _undo(store: Store) -> Any:
     """Take back the last choice. Returns its place, where its literal stays until the next change."""
-    choice, top = store[CHOICE], store[TRAIL_TOP]
-    while top > choice + CHOICE_SIZE:
-        top -= 2
-        store[store[top]] = store[top + 1]
+    choice = store[CHOICE]
+    restore(store, choice + CHOICE_SIZE)
     store[CHOICE], store[TRAIL_TOP] = store[choice + EARLIER_CHOICE], choice
     return choice
 
 
 @inlined
-def _record(store: Store) -> None:
+def record(store: Store) -> None:
     """With no batch, a solution is only counted."""
     if store[BATCH]:
         row = store[SOLUTIONS] + store[FOUND] * (store[DECLARED_COUNT] + 1)
@@ -97,16 +106,21 @@ def _record(store: Store) -> None:
 
 
 @inlined
-def _restart(store: Store) -> None:
+def begin_run(store: Store) -> None:
     """The lengths are Luby's: 1, 1, 2, 1, 1, 2, 4, 1, ... They have no limit, so some run reaches the end."""
-    while store[CHOICE]:
-        _undo(store)
     store[RESTARTS] += 1
     if store[RUN_LENGTH] == store[RUN_ROUND] & -store[RUN_ROUND]:
         store[RUN_ROUND], store[RUN_LENGTH] = store[RUN_ROUND] + 1, 1
     else:
         store[RUN_LENGTH] *= 2
     store[RESTART_AT] = store[DEAD_ENDS] + store[RUN_UNIT] * store[RUN_LENGTH]
+
+
+@inlined
+def _restart(store: Store) -> None:
+    while store[CHOICE]:
+        _undo(store)
+    begin_run(store)
     is_short = store[IS_GUIDED] and store[RUN_LENGTH] <= 8
     store[DRAWS_LEFT] = random_bits(store) % (2 * store[DECLARED_COUNT]) if is_short else 0
     # Each solution may be only a little better than the last, so some runs ask for half of what is left to gain.

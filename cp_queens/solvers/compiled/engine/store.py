@@ -4,8 +4,8 @@
 
 A variable or a propagator is named by the place of its first cell, so `store[x + MIN]` is the least value of x.
 
-    a variable      MIN MAX STAMP BASE IS_WIDE WIPEOUTS GUIDE | where its watch lists start and end | BITS ...
-    a propagator    KERNEL STATE IS_COSTLY EFFORT FAILURES | its own cells ...
+    a variable      MIN MAX STAMP BASE IS_WIDE WIPEOUTS GUIDE SIDE NAMES | where its watch lists lie | BITS ...
+    a propagator    SCOPE REFUTE KERNEL STATE IS_COSTLY EFFORT FAILURES | its own cells ...
 
 A domain is the values from MIN to MAX whose bit is set. Bit 0 stands for the value BASE. Bits outside the bounds
 mean nothing, so moving a bound clears none. A wide variable has no bits, and cannot lose a value between its bounds.
@@ -14,6 +14,9 @@ mean nothing, so moving a bound clears none. A wide variable has no bits, and ca
     bit      1  1  1  0  1  0  1  1       the domain is {12, 14, 16}
 
 The trail is a stack of pairs: a cell, and the value that it had. Backtracking writes those values back.
+
+A propagator changes a domain only through the three kernels whose addresses begin the header. This file has those of
+the search without learning. `lcg/events.py` has three others, which also note the cause of each change.
 """
 
 from typing import Any
@@ -23,15 +26,17 @@ from cp_queens.solvers.jit import inlined
 
 Store = Any
 
-# The header. It begins with the addresses of the two kernels that change a domain.
-NARROW, ERASE, TRAIL_TOP, CHOICE, CHANGES, QUEUE, QUEUE_MASK, HEAD, TAIL, COSTLY_HEAD, COSTLY_TAIL = range(11)
-SEARCH_HEADER, HEADER_SIZE = 11, 40
+# The header.
+NARROW, ERASE, ASSIGN, TRAIL_TOP, CHOICE, CHANGES, QUEUE, QUEUE_MASK, HEAD, TAIL, COSTLY_HEAD, COSTLY_TAIL = range(12)
+SEARCH_HEADER, LEARNING_HEADER, HEADER_SIZE = 12, 40, 120
 
 # A variable. Its four watch lists lie end to end, and hold the propagators that each kind of change wakes.
-MIN, MAX, STAMP, BASE, IS_WIDE, WIPEOUTS, GUIDE, ON_FIX, ON_MIN, ON_ANY, ON_MAX, WATCH_END, BITS = range(13)
+# SIDE and NAMES are for learning: see `atoms.py`.
+MIN, MAX, STAMP, BASE, IS_WIDE, WIPEOUTS, GUIDE, SIDE, NAMES = range(9)
+ON_FIX, ON_MIN, ON_ANY, ON_MAX, WATCH_END, BITS = range(9, 15)
 
 # A propagator. These cells stand before its own. EFFORT is about how many steps one run takes.
-KERNEL, STATE, IS_COSTLY, EFFORT, FAILURES = range(-5, 0)
+SCOPE, REFUTE, KERNEL, STATE, IS_COSTLY, EFFORT, FAILURES = range(-7, 0)
 IDLE, BUSY = 0, 1
 """A busy propagator is not woken: it is in a queue, or running, or entailed."""
 
@@ -89,18 +94,33 @@ def save(store: Store, cell: int, value: int) -> None:
 
 
 @inlined
+def restore(store: Store, place: int) -> None:
+    """Undo what lies on the trail from a place on."""
+    top = store[TRAIL_TOP]
+    while top > place:
+        top -= 2
+        store[store[top]] = store[top + 1]
+    store[TRAIL_TOP] = place
+
+
+@inlined
 def swap_pairs(pairs: Any, i: int, j: int) -> None:
     """Moving an item past the end of a list removes it. Undoing the length is then enough to bring it back."""
     pairs[2 * i], pairs[2 * j] = pairs[2 * j], pairs[2 * i]
     pairs[2 * i + 1], pairs[2 * j + 1] = pairs[2 * j + 1], pairs[2 * i + 1]
 
 
-# Each of these four returns false if it would leave the domain empty.
+# Each of these five returns false if it would leave the domain empty.
 
 
 @inlined
 def within(store: Store, x: int, low: int, high: int) -> Any:
     return (low <= store[x + MIN] and store[x + MAX] <= high) or call(store[NARROW], (store, x, low, high)) != 0
+
+
+@inlined
+def fix(store: Store, x: int, value: int) -> Any:
+    return store[x + MIN] == value == store[x + MAX] or call(store[ASSIGN], (store, x, value)) != 0
 
 
 @inlined
@@ -131,8 +151,13 @@ def narrow(store: Store, x: int, low: int, high: int) -> int:
     """The kernel behind `within`."""
     low, high = max(low, store[x + MIN]), min(high, store[x + MAX])
     if low <= high and not store[x + IS_WIDE]:
-        low, high = _value_from(store, x, low), _value_up_to(store, x, high)
+        low, high = value_from(store, x, low), value_up_to(store, x, high)
     return _change(store, x, low, high)  # type: ignore[no-any-return]
+
+
+def assign(store: Store, x: int, value: int) -> int:
+    """The kernel behind `fix`."""
+    return call(store[NARROW], (store, x, value, value))  # type: ignore[no-any-return]
 
 
 def erase(store: Store, x: int, start: int, gone: int) -> int:
@@ -140,10 +165,7 @@ def erase(store: Store, x: int, start: int, gone: int) -> int:
     low, high = store[x + MIN], store[x + MAX]
     first, last = start + lowest(gone), start + highest(gone)
     if store[x + IS_WIDE]:
-        while first <= low <= last and gone >> (low - start) & 1:
-            low += 1
-        while first <= high <= last and gone >> (high - start) & 1:
-            high -= 1
+        low, high = bounds_without(store, x, start, gone)
         if low == store[x + MIN] and high == store[x + MAX]:
             return 1
     else:
@@ -154,14 +176,25 @@ def erase(store: Store, x: int, start: int, gone: int) -> int:
         if spill:
             save(store, cell + 1, store[cell + 1] & ~spill)
         if first == low:
-            low = _value_from(store, x, low)
+            low = value_from(store, x, low)
         if last == high and low <= high:
-            high = _value_up_to(store, x, high)
+            high = value_up_to(store, x, high)
     return _change(store, x, low, high)  # type: ignore[no-any-return]
 
 
 @inlined
-def _value_from(store: Store, x: int, value: int) -> Any:
+def bounds_without(store: Store, x: int, start: int, gone: int) -> tuple[int, int]:
+    """The bounds of a wide variable after it has lost the values of a word."""
+    low, high = store[x + MIN], store[x + MAX]
+    while 0 <= low - start < 64 and gone >> (low - start) & 1:
+        low += 1
+    while 0 <= high - start < 64 and gone >> (high - start) & 1:
+        high -= 1
+    return low, high
+
+
+@inlined
+def value_from(store: Store, x: int, value: int) -> Any:
     """The first value whose bit is set, from this one on. A set bit follows the last value, so there is one."""
     place = value - store[x + BASE]
     bits = shift_down(store[x + BITS + (place >> 6)], place & 63)
@@ -172,7 +205,7 @@ def _value_from(store: Store, x: int, value: int) -> Any:
 
 
 @inlined
-def _value_up_to(store: Store, x: int, value: int) -> Any:
+def value_up_to(store: Store, x: int, value: int) -> Any:
     place = value - store[x + BASE]
     bits = store[x + BITS + (place >> 6)] << (~place & 63)
     while bits == 0:
@@ -183,23 +216,30 @@ def _value_up_to(store: Store, x: int, value: int) -> Any:
 
 @inlined
 def _change(store: Store, x: int, low: int, high: int) -> int:
-    """Give a domain that has lost values its new bounds, and wake the propagators that watch such a change."""
+    """Give a domain that has lost values its new bounds, so that backtracking undoes it."""
     if low > high:
         store[x + WIPEOUTS] += 1
         return 0
-    rose, fell = low > store[x + MIN], high < store[x + MAX]
-    if (rose or fell) and store[x + STAMP] != store[CHOICE]:  # bounds go on the trail once for each choice
+    has_moved = low > store[x + MIN] or high < store[x + MAX]
+    if has_moved and store[x + STAMP] != store[CHOICE]:  # bounds go on the trail once for each choice
         trail = cells_from(store, store[TRAIL_TOP])
         for field in range(STAMP + 1):
             trail[2 * field], trail[2 * field + 1] = x + field, store[x + field]
         store[TRAIL_TOP] += 2 * (STAMP + 1)
         store[x + STAMP] = store[CHOICE]
+    announce(store, x, low, high)
+    return 1
+
+
+@inlined
+def announce(store: Store, x: int, low: int, high: int) -> None:
+    """Write the bounds of a domain that has lost values, and wake the propagators that watch such a change."""
+    rose, fell = low > store[x + MIN], high < store[x + MAX]
     store[x + MIN], store[x + MAX] = low, high
     store[CHANGES] += 1
     if low == high:
         _wake(store, store[x + ON_FIX], store[x + ON_MIN])
     _wake(store, store[x + ON_ANY - rose], store[x + ON_MAX + fell])
-    return 1
 
 
 @inlined

@@ -8,9 +8,26 @@ A path of fixed successors may not close before it has every node, and every nod
 from collections.abc import Sequence
 from typing import Any
 
-from cp_queens.solvers.compiled.engine.layout import Layout
+from cp_queens.solvers.compiled.engine.layout import Explainer, Layout
+from cp_queens.solvers.compiled.engine.literals import Assignment
 from cp_queens.solvers.compiled.engine.machine import cells_from, lowest
-from cp_queens.solvers.compiled.engine.store import FAILED, MIN, ON_ANY, RAN, Store, is_fixed, remove, window, within
+from cp_queens.solvers.compiled.engine.reasons import (
+    FOCUS,
+    because_fixed,
+    because_missing,
+)
+from cp_queens.solvers.compiled.engine.store import (
+    FAILED,
+    MAX,
+    MIN,
+    ON_ANY,
+    RAN,
+    Store,
+    is_fixed,
+    remove,
+    window,
+    within,
+)
 from cp_queens.solvers.jit import inlined
 
 COUNT, SUCCESSORS = range(2)
@@ -18,7 +35,17 @@ COUNT, SUCCESSORS = range(2)
 
 def post(layout: Layout, successors: Sequence[int]) -> None:
     count, watches = len(successors), [x + ON_ANY for x in successors]
-    layout.post(propagate, [count, *successors], watches, scratch=3 * count, effort=count * (4 + count // 64))
+
+    def holds(values: Assignment) -> bool:
+        node, visited = 0, set()
+        while 0 <= node < count and node not in visited:
+            visited.add(node)
+            node = values[successors[node]]
+        return node == 0 and len(visited) == count
+
+    layout.allow_holes(successors)
+    effort = count * (4 + count // 64)
+    layout.post(propagate, [count, *successors], watches, Explainer(refute, holds), scratch=3 * count, effort=effort)
 
 
 def propagate(store: Store, own: int) -> int:
@@ -58,3 +85,41 @@ def _reaches_all(store: Store, successors: Any, count: int) -> Any:
         if found in (done, count):
             return found == count
         node, done = stack[done], done + 1
+
+
+def refute(store: Store, own: int) -> int:
+    """A successor is no node; or the focus closes a cycle too early; or no arc leaves the nodes that were reached."""
+    count, successors = store[own + COUNT], cells_from(store, own + SUCCESSORS)
+    for node in range(count):
+        x = successors[node]
+        if store[x + MIN] < 0 or store[x + MAX] >= count:  # this is so only until the first run has ended
+            return False
+    for first in range(count):
+        if successors[first] == store[FOCUS] and _is_on_short_cycle(store, successors, count, first):
+            node = first
+            while True:
+                because_fixed(store, successors[node])
+                node = store[successors[node] + MIN]
+                if node == first:
+                    return True
+    if _reaches_all(store, successors, count):
+        return False
+    reached = cells_from(successors, 3 * count)
+    for node in range(count):
+        if node == 0 or reached[node >> 6] >> (node & 63) & 1:
+            for other in range(count):
+                if not reached[other >> 6] >> (other & 63) & 1:
+                    because_missing(store, successors[node], other)
+    return True
+
+
+@inlined
+def _is_on_short_cycle(store: Store, successors: Any, count: int, first: int) -> bool:
+    node = first
+    for _ in range(count - 1):
+        if not is_fixed(store, successors[node]):
+            return False
+        node = store[successors[node] + MIN]
+        if node == first:
+            return True
+    return False

@@ -16,7 +16,8 @@ COUNT, LITERALS = range(2)
 
 
 def post(layout: Layout, literals: Sequence[Literal]) -> None:
-    layout.post(propagate, [len(literals), *chain.from_iterable(literals)], [*map(when_false, literals)])
+    if not layout.keeps_clause(literals):
+        layout.post(propagate, [len(literals), *chain.from_iterable(literals)], [*map(when_false, literals)])
 
 
 def propagate(store: Store, own: int) -> int:

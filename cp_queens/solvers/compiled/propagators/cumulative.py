@@ -12,9 +12,23 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
-from cp_queens.solvers.compiled.engine.layout import Layout, require_fit
+from cp_queens.solvers.compiled.engine.layout import Explainer, Layout, require_fit
+from cp_queens.solvers.compiled.engine.literals import Assignment
 from cp_queens.solvers.compiled.engine.machine import cells_from
-from cp_queens.solvers.compiled.engine.store import FAILED, HUGE, MAX, MIN, ON_MAX, ON_MIN, RAN, Store, is_fixed, within
+from cp_queens.solvers.compiled.engine.reasons import FOCUS, because_at_least, because_at_most
+from cp_queens.solvers.compiled.engine.store import (
+    CHANGES,
+    FAILED,
+    HUGE,
+    MAX,
+    MIN,
+    ON_MAX,
+    ON_MIN,
+    RAN,
+    Store,
+    is_fixed,
+    within,
+)
 from cp_queens.solvers.jit import inlined
 
 COUNT, CAPACITY, TASKS = range(3)
@@ -23,10 +37,17 @@ START, DURATION, DEMAND, LATEST, EARLIEST_END, HEIGHT, RECORD = range(7)
 
 def post(layout: Layout, tasks: Sequence[tuple[int, int, int]], capacity: int) -> None:
     """A task is its start, its duration and its demand."""
+
+    def holds(values: Assignment) -> bool:
+        plan = [(values[start], values[duration], values[demand]) for start, duration, demand in tasks]
+        loads = [sum(demand for start, length, demand in plan if start <= time < start + length) for time, _, _ in plan]
+        return all(length >= 0 and demand >= 0 for _, length, demand in plan) and max([0, *loads]) <= values[capacity]
+
     require_fit(layout.magnitude(chain.from_iterable(tasks)))
     cells = [len(tasks), capacity, *[cell for task in tasks for cell in (*task, 0, 0, 0)]]
     watches = {capacity + ON_MAX, *[task[START] + ON_MAX for task in tasks], *[x + ON_MIN for t in tasks for x in t]}
-    layout.post(propagate, cells, [*watches], scratch=4 * len(tasks), effort=1 + len(tasks) * (4 + len(tasks) // 2))
+    effort = 1 + len(tasks) * (4 + len(tasks) // 2)
+    layout.post(propagate, cells, [*watches], Explainer(refute, holds), scratch=4 * len(tasks), effort=effort)
 
 
 def propagate(store: Store, own: int) -> int:
@@ -47,7 +68,10 @@ def propagate(store: Store, own: int) -> int:
         peak = max(peak, height)
     if not within(store, capacity, peak, HUGE):
         return FAILED
+    enough = store[CHANGES] + 2 * (end - own)  # one run may make only as many changes as there is room to note
     for task in range(own + TASKS, end, RECORD):
+        if store[CHANGES] > enough:
+            break
         room = store[capacity + MAX] - store[task + HEIGHT]
         is_movable = store[store[task + DURATION] + MIN] > 0 and not is_fixed(store, store[task + START])
         if is_movable and room < peak and not (room >= 0 and _avoid(store, task, room, profile, steps)):
@@ -72,24 +96,84 @@ def _add_change(profile: Any, steps: int, time: int, change: int) -> int:
 
 @inlined
 def _avoid(store: Store, task: int, room: int, profile: Any, steps: int) -> Any:
-    """Move the bounds of a task's start past the steps that are higher than `room`, other than its own."""
+    """Move the bounds of a task's start past the steps that are higher than `room`, other than its own.
+
+    Each step makes a change of its own, so that the tasks of one step explain it.
+    """
     start, length = store[task + START], store[store[task + DURATION] + MIN]
-    low, high, own_from, own_to = (
-        store[start + MIN],
-        store[start + MAX],
-        store[task + LATEST],
-        store[task + EARLIEST_END],
-    )
+    own_from, own_to = store[task + LATEST], store[task + EARLIEST_END]
     for step in range(steps - 1):
         time, until = profile[2 * step], profile[2 * step + 2]
-        if time >= low + length:
+        if time >= store[start + MIN] + length:
             break
-        if until > low and profile[2 * step + 1] > room and not own_from <= time < own_to:
-            low = until
+        if profile[2 * step + 1] > room and not own_from <= time < own_to and not within(store, start, until, HUGE):
+            return False
     for step in range(steps - 2, -1, -1):
         time, until = profile[2 * step], profile[2 * step + 2]
-        if until <= high:
+        if until <= store[start + MAX]:
             break
-        if time < high + length and profile[2 * step + 1] > room and not own_from <= time < own_to:
-            high = time - length
-    return within(store, start, low, high)
+        is_full = profile[2 * step + 1] > room and not own_from <= time < own_to
+        if is_full and not within(store, start, -HUGE, time - length):
+            return False
+    return True
+
+
+def refute(store: Store, own: int) -> int:
+    """Some tasks surely run together, and demand too much (Schutt and others, 2011)."""
+    end = own + TASKS + RECORD * store[own + COUNT]
+    for task in range(own + TASKS, end, RECORD):
+        if store[task + START] == store[FOCUS]:
+            # The task runs at each moment from its latest start to `last`. If `last` is earlier, it runs at one of them.
+            latest, last = (
+                store[store[FOCUS] + MAX],
+                store[store[FOCUS] + MIN] + store[store[task + DURATION] + MIN] - 1,
+            )
+            if _is_blocked(store, own, task, min(latest, last), latest):
+                return True
+            for other in range(own + TASKS, end, RECORD):
+                time = store[store[other + START] + MAX]
+                is_rise = latest < time <= last and _covers(store, other, time, time)
+                if is_rise and _is_blocked(store, own, task, time, time):
+                    return True
+    for task in range(own + TASKS, end, RECORD):
+        time = store[store[task + START] + MAX]
+        if _covers(store, task, time, time) and _is_blocked(store, own, task, time, time):
+            return True
+    return False
+
+
+@inlined
+def _covers(store: Store, task: int, first: int, last: int) -> Any:
+    """Whether a task surely uses the resource at all moments from the first to the last."""
+    start, length = store[task + START], store[store[task + DURATION] + MIN]
+    return store[start + MAX] <= first and last < store[start + MIN] + length and store[store[task + DEMAND] + MIN] > 0
+
+
+@inlined
+def _is_blocked(store: Store, own: int, task: int, first: int, last: int) -> bool:
+    """The task runs at some moment from the first to the last. If others leave no room then, name the reasons."""
+    capacity, end = store[own + CAPACITY], own + TASKS + RECORD * store[own + COUNT]
+    excess = store[store[task + DEMAND] + MIN] - store[capacity + MAX]
+    for other in range(own + TASKS, end, RECORD):
+        if other != task and _covers(store, other, first, last):
+            excess += store[store[other + DEMAND] + MIN]
+    if excess <= 0 or store[store[task + DURATION] + MIN] <= 0:
+        return False
+    _because_task(store, task, last, first)
+    for other in range(own + TASKS, end, RECORD):
+        if other != task and _covers(store, other, first, last):
+            if store[store[other + DEMAND] + MIN] < excess:
+                excess -= store[store[other + DEMAND] + MIN]
+            else:
+                _because_task(store, other, first, last)
+    because_at_most(store, capacity, store[capacity + MAX] + excess - 1)
+    return True
+
+
+@inlined
+def _because_task(store: Store, task: int, starts_by: int, ends_after: int) -> None:
+    length = store[store[task + DURATION] + MIN]
+    because_at_most(store, store[task + START], starts_by)
+    because_at_least(store, store[task + START], ends_after + 1 - length)
+    because_at_least(store, store[task + DURATION], length)
+    because_at_least(store, store[task + DEMAND], store[store[task + DEMAND] + MIN])

@@ -1,14 +1,20 @@
-"""`result = items[index]`, where the items are variables.
+"""`result = items[index + OFFSET]`, where the items are variables.
 
 Its cells are:
 
-    INDEX RESULT COUNT | item item ...
+    INDEX OFFSET RESULT COUNT | item item ...
 """
 
 from collections.abc import Sequence
 
-from cp_queens.solvers.compiled.engine.layout import Layout
+from cp_queens.solvers.compiled.engine.layout import Explainer, Layout, Term
+from cp_queens.solvers.compiled.engine.literals import Assignment
 from cp_queens.solvers.compiled.engine.machine import cells_from
+from cp_queens.solvers.compiled.engine.reasons import (
+    because_fixed,
+    because_missing,
+    because_unequal,
+)
 from cp_queens.solvers.compiled.engine.store import (
     FAILED,
     HUGE,
@@ -25,16 +31,24 @@ from cp_queens.solvers.compiled.engine.store import (
     within,
 )
 
-INDEX, RESULT, COUNT, ITEMS = range(4)
+INDEX, OFFSET, RESULT, COUNT, ITEMS = range(5)
 
 
-def post(layout: Layout, items: Sequence[int], index: int, result: int) -> None:
-    layout.post(propagate, [index, result, len(items), *items], [x + ON_ANY for x in {index, result, *items}])
+def post(layout: Layout, items: Sequence[int], place: Term, result: int) -> None:
+    index, offset = place
+
+    def holds(values: Assignment) -> bool:
+        return 0 <= values[index] + offset < len(items) and values[result] == values[items[values[index] + offset]]
+
+    layout.allow_holes([index])
+    watches = [x + ON_ANY for x in {index, result, *items}]
+    layout.post(propagate, [index, offset, result, len(items), *items], watches, Explainer(refute, holds))
 
 
 def propagate(store: Store, own: int) -> int:
-    index, result, items = store[own + INDEX], store[own + RESULT], cells_from(store, own + ITEMS)
-    if not within(store, index, 0, store[own + COUNT] - 1):
+    index, offset, result = store[own + INDEX], store[own + OFFSET], store[own + RESULT]
+    items = cells_from(store, own + ITEMS + offset)
+    if not within(store, index, -offset, store[own + COUNT] - 1 - offset):
         return FAILED
     base, top = store[result + MIN], store[result + MAX]
     is_one_word, wanted, least, most, reached = top - base < 64, window(store, result, base), HUGE, -HUGE, 0
@@ -52,3 +66,18 @@ def propagate(store: Store, own: int) -> int:
         if not (within(store, item, low, high) and keep(store, item, low, window(store, result, low))):
             return FAILED
     return RAN
+
+
+def refute(store: Store, own: int) -> int:
+    """Each item is out of the index's reach, or shares no value with the result."""
+    index, offset, result = store[own + INDEX], store[own + OFFSET], store[own + RESULT]
+    items, first, last = cells_from(store, own + ITEMS + offset), -offset, store[own + COUNT] - 1 - offset
+    if is_fixed(store, index) and first <= store[index + MIN] <= last:
+        because_fixed(store, index)
+        first = last = store[index + MIN]
+    for i in range(first, last + 1):
+        if not contains(store, index, i):
+            because_missing(store, index, i)
+        elif not because_unequal(store, items[i], 1, 0, result):
+            return False
+    return True

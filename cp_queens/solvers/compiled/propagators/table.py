@@ -3,7 +3,7 @@ others, 2016), with the counting of Verhaeghe and others (2017) for rows that ar
 
 A set of rows is a bitset of WORDS words. A row is live while the domains hold all its values.
 
-    HOLDS (three cells) ARITY WORDS | columns | entries | live rows | scratch
+    HOLDS (three cells) ARITY WORDS LIVE ROW_COUNT | columns | entries | live rows | scratch | scratch of `refute`
     a column    VARIABLE LAST_SIZE FIRST_ENTRY ENTRIES_END
     an entry    VALUE RESIDUE | the rows that have this value in this column
 
@@ -16,9 +16,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.solvers.compiled.engine.layout import Layout
-from cp_queens.solvers.compiled.engine.literals import Literal, can_be, make, when_false, when_true
+from cp_queens.solvers.compiled.engine import literals
+from cp_queens.solvers.compiled.engine.layout import Explainer, Layout
+from cp_queens.solvers.compiled.engine.literals import Assignment, Literal, can_be, make, when_false, when_true
 from cp_queens.solvers.compiled.engine.machine import cells_from, popcount
+from cp_queens.solvers.compiled.engine.reasons import FOCUS, because_literal, because_missing
 from cp_queens.solvers.compiled.engine.store import (
     ENTAILED,
     FAILED,
@@ -35,12 +37,16 @@ from cp_queens.solvers.compiled.engine.store import (
 )
 from cp_queens.solvers.jit import inlined
 
-HOLDS, ARITY, WORDS, LIVE, COLUMNS = 0, 3, 4, 5, 6
+HOLDS, ARITY, WORDS, LIVE, ROW_COUNT, COLUMNS = 0, 3, 4, 5, 6, 7
 VARIABLE, LAST_SIZE, FIRST_ENTRY, ENTRIES_END, COLUMN_SIZE = range(5)
 VALUE, RESIDUE, ROWS = range(3)
 
 
 def post(layout: Layout, holds: Literal, variables: Sequence[int], rows: NDArray[np.int64]) -> None:
+    def is_kept(values: Assignment) -> bool:
+        return literals.holds(holds, values) == bool((rows == [values[x] for x in variables]).all(axis=1).any())
+
+    layout.allow_holes(variables)
     words, numbers = len(rows) // 64 + 1, np.arange(len(rows))
     columns: list[int] = []
     entries: list[int] = []
@@ -55,9 +61,9 @@ def post(layout: Layout, holds: Literal, variables: Sequence[int], rows: NDArray
         columns += x, 0, first + len(entries), first + len(entries) + block.size
         entries += block.ravel().tolist()
     live = [*[-1] * (words - 1), (1 << len(rows) % 64) - 1]
-    cells = [*holds, len(variables), words, first + len(entries), *columns, *entries, *live]
+    cells = [*holds, len(variables), words, first + len(entries), len(rows), *columns, *entries, *live]
     watches = [when_true(holds), when_false(holds), *[x + ON_ANY for x in variables]]
-    layout.post(propagate, cells, watches, scratch=words, effort=1 + len(entries) // 4)
+    layout.post(propagate, cells, watches, Explainer(refute, is_kept), scratch=2 * words, effort=1 + len(entries) // 4)
 
 
 def propagate(store: Store, own: int) -> int:
@@ -128,3 +134,29 @@ def _remove_forbidden(store: Store, own: int, column: int, others: float) -> Any
         if rows == others and not remove(store, store[column], store[entry + VALUE]):
             return False
     return True
+
+
+def refute(store: Store, own: int) -> int:
+    """Each row has a value that is missing. A value is named only if it rules out a row that is still left."""
+    if can_be(store, own + HOLDS, False):
+        return False
+    because_literal(store, own + HOLDS, True)
+    words, rows_left = store[own + WORDS], store[own + ROW_COUNT]
+    ruled_out = cells_from(store, own + store[own + LIVE] + 2 * words)
+    for w in range(words):
+        ruled_out[w] = 0
+    for is_focus in (True, False):
+        for column in range(own + COLUMNS, own + COLUMNS + COLUMN_SIZE * store[own + ARITY], COLUMN_SIZE):
+            x = store[column]
+            if (x == store[FOCUS]) != is_focus:
+                continue
+            for entry in range(own + store[column + FIRST_ENTRY], own + store[column + ENTRIES_END], ROWS + words):
+                if rows_left and not contains(store, x, store[entry + VALUE]):
+                    fresh = 0
+                    for w in range(words):
+                        fresh += popcount(store[entry + ROWS + w] & ~ruled_out[w])
+                        ruled_out[w] |= store[entry + ROWS + w]
+                    rows_left -= fresh
+                    if fresh:
+                        because_missing(store, x, store[entry + VALUE])
+    return rows_left == 0  # type: ignore[no-any-return]

@@ -8,9 +8,10 @@ Its cells are:
 from collections.abc import Sequence
 from itertools import chain
 
-from cp_queens.solvers.compiled.engine.layout import Layout, Term
-from cp_queens.solvers.compiled.engine.literals import Literal, can_be, make, when_true
+from cp_queens.solvers.compiled.engine.layout import Explainer, Layout, Term
+from cp_queens.solvers.compiled.engine.literals import Assignment, Literal, can_be, holds, make, when_true
 from cp_queens.solvers.compiled.engine.machine import cells_from
+from cp_queens.solvers.compiled.engine.reasons import because_fixed, because_literal
 from cp_queens.solvers.compiled.engine.store import (
     ENTAILED,
     FAILED,
@@ -23,13 +24,20 @@ from cp_queens.solvers.compiled.engine.store import (
     is_fixed,
     remove,
 )
+from cp_queens.solvers.compiled.limits import FEW_VALUES
 
 CONDITION, NUMBER, COUNT, TERMS = 0, 3, 4, 5
 
 
 def post(layout: Layout, condition: Literal, terms: Sequence[Term], number: int) -> None:
+    def is_kept(values: Assignment) -> bool:
+        return not holds(condition, values) or sum(weight * values[x] for x, weight in terms) != number
+
+    layout.allow_holes(x for x, _ in terms if layout.span(x) <= FEW_VALUES)
     watches = [when_true(condition), *[x + ON_FIX for x, _ in terms]]
-    layout.post(propagate, [*condition, number, len(terms), *chain.from_iterable(terms)], watches)
+    layout.post(
+        propagate, [*condition, number, len(terms), *chain.from_iterable(terms)], watches, Explainer(refute, is_kept)
+    )
 
 
 def propagate(store: Store, own: int) -> int:
@@ -52,3 +60,15 @@ def propagate(store: Store, own: int) -> int:
     if not remove(store, last_open, value):
         return FAILED
     return SETTLED if store[last_open + IS_WIDE] and contains(store, last_open, value) else ENTAILED
+
+
+def refute(store: Store, own: int) -> int:
+    """The condition is true, and all terms are fixed."""
+    terms, rest = cells_from(store, own + TERMS), store[own + NUMBER]
+    for i in range(store[own + COUNT]):
+        if not is_fixed(store, terms[2 * i]):
+            return False
+        because_fixed(store, terms[2 * i])
+        rest -= terms[2 * i + 1] * store[terms[2 * i] + MIN]
+    because_literal(store, own + CONDITION, True)
+    return rest == 0 and not can_be(store, own + CONDITION, False)
