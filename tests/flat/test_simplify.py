@@ -6,6 +6,7 @@ from itertools import islice, product
 
 import pytest
 
+from cp_queens import LexChain
 from cp_queens import AllDifferent, Cumulative, Element, Max, Model, NoOverlap, Sum, Table, count, load_model, solve
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.form import Scopes, lower
@@ -263,3 +264,12 @@ def test_a_helper_for_a_sum_gets_the_limits_that_constraints_state():
     flat = FlatModel(model, lambda constraint: False, lambda: None, simplify=True)
     assert flat.span_in_solutions(y - x + 1) == (3, 6)
     assert flat.span_in_solutions(z - x) == flat.bounds[z - x]
+
+
+@pytest.mark.parametrize("name", SOLVERS)
+def test_a_constraint_that_is_also_part_of_another_is_not_stated_by_a_helper_of_one_direction(name):
+    model = Model()
+    x, y, z = model.int_var("x", [0, 3]), model.int_var("y", [1, 3, 4]), model.int_var("z", [-5, 1])
+    model.add(~LexChain([[x, y], [y, z], [1, x]]), z <= x)
+    model.maximize(4 * z - x)
+    assert solve(model, solver=name).objective == 1

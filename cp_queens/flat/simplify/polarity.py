@@ -34,13 +34,18 @@ def directions(
     """`definitions` has the nodes below the constraints and the cost, each after its operands."""
     needed = {} if cost is None else {cost: Direction.AT_LEAST}
 
+    def need(node: Expression, direction: Direction) -> None:
+        needed[node] = direction if needed.get(node, direction) is direction else Direction.BOTH
+
     def hand_down(node: Expression, direction: Direction) -> None:
         for term, its_own in _of_operands(node, direction):
-            needed[term] = its_own if needed.get(term, its_own) is its_own else Direction.BOTH
+            need(term, its_own)
 
+    defined = set(definitions)
     for constraint in constraints:
         atom, truth = as_literal(constraint)
-        hand_down(atom, Direction.AT_MOST if truth else Direction.AT_LEAST)
+        # If the constraint has a helper too, because it is part of another one, a back end may state it by that helper.
+        (need if atom in defined else hand_down)(atom, Direction.AT_MOST if truth else Direction.AT_LEAST)
     for node in reversed(definitions):
         hand_down(node, needed.get(node, Direction.BOTH))
     return needed
