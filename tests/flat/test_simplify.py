@@ -6,8 +6,20 @@ from itertools import islice, product
 
 import pytest
 
-from cp_queens import LexChain
-from cp_queens import AllDifferent, Cumulative, Element, Max, Model, NoOverlap, Sum, Table, count, load_model, solve
+from cp_queens import (
+    AllDifferent,
+    Cumulative,
+    Element,
+    LexChain,
+    Max,
+    Model,
+    NoOverlap,
+    Sum,
+    Table,
+    count,
+    load_model,
+    solve,
+)
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.form import Scopes, lower
 from cp_queens.flat.lowering import Lowering

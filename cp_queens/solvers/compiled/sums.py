@@ -7,7 +7,7 @@ from cp_queens.flat.simplify.polarity import OPPOSITE, Direction
 from cp_queens.modelling.linear import OPPOSITES
 from cp_queens.solvers.compiled.engine.layout import Layout, Term, require_fit
 from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, Literal, negation
-from cp_queens.solvers.compiled.propagators import clause, linear, plus, unequal
+from cp_queens.solvers.compiled.propagators import clause, equal, linear, plus, unequal
 
 
 class Total(NamedTuple):
@@ -54,14 +54,15 @@ def require(layout: Layout, total: Total, symbol: str, condition: Literal) -> No
     elif symbol != "==":
         limit = number + {"<": -1, ">": 1}.get(symbol, 0)
         linear.post(layout, condition, terms, *((None, limit) if "<" in symbol else (limit, None)))
-    elif not (condition == layout.true and _post_plus(layout, total)):
+    elif layout.learns and len(terms) == 2 and abs(terms[0][1]) == abs(terms[1][1]) == 1:
+        (x, weight), (y, sign) = terms
+        equal.post(layout, condition, x, -sign * weight, sign * number, y)
+    # A search that learns does without `plus`, because its holes would have long explanations.
+    elif layout.learns or not (condition == layout.true and len(terms) <= 3 and _post_plus(layout, total)):
         linear.post(layout, condition, terms, number, number)
 
 
 def _post_plus(layout: Layout, total: Total) -> bool:
-    """Holes that depend on the value of a third variable would have long explanations."""
-    if len(total.weights) > (2 if layout.learns else 3):
-        return False
     added = [x for x, weight in total.weights.items() if weight == 1]
     subtracted = [x for x, weight in total.weights.items() if weight == -1]
     offset = -total.constant

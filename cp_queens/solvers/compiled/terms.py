@@ -14,7 +14,6 @@ from cp_queens.modelling.expressions import (
     Constant,
     Expression,
     Not,
-    Product,
     Quotient,
     Remainder,
     Sum,
@@ -150,6 +149,8 @@ class TermVariables:
             self.post_table(node, self._literals[node])
         elif kind is Element:
             self._variables[node] = self._element(node.operands[:-1], self.with_offset(node.operands[-1]))
+        elif kind is Max or kind is Min:
+            self._variables[node] = self._extremum(node, 1 if kind is Max else -1)
         elif kind is not Sum:
             self._variables[node] = self._function(node, self.variables(node.operands))
 
@@ -190,30 +191,37 @@ class TermVariables:
             result = layout.variable(values[0], values[-1], values)
             lookup.post(layout, numbers, index, result)
         else:
-            variables = self.variables(items)
-            lows, highs = zip(*map(layout.bounds, variables))
+            terms = [self.with_offset(item) for item in items]
+            lows, highs = zip(*map(self._span, terms))
             result = layout.variable(min(lows), max(highs))
-            element.post(layout, variables, index, result)
+            element.post(layout, terms, index, result)
+        return result
+
+    def _span(self, term: Term) -> tuple[int, int]:
+        low, high = self.layout.bounds(term[0])
+        return low + term[1], high + term[1]
+
+    def _extremum(self, node: Expression, sign: int) -> int:
+        terms = [self.with_offset(operand) for operand in node.operands]
+        spans = [self._span(term) for term in terms]
+        low, high = interval(node, spans)
+        # An Element's index is often held in range by a Min and a Max, and often needs neither.
+        rivals = [i for i, (least, most) in enumerate(spans) if (most > low if sign > 0 else least < high)]
+        if len(rivals) == 1 and spans[rivals[0]] == (low, high):
+            return self.variable(node.operands[rivals[0]])
+        result = self.layout.variable(low, high)
+        extremum.post(self.layout, terms, result, sign)
         return result
 
     def _function(self, node: Expression, operands: list[int]) -> int:
         kind, layout = kind_of(node), self.layout
         if kind in (Quotient, Remainder):
             return self._divide(*operands)[kind is Remainder]
-        spans = [layout.bounds(x) for x in operands]
-        low, high = interval(node, spans)
-        if kind in (Min, Max):
-            # An Element's index is often held in range by a Min and a Max, and often needs neither.
-            rivals = [x for x, (least, most) in zip(operands, spans) if (most > low if kind is Max else least < high)]
-            if len(rivals) == 1 and layout.bounds(rivals[0]) == (low, high):
-                return rivals[0]
-        result = layout.variable(low, high)
+        result = layout.variable(*interval(node, [layout.bounds(x) for x in operands]))
         if kind is Abs:
             absolute.post(layout, operands[0], result)
-        elif kind is Product:
-            product.post(layout, operands[0], operands[1], result)
         else:
-            extremum.post(layout, operands, result, 1 if kind is Max else -1)
+            product.post(layout, operands[0], operands[1], result)
         return result
 
     def _divide(self, dividend: int, divisor: int) -> tuple[int, int]:

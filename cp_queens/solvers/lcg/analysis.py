@@ -60,7 +60,7 @@ def analyse(store: Store) -> int:
     If the conflict lies at a level from which no jump is allowed, this goes back to that level and returns 0.
     """
     _explain_conflict(store)
-    reasons, level = cells_at(store[REASONS]), 0
+    reasons, level = cells_at(store[REASONS]), ASSUMED
     for i in range(store[REASON_COUNT]):
         level = max(level, event_record(store, _event_of(store, reasons[i]))[EVENT_LEVEL])
     call(store[BACKJUMP], (store, level))

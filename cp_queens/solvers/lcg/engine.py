@@ -19,7 +19,7 @@ from cp_queens.solvers.compiled.translation import Network
 from cp_queens.solvers.lcg import activity, analysis, clauses, events, explanation, search
 from cp_queens.solvers.lcg.checking import Checker
 from cp_queens.solvers.lcg.layout import LearningLayout
-from cp_queens.solvers.lcg.settings import Settings
+from cp_queens.solvers.lcg.settings import BRISK, USUAL, Settings
 from cp_queens.solvers.lcg.state import (
     ACTIVITIES,
     ANALYSE,
@@ -90,12 +90,6 @@ Cells = NDArray[np.int64]
 Row = list[int]
 """The values of the declared variables, and then the cost."""
 
-WORK_PER_SLICE = 3_000_000
-WORK_PER_CALL = 30_000
-"""About what the Python code around a slice costs."""
-SHORTEST_RUN = 100
-"""The fewest conflicts between two restarts."""
-FIRST_LEARNED_CELLS = 600_000
 MOST_LISTS, ALL_LISTS = 32, 2**20
 """The most watch lists of one side. A model with very many variables gets fewer, so that all have about ALL_LISTS."""
 MAX_EVENTS = 2**22
@@ -120,6 +114,7 @@ class Engine:
     def __init__(self, network: Network, layout: LearningLayout, phases: Sequence[Phase], settings: Settings) -> None:
         self.network, self.layout, self.phases, self.settings = network, layout, phases, settings
         self._checker = Checker(settings.tally) if settings.check else None
+        self.pace = BRISK if settings.check else USUAL
         self._batch = BATCHES[settings.use]
         self.store: Cells = np.empty(0, dtype=np.int64)
         self.arrays: dict[int, Cells] = {}
@@ -162,7 +157,7 @@ class Engine:
         store[FLOOR] = store[NEXT_ASSUMPTION] = store[NEXT_WISH] = store[STRIDE] = 0
         store[plain.COST], store[plain.ROOT_BOUND] = self.network.cost, store[self.network.cost + MIN]
         if self.settings.restarts:
-            store[plain.RESTART_AT] = store[plain.DEAD_ENDS] + SHORTEST_RUN * store[plain.RUN_LENGTH]
+            store[plain.RESTART_AT] = store[plain.DEAD_ENDS] + self.pace.shortest_run * store[plain.RUN_LENGTH]
         store[CONFLICT_LIMIT], self.arrays[MAY_BRANCH][store[self.network.cost + SIDE] >> 1] = HUGE, False
         self.has_ended, self.core = self.is_impossible, []
 
@@ -180,9 +175,9 @@ class Engine:
         self._make_room()
         store, conflicts, learned = self.store, self.conflicts, int(self.store[LEARNED])
         store[plain.FOUND] = store[plain.NODES] = store[queue.PROPAGATIONS] = store[plain.RESTARTS] = 0
-        store[queue.WORK_LEFT] = WORK_PER_SLICE
+        store[queue.WORK_LEFT] = self.pace.slice
         self.has_ended = self._call(search.advance) == search.ENDED
-        self.work += WORK_PER_CALL + WORK_PER_SLICE - int(store[queue.WORK_LEFT])
+        self.work += self.pace.slice // 100 + self.pace.slice - int(store[queue.WORK_LEFT])
         self.deadline.stats.tally(
             nodes=int(store[plain.NODES]),
             conflicts=self.conflicts - conflicts,
@@ -252,7 +247,7 @@ class Engine:
                 jit.address(kernel, self.deadline)
             with self.deadline.timing("translation"):
                 self._build()
-            self._built_for, self.work = size, self.work + 20 * len(layout.cells)
+            self._built_for, self.work = size, self.work + self.pace.slice * len(layout.cells) // 150_000
 
     def _build(self) -> None:
         layout, settings, old_store, old = self.layout, self.settings, self.store, self.arrays
@@ -263,7 +258,7 @@ class Engine:
         header = {
             **{cell: jit.address(kernel, self.deadline) for cell, kernel in KERNELS.items()},
             branching.HALVE_FROM: HALVE_FROM,
-            plain.RUN_UNIT: SHORTEST_RUN,
+            plain.RUN_UNIT: self.pace.shortest_run,
             SEARCH: search.SEARCHES.index(settings.search),
             BY_ACTIVITY: settings.search == "activity",
             CEILING_LEVEL: ASSUMED if settings.use == "session" else 0,
@@ -271,7 +266,7 @@ class Engine:
             EVENT_TOP: EVENT_SIZE,
             NEXT_EVENT: EVENT_SIZE,
             CLAUSE_TOP: 1,
-            LEARNED_LIMIT: FIRST_LEARNED_CELLS,
+            LEARNED_LIMIT: self.pace.learned_cells,
             VARIABLE_COUNT: len(layout.owners),
         }
         self.store[list(header)] = list(header.values())

@@ -17,7 +17,7 @@ from cp_queens.modelling.globals.regular import Regular
 from cp_queens.solvers.compiled import natives, sums
 from cp_queens.solvers.compiled.engine.layout import Layout, Term
 from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, Literal, negation
-from cp_queens.solvers.compiled.propagators import all_different, circuit, clause, cumulative, table
+from cp_queens.solvers.compiled.propagators import all_different, circuit, clause, cumulative, matching, table
 from cp_queens.solvers.compiled.sums import Total
 from cp_queens.solvers.compiled.translation import Network
 
@@ -42,7 +42,10 @@ def _count_values(layout: Layout, terms: list[Term]) -> None:
     last = max([layout.bounds(x)[1] + offset for x, offset in terms], default=0)
     if last - first + 1 < len(terms):
         clause.post(layout, [])
-    elif last - first + 1 == len(terms) <= MAX_VALUE_CLAUSES:
+        return
+    if len(terms) > 3 and last - first < min(64, 2 * len(terms)):
+        matching.post(layout, terms, first)
+    if last - first + 1 == len(terms) <= MAX_VALUE_CLAUSES:
         for value in range(first, last + 1):
             clause.post(layout, [layout.equality(x, value - offset) for x, offset in terms])
 
@@ -73,6 +76,8 @@ def _inverse(to: Network, node: Inverse) -> None:
             there, back = layout.equality(x, j - x_offset), layout.equality(y, i - y_offset)
             clause.post(layout, [negation(there), back])
             clause.post(layout, [there, negation(back)])
+    if 3 < size <= 64:
+        matching.post(layout, a, 0)
 
 
 @NATIVES.form(Regular, when=lambda node: all(abs(value) < 2**60 for _, value, _ in node.arcs))

@@ -9,11 +9,11 @@ from time import perf_counter
 
 from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.lcg.cores import CoreSearch
-from cp_queens.solvers.lcg.engine import WORK_PER_SLICE, Engine, Row
+from cp_queens.solvers.lcg.engine import Engine, Row
 from cp_queens.solvers.lcg.search import BEST
 
-FIRST_TURN = 10 * WORK_PER_SLICE
-"""The work of the first turn of branch and bound. Each turn is a little longer than the one before."""
+FIRST_TURN = 10
+"""The slices of the first turn of branch and bound. Each turn is a little longer than the one before."""
 READERS_SHARE = 0.2
 """The caller checks each solution. Of a quick run of them, it gets only so many that this takes such a part of the time."""
 
@@ -45,7 +45,7 @@ class Optimiser:
 
     def _slices(self, hint: Sequence[int]) -> Iterator[None]:
         """It ends when no better solution is left."""
-        engine, turn, cores = self.engine, FIRST_TURN, None
+        engine, turn, cores = self.engine, FIRST_TURN * self.engine.pace.slice, None
         engine.ask(BEST, self.assumptions, hint)
         while True:
             yield from self._branch_and_bound(turn)

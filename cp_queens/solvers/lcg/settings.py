@@ -25,3 +25,19 @@ class Settings(NamedTuple):
     seed: int
     sample_seed: int | None
     """With this, the model's search takes values at random."""
+
+
+class Pace(NamedTuple):
+    """How often the search does what it does only now and then."""
+
+    slice: int
+    """The work between two looks at the clock."""
+    shortest_run: int
+    """The fewest conflicts between two restarts."""
+    learned_cells: int
+    """When the learned clauses first take this many cells, half of them are dropped."""
+
+
+USUAL = Pace(3_000_000, 100, 600_000)
+BRISK = Pace(40, 2, 100)
+"""The checking mode has this pace. So even a tiny model meets restarts, cores and the dropping of clauses."""

@@ -76,7 +76,19 @@ def propagate(store: Store, own: int) -> int:
         is_movable = store[store[task + DURATION] + MIN] > 0 and not is_fixed(store, store[task + START])
         if is_movable and room < peak and not (room >= 0 and _avoid(store, task, room, profile, steps)):
             return FAILED
+        if not is_fixed(store, store[task + DEMAND]) and not _limit_demand(store, task, capacity, profile, steps):
+            return FAILED
     return RAN
+
+
+@inlined
+def _limit_demand(store: Store, task: int, capacity: int, profile: Any, steps: int) -> Any:
+    """A task can demand only what the others leave while it surely runs."""
+    highest = -HUGE
+    for step in range(steps - 1):
+        if max(profile[2 * step], store[task + LATEST]) < min(profile[2 * step + 2], store[task + EARLIEST_END]):
+            highest = max(highest, profile[2 * step + 1] - store[task + HEIGHT])
+    return highest < 0 or within(store, store[task + DEMAND], 0, store[capacity + MAX] - highest)
 
 
 @inlined

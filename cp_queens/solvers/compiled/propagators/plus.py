@@ -5,9 +5,8 @@ The variables are distinct, unless they are fixed.
     A B TOTAL OFFSET
 """
 
-from cp_queens.solvers.compiled.engine.layout import Explainer, Layout
+from cp_queens.solvers.compiled.engine.layout import Layout
 from cp_queens.solvers.compiled.engine.machine import mirrored
-from cp_queens.solvers.compiled.engine.reasons import because_fixed, because_unequal, first_bound
 from cp_queens.solvers.compiled.engine.store import (
     ENTAILED,
     FAILED,
@@ -29,10 +28,7 @@ MAX_SPAN = 256
 
 
 def post(layout: Layout, a: int, b: int, total: int, offset: int) -> None:
-    if not all(map(layout.is_wide, (a, b, total))):
-        layout.allow_holes((a, b, total))
-    explainer = Explainer(refute, lambda values: values[a] + values[b] == values[total] + offset)
-    layout.post(propagate, (a, b, total, offset), (a + ON_ANY, b + ON_ANY, total + ON_ANY), explainer)
+    layout.post(propagate, (a, b, total, offset), (a + ON_ANY, b + ON_ANY, total + ON_ANY))
 
 
 def propagate(store: Store, own: int) -> int:
@@ -62,12 +58,3 @@ def propagate(store: Store, own: int) -> int:
             low += 64
         return ENTAILED if is_fixed(store, a) and is_fixed(store, b) else SETTLED
     return RAN if within(store, a, least - store[b + MAX], most - store[b + MIN]) else FAILED
-
-
-def refute(store: Store, own: int) -> int:
-    """A search that learns uses this propagator only where `b` or the total is a constant."""
-    a, b, total, offset = store[own + A], store[own + B], store[own + TOTAL], store[own + OFFSET]
-    if first_bound(store, b, 1) == -first_bound(store, b, -1):
-        return because_unequal(store, a, 1, store[b + MIN] - offset, total)
-    because_fixed(store, total)
-    return is_fixed(store, total) and because_unequal(store, a, -1, store[total + MIN] + offset, b)  # type: ignore[no-any-return]
