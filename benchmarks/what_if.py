@@ -26,6 +26,7 @@ def ward(nurses: int = 12, days: int = 14) -> Model:
 
 def main() -> None:
     model, chance = ward(), random.Random(0)
+    solve(model, solver="lcg")  # the default uses `lcg` only once it is compiled
 
     def seconds(ask: Any, count: int) -> float:
         start = perf_counter()
@@ -36,8 +37,8 @@ def main() -> None:
     with what_if(model) as session:
         together = seconds(session.solve, 100)
         for asked in range(1100, 4100, 1000):
-            seconds(session.solve, 1000)
-            print(f"After {asked:,} questions: {psutil.Process().memory_info().rss / 1e6:.0f} MB")
+            each = seconds(session.solve, 1000)
+            print(f"After {asked:,} questions: {each:.2f} ms each, {psutil.Process().memory_info().rss / 1e6:.0f} MB")
     apart = seconds(lambda rules: solve(model.given(rules)), 100)
     print(
         f"100 questions: {together:.2f} s in a session, {apart:.2f} s with solve: {apart / together:.1f} times as fast"

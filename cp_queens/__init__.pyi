@@ -61,6 +61,7 @@ from .solvers.compiled.solver import Compiled as Compiled
 from .solvers.contract import Solver as Solver
 from .solvers.cpsat.solver import CpSat as CpSat
 from .solvers.found import SolverError as SolverError
+from .solvers.lcg.solver import Lcg as Lcg
 from .solvers.local.solver import Local as Local
 from .solvers.sat.solver import Sat as Sat
 from .teaching.lessons import lessons as lessons

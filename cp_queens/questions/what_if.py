@@ -9,6 +9,7 @@ from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import Constraint, Constraints, Expression, leaves
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.oracle import RepeatedOracle
 from cp_queens.questions.explain.conflicts import Member, shrinking_conflicts
 from cp_queens.questions.explain.mzn_conflicts import conflicts_in_file
 from cp_queens.questions.results import SolveResult
@@ -33,7 +34,7 @@ class WhatIf:
         self._background = model.without_objective().without_rules(model.groups, about_penalty=True)
         self._groups = {name: Member(name, group) for name, group in model.groups.items()}
         self._questions: Incremental | None = solver.incremental(self._background)
-        self._growth = 0
+        self._growth, self._oracle = 0.0, RepeatedOracle(self._model)
 
     def solve(
         self, *constraints: Constraints, without: Iterable[str] | str = (), time_limit: float | None = None
@@ -67,7 +68,7 @@ class WhatIf:
         return member if all(map(is_, member.constraints, constraints)) else Member(name, constraints)
 
     def _answer(self, questions: Incremental, asked: Model, units: list[Member], deadline: Deadline) -> SolveResult:
-        solver = _Assuming(questions, [unit.whole for unit in units], len(asked.constraints))
+        solver = _Assuming(questions, [unit.whole for unit in units], len(asked.constraints), self._oracle)
         result = answer(Session(solver, deadline), asked)
         if result.status != "unsatisfiable":
             return result
@@ -80,7 +81,7 @@ class WhatIf:
     def _forget_if_grown(self, roots: Sequence[Expression]) -> None:
         if self._growth > MAX_GROWTH + len(self._model.constraints):
             self._forget()
-        self._growth += 10 * len(self._model.goals) + sum(sum(1 for _ in root.nodes()) for root in roots)
+        self._growth += 10 * len(self._model.goals) + sum(map(_growth_by, roots))
 
     def _forget(self) -> None:
         self.close()
@@ -96,6 +97,12 @@ class WhatIf:
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+
+def _growth_by(root: Expression) -> float:
+    """A comparison of one variable with a number needs no helper, so it leaves very little."""
+    nodes = sum(1 for _ in root.nodes())
+    return 0.25 if nodes <= 3 and len(root.scope) == 1 else nodes
 
 
 class _MznWhatIf(WhatIf):
@@ -130,15 +137,19 @@ class _MznWhatIf(WhatIf):
 class _Assuming(Solver):
     """Lets `solve` ask a session. For ranked objectives, `solve` adds constraints after the known ones."""
 
-    def __init__(self, questions: Incremental, assumptions: list[Constraint], known: int) -> None:
-        self._questions, self._assumptions, self._known = questions, assumptions, known
+    def __init__(
+        self, questions: Incremental, assumptions: list[Constraint], known: int, oracle: RepeatedOracle
+    ) -> None:
+        self._questions, self._assumptions, self._known, self._oracle = questions, assumptions, known, oracle
         self.name, self.complete = questions.solver.label, questions.solver.complete
 
     def admit(self, model: Model) -> None:
         self._questions.solver.admit(model)
 
     def solve(self, model: Model, deadline: Deadline) -> Found | None:
-        found: Found | None = self._questions.solve(deadline, self._assumptions)
+        found = self._questions.solve(deadline, self._assumptions)
+        if found is not None and self._oracle.accepts(model, found):  # otherwise `solve` judges it, and names the fault
+            deadline.progress.checked = found
         return found
 
     def improve(self, model: Model, deadline: Deadline) -> Iterator[Found]:

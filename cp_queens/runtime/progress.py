@@ -29,6 +29,8 @@ class Progress:
     """The values of a solution that the oracle has already accepted."""
     bound: int | None = None
     """A proved lower bound on the cost."""
+    bound_of_all: int | None = None
+    """The best bound of any solver that works on the same question. It can guide a search, but proves nothing there."""
     count: int | None = None
     """The number of solutions, if a solver has counted them all while `for_counting` tried it."""
     settled: tuple[int, ...] = ()

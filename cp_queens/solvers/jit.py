@@ -3,8 +3,9 @@
 import hashlib
 import inspect
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
 from numba.extending import register_jitable
 
+from cp_queens.modelling.errors import LimitError
 from cp_queens.runtime.deadline import Deadline
 
 # Kernels allocate nothing, so they go without Numba's reference counting, which would cost more than a search node.
@@ -22,6 +24,7 @@ SOLVERS = Path(__file__).parent
 BUILT_ON = {"lcg": ["compiled"]}
 
 _by_address: dict[Callable[..., int], Any] = {}
+_may_compile = ContextVar("may_compile", default=True)
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
@@ -45,12 +48,28 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
             with suppress(OSError):
                 self.flush()
         if compiled is None:
+            _require_leave_to_compile()
             _explain_the_wait()
         return compiled
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that cannot be replaced: the kernel still runs
             super().save_overload(signature, compiled)
+
+
+@contextmanager
+def compiling(is_allowed: bool) -> Iterator[None]:
+    """Where it is not allowed, a kernel that is not in the cache is a `LimitError`. Another solver can then answer."""
+    token = _may_compile.set(is_allowed)
+    try:
+        yield
+    finally:
+        _may_compile.reset(token)
+
+
+def _require_leave_to_compile() -> None:
+    if not _may_compile.get():
+        raise LimitError("its kernels are not compiled yet")
 
 
 @cache
@@ -92,8 +111,10 @@ def address(function: Callable[..., int], deadline: Deadline) -> int:
         with deadline.timing("loading"):
             numbers = [numba.int64] * (len(inspect.signature(function).parameters) - 1)
             compiled: Any = CFunc(function, ((numba.types.CPointer(numba.int64), *numbers), numba.int64), {}, OPTIONS)
-            with suppress(RuntimeError):
+            try:
                 compiled._cache = KernelCache(function)
+            except RuntimeError:  # no folder can be written
+                _require_leave_to_compile()
             compiled.compile()
             _by_address.setdefault(function, compiled)
     return int(_by_address[function].address)

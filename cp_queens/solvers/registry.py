@@ -57,7 +57,7 @@ SOLVERS = Registry(
     dimacs="Dimacs",
     cdcl="Cdcl",
 )
-GENERAL = ("cpsat", "sat", "backtrack", "compiled", "local")
+GENERAL = ("cpsat", "sat", "backtrack", "compiled", "lcg", "local")
 """The solvers that we recommend and verify by default. The others are for comparing paradigms, or for teaching."""
 
 

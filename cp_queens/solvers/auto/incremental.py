@@ -1,4 +1,4 @@
-"""The default solver's session: `sat` and `cpsat` each try a question briefly, and then the scheduler gets it."""
+"""The default solver's session: the members each try a question briefly, and then the scheduler gets it."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -60,7 +60,7 @@ class AutoSession(Incremental):
             is_over = any(
                 self._tried(member, deadline, found, lambda each, brief: each.improve(brief, cost, assumptions))
                 for member in list(self._members)
-                if member.name == "cpsat"
+                if member.name != "sat"
             )
         except (TimeoutError, KeyboardInterrupt):
             yield from found[-1:]

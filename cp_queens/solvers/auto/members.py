@@ -69,6 +69,9 @@ class Member(ABC):
     def tell(self, incumbent: Incumbent) -> None:
         self.progress.incumbent = incumbent
 
+    def tell_bound(self, bound: int) -> None:
+        self.progress.bound_of_all = bound
+
 
 class DirectMember(Member):
     """A member that has no rival needs no thread. The scheduler calls its solver, which runs until it ends."""

@@ -110,8 +110,8 @@ class Scheduler:
 
     def _step(self) -> Iterator[Answer]:
         """Let the members work for a moment, and yield the best answers of that moment."""
-        # Of the members in this process only one works at a time, and only while we wait for it.
-        here = [each for each in self._running if not each.in_worker and (self._stage.in_workers or not each.is_paused)]
+        # A member in this process works only while we wait for it, unless it runs on by itself.
+        here = [each for each in self._running if not each.in_worker and (each.row.runs_on or not each.is_paused)]
         for place, member in enumerate([*here, *self._workers]):
             self.deadline.check()
             yield from self._listen(member, self.deadline.remaining if place == 0 else 0)
@@ -263,7 +263,7 @@ class Scheduler:
         else:
             cores = self.situation.cores
             if self.situation.workers:  # see `_cores_for_workers`
-                ranked.sort(key=lambda each: each.in_worker)
+                ranked.sort(key=lambda each: not _runs_on(each))
         for member in ranked[cores:]:
             member.pause()
         for member in ranked[:cores]:
@@ -271,12 +271,12 @@ class Scheduler:
 
     @property
     def _cores_for_workers(self) -> int:
-        """A search that was kept in this process cannot pause beside workers.
+        """A search that runs on in this process cannot pause beside workers.
 
         If the caller has limited the cores, that search takes one of them. Otherwise the workers may use all the cores
         while it is ahead of its share, and the system divides the time.
         """
-        kept = len(self._running) - len(self._workers)
+        kept = sum(map(_runs_on, self._running))
         return self.situation.cores - kept if self.situation.workers else self.situation.cores
 
     def _share_of(self, member: Member) -> float:
@@ -374,7 +374,11 @@ class Scheduler:
         """The bound of the run is the highest that a trusted member has claimed."""
         for member in filter(_is_trusted, self._members):
             member.bound = best_bound(member.bound, member.progress.bound)
-        self.deadline.progress.bound = best_bound(*(each.bound for each in self._members))
+        bound = best_bound(*(each.bound for each in self._members))
+        if bound is not None and bound != self.deadline.progress.bound:
+            for member in self._running:
+                member.tell_bound(bound)
+        self.deadline.progress.bound = bound
 
     def _has_proved(self, member: Member) -> bool:
         """Whether the member has shown that no answer is better than the best one."""
@@ -431,6 +435,10 @@ class Scheduler:
         if any(isinstance(error, GaveUp) for error in errors.values()):
             return GaveUp(reasons)
         return LimitError(f"the solvers refuse it ({reasons})")
+
+
+def _runs_on(member: Member) -> bool:
+    return member.row.runs_on and not member.in_worker
 
 
 def _is_trusted(member: Member) -> bool:

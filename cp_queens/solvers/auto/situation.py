@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from cp_queens.modelling.errors import InputError
+from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import Constraint, Sum, kind_of
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Attempt, Deadline
@@ -118,6 +118,19 @@ class Situation:
         from cp_queens.solvers.local.problem import fits
 
         return fits(self.model)
+
+    @cached_property
+    def is_lcg_compiled(self) -> bool:
+        """Whether the search of `lcg` is in the cache. To compile it in this process would delay the other members."""
+        with self.deadline.timing("loading"):
+            from cp_queens.solvers.jit import compiling
+            from cp_queens.solvers.lcg.engine import load_kernels
+        try:
+            with compiling(False):
+                load_kernels(self.deadline)
+        except LimitError:
+            return False
+        return True
 
     @cached_property
     def permutation(self) -> "Permutation | None":

@@ -6,12 +6,16 @@ members have left. Solvers are named and not imported, because a small question 
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple, cast
 
 from cp_queens.solvers.auto.question import Task
 from cp_queens.solvers.auto.situation import Situation
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import as_solver
+
+if TYPE_CHECKING:
+    from cp_queens.solvers.lcg.solver import Lcg
 
 Condition = Callable[[Situation], bool]
 
@@ -40,6 +44,8 @@ class Row(NamedTuple):
     """The label of a member that cannot be told of a solution. This member waits for one that the other lacks."""
     can_pause: bool = True
     """A search that cannot pause is stopped at the end of its turn, and begins again in its next, longer turn."""
+    runs_on: bool = False
+    """Whether its search, if it was kept in this process, goes on by itself even when it should pause."""
 
     def make_solver(self, situation: Situation) -> Solver:
         return as_solver(self.solver) if isinstance(self.solver, str) else self.solver(situation)
@@ -69,14 +75,14 @@ REFERENCE_SECONDS = 0.12
 """In this time the reference answers a small question, and no faster solver has to be loaded."""
 SECONDS_IF_LOADED = {"cpsat": 0.015, "compiled": 0.003}
 """The reference gets only this long if the faster solver is loaded already, because no loading can be saved."""
-SMALL_BYTES = 100_000
-"""A model is small if its pickle is shorter than this. It is of medium size up to ten times this length."""
+SMALL_BYTES, MEDIUM_BYTES = 100_000, 1_000_000
+"""The size of a model, by the length of its pickle: it is small, or of medium size, up to these."""
 FIRST_SEARCH_SECONDS = 1.5
 """So long may a solver try alone before the workers start, if its search must then end."""
-KEPT_SEARCH_SECONDS = 1.0
-"""So long does a solver try alone if its search goes on beside the workers. They take about as long to start."""
-GUESS_SECONDS = 0.375
-"""The try of `sat` or `cpsat` on a model with no objective, without the time to translate."""
+KEPT_SEARCH_SECONDS = 0.4
+"""So long does `cpsat` try alone if its search goes on beside the workers."""
+LEARNING_SECONDS = 0.3
+"""So long does `lcg` try alone. It gets up to as much again to translate."""
 BYTES_PER_SECOND = 400_000
 """The slowest translation that we expect, by the length of the model's pickle."""
 
@@ -102,32 +108,62 @@ def _local_tries_first(it: Situation) -> bool:
     return not (it.is_eager or it.has_one_thread) and it.suits_local
 
 
-def _may_try(it: Situation, most_bytes: int) -> bool:
-    """Whether `sat` or `cpsat` may try the model in this process before the workers start."""
+def _may_learn(it: Situation) -> bool:
+    """Whether `lcg` tries the model in this process before the workers start."""
+    return not (it.is_eager or it.has_one_thread or it.suits_local) and it.is_lcg_compiled
+
+
+def _stands_in(it: Situation, name: str) -> bool:
+    """Until `lcg` is compiled, the more promising of `sat` and `cpsat` tries a model that has no objective."""
+    if it.has_objective or it.is_eager or it.has_one_thread or it.suits_local or it.is_lcg_compiled:
+        return False
+    return 0 < len(it.packed) < MEDIUM_BYTES and it.prefers_cpsat == (name == "cpsat")
+
+
+def _stand_in_seconds(it: Situation) -> float:
+    return LEARNING_SECONDS + len(it.packed) / BYTES_PER_SECOND
+
+
+def _needs_relaxation(it: Situation) -> bool:
+    """Whether a proof is likely to come from a linear relaxation, which `cpsat` has and `lcg` has not."""
+    return it.has_objective and (it.has_routes or it.is_linear)
+
+
+def _cpsat_tries(it: Situation) -> bool:
+    """The early ranks of ranked objectives are often easy, also in a model of medium size."""
+    most_bytes = MEDIUM_BYTES if it.deadline.progress.has_later_ranks else SMALL_BYTES
     return not (it.is_eager or it.has_one_thread or it.suits_local) and 0 < len(it.packed) < most_bytes
 
 
-def _is_first_guess(it: Situation, name: str) -> bool:
-    """Without an objective, a model of medium size is often easy too. So the more promising solver tries it."""
-    return not it.has_objective and _may_try(it, 10 * SMALL_BYTES) and it.prefers_cpsat == (name == "cpsat")
+def _learning_seconds(it: Situation) -> float:
+    return LEARNING_SECONDS + min(len(it.packed) / BYTES_PER_SECOND, LEARNING_SECONDS)
 
 
-def _is_second_guess(it: Situation, name: str) -> bool:
-    return not it.has_objective and _may_try(it, SMALL_BYTES) and not _is_first_guess(it, name)
+def _lcg(it: Situation) -> Solver:
+    """To simplify a large model takes longer than to translate it, and propagation finds much of the same."""
+    from cp_queens.solvers.lcg.solver import Lcg
+
+    return Lcg(simplify=len(it.packed) < MEDIUM_BYTES)
 
 
-def _guess_seconds(it: Situation) -> float:
-    return GUESS_SECONDS + len(it.packed) / BYTES_PER_SECOND
+def _lcg_if_compiled(it: Situation) -> Solver:
+    """If a rare propagator is not compiled yet, `lcg` leaves, and starts again in a worker."""
+    return replace(cast("Lcg", _lcg(it)), may_compile=False)
 
 
-def _cpsat_optimises_first(it: Situation) -> bool:
-    """The early ranks of ranked objectives are often easy, also in a model of medium size."""
-    return it.has_objective and _may_try(it, 10 * SMALL_BYTES if it.deadline.progress.has_later_ranks else SMALL_BYTES)
+def _session_lcg(it: Situation) -> Solver:
+    from cp_queens.solvers.lcg.solver import Lcg
+
+    return Lcg(may_compile=False)
 
 
 def _keeps_cpsat(it: Situation) -> bool:
     """CP-SAT cannot pause in this process. So it must end if there is only one core for all, or if `mip` needs one."""
     return it.workers != 1 and not it.is_linear
+
+
+def _cpsat_seconds(it: Situation) -> float:
+    return KEPT_SEARCH_SECONDS + len(it.packed) / BYTES_PER_SECOND if _keeps_cpsat(it) else FIRST_SEARCH_SECONDS
 
 
 # The workers
@@ -182,33 +218,32 @@ SOLVE = (
         when=_local_tries_first,
         seconds=lambda it: FIRST_SEARCH_SECONDS + len(it.model.variables) / 100_000,
     ),
-    Stage([Row("sat")], when=lambda it: _is_first_guess(it, "sat"), seconds=_guess_seconds),
     Stage(
         [Row("cpsat")],
-        when=lambda it: _is_first_guess(it, "cpsat") or _is_second_guess(it, "cpsat"),
-        seconds=_guess_seconds,
+        when=lambda it: _cpsat_tries(it) and _needs_relaxation(it),
+        seconds=_cpsat_seconds,
         keeps_work=_keeps_cpsat,
     ),
-    Stage([Row("sat")], when=lambda it: _is_second_guess(it, "sat"), seconds=_guess_seconds),
+    Stage([Row(_lcg_if_compiled)], when=_may_learn, seconds=_learning_seconds, keeps_work=always),
+    Stage([Row("sat")], when=lambda it: _stands_in(it, "sat"), seconds=_stand_in_seconds),
     Stage(
         [Row("cpsat")],
-        when=_cpsat_optimises_first,
-        seconds=lambda it: KEPT_SEARCH_SECONDS if _keeps_cpsat(it) else FIRST_SEARCH_SECONDS,
+        when=lambda it: _stands_in(it, "cpsat") or (_cpsat_tries(it) and not _needs_relaxation(it)),
+        seconds=_cpsat_seconds,
         keeps_work=_keeps_cpsat,
     ),
     # All members at the same time.
     Stage(
         [
+            Row(_lcg, 2.0),
             Row("mip", 6.0, when=lambda it: it.is_linear),
             Row("local", 2.0, when=lambda it: it.suits_local, is_trusted=False),
-            Row(_cpsat_with_presolve, 1.5, is_trusted=False),
+            Row("cpsat", 1.2, runs_on=True),
+            Row(_cpsat_with_presolve, 1.2, is_trusted=False),
             Row("sat", 1.3, when=lambda it: not it.has_objective),
-            Row("cpsat", 1.0),
-            Row(_second_cpsat, 1.0, when=lambda it: it.has_objective, takes_over_from="cpsat"),
-            Row("compiled", 0.8, when=lambda it: not it.is_linear),
-            Row("compiled", 0.8, when=lambda it: it.is_linear, joins_after=2.0),
-            Row("sat", 0.7, when=lambda it: it.has_objective and not it.is_linear),
-            Row("sat", 0.7, when=lambda it: it.is_linear, joins_after=3.0),
+            Row("sat", 0.8, when=lambda it: it.has_objective and not it.is_linear),
+            Row("sat", 0.5, when=lambda it: it.is_linear, joins_after=3.0),
+            Row(_second_cpsat, 1.0, when=lambda it: it.has_objective and it.cores > 2, takes_over_from="cpsat"),
             Row("mip", 0.2, when=lambda it: not it.is_linear, joins_after=10.0),
             Row("local", 0.1, when=lambda it: not it.suits_local, is_trusted=False, joins_after=15.0),
         ],
@@ -217,14 +252,14 @@ SOLVE = (
     ),
     # Without workers, the members take turns. The first is a guess, which may save loading the others.
     Stage(
-        [Row("local", is_trusted=False), Row("sat"), Row("compiled"), Row("cpsat", can_pause=False)],
+        [Row("local", is_trusted=False), Row("sat"), Row("lcg"), Row("cpsat", can_pause=False)],
         when=lambda it: it.suits_local,
     ),
     Stage(
-        [Row("cpsat", can_pause=False), Row("compiled"), Row("sat", 0.5), Row("local", 0.1, is_trusted=False)],
+        [Row("cpsat", can_pause=False), Row("lcg"), Row("sat", 0.5), Row("local", 0.1, is_trusted=False)],
         when=lambda it: it.has_objective or it.is_arithmetic,
     ),
-    Stage([Row("sat"), Row("compiled"), Row("cpsat", 0.5, can_pause=False), Row("local", 0.1, is_trusted=False)]),
+    Stage([Row("sat"), Row("lcg"), Row("cpsat", 0.5, can_pause=False), Row("local", 0.1, is_trusted=False)]),
 )
 
 # A seed must always reach the same solver. So each runs alone, and the clock decides nothing.
@@ -267,10 +302,10 @@ COUNT = (
     Stage([Row("cpsat")]),
 )
 
-# `sat` answers most quickly, and says which assumptions clash, unless the domains are too wide for it.
+# `lcg` answers most quickly. `sat` too says which assumptions clash, unless the domains are too wide for it.
 SESSION = (
-    Stage([Row("cpsat"), Row("sat")], when=lambda it: it.values > 100_000),
-    Stage([Row("sat"), Row("cpsat")]),
+    Stage([Row(_session_lcg), Row("cpsat"), Row("sat")], when=lambda it: it.values > 100_000),
+    Stage([Row(_session_lcg), Row("sat"), Row("cpsat")]),
 )
 
 TABLE: Mapping[Task, Sequence[Stage]] = {

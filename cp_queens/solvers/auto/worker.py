@@ -58,7 +58,7 @@ class Stop(NamedTuple):
 
 
 def serve(channel: Channel) -> None:
-    """Answer each request. The worker sends each solution as an `Answer`, and is told of each new `Incumbent`."""
+    """Answer each request. The worker sends each `Answer`, and is told of each new `Incumbent` and `Bound`."""
     # A native library that fails prints its last words. The parent reports that the member has left.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     requests = SimpleQueue[tuple[Request, Deadline]]()
@@ -74,6 +74,8 @@ def serve(channel: Channel) -> None:
                     deadline.stop()
                 case Incumbent():
                     deadline.progress.incumbent = message
+                case Bound(cost):
+                    deadline.progress.bound_of_all = cost
 
     start_thread(listen, "listener")
     gc.set_threshold(50_000)  # a translation makes many objects and little garbage

@@ -109,6 +109,9 @@ class WorkerMember(Member):
     def tell(self, incumbent: Incumbent) -> None:
         self.worker.send(incumbent)
 
+    def tell_bound(self, bound: int) -> None:
+        self.worker.send(Bound(bound))
+
     def close(self) -> None:
         if self._is_eager and self._is_idle:
             _spare.append(self.worker)

@@ -1,7 +1,7 @@
 """The checking mode: each explanation is tested against the plain meaning of its constraint, when it is made.
 
-An explanation is right if its atoms are true, and if no assignment keeps the constraint, those atoms, and the opposite of
-the atom that is explained. A wrong one would not show at once. It would make the search lose a solution much later.
+An explanation is right if its atoms are true, and if no assignment keeps the constraint, those atoms, and the opposite
+of the atom that is explained. A wrong one would not show at once. It would make the search lose a solution much later.
 """
 
 import ctypes
@@ -105,9 +105,8 @@ class Checker:
 
 def _scope(engine: "Engine", propagator: int) -> list[int]:
     scopes = engine.arrays[SCOPES][:-1]
-    return (
-        scopes[engine.store[propagator + SCOPE] : scopes.searchsorted((propagator + 1) << 32)] & 0xFFFFFFFF
-    ).tolist()  # type: ignore[no-any-return]
+    start, end = engine.store[propagator + SCOPE], scopes.searchsorted((propagator + 1) << 32)
+    return [int(each) & 0xFFFFFFFF for each in scopes[start:end]]
 
 
 def _first_domain(engine: "Engine", x: int) -> Sequence[int]:

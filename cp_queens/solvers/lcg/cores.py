@@ -58,12 +58,12 @@ class CoreSearch:
         self._bound_before_turn: int | None = None
         self._end_of_turn = 0
 
-    def share(self, best_cost: int | None) -> float:
-        """How long its next turn should be, beside one of branch and bound. That depends on what the last turn gained."""
+    def share(self, best_cost: int | None, bound_of_all: int | None) -> float:
+        """The length of its next turn, beside one of branch and bound. It depends on what its last turn gained."""
         if self._bound_before_turn is None:
             return 0.5
         gain = self.bound - self._bound_before_turn
-        if best_cost is None:
+        if best_cost is None or (bound_of_all is not None and bound_of_all > self.bound + 3 * gain):
             return 0.1
         return 1.0 if 10 * gain >= best_cost - self.bound else 0.3 if gain else 0.15
 

@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,9 @@ from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers import jit
 from cp_queens.solvers.compiled.engine import atoms, branching, queue, reasons
 from cp_queens.solvers.compiled.engine import search as plain
+from cp_queens.solvers.compiled.engine.layout import Kernel
 from cp_queens.solvers.compiled.engine.store import GUIDE, HUGE, MAX, MIN, SCOPE, SIDE, TRAIL_TOP
+from cp_queens.solvers.compiled.propagators import count, equal, linear
 from cp_queens.solvers.compiled.run import first_store
 from cp_queens.solvers.compiled.strategy import Phase
 from cp_queens.solvers.compiled.translation import Network
@@ -98,7 +100,7 @@ HALVE_FROM = 100_000
 BATCHES = {"solve": 1, "session": 1, "list": 256, "count": 0}
 """How many solutions are handed over at most at once."""
 
-KERNELS = {
+KERNELS: dict[int, Kernel] = {
     IMPLY: events.imply,
     BACKJUMP: events.backjump,
     VISIT_CLAUSES: clauses.visit_clauses,
@@ -106,6 +108,24 @@ KERNELS = {
     ANALYSE: analysis.analyse,
     FORGET: clauses.forget,
 }
+
+
+_SIGNATURES = [ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, *[ctypes.c_int64] * numbers) for numbers in range(3)]
+
+
+def load_kernels(deadline: Deadline) -> None:
+    """All that any search may need, so that none has to be compiled half way. Cores bring sums and counts."""
+    later: tuple[Kernel, ...] = (
+        linear.propagate,
+        linear.refute,
+        count.propagate,
+        count.refute,
+        equal.propagate,
+        equal.refute,
+    )
+    kernels: list[Kernel] = [*KERNELS.values(), search.advance, clauses.load, analysis.find_core, *later]
+    for kernel in kernels:
+        jit.address(kernel, deadline)
 
 
 class Engine:
@@ -134,10 +154,9 @@ class Engine:
     def deadline(self) -> Deadline:
         return self.layout.deadline
 
-    def _call(self, kernel: Callable[..., int], *numbers: int) -> int:
+    def _call(self, kernel: Kernel, *numbers: int) -> int:
         """A call through ctypes releases the GIL."""
-        kind = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, *[ctypes.c_int64] * len(numbers))
-        return int(kind(jit.address(kernel, self.deadline))(self._address, *numbers))
+        return int(_SIGNATURES[len(numbers)](jit.address(kernel, self.deadline))(self._address, *numbers))
 
     # Questions
 
@@ -195,9 +214,9 @@ class Engine:
 
     def _find_core(self) -> None:
         if self.store[LEVEL]:
-            count = self._call(analysis.find_core)
-            self.core = sorted(set(self.arrays[MARKED][:count].tolist()) - {search.THE_CEILING})
-            self.is_impossible = not count
+            size = self._call(analysis.find_core)
+            self.core = sorted(set(self.arrays[MARKED][:size].tolist()) - {search.THE_CEILING})
+            self.is_impossible = not size
         else:
             self.is_impossible = True
 
@@ -243,8 +262,6 @@ class Engine:
         """Build the arrays, if the network has grown. What has been learned is kept."""
         layout = self.layout
         if (size := (len(layout.cells), len(layout.owners))) != self._built_for or layout.new_clauses:
-            for kernel in (search.advance, clauses.load, *KERNELS.values()):
-                jit.address(kernel, self.deadline)
             with self.deadline.timing("translation"):
                 self._build()
             self._built_for, self.work = size, self.work + self.pace.slice * len(layout.cells) // 150_000
@@ -317,15 +334,15 @@ class Engine:
 
     def _build_activities(self, old: dict[int, Cells]) -> None:
         """The variables of an earlier build keep their numbers, and so their activities."""
-        count, lowest = len(self.layout.owners), self.arrays[atoms.BOUNDS][::2]
+        variables, lowest = len(self.layout.owners), self.arrays[atoms.BOUNDS][::2]
         for cell in ACTIVITIES, HEAP, HEAP_PLACES, PIVOTS:
-            self._attach(cell, np.zeros(count + 1, dtype=np.int64))
+            self._attach(cell, np.zeros(variables + 1, dtype=np.int64))
         self.arrays[ACTIVITIES].view(np.float64)[activity.INCREMENT] = 1.0
         for cell in PHASES, BEST_VALUES:
             self._attach(cell, lowest.copy())
         for cell in (ACTIVITIES, HEAP, HEAP_PLACES, PIVOTS, PHASES, BEST_VALUES) if old else ():
             self.arrays[cell][: len(old[cell])] = old[cell]
-        may_branch = np.ones(count, dtype=np.int64)
+        may_branch = np.ones(variables, dtype=np.int64)
         if self.settings.use in ("list", "count"):  # in a list or a count, the hidden variables must be decided last
             shown = [self.network.declared[i] for phase in self.phases if phase.is_shown for i in phase.indices]
             may_branch[:] = np.isin(self.layout.owners, shown)

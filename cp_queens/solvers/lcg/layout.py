@@ -1,4 +1,4 @@
-"""Lays out a model for the search that learns: the store, and with it the sides, the atoms of values and the clauses."""
+"""Lays out a model for the search that learns: the store, the sides, the atoms of values and the clauses."""
 
 from array import array
 from collections.abc import Iterable, Sequence

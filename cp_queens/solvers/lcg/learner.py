@@ -12,7 +12,7 @@ from cp_queens.solvers.bisection import OutOfBudget
 from cp_queens.solvers.compiled.strategy import Strategy
 from cp_queens.solvers.compiled.translation import Network
 from cp_queens.solvers.cubes import ValueTuple
-from cp_queens.solvers.lcg.engine import Engine
+from cp_queens.solvers.lcg.engine import Engine, load_kernels
 from cp_queens.solvers.lcg.layout import LearningLayout
 from cp_queens.solvers.lcg.natives import NATIVES
 from cp_queens.solvers.lcg.optimising import Optimiser
@@ -26,6 +26,7 @@ class Learner:
     def __init__(self, model: Model, shown: Collection[Variable], settings: Settings, deadline: Deadline) -> None:
         self.model = model
         self._atoms: dict[Constraint, int] = {}
+        load_kernels(deadline)
         with deadline.timing("translation"), no_collections():
             self.layout = layout = LearningLayout(deadline, settings.check)
             once = settings.use == "solve"

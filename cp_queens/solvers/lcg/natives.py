@@ -1,7 +1,7 @@
 """The global constraints that get another form here than in `compiled`.
 
-A clause can only name atoms. So a form with more booleans, such as one for the order of two tasks, lets the search learn
-clauses that a single large propagator could not give.
+A clause can only name atoms. So a form with more booleans, such as one for the order of two tasks, lets the search
+learn clauses that a single large propagator could not give.
 """
 
 from itertools import combinations

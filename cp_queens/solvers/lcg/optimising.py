@@ -15,7 +15,7 @@ from cp_queens.solvers.lcg.search import BEST
 FIRST_TURN = 10
 """The slices of the first turn of branch and bound. Each turn is a little longer than the one before."""
 READERS_SHARE = 0.2
-"""The caller checks each solution. Of a quick run of them, it gets only so many that this takes such a part of the time."""
+"""Of a quick run of solutions, the caller gets only so many that to check them takes this part of the time."""
 
 
 class Optimiser:
@@ -52,7 +52,7 @@ class Optimiser:
             if engine.has_ended:
                 return
             if engine.settings.cores and (cores := cores or CoreSearch(engine, self.assumptions)).is_of_use:
-                for rows in cores.turn(int(turn * cores.share(self.best_cost))):
+                for rows in cores.turn(int(turn * cores.share(self.best_cost, self.progress.bound_of_all))):
                     self._take(rows, cores.bound)
                     yield
                     if self.best_cost is not None and cores.bound >= self.best_cost:

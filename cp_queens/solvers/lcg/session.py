@@ -57,15 +57,19 @@ class LcgSession(Incremental):
             learner, waiting, self._cost = self.solver.learner(self.model, "session", deadline), [], None
         if learner is None:
             return None
+        from cp_queens.solvers import jit
+
         learner.layout.deadline = deadline
         try:
-            with deadline.timing("translation"):
+            with deadline.timing("translation"), jit.compiling(self.solver.may_compile):
                 learner.add(waiting)
                 atoms = [learner.atom_for(each) for each in assumptions]
                 if cost is not None and cost is not self._cost:
                     learner.aim(cost)
                     self._cost = cost
         except TooWideError:
+            if not self.solver.may_compile:
+                raise
             return None
         learner.engine.begin_question()
         self._learner = learner

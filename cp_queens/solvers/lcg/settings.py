@@ -38,6 +38,6 @@ class Pace(NamedTuple):
     """When the learned clauses first take this many cells, half of them are dropped."""
 
 
-USUAL = Pace(3_000_000, 100, 600_000)
+USUAL = Pace(3_000_000, 100, 300_000)
 BRISK = Pace(40, 2, 100)
 """The checking mode has this pace. So even a tiny model meets restarts, cores and the dropping of clauses."""

@@ -34,6 +34,8 @@ class Lcg(Solver):
     simplify: bool = field(default=True, metadata=SIMPLIFY)
     check: bool = field(default=False, metadata={"help": "test each explanation by brute force, which is slow"})
     seed: int = field(default=0, repr=False)
+    may_compile: bool = field(default=True, repr=False)
+    """If not, the solver refuses a model whose kernels are not in the cache."""
     tally: Counter[str] | None = field(default=None, repr=False, compare=False)
 
     releases_gil = True
@@ -59,12 +61,17 @@ class Lcg(Solver):
     ) -> "Learner | None":
         """The model in the engine; or None if its numbers are too large for atoms. It then goes without learning."""
         with deadline.timing("loading"):
+            from cp_queens.solvers import jit
             from cp_queens.solvers.lcg.learner import Learner
         options = self.search, self.restarts, self.cores, self.simplify, self.check, self.tally
         settings = Settings(use, *options, self.seed if seed is None else seed, seed)
+        shown = model.variables if names is None else variables_of(model, names)
         try:
-            return Learner(model, model.variables if names is None else variables_of(model, names), settings, deadline)
+            with jit.compiling(self.may_compile):
+                return Learner(model, shown, settings, deadline)
         except TooWideError as reason:
+            if not self.may_compile:
+                raise
             deadline.stats["no_learning_because"] = str(reason)
             return None
 

@@ -28,8 +28,9 @@ ATOM, OLD_BOUND, PREVIOUS, EVENT_LEVEL, KIND, REASON, NEEDED, MARK, EVENT_SIZE =
 """PREVIOUS is the event before it on the same side. NEEDED and MARK are for `analysis.py`."""
 
 BY_DECISION, BY_PROPAGATOR, BY_CLAUSE, BY_ATOM, BY_HOLES, BY_BOUNDS, BY_NOTHING = range(7)
-"""The kinds of event. The REASON is the number of an assumption, a propagator, a clause, or one atom that implies this
-one. A bound moves BY_HOLES past missing values, and `x == v` follows BY_BOUNDS. What holds BY_NOTHING is always true."""
+"""The kinds of event. The REASON is the number of an assumption, a propagator, a clause, or an atom that implies
+this one. A bound moves BY_HOLES past missing values, and `x == v` follows BY_BOUNDS. An atom that is true BY_NOTHING
+is true in every solution."""
 
 CONFLICT_ATOM, CONFLICT_KIND, CONFLICT_REASON = _header(3)
 """The event that could not happen, because its atom is false."""

@@ -1,7 +1,7 @@
 """Atoms: the statements that explanations and learned clauses are made of. Each is one word.
 
-A variable has two sides. Its lower side, `store[x + SIDE]`, is an even number and stands for `x`. The next number is its
-upper side, and stands for `-x`. An atom says that a side is at least some value:
+A variable has two sides. Its lower side, `store[x + SIDE]`, is an even number and stands for `x`. The next number is
+its upper side, and stands for `-x`. An atom says that a side is at least some value:
 
     x >= 3      atom(side, 3)
     x <= 7      atom(side + 1, -7)

@@ -135,7 +135,7 @@ def refute(store: Store, own: int) -> int:
     end = own + TASKS + RECORD * store[own + COUNT]
     for task in range(own + TASKS, end, RECORD):
         if store[task + START] == store[FOCUS]:
-            # The task runs at each moment from its latest start to `last`. If `last` is earlier, it runs at one of them.
+            # The task runs at all moments from `latest` to `last`. If `last` is earlier, it runs at one of them.
             latest, last = (
                 store[store[FOCUS] + MAX],
                 store[store[FOCUS] + MIN] + store[store[task + DURATION] + MIN] - 1,

@@ -87,4 +87,4 @@ def refute(store: Store, own: int) -> int:
     if can_be(store, own + CONDITION, False):
         return False
     because_literal(store, own + CONDITION, True)
-    return because_unequal(store, store[own + X], store[own + SIGN], store[own + SHIFT], store[own + Y])
+    return because_unequal(store, store[own + X], store[own + SIGN], store[own + SHIFT], store[own + Y])  # type: ignore[no-any-return]
