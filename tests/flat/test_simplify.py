@@ -33,7 +33,7 @@ from cp_queens.modelling.globals import GLOBALS
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.registry import as_solver
 
-SOLVERS = ["cpsat", "sat", "compiled", "mip", "asp", "smt"]
+SOLVERS = ["cpsat", "sat", "compiled", "lcg", "mip", "asp", "smt"]
 
 
 def no_check():

@@ -7,7 +7,7 @@ from cp_queens.flat.simplify.polarity import OPPOSITE, Direction
 from cp_queens.modelling.linear import OPPOSITES
 from cp_queens.solvers.compiled.engine.layout import Layout, Term, require_fit
 from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, Literal, negation
-from cp_queens.solvers.compiled.propagators import clause, equal, linear, plus, unequal
+from cp_queens.solvers.compiled.propagators import clause, equal, linear, plus, precedence, unequal
 
 
 class Total(NamedTuple):
@@ -53,7 +53,12 @@ def require(layout: Layout, total: Total, symbol: str, condition: Literal) -> No
         unequal.post(layout, condition, terms, number)
     elif symbol != "==":
         limit = number + {"<": -1, ">": 1}.get(symbol, 0)
-        linear.post(layout, condition, terms, *((None, limit) if "<" in symbol else (limit, None)))
+        if len(terms) == 2 and terms[0][1] == -terms[1][1] in (1, -1):
+            (added, _), (subtracted, _) = terms if terms[0][1] > 0 else terms[::-1]
+            ordered = (added, -limit, subtracted) if "<" in symbol else (subtracted, limit, added)
+            precedence.post(layout, condition, *ordered)
+        else:
+            linear.post(layout, condition, terms, *((None, limit) if "<" in symbol else (limit, None)))
     elif layout.learns and len(terms) == 2 and abs(terms[0][1]) == abs(terms[1][1]) == 1:
         (x, weight), (y, sign) = terms
         equal.post(layout, condition, x, -sign * weight, sign * number, y)

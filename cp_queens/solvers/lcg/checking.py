@@ -11,7 +11,10 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import product
-from typing import TYPE_CHECKING
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.compiled.engine.atoms import (
@@ -26,16 +29,22 @@ from cp_queens.solvers.compiled.engine.atoms import (
 )
 from cp_queens.solvers.compiled.engine.reasons import REASON_COUNT, REASONS
 from cp_queens.solvers.compiled.engine.store import NAMES, SCOPE, SIDE
+from cp_queens.solvers.lcg.layout import LearningLayout
 from cp_queens.solvers.lcg.state import NO_VALUE, SCOPES
-
-if TYPE_CHECKING:
-    from cp_queens.solvers.lcg.engine import Engine
 
 MAX_ASSIGNMENTS = 1000
 """An explanation that leaves at most this many assignments is tested on all of them. Any other gets a sample."""
 SAMPLE_SIZE = 100
 
 _Callback = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int64)
+
+
+class Searching(Protocol):
+    """The part of the engine that the checks read."""
+
+    layout: LearningLayout
+    store: NDArray[np.int64]
+    arrays: dict[int, NDArray[np.int64]]
 
 
 class WrongExplanationError(RuntimeError):
@@ -48,7 +57,7 @@ class Checker:
         self._fault: BaseException | None = None
         self._chance = random.Random(0)
 
-    def address_for(self, engine: "Engine") -> int:
+    def address_for(self, engine: Searching) -> int:
         """Where the function starts that the kernels call. An exception cannot pass through them, so it is kept."""
 
         def callback(_store: int, propagator: int, statement: int) -> int:
@@ -73,7 +82,7 @@ class Checker:
         if self._fault is not None:
             raise self._fault
 
-    def check(self, engine: "Engine", propagator: int, statement: int, reasons: Sequence[int]) -> None:
+    def check(self, engine: Searching, propagator: int, statement: int, reasons: Sequence[int]) -> None:
         assert engine.layout.explainers is not None
         explainer = engine.layout.explainers[propagator]
 
@@ -103,13 +112,13 @@ class Checker:
         return ([choose((each[0], each[-1], choose(each))) for each in domains] for _ in range(SAMPLE_SIZE))
 
 
-def _scope(engine: "Engine", propagator: int) -> list[int]:
+def _scope(engine: Searching, propagator: int) -> list[int]:
     scopes = engine.arrays[SCOPES][:-1]
     start, end = engine.store[propagator + SCOPE], scopes.searchsorted((propagator + 1) << 32)
     return [int(each) & 0xFFFFFFFF for each in scopes[start:end]]
 
 
-def _first_domain(engine: "Engine", x: int) -> Sequence[int]:
+def _first_domain(engine: Searching, x: int) -> Sequence[int]:
     """The values that a variable had before the first decision. An explanation need not name that much."""
     layout, bounds = engine.layout, engine.arrays[FIRST_BOUNDS]
     values = range(bounds[layout.cells[x + SIDE]], 1 - bounds[layout.cells[x + SIDE] + 1])
@@ -119,7 +128,7 @@ def _first_domain(engine: "Engine", x: int) -> Sequence[int]:
     return [value for value in values if not is_false(bounds, layout.value_atoms[names + value])]
 
 
-def _narrowed(engine: "Engine", domain: Sequence[int], statement: int) -> Sequence[int]:
+def _narrowed(engine: Searching, domain: Sequence[int], statement: int) -> Sequence[int]:
     named, is_upper = engine.layout.named_values[side_of(statement) >> 1], statement & 1
     if named != NO_VALUE:
         return [value for value in domain if (value != named) == is_upper]
@@ -128,7 +137,7 @@ def _narrowed(engine: "Engine", domain: Sequence[int], statement: int) -> Sequen
     return domain[bisect_left(domain, value_of(statement)) :]
 
 
-def _text(engine: "Engine", statement: int) -> str:
+def _text(engine: Searching, statement: int) -> str:
     """A variable is named by its place in the store."""
     x, named = engine.layout.owners[side_of(statement) >> 1], engine.layout.named_values[side_of(statement) >> 1]
     if statement == FALSE:

@@ -42,6 +42,7 @@ from cp_queens.solvers.lcg.state import (
     FIRST_LIST,
     GLUE,
     KIND,
+    LAST_LIST,
     LAST_USE,
     LEARNED,
     LEARNED_CELLS,
@@ -58,6 +59,7 @@ from cp_queens.solvers.lcg.state import (
     ROOM_END,
     SHIFT,
     START,
+    VARIABLE_COUNT,
     WATCH_LIMIT,
     WATCH_TOP,
     WATCHES,
@@ -120,7 +122,21 @@ def _visit(store: Store, watch_list: Any, side: int, old: int, new: int) -> bool
 @inlined
 def _list_for(store: Store, side: int, bound: int) -> Any:
     record = side_record(store, side)
-    return record[FIRST_LIST] + LIST_SIZE * ((bound - record[ORIGIN]) >> record[SHIFT])
+    return min(record[FIRST_LIST] + LIST_SIZE * (max(bound - record[ORIGIN], 0) >> record[SHIFT]), record[LAST_LIST])
+
+
+@inlined
+def _empty_lists(store: Store) -> None:
+    """The lists of each side share anew the bounds that it can still reach."""
+    lists, first_bounds = cells_at(store[LISTS]), cells_at(store[FIRST_BOUNDS])
+    for cell in range(LIST_SIZE * store[LIST_COUNT]):
+        lists[cell] = 0
+    for side in range(2 * store[VARIABLE_COUNT]):
+        record, steps = side_record(store, side), -first_bounds[side ^ 1] - first_bounds[side]
+        record[ORIGIN], record[SHIFT] = first_bounds[side] + 1, 0
+        while record[FIRST_LIST] + LIST_SIZE * ((steps - 1) >> record[SHIFT]) > record[LAST_LIST]:
+            record[SHIFT] += 1
+    store[WATCH_TOP] = 0
 
 
 @inlined
@@ -163,6 +179,7 @@ def add_clause(store: Store, atoms: Any, length: int, glue: int, last_use: int) 
 
 def load(store: Store, address: int, size: int) -> int:
     """Add the clauses of an array at level 0, without their false and repeated atoms. Returns 0 if one cannot hold."""
+    _empty_lists(store)
     bounds, atoms, given, place = cells_at(store[BOUNDS]), cells_at(store[NEW_CLAUSE]), cells_at(address), 0
     while place < size:
         clause, length, holds = cells_from(given, place), 0, False
@@ -215,22 +232,22 @@ def forget(store: Store) -> int:
     for event in range(EVENT_SIZE, store[EVENT_TOP], EVENT_SIZE):
         if event_record(store, event)[KIND] == BY_CLAUSE:
             clause_record(store, event_record(store, event)[REASON])[LAST_USE] = -event
-    lists = cells_at(store[LISTS])
-    for cell in range(LIST_SIZE * store[LIST_COUNT]):
-        lists[cell] = 0
+    _empty_lists(store)
     place, end = 1, store[CLAUSE_TOP]
-    store[CLAUSE_TOP], store[CLAUSE_COUNT], store[LEARNED_CELLS], store[WATCH_TOP] = 1, 0, 0, 0
+    store[CLAUSE_TOP], store[CLAUSE_COUNT], store[LEARNED_CELLS] = 1, 0, 0
     while place < end:
         clause = clause_record(store, place)
         length, last_use = clause[LENGTH], clause[LAST_USE]
         place += ATOMS + length
-        is_useful = not clause[GLUE] or _worth(clause) >= least_worth
+        is_useful, kept = not clause[GLUE] or _worth(clause) >= least_worth, 0
         for i in range(length):
-            is_useful &= not is_true(first_bounds, clause[ATOMS + i])
+            clause[ATOMS + kept] = statement = clause[ATOMS + i]
+            is_useful &= not is_true(first_bounds, statement)
+            kept += i < 2 or not is_false(first_bounds, statement)
         if last_use < 0:
             event_record(store, -last_use)[REASON], last_use, is_useful = store[CLAUSE_TOP], store[LEARNED], True
         if is_useful:
-            add_clause(store, cells_from(clause, ATOMS), length, clause[GLUE], last_use)
+            add_clause(store, cells_from(clause, ATOMS), kept, clause[GLUE], last_use)
     store[WORK_LEFT] -= end
     return 0
 

@@ -14,7 +14,7 @@ from cp_queens.solvers.compiled.engine import atoms, branching, queue, reasons
 from cp_queens.solvers.compiled.engine import search as plain
 from cp_queens.solvers.compiled.engine.layout import Kernel
 from cp_queens.solvers.compiled.engine.store import GUIDE, HUGE, MAX, MIN, SCOPE, SIDE, TRAIL_TOP
-from cp_queens.solvers.compiled.propagators import count, equal, linear
+from cp_queens.solvers.compiled.propagators import count, linear, precedence
 from cp_queens.solvers.compiled.run import first_store
 from cp_queens.solvers.compiled.strategy import Phase
 from cp_queens.solvers.compiled.translation import Network
@@ -53,6 +53,7 @@ from cp_queens.solvers.lcg.state import (
     HEAP_PLACES,
     HEAP_SIZE,
     IMPLY,
+    LAST_LIST,
     LEARNED,
     LEARNED_LIMIT,
     LENGTH,
@@ -69,13 +70,11 @@ from cp_queens.solvers.lcg.state import (
     NEXT_ASSUMPTION,
     NEXT_EVENT,
     NEXT_WISH,
-    ORIGIN,
     OWNER,
     PHASES,
     PIVOTS,
     SCOPES,
     SEARCH,
-    SHIFT,
     SIDE_SIZE,
     SIDES,
     STRIDE,
@@ -92,7 +91,7 @@ Cells = NDArray[np.int64]
 Row = list[int]
 """The values of the declared variables, and then the cost."""
 
-MOST_LISTS, ALL_LISTS = 32, 2**20
+MOST_LISTS, ALL_LISTS = 64, 2**19
 """The most watch lists of one side. A model with very many variables gets fewer, so that all have about ALL_LISTS."""
 MAX_EVENTS = 2**22
 """The most changes of bounds on the way to one solution, besides one for each side."""
@@ -120,8 +119,8 @@ def load_kernels(deadline: Deadline) -> None:
         linear.refute,
         count.propagate,
         count.refute,
-        equal.propagate,
-        equal.refute,
+        precedence.propagate,
+        precedence.refute,
     )
     kernels: list[Kernel] = [*KERNELS.values(), search.advance, clauses.load, analysis.find_core, *later]
     for kernel in kernels:
@@ -320,9 +319,9 @@ class Engine:
         most_lists = min(max(ALL_LISTS // (1 + np.count_nonzero(steps > 1)), 1), MOST_LISTS)
         sides = np.zeros((len(bounds), SIDE_SIZE), dtype=np.int64)
         sides[:, OWNER], sides[:, NAMED_VALUE] = np.repeat(layout.owners, 2), np.repeat(layout.named_values, 2)
-        sides[:, ORIGIN], sides[:, SHIFT] = bounds + 1, np.frexp((steps - 1) // most_lists)[1]
-        lists = ((steps - 1) >> sides[:, SHIFT]) + 1
-        sides[:, FIRST_LIST], self.store[LIST_COUNT] = LIST_SIZE * (lists.cumsum() - lists), lists.sum()
+        lists = steps.clip(max=most_lists)
+        sides[:, LAST_LIST], self.store[LIST_COUNT] = LIST_SIZE * (lists.cumsum() - 1), lists.sum()
+        sides[:, FIRST_LIST] = sides[:, LAST_LIST] - LIST_SIZE * (lists - 1)
         self._attach(SIDES, sides)
         self._attach(LISTS, np.zeros(LIST_SIZE * lists.sum(), dtype=np.int64))
         self.store[reasons.REASON_ROOM] = room = 2 * len(bounds) + len(layout.value_atoms) + 1000

@@ -8,16 +8,15 @@ from cp_queens.modelling.expressions import Constraint, Expression
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.cubes import ValueTuple
-from cp_queens.solvers.incremental import Incremental
+from cp_queens.solvers.incremental import Answering, Incremental
 from cp_queens.solvers.lcg.settings import TooWideError
 
 if TYPE_CHECKING:
     from cp_queens.solvers.lcg.learner import Learner
-    from cp_queens.solvers.lcg.solver import Lcg
 
 
 class LcgSession(Incremental):
-    def __init__(self, solver: "Lcg", model: Model) -> None:
+    def __init__(self, solver: Answering, model: Model) -> None:
         super().__init__(solver, model)
         self._learner: Learner | None = None
         self._waiting: list[Constraint] = []

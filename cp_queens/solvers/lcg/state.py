@@ -17,8 +17,9 @@ CHECKER, CAUSE = _header(2)
 
 # A record for each side of a variable.
 (SIDES,) = _header(1)
-LAST_EVENT, OWNER, NAMED_VALUE, FIRST_LIST, SHIFT, ORIGIN, PLACE_IN_CLAUSE, SIDE_SIZE = *range(7), 8
-"""The OWNER is the variable in the store. If the side belongs to the hidden boolean `owner == v`, NAMED_VALUE is v."""
+LAST_EVENT, OWNER, NAMED_VALUE, FIRST_LIST, LAST_LIST, SHIFT, ORIGIN, PLACE_IN_CLAUSE, SIDE_SIZE = range(9)
+"""The OWNER is the variable in the store. If the side belongs to the hidden boolean `owner == v`, NAMED_VALUE is v.
+Each watch list of the side is for `2 ** SHIFT` bounds, from the ORIGIN on."""
 NO_VALUE = 2**62
 
 # The events: a record for each atom that has become true since the first decision, in order. No event is at place 0.
