@@ -124,7 +124,7 @@ class Situation:
         """Whether the search of `lcg` is in the cache. To compile it in this process would delay the other members."""
         with self.deadline.timing("loading"):
             from cp_queens.solvers.jit import compiling
-            from cp_queens.solvers.lcg.engine import load_kernels
+            from cp_queens.solvers.lcg.memory import load_kernels
         try:
             with compiling(False):
                 load_kernels(self.deadline)

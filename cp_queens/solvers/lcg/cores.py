@@ -16,6 +16,7 @@ from dataclasses import dataclass
 
 from cp_queens.modelling.linear import linear
 from cp_queens.solvers.compiled import sums
+from cp_queens.solvers.compiled.engine.atoms import MAX_VALUE
 from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST
 from cp_queens.solvers.lcg.engine import Engine, Row
 from cp_queens.solvers.lcg.search import ONE
@@ -52,7 +53,7 @@ class CoreSearch:
             least = min(sign * end for end in engine.layout.bounds(x))
             self.terms.append(Term(x, sign, abs(weight), least))
             self.bound += abs(weight) * least
-        self.is_of_use = bool(self.terms)
+        self.is_of_use = 0 < engine.layout.magnitude(term.variable for term in self.terms) < MAX_VALUE
         self._lightest = max((term.weight for term in self.terms), default=0)
         """Only the terms with at least this weight are assumed."""
         self._bound_before_turn: int | None = None

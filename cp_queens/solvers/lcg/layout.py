@@ -26,7 +26,6 @@ class LearningLayout(Layout):
     """Each variable is wide until some constraint asks for holes in it, because each value then costs a boolean."""
 
     learns = True
-    longest_cheap = 40
     changers = events.narrow, events.erase, events.assign
 
     def __init__(self, deadline: Deadline, is_checked: bool) -> None:

@@ -12,8 +12,9 @@ from cp_queens.solvers.bisection import OutOfBudget
 from cp_queens.solvers.compiled.strategy import Strategy
 from cp_queens.solvers.compiled.translation import Network
 from cp_queens.solvers.cubes import ValueTuple
-from cp_queens.solvers.lcg.engine import Engine, load_kernels
+from cp_queens.solvers.lcg.engine import Engine
 from cp_queens.solvers.lcg.layout import LearningLayout
+from cp_queens.solvers.lcg.memory import load_kernels
 from cp_queens.solvers.lcg.natives import NATIVES
 from cp_queens.solvers.lcg.optimising import Optimiser
 from cp_queens.solvers.lcg.search import ALL, ONE

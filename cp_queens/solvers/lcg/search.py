@@ -82,6 +82,7 @@ ONE, BEST, ALL = range(3)
 SEARCHES = ("free", "model", "activity")
 FREE, MODEL, ACTIVITY = range(3)
 ENDED, GOES_ON = range(2)
+_SOLVED = -1
 THE_CEILING = -1
 """In a core, this stands for the limit on the cost."""
 MOST_LEARNED_CELLS = 8_000_000
@@ -91,8 +92,6 @@ def advance(store: Store) -> int:
     """Search until the work is used up, the batch is full, or an array needs more room; or to the end."""
     while True:
         outcome = _propagate(store)
-        if not store[LEVEL] and outcome != FAILED and store[NEXT_EVENT] == store[EVENT_TOP]:
-            keep_for_good(store)
         if outcome == PAUSED:
             return GOES_ON
         if outcome == SETTLED:
@@ -119,9 +118,6 @@ def advance(store: Store) -> int:
                 return GOES_ON
 
 
-_SOLVED = -1
-
-
 @inlined
 def _propagate(store: Store) -> Any:
     """The clauses are the cheapest, so they see each event before the next propagator runs."""
@@ -130,6 +126,8 @@ def _propagate(store: Store) -> Any:
             outcome = call(store[VISIT_CLAUSES], (store,))
             if outcome != SETTLED:
                 return outcome
+        if not store[LEVEL]:
+            keep_for_good(store)
         if must_pause(store) or store[CLAUSE_TOP] >= store[CLAUSE_LIMIT]:
             return PAUSED
         store[CAUSE] = propagator = next_propagator(store)

@@ -39,6 +39,7 @@ class Lcg(Solver):
     tally: Counter[str] | None = field(default=None, repr=False, compare=False)
 
     releases_gil = True
+    needs_tables = True
 
     def __post_init__(self) -> None:
         validate(self)

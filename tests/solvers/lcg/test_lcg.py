@@ -2,6 +2,7 @@
 
 import random
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 
@@ -181,3 +182,29 @@ def test_the_default_answers_an_easy_question_with_no_second_process(monkeypatch
     monkeypatch.setattr("cp_queens.solvers.auto.table.REFERENCE_VALUES", 0)
     monkeypatch.setattr("cp_queens.solvers.auto.table.LEARNING_SECONDS", 60)
     assert solve(queens(20)).solver == "lcg"
+
+
+def test_the_conflict_of_the_manual():
+    page = (Path(__file__).parents[3] / "docs" / "architecture.md").read_text("utf-8")
+    exec(page.partition("### One conflict")[2].partition("```python")[2].partition("```")[0], names := {})
+    learner = Lcg(search="model", simplify=False).learner(names["model"], "solve", Deadline())
+    learner.engine.ask(0)
+    start = learner.engine.store[state.CLAUSE_TOP]
+    list(learner.engine.slices(1))
+    learned = learner.engine.arrays[state.CLAUSES][start + state.ATOMS : learner.engine.store[state.CLAUSE_TOP]]
+    assert learned.tolist() == [learner.atom_for(~names["b"]), learner.atom_for(names["y"] <= 4)]
+
+
+def test_a_failure_before_any_decision_holds_for_every_later_cube():
+    model = Model()
+    x, y, free = model.int_var("x", [1]), model.int_var("y", [1]), model.int_var("free", range(3))
+    model.add(AllDifferent([x, y]))
+    learner = Lcg(simplify=False).learner(model, "count", Deadline())
+    assert [sum(learner.counts([(free.index, value)])) for value in range(3)] == [0, 0, 0]
+
+
+def test_bounds_that_move_in_small_steps_before_any_decision_take_no_memory():
+    model = Model()
+    x, y = model.int_var("x", range(10**7)), model.int_var("y", range(10**7))
+    model.add(x < y, y < x)
+    assert solve(model, solver="lcg:simplify=false").status == "unsatisfiable"

@@ -46,8 +46,6 @@ class Layout:
     """Raises `LimitError` where a model does not fit."""
 
     learns = False
-    longest_cheap = MAX_CELLS
-    """A propagator with more cells than this is costly."""
     changers: tuple[Kernel, ...] = store.narrow, store.erase, store.assign
     """The kernels that change a domain."""
 
@@ -121,15 +119,7 @@ class Layout:
         """
         self.require_room(len(cells) + scratch)
         self.cells.extend(
-            (
-                0,
-                0,
-                jit.address(kernel, self.deadline),
-                BUSY,
-                effort > 0 or len(cells) > self.longest_cheap,
-                4 + (effort or len(cells) // 2),
-                0,
-            )
+            (0, 0, jit.address(kernel, self.deadline), BUSY, effort > 0, 4 + (effort or len(cells) // 2), 0)
         )
         own = len(self.cells)
         self.cells.extend(cells)
