@@ -176,7 +176,7 @@ def test_the_table_has_one_row_for_each_worker_in_each_situation():
         it = Situation(Model(), Deadline(), workers=2)
         vars(it).update(has_objective=has_objective, is_linear=is_linear and has_objective, suits_local=suits_local)
         labels = [row.make_solver(it).label for row in stage.rows if row.when(it)]
-        assert len(labels) == len(set(labels)) and {"cpsat", "sat", "compiled", "mip", "local"} < set(labels)
+        assert len(labels) == len(set(labels)) and {"cpsat", "sat", "lcg", "mip", "local"} < set(labels)
 
 
 def test_answers_agree_with_brute_force_whoever_gives_them(short_turns):

@@ -2,6 +2,8 @@
 
 import itertools
 import random
+import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -29,7 +31,8 @@ from cp_queens.solvers.sat import choice, sums, terms
 COMPLETE = ["cpsat", "sat", "backtrack", "compiled"]
 VARIANTS = [
     *(f"sat:amo={amo}" for amo in ("pairwise", "sequential", "ladder", "bitwise", "totalizer")),
-    *(f"sat:engine={name}" for name in ("cadical153", "cadical300", "glucose3", "glucose4", "glucose42", "minisat22")),
+    *(f"sat:engine={name}" for name in ("cadical153", "glucose3", "glucose4", "glucose42", "minisat22")),
+    *([] if sys.platform == "win32" else ["sat:engine=cadical300"]),
     "sat:implied=false,order=lex",
     *(f"backtrack:inference={inference}" for inference in ("scan", "marks", "arc")),
     "backtrack:inference=arc,order=smallest,ties=degree,values=least_constraining",
@@ -214,3 +217,9 @@ def test_lexicographic_order_of_long_lists(solver):
     model.add(LexLessEq(a, b), a[0], ~b[-1])
     found = solve(model, solver=solver)
     assert found.solution["a"] <= found.solution["b"] and found.stats.get("clauses", 0) < 20 * 600
+
+
+def test_the_engine_that_can_crash_on_windows_is_refused_there(monkeypatch):
+    monkeypatch.setattr("cp_queens.solvers.sat.engine.sys", SimpleNamespace(platform="win32"))
+    with pytest.raises(LimitError, match="cadical300 can crash on Windows"):
+        list(solutions(queens(4), solver="sat:engine=cadical300"))

@@ -5,11 +5,13 @@ Use it away from the main thread only: there PySAT takes over Ctrl-C, and leaves
 
 import math
 import random
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Literal, Self
 
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import Variable
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.bisection import OutOfBudget
@@ -32,6 +34,8 @@ def _first_slice(clauses: int) -> int:
 
 class SatEngine:
     def __init__(self, name: EngineName, encoding: Encoding, check: Callable[[], None], **settings: Any) -> None:
+        if name == "cadical300" and sys.platform == "win32":  # pysathq/pysat 222
+            raise LimitError("cadical300 can crash on Windows, so choose another engine, such as cadical195")
         from pysat.solvers import Solver
 
         self.pysat, self.check, self._reported = Solver(name=name, **settings), check, Counter[str]()

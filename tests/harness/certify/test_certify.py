@@ -147,7 +147,8 @@ def pigeons():
     return model
 
 
-SOLVERS = ["sat", "sat:engine=glucose4,amo=ladder,implied=false", "sat:engine=cadical300"]
+SOLVERS = ["sat", "sat:engine=glucose4,amo=ladder,implied=false"]
+SOLVERS += [] if sys.platform == "win32" else ["sat:engine=cadical300"]
 MODELS = [mixed(), pigeons(), Model(), queens(1), queens(3), queens(5)]
 
 
