@@ -27,6 +27,7 @@ def advance(tmp_path, monkeypatch):
     (tmp_path / "sample_part.py").write_text(PART.format(1))
 
     def call():
+        jit._digest.cache_clear()  # as in a new process
         compiled = importlib.import_module("sample_kernel").advance
         answer = compiled(0)
         del sys.modules["sample_kernel"], sys.modules["sample_part"]

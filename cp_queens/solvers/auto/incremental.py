@@ -10,7 +10,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Attempt, Deadline
 from cp_queens.runtime.stopwatch import Phase
 from cp_queens.solvers.bisection import OutOfBudget
-from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.contract import GaveUp, Solver
 from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.incremental import Incremental
 
@@ -89,7 +89,7 @@ class AutoSession(Incremental):
         except LimitError:
             self._members.remove(member)
             return False
-        except (OutOfBudget, TimeoutError):
+        except (OutOfBudget, TimeoutError, GaveUp):
             deadline.check()
             return False
         self.core, deadline.stats = session.core, brief.stats

@@ -139,11 +139,15 @@ def _learning_seconds(it: Situation) -> float:
     return LEARNING_SECONDS + min(len(it.packed) / BYTES_PER_SECOND, LEARNING_SECONDS)
 
 
+def _is_large(it: Situation) -> bool:
+    """To simplify a large model takes longer than to translate it, and each member would do that for itself."""
+    return len(it.packed) >= MEDIUM_BYTES
+
+
 def _lcg(it: Situation) -> Solver:
-    """To simplify a large model takes longer than to translate it, and propagation finds much of the same."""
     from cp_queens.solvers.lcg.solver import Lcg
 
-    return Lcg(simplify=len(it.packed) < MEDIUM_BYTES)
+    return Lcg(simplify=not _is_large(it))
 
 
 def _lcg_if_compiled(it: Situation) -> Solver:
@@ -178,7 +182,8 @@ presolve on a copy of the model, and one has a known wrong answer (google/or-too
 def _cpsat_with_presolve(it: Situation) -> Solver:
     from cp_queens.solvers.cpsat.solver import CpSat
 
-    return CpSat.unchecked(num_workers=max(FINDER_THREADS, it.cores // 2), cp_model_presolve=True)
+    options = {"simplify": False} if _is_large(it) else {}
+    return CpSat.unchecked(num_workers=max(FINDER_THREADS, it.cores // 2), cp_model_presolve=True, **options)
 
 
 def _second_cpsat(it: Situation) -> Solver:
@@ -235,14 +240,16 @@ SOLVE = (
     # All members at the same time.
     Stage(
         [
-            Row(_lcg, 2.0),
+            Row(_lcg, 1.6),
             Row("mip", 6.0, when=lambda it: it.is_linear),
             Row("local", 2.0, when=lambda it: it.suits_local, is_trusted=False),
-            Row("cpsat", 1.2, runs_on=True),
-            Row(_cpsat_with_presolve, 1.2, is_trusted=False),
+            Row("cpsat", 1.2, when=lambda it: not _is_large(it), runs_on=True),
+            Row("cpsat:simplify=false", 1.2, when=_is_large),
+            Row(_cpsat_with_presolve, 1.0, when=lambda it: not _is_large(it), is_trusted=False),
+            Row(_cpsat_with_presolve, 1.0, when=_is_large, is_trusted=False, joins_after=8.0),
             Row("sat", 1.3, when=lambda it: not it.has_objective),
-            Row("sat", 0.8, when=lambda it: it.has_objective and not it.is_linear),
-            Row("sat", 0.5, when=lambda it: it.is_linear, joins_after=3.0),
+            Row("sat", 1.0, when=lambda it: it.has_objective and not (it.is_linear or _is_large(it))),
+            Row("sat", 0.5, when=lambda it: it.has_objective and (it.is_linear or _is_large(it)), joins_after=10.0),
             Row(_second_cpsat, 1.0, when=lambda it: it.has_objective and it.cores > 2, takes_over_from="cpsat"),
             Row("mip", 0.2, when=lambda it: not it.is_linear, joins_after=10.0),
             Row("local", 0.1, when=lambda it: not it.suits_local, is_trusted=False, joins_after=15.0),

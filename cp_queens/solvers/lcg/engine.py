@@ -10,6 +10,7 @@ from cp_queens.solvers.compiled.engine import search as plain
 from cp_queens.solvers.compiled.engine.store import HUGE, MAX, MIN, SIDE
 from cp_queens.solvers.compiled.strategy import Phase
 from cp_queens.solvers.compiled.translation import Network
+from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.lcg import analysis, events, search
 from cp_queens.solvers.lcg.layout import LearningLayout
 from cp_queens.solvers.lcg.memory import Memory
@@ -18,6 +19,8 @@ from cp_queens.solvers.lcg.state import (
     ASSUMPTION_COUNT,
     ASSUMPTIONS,
     CONFLICT_LIMIT,
+    EVENT_SIZE,
+    EVENT_TOP,
     FLOOR,
     GOAL,
     LEARNED,
@@ -35,6 +38,10 @@ Row = list[int]
 """The values of the declared variables, and then the cost."""
 
 
+FIRST_STEPS, MAX_STEPS = 200_000, 4_000_000
+"""Limits on the events that the search holds at one time, besides one for each side."""
+
+
 class Engine(Memory):
     """It can take many questions, and the network may grow between them."""
 
@@ -42,6 +49,7 @@ class Engine(Memory):
         super().__init__(network, layout, phases, settings)
         self.core: list[int] = []
         """After a search has ended: the places of assumptions that have no further solution together."""
+        self._most_steps = FIRST_STEPS
         self.has_ended = False
         self.found = 0
         """The number of solutions in the last slice."""
@@ -77,6 +85,7 @@ class Engine(Memory):
         self.deadline.check()
         if self.has_ended:
             return []
+        self._leave_endless_steps()
         self._make_room()
         store, conflicts, learned = self.store, self.conflicts, int(self.store[LEARNED])
         store[plain.FOUND] = store[plain.NODES] = store[queue.PROPAGATIONS] = store[plain.RESTARTS] = 0
@@ -99,6 +108,20 @@ class Engine(Memory):
         self.found, start, width = int(store[plain.FOUND]), store[plain.SOLUTIONS], len(self.network.declared) + 1
         rows: list[Row] = store[start : start + min(self.found, self._batch) * width].reshape(-1, width).tolist()
         return rows
+
+    def _leave_endless_steps(self) -> None:
+        """Constraints such as `x < y` and `y < x` move a bound by 1 at a time, and each step takes memory.
+
+        After too many steps the search starts again, in the hope of other decisions. The next time it may take more.
+        """
+        store = self.store
+        if store[EVENT_TOP] > EVENT_SIZE * (self._most_steps + len(self.layout.first_bounds)):
+            if self._most_steps > MAX_STEPS:
+                raise GaveUp(f"the bounds move in more than {MAX_STEPS:,} small steps")
+            self._most_steps += self._most_steps // 16
+            self._call(events.backjump, int(store[FLOOR]))
+            if self.settings.restarts:
+                store[plain.RESTART_AT] = 0
 
     def _find_core(self) -> None:
         size = self._call(analysis.find_core)

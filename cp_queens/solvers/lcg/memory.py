@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from cp_queens.modelling.errors import LimitError
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers import jit
 from cp_queens.solvers.compiled.engine import atoms, branching, queue, reasons
@@ -80,8 +79,6 @@ Cells = NDArray[np.int64]
 
 MOST_LISTS, ALL_LISTS = 64, 2**19
 """The most watch lists of one side. A model with very many variables gets fewer, so that all have about ALL_LISTS."""
-MAX_EVENTS = 2**22
-"""The most changes of bounds on the way to one solution, besides one for each side."""
 HALVE_FROM = 100_000
 BATCHES = {"solve": 1, "session": 1, "list": 256, "count": 0}
 """How many solutions are handed over at most at once."""
@@ -232,8 +229,6 @@ class Memory:
         """
         store, layout = self.store, self.layout
         sides = len(layout.first_bounds)
-        if store[EVENT_TOP] > EVENT_SIZE * (MAX_EVENTS + sides):
-            raise LimitError(f"its bounds move in more than {MAX_EVENTS:,} small steps")
         if store[CLAUSE_TOP] + new_cells >= store[CLAUSE_LIMIT]:
             store[CLAUSE_LIMIT] = (store[CLAUSE_TOP] + new_cells) * 3 // 2 + 2000
             self._enlarge(CLAUSES, store[CLAUSE_TOP], store[CLAUSE_LIMIT] + ATOMS + sides)

@@ -7,6 +7,7 @@
 from collections.abc import Iterator, Sequence
 from time import perf_counter
 
+from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.cubes import ValueTuple
 from cp_queens.solvers.lcg.cores import CoreSearch
 from cp_queens.solvers.lcg.engine import Engine, Row
@@ -33,7 +34,7 @@ class Optimiser:
                 if self._unseen is not None and (start := perf_counter()) >= due:
                     yield from self._hand_over()
                     due = start + (perf_counter() - start) / READERS_SHARE
-        except (TimeoutError, KeyboardInterrupt):
+        except (TimeoutError, KeyboardInterrupt, GaveUp):
             yield from self._hand_over()
             raise
         yield from self._hand_over()

@@ -208,3 +208,12 @@ def test_bounds_that_move_in_small_steps_before_any_decision_take_no_memory():
     x, y = model.int_var("x", range(10**7)), model.int_var("y", range(10**7))
     model.add(x < y, y < x)
     assert solve(model, solver="lcg:simplify=false").status == "unsatisfiable"
+
+
+def test_bounds_that_move_in_small_steps_after_a_decision_end_the_search_without_a_claim(monkeypatch):
+    monkeypatch.setattr("cp_queens.solvers.lcg.engine.MAX_STEPS", 250_000)
+    model = Model()
+    x, y, b = model.int_var("x", range(10**9)), model.int_var("y", range(10**9)), model.bool_var("b")
+    model.add(b | (x < y), b | (y < x))
+    model.minimize(b)
+    assert solve(model, solver="lcg:simplify=false").status in ("solved", "unknown")
