@@ -79,7 +79,6 @@ Cells = NDArray[np.int64]
 
 MOST_LISTS, ALL_LISTS = 64, 2**19
 """The most watch lists of one side. A model with very many variables gets fewer, so that all have about ALL_LISTS."""
-HALVE_FROM = 100_000
 BATCHES = {"solve": 1, "session": 1, "list": 256, "count": 0}
 """How many solutions are handed over at most at once."""
 
@@ -148,7 +147,7 @@ class Memory:
         self.store, self.arrays = first_store(self.network, self.phases, self._batch, settings.seed), {}
         header = {
             **{cell: jit.address(kernel, self.deadline) for cell, kernel in KERNELS.items()},
-            branching.HALVE_FROM: HALVE_FROM,
+            branching.HALVE_FROM: self.pace.halve_from,
             plain.RUN_UNIT: self.pace.shortest_run,
             SEARCH: search.SEARCHES.index(settings.search),
             BY_ACTIVITY: settings.search == "activity",

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from cp_queens.modelling.expressions import Constraint, Expression
@@ -32,7 +33,8 @@ class LcgSession(Incremental):
         if (ready := self._prepared(deadline, assumptions, None)) is None:
             return super().solve(deadline, assumptions, budget)
         learner, atoms = ready
-        row = learner.one(atoms, budget)
+        with self._dropped_if_interrupted():
+            row = learner.one(atoms, budget)
         self.core = learner.engine.core
         return row
 
@@ -43,8 +45,18 @@ class LcgSession(Incremental):
             yield from super().improve(deadline, cost, assumptions)
             return
         learner, atoms = ready
-        yield from learner.improving(atoms)
+        with self._dropped_if_interrupted():
+            yield from learner.improving(atoms)
         self.core = learner.engine.core
+
+    @contextmanager
+    def _dropped_if_interrupted(self) -> Iterator[None]:
+        """Ctrl-C can come while the arrays of the engine are being replaced."""
+        try:
+            yield
+        except (KeyboardInterrupt, MemoryError):
+            self._learner = None
+            raise
 
     def _prepared(
         self, deadline: Deadline, assumptions: Sequence[Constraint], cost: Expression | None

@@ -36,8 +36,10 @@ class Pace(NamedTuple):
     """The fewest conflicts between two restarts."""
     learned_cells: int
     """When the learned clauses first take this many cells, half of them are dropped."""
+    halve_from: int
+    """The model's search cuts a wide domain in half if it has this many values. Otherwise it tries them one by one."""
 
 
-USUAL = Pace(3_000_000, 100, 300_000)
-BRISK = Pace(40, 2, 100)
+USUAL = Pace(3_000_000, 100, 300_000, 100_000)
+BRISK = Pace(40, 2, 100, 8)
 """The checking mode has this pace. So even a tiny model meets restarts, cores and the dropping of clauses."""
