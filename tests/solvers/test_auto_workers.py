@@ -68,7 +68,7 @@ def cast(monkeypatch, tmp_path):
     def choose(*sound, first=(), last=table.SOLVE[-3:], copies=1, **trusted):
         module = __import__("faulty_members")
         rows = [row(getattr(module, name)(), is_trusted=flag) for name, flag in trusted.items()] * copies
-        rows += [row(each, joins_after=0.5) for each in sound]
+        rows += [row(each, joins_after=0.5, runs_on=True) for each in sound]
         workers = Stage(rows, when=lambda it: bool(it.packed), in_workers=True)
         monkeypatch.setitem(table.TABLE, "solve", [*first, workers, *last])
 
