@@ -31,8 +31,13 @@ class General:
     ) -> None:
         self.model, self.shown, self.strategy, self.deadline = model, set(shown), strategy, deadline
         with deadline.timing("translation"):
-            self.flat = FlatModel(model, NATIVES.takes, deadline.check, simplify=simplify)
-            self.has_pairs = strategy.pairs and pairs.fits(self.flat) and strategy.plain_order(model) in pairs.ORDERS
+            is_small = len(model.variables) <= pairs.MAX_SIZE and model.objective is None
+            may_pair = is_small and strategy.pairs and strategy.plain_order(model) in pairs.ORDERS
+            # Pairs tests all values in any case. So a model that fits as it was lowered gains nothing from simplifying.
+            self.flat = FlatModel(model, NATIVES.takes, deadline.check, simplify=simplify and not may_pair)
+            if simplify and may_pair and not pairs.fits(self.flat):
+                self.flat = FlatModel(model, NATIVES.takes, deadline.check, simplify=True)
+            self.has_pairs = may_pair and pairs.fits(self.flat)
             self.translation = None if self.has_pairs else Network(self.flat, Layout(deadline), NATIVES)
         deadline.stats["pairs"] = self.has_pairs
 
