@@ -113,7 +113,11 @@ def run_peer(peer: Path, folder: Path, entry: dict[str, Any], time_limit: float)
     is_complete = status in PEER_STATUSES.values() or (status == "solved" and entry["goal"] == "satisfy")
     objective = stats.get("objective") if status in ("solved", "optimal") else None
     return PeerResult(
-        status, objective, is_complete, stats.get("time", time_limit), stats | {"conflicts": stats.get("failures")}
+        status,
+        objective,
+        is_complete,
+        stats.get("time", 0 if is_complete else time_limit),
+        stats | {"conflicts": stats.get("failures")},
     )
 
 
