@@ -20,6 +20,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions import solve as question
 from cp_queens.questions.over import projection
 from cp_queens.questions.results import SolveResult
+from cp_queens.questions.stopping import Target, objective_bound, relative_gap
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.interrupts import ctrl_c_deferred
 from cp_queens.solvers.registry import as_solver
@@ -42,6 +43,12 @@ def solve(
     as_json: options.Json = False,
     workers: options.Cores = None,
     gap: Annotated[float | None, Option(metavar="RATIO", help="Stop this near to the bound, as in 0.01.")] = None,
+    target: Annotated[
+        str | None, Option(metavar="VALUE", help="Stop at an objective this good or better. For ranks, as in 0,12.")
+    ] = None,
+    patience: Annotated[
+        float | None, Option(metavar="SECONDS", help="Stop after this long without a better solution.")
+    ] = None,
 ) -> int:
     """Find one solution, the best one, or all."""
     start = perf_counter()
@@ -55,8 +62,9 @@ def solve(
     if every or limit:
         if seed is not None:
             raise InputError("--seed picks one solution, so it does not go with --all or --limit")
-        if gap is not None:
-            raise InputError("--gap is for one best solution, so it does not go with --all or --limit")
+        for flag, value in {"--gap": gap, "--target": target, "--patience": patience}.items():
+            if value is not None:
+                raise InputError(f"{flag} is for one best solution, so it does not go with --all or --limit")
         stream = question.solutions(
             model, solver=chosen, time_limit=time_limit, over=names, optimal=optimal, limit=limit
         )
@@ -65,9 +73,19 @@ def solve(
     deadline = Deadline(time_limit)
     if chosen.waits_by_the_clock:
         deadline.extend(-min(perf_counter() - start, max(deadline.remaining - LEAST_SECONDS, 0)))
-    ask = partial(question.solve, extended, solver=chosen, time_limit=deadline, seed=seed, workers=workers, gap=gap)
+    ask = partial(
+        question.solve,
+        extended,
+        solver=chosen,
+        time_limit=deadline,
+        seed=seed,
+        workers=workers,
+        gap=gap,
+        target=None if target is None else _parse_target(target),
+        patience=patience,
+    )
     result, interrupted = even_if_interrupted(lambda: _watched(ask, extended, deadline))
-    is_answered = result.complete or result.within_gap
+    is_answered = result.complete or result.stopped_by is not None
     found = [] if result.solution is None else [result.solution.project(kept) if kept else result.solution]
     if as_json:
         keys = (
@@ -81,6 +99,7 @@ def solve(
             "stats",
             "found_by",
             "proved_by",
+            "stopped_by",
             "broken",
         )
         print_json({**{key: getattr(result, key) for key in keys}, "solution": found[0].as_json() if found else None})
@@ -100,6 +119,16 @@ def solve(
         reason = "interrupted" if interrupted else result.stats.get("gave_up", "the time limit was reached")
         _remark(f"Incomplete: {reason}." + ("" if found else " Whether there is a solution is unknown."), format)
     return exit_code(is_answered, interrupted)
+
+
+def _parse_target(text: str) -> Target:
+    """A number, or one for each rank. Brackets are allowed, because the objective is printed with them."""
+    parts = text.strip("()[] ").split(",")
+    try:
+        values = [int(part) if part.strip().lstrip("+-").isdecimal() else float(part) for part in parts]
+    except ValueError:
+        raise InputError(f"--target must be a number, or one for each rank as in 0,12, not {text!r:.40}") from None
+    return values[0] if len(values) == 1 else tuple(values)
 
 
 def _require_format(model: Model, format: str, names: Sequence[str], is_listing: bool) -> None:
@@ -127,8 +156,8 @@ def _watched(ask: Callable[..., SolveResult], model: Model, deadline: Deadline) 
         best = model.objective_in(solution)
 
     def describe() -> str:
-        bound = question.objective_bound(model, deadline, best)
-        gap = f"gap {question.relative_gap(best, bound):.1%}" if best and bound is not None else ""
+        bound = objective_bound(model, deadline, best)
+        gap = f"gap {relative_gap(best, bound):.1%}" if best and bound is not None else ""
         parts = "no solution yet" if best is None else f"best {best}", "" if bound is None else f"bound {bound}", gap
         return ", ".join(filter(None, parts))
 

@@ -9,6 +9,7 @@ from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.solution import Solution
 
 Status = Literal["solved", "optimal", "unsatisfiable", "unknown"]
+StopReason = Literal["target", "gap", "patience"]
 
 
 class Stats(dict[str, Any]):
@@ -58,6 +59,8 @@ class SolveResult(Measured):
     """The solver that proved the optimum, or that there is no solution."""
     within_gap: bool = field(default=False, repr=False)
     """Whether the objective is as near to the bound as `gap` asked for."""
+    stopped_by: StopReason | None = field(default=None, repr=False)
+    """The argument of `solve` that ended the search before a proof. None after a proof, or at the time limit."""
     broken: Mapping[str, int] = field(default_factory=Stats, repr=False)
     """The names of the soft constraints that the solution breaks, each with what that costs."""
     conflict: tuple[str, ...] = field(default=(), repr=False)

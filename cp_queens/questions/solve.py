@@ -1,10 +1,8 @@
 """`solve` and `solutions`."""
 
-import math
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 from itertools import islice
-from numbers import Real
 from typing import Any
 
 from cp_queens.modelling.errors import InputError
@@ -16,7 +14,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import SolveResult, Stats, Status
 from cp_queens.questions.session import Session, TimeLimit, require_choice, require_model
-from cp_queens.runtime.deadline import Deadline
+from cp_queens.questions.stopping import Stopping, Target, objective_bound
 from cp_queens.runtime.interrupts import ctrl_c_kept
 from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.contract import GaveUp, Solver
@@ -35,16 +33,22 @@ def solve(
     on_solution: Callable[[Solution], object] | None = None,
     workers: int | None = None,
     gap: float | None = None,
+    target: Target | None = None,
+    patience: float | None = None,
 ) -> SolveResult:
     """One solution: the best, if there is an objective; a random one, if there is a seed.
 
     The solver tries the values in `hint` first. `on_solution` is called with each improving solution, or the only one.
-    The default solver uses `workers` cores, or else all. The search stops when the best objective and the bound differ
-    by at most `gap` times that objective.
+    The default solver uses `workers` cores, or else all.
+
+    Three rules can stop the search before a proof. `gap`: the best objective and the bound differ by at most `gap`
+    times that objective. `target`: the objective is this good or better. `patience`: no better solution has come for
+    this many seconds, counted from the first solution. The result's `stopped_by` names the rule.
     """
     session = Session(_on_cores(as_solver(solver), workers), time_limit)
     session.deadline.counts_loading |= session.solver.waits_by_the_clock
-    return answer(session, model, seed, hint, on_solution, gap)
+    stopping = Stopping(require_model(model), session.deadline, gap, target, patience)
+    return answer(session, model, seed, hint, on_solution, stopping)
 
 
 def answer(
@@ -53,7 +57,7 @@ def answer(
     seed: int | None = None,
     hint: Mapping[Any, object] | None = None,
     on_solution: Callable[[Solution], object] | None = None,
-    gap: float | None = None,
+    stopping: Stopping | None = None,
 ) -> SolveResult:
     """`solve`, with the solver and the time limit of a session."""
     objective, best, history = require_model(model).objective, None, list[tuple[float, Objective]]()
@@ -63,14 +67,8 @@ def answer(
     if on_solution is not None and not callable(on_solution):
         raise InputError(f"on_solution must be a function that takes a solution, not {on_solution!r:.40}")
     hinted = model if hint is None else with_hint(model, hint)
-    if gap is not None and not (isinstance(gap, Real) and 0 <= gap < math.inf):
-        raise InputError(f"the gap must be a number, 0 or more, such as 0.01 for 1%, not {gap!r:.40}")
-
-    def is_within_gap() -> bool:
-        bound = objective_bound(model, session.deadline, history[-1][1]) if history else None
-        return bound is not None and gap is not None and relative_gap(history[-1][1], bound) <= gap
-
-    session.deadline.stop_rules = [] if gap is None else [is_within_gap]
+    stopping = stopping or Stopping(model, session.deadline)
+    session.deadline.stop_rules = [stopping.is_due] if stopping.has_rules else []
     with session.running():
         if objective is None:
             if (best := session.one_solution(hinted, seed)) is not None and on_solution:
@@ -78,17 +76,21 @@ def answer(
         else:
             with closing(session.found(hinted)) as improvements:
                 for solution in improvements:
+                    stopping.pause()
                     best = session.checked(model, solution)
                     seconds, reached = session.seconds, model.objective_in(best)
                     assert reached is not None
                     history.append((seconds, reached))
                     if on_solution:
                         on_solution(best)
+                    stopping.resume(reached)
             session.deadline.stop_rules.clear()
             if best is not None and seed is not None:
                 best = session.one_solution(model.as_good_as(best), seed)
     value = history[-1][1] if history else None
-    session.complete |= is_within_gap() and objective_bound(model, session.deadline, value) == value
+    within_gap = not session.interrupted and stopping.is_within_gap()
+    reason = None if session.interrupted else stopping.reason or ("gap" if within_gap else None)
+    session.complete |= reason is not None and objective_bound(model, session.deadline, value) == value
     status: Status
     if best is None:
         status = "unsatisfiable" if session.complete else "unknown"
@@ -100,7 +102,7 @@ def answer(
         fields.update(broken=Stats(model.broken_by(best)), solution=model.solution(best.flat))
     fields["found_by"] = None if best is None else session.deadline.progress.found_by or session.label
     fields["proved_by"] = session.label if status in ("optimal", "unsatisfiable") else None
-    fields["within_gap"] = not session.interrupted and is_within_gap()
+    fields.update(within_gap=within_gap, stopped_by=None if session.complete else reason)
     return session.deliver(SolveResult(**fields, history=tuple(history), **session.measured()))
 
 
@@ -108,24 +110,6 @@ def _on_cores(solver: Solver, workers: int | None) -> Solver:
     if workers is not None and not 1 <= as_int(workers, "workers") <= MAX_WORKERS:
         raise InputError(f"workers must be from 1 to {MAX_WORKERS}, not {workers}")
     return solver if workers is None else solver.with_workers(int(workers))
-
-
-def objective_bound(model: Model, deadline: Deadline, best: Objective | None) -> Objective | None:
-    """The bound that the solver has proved so far. It may be about better solutions only, so `best` caps it."""
-    cost, settled = deadline.progress.bound, deadline.progress.settled if len(model.goals) > 1 else ()
-    if not model.goals or (cost is None and not settled):
-        return None
-    bounds, values = list(settled), best if isinstance(best, tuple) else [best] * len(model.goals)
-    for goal, value in list(zip(model.goals, values))[len(settled) :]:
-        least, cost = goal.span[0] if cost is None else cost, None
-        bounds.append(goal.sign * (least if value is None else min(least, goal.sign * value)))
-    return tuple(bounds) if len(bounds) > 1 else bounds[0]
-
-
-def relative_gap(value: Objective, bound: Objective) -> float:
-    """For ranked objectives, the largest gap of any rank."""
-    pairs = zip(value, bound) if isinstance(value, tuple) and isinstance(bound, tuple) else [(value, bound)]
-    return max(0 if a == b else abs(a - b) / abs(a) if a else math.inf for a, b in pairs)  # type: ignore
 
 
 class Solutions(Iterator[Solution]):

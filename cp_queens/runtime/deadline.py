@@ -31,13 +31,19 @@ class Deadline:
         self.progress = Progress()
         self.stopwatch = Stopwatch()
         self._stats = Statistics()
-        self._end = math.inf if seconds is None else perf_counter() + seconds
+        self._start = perf_counter()
+        self._end = math.inf if seconds is None else self._start + seconds
         self._paused_at: float | None = None
 
     @property
     def remaining(self) -> float:
         """Seconds left; infinite where there is no time limit."""
         return max(self._end - (self._paused_at or perf_counter()), 0.0)
+
+    @property
+    def elapsed(self) -> float:
+        """Seconds since the start, without the pauses."""
+        return (self._paused_at or perf_counter()) - self._start
 
     @property
     def is_limited(self) -> bool:
@@ -72,7 +78,9 @@ class Deadline:
         try:
             yield
         finally:
-            self.extend(perf_counter() - start)
+            pause = perf_counter() - start
+            self.extend(pause)
+            self._start += pause
             self._paused_at = None
 
     @contextmanager

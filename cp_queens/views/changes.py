@@ -1,4 +1,4 @@
-"""Broken soft constraints, repairs and the effect of a constraint, in sentences. An item of a list is indented."""
+"""Early stops, broken soft constraints, repairs and effects, in sentences. An item of a list is indented."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -17,6 +17,11 @@ VERDICTS = {
     "contradicts": "The constraint contradicts the model: no solution is left.",
     "unknown": "The effect of the constraint is unknown.",
 }
+STOPS = {
+    "target": "Stopped: the objective has reached the target.",
+    "gap": "Stopped: the objective is within the gap of the bound.",
+    "patience": "Stopped: no better solution came within the patience.",
+}
 
 
 def about_broken(broken: Mapping[str, int]) -> list[str]:
@@ -26,7 +31,8 @@ def about_broken(broken: Mapping[str, int]) -> list[str]:
 
 def about_answer(result: SolveResult) -> list[str]:
     clash = ["These cannot hold together:", *(f"  {member}" for member in result.conflict)] if result.conflict else []
-    return [*about_broken(result.broken), *clash]
+    stop = [] if result.stopped_by is None else [STOPS[result.stopped_by]]
+    return [*stop, *about_broken(result.broken), *clash]
 
 
 def about_repair(fix: "Repair") -> list[str]:

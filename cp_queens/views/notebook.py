@@ -5,6 +5,7 @@ from html import escape
 from types import UnionType
 from typing import Any
 
+from cp_queens.harness.bench.quality import needs_quality
 from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.compare.report import Report
 from cp_queens.inputs.boards.instance import Instance
@@ -26,6 +27,7 @@ from cp_queens.teaching.translate import translating as translation
 from cp_queens.teaching.translate.parts import Part, values_text
 from cp_queens.teaching.translate.passes import Pass
 from cp_queens.views import changes, comparison, explanation, formats, svg
+from cp_queens.views.bench import quality as bench_quality
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.durations import duration
 from cp_queens.views.fragments import (
@@ -210,11 +212,14 @@ def _benchmark(results: Benchmark) -> str:
     if not results:
         return paragraph("No run has finished.")
     figures = list(draw_figures(results).values())[:1]
-    rows = bench_table.configuration_rows(results)
+    tables, remarks = [bench_table.configuration_rows(results)], []
+    if needs_quality(records := results.judged):
+        tables.append(bench_quality.ranking_rows(records))
+        remarks = bench_quality.remarks(records)
     return (
         "".join(image(figure, "The benchmark's main figure", WIDE) + paragraph(caption) for figure, caption in figures)
-        + table(list(rows[0]), ([svg.text(cell) for cell in row.values()] for row in rows))
-        + "".join(map(paragraph, [*bench_table.problems(results), *results.disagreements]))
+        + "".join(table(list(rows[0]), ([svg.text(cell) for cell in row.values()] for row in rows)) for rows in tables)
+        + "".join(map(paragraph, [*remarks, *bench_table.problems(results), *results.disagreements]))
         + paragraph("", bench_table.verdict(results))
     )
 

@@ -8,7 +8,8 @@ from cp_queens.harness.verify.cases import Case
 from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
-from cp_queens.questions.solve import objective_bound, solve
+from cp_queens.questions.solve import solve
+from cp_queens.questions.stopping import objective_bound
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Solver
 
