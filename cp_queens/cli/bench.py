@@ -1,6 +1,6 @@
 """The `bench` command."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -14,13 +14,14 @@ from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_jso
 from cp_queens.harness.bench.benchmark import MEMORY_LIMIT, TIME_LIMIT
 from cp_queens.harness.bench.folder import REPORT
 from cp_queens.harness.bench.inputs import find_models
+from cp_queens.harness.bench.quality import needs_quality
 from cp_queens.harness.bench.records import Record, instance_name
 from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.inputs.data import parse_param
 from cp_queens.inputs.gallery import Definition
 from cp_queens.modelling.errors import InputError
 from cp_queens.views import terminal
-from cp_queens.views.bench import names, notes, table
+from cp_queens.views.bench import names, notes, quality, table
 from cp_queens.views.progress import status
 
 
@@ -60,6 +61,9 @@ def bench(
         Path | None, Option("--output", "-o", metavar="DIR", help="Keep the runs here, resume, and write a report.")
     ] = None,
     again: Again = None,
+    best: Annotated[
+        Path | None, Option(metavar="FILE.json", help="The best known objective, by the name of each data file.")
+    ] = None,
     repeats: Annotated[int | None, Option(metavar="K", help="3 by default, or 1 on random boards.")] = None,
     time_limit: Annotated[float, Option(metavar="SECONDS", help="For each run.")] = TIME_LIMIT,
     memory_limit: Annotated[float, Option(metavar="MB", help="For each run.")] = MEMORY_LIMIT,
@@ -79,7 +83,7 @@ def bench(
     where: options.Where = None,
     without: options.Without = None,
 ) -> int:
-    """Time solver configurations on a grid of sizes, models and boards."""
+    """Compare solver configurations by time and by quality, on a grid of sizes, models, data and boards."""
     if again is not None:
         _require_no_other_option(context)
         output = output or next(path for k in count(1) if not (path := again / f"again-{k}").exists())
@@ -102,6 +106,7 @@ def bench(
         "without": without or (),
         "over": options.parse_over(over),
         "optimal": optimal,
+        "best": best,
         "repeats": repeats,
         "time_limit": time_limit,
         "memory_limit": memory_limit,
@@ -114,7 +119,8 @@ def _run(arguments: dict[str, Any], output: Path | None, as_json: bool, resume: 
     with _progress() as progress:
         results, interrupted = even_if_interrupted(lambda: api.bench(**arguments, output=output, progress=progress))
     if as_json:
-        print_json({key: getattr(results, key) for key in ("agree", "complete", "disagreements")} | {"runs": results})
+        keys = ("agree", "complete", "disagreements", "ranking", "quality")
+        print_json({key: getattr(results, key) for key in keys} | {"runs": results})
     else:
         _show(results)
     for problem in table.problems(results):
@@ -164,11 +170,11 @@ def _show(results: Benchmark) -> None:
     if records := results.judged:
         terminal.say(f"{names.title(records)}\n", "bold")
     for rows in (table.result_rows(records, details), table.configuration_rows(records)) if records else ():
-        headings = [heading.removesuffix("=") for heading in rows[0]]
-        terminal.show_table(headings, (list(row.values()) for row in rows), set(headings) - set(table.WORDS))
-        terminal.write()
+        _show_rows(rows)
     for term, meaning in notes.glossary(records).items() if records else ():
         terminal.say(f"{term}: {meaning}", "dim")
+    if needs_quality(records):
+        _show_quality(records)
     terminal.say(table.verdict(results), {True: "green", False: "bold red", None: "yellow"}[results.agree])
     for text in results.disagreements:
         terminal.say(text)
@@ -176,3 +182,19 @@ def _show(results: Benchmark) -> None:
         terminal.say(f"{workers} workers: up to {workers} runs at once, which can slow one another.")
     if not results.complete:
         terminal.say("The benchmark was stopped, and is incomplete.", "yellow")
+
+
+def _show_quality(records: Sequence[Record]) -> None:
+    terminal.say("\nQuality of the solutions\n", "bold")
+    _show_rows(quality.instance_rows(records))
+    _show_rows(quality.ranking_rows(records))
+    for term, meaning in quality.GLOSSARY.items():
+        terminal.say(f"{term}: {meaning}", "dim")
+    for text in quality.remarks(records):
+        terminal.say(text)
+
+
+def _show_rows(rows: Sequence[dict[str, str]]) -> None:
+    headings = [heading.removesuffix("=") for heading in rows[0]]
+    terminal.show_table(headings, (list(row.values()) for row in rows), set(headings) - set(table.WORDS))
+    terminal.write()

@@ -147,7 +147,7 @@ def test_an_error_in_show_loses_no_answer(cli, bag, tmp_path):
 def test_bench_without_a_size(cli, bag, tmp_path):
     outcome = cli("bench", *bag, "--param", "weights=[1,1]", "--solver", "backtrack", "--repeats", 1, "-o", "out")
     (record,) = read_records(tmp_path / "out" / "results.jsonl")
-    assert (record["format"], record["n"], record["board"], record["count"]) == (3, 0, "bag.json", 4)
+    assert (record["format"], record["n"], record["board"], record["count"]) == (4, 0, "bag.json", 4)
     assert "N =" not in outcome.out + (tmp_path / "out" / "report.html").read_text()
 
 

@@ -27,7 +27,20 @@ def test_a_certificate_with_encoding_2_is_valid():
 def test_runs_of_format_2_are_reused(tmp_path):
     path = Path(shutil.copy(SAMPLES / "study" / "results.jsonl", tmp_path))
     stored = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-    assert list(bench(4, task="solve", models="golomb", solvers=["sat", "cpsat"], repeats=1, output=tmp_path)) == stored
+    runs = bench(4, task="solve", models="golomb", solvers=["sat", "cpsat"], repeats=1, output=tmp_path)
+    assert list(runs) == [run | {"data": None, "best_known": None} for run in stored]
+
+
+def test_runs_of_format_3_are_reused_and_get_their_data_file_and_its_best_known_value(tmp_path, monkeypatch):
+    stored = json.loads((SAMPLES / "results-3.jsonl").read_text(encoding="utf-8"))
+    monkeypatch.chdir(tmp_path)
+    Path("study").mkdir()
+    shutil.copy(SAMPLES / "results-3.jsonl", "study/results.jsonl")
+    Path("four.json").write_text('{"n": 4}')
+    (run,) = bench(
+        models="golomb", data="four.json", solvers="backtrack", repeats=1, best={"four.json": 6}, output="study"
+    )
+    assert stored["format"] == 3 and run == stored | {"data": "four.json", "best_known": 6}
 
 
 def test_a_study_of_format_1_is_repeated(tmp_path):

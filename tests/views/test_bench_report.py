@@ -118,7 +118,7 @@ def test_a_wrong_count_or_a_crash_is_no_answer_and_moves_no_scale(fault):
 def study():
     """Two solvers on two different problems. One run has proved no optimum."""
     solved = FINISHED | {"task": "solve", "model": "shop", "n": 0, "board": "data/a_1.json", "count": None}
-    solved |= {"published": None, "maximizing": False, "time_limit": 10.0}
+    solved |= {"data": "data/a_1.json", "published": None, "maximizing": False, "time_limit": 10.0}
     proved = {"objective": 5, "best": 5, "bound": 5, "history": [[0.5, 8], [1.0, 5]], "seconds": 2.0}
     cut = {"status": "timeout", "satisfiable": None, "seconds": None, "best": 7, "bound": 3, "history": [[0.1, 7]]}
     counts = [FINISHED | {"solver": "a", "seconds": 3.0}, FINISHED | {"solver": "b", "seconds": 1.0}]
@@ -128,14 +128,14 @@ def study():
 def test_the_overview_says_who_wins_where(tmp_path):
     overview = Overview.of(study())
     assert overview.headings == ["a", "b", "virtual best"]
-    assert {name: [(e.text, e.below, e.is_fastest) for e in entries] for name, entries in overview.rows} == {
+    assert {name: [(e.text, e.below, e.is_winner) for e in entries] for name, entries in overview.rows} == {
         "count queens, N = 6": [("3.00 s", "", False), ("1.00 s", "", True), ("1.00 s", "", False)],
         "solve shop, a_1": [("2.00 s", "", True), ("timeout", "best 7", False), ("2.00 s", "", False)],
     }
     assert [entry.text for entry in dict(overview.totals)["PAR2"]] == ["2.50 s", "10.5 s", "1.50 s"]
     assert [(row["best"], row["bound"]) for row in result_rows(study())][2:] == [("", ""), ("7", "3")]
     assert "Solving and counting 2 instances of queens, shop" in report(study(), tmp_path)
-    assert {path.stem for path in tmp_path.glob("*.svg")} == {"winners", "cactus", "objective"}
+    assert {path.stem for path in tmp_path.glob("*.svg")} == {"winners", "cactus", "quality", "primal", "objective"}
     assert r"{solve shop, a\_1} & \textbf{2.00 s} &" in (tmp_path / "table.tex").read_text(encoding="utf-8")
 
 

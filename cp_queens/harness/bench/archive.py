@@ -45,8 +45,8 @@ class StudyFile:
     """Why there are no arguments."""
 
 
-DOCUMENT = Document("cp-queens study", 2, StudyFile)
-"""Format 2 leaves the path of the home folder out of texts and pickles."""
+DOCUMENT = Document("cp-queens study", 3, StudyFile)
+"""Format 2 leaves the path of the home folder out of texts and pickles. Format 3 adds the argument `best`."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,11 @@ def save(folder: Path, study: Study, copies: Copies, runs: Sequence[Record]) -> 
     document = StudyFile(working_folder, sorted({run["fingerprint"] for run in runs} - {None}))
     try:
         parts = [{name: _encoded(value) for name, value in vars(part).items()} for part in study.parts]
-        document.arguments = vars(study) | {"parts": parts, "solvers": _encoded(study.solvers)}
+        document.arguments = vars(study) | {
+            "parts": parts,
+            "solvers": _encoded(study.solvers),
+            "best": _encoded(study.best),
+        }
     except InputError as error:
         warnings.warn(f"this study cannot be repeated from {folder} alone: {error}", stacklevel=1)
         document.error = without_home({"error": str(error)})["error"]
@@ -89,7 +93,7 @@ def load(folder: Path) -> Stored:
     if (document := DOCUMENT.read(path)).arguments is None:
         raise InputError(f"the study in {folder} cannot be repeated: {document.error}")
     try:
-        given = dict(document.arguments)
+        given: dict[str, Any] = {"best": None} | document.arguments  # formats 1 and 2 lack it
         parts = [{name: _decoded(value) for name, value in part.items()} for part in given.pop("parts")]
         arguments = {field.name: _decoded(given[field.name]) for field in fields(Study) if field.name != "parts"}
         working_folder, fingerprints = folder / FILES / document.working_folder, set(document.fingerprints)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from cp_queens.harness.bench import archive
+from cp_queens.harness.bench.best_known import BestSource
 from cp_queens.harness.bench.configurations import configurations
 from cp_queens.harness.bench.copies import Copies, programs
 from cp_queens.harness.bench.inputs import BoardSource, DataSource, Input, ModelSource, Source
@@ -42,6 +43,7 @@ def bench(
     without: Iterable[str] = (),
     over: Over = None,
     optimal: bool | None = None,
+    best: BestSource | None = None,
     repeats: int | None = None,
     time_limit: float = TIME_LIMIT,
     memory_limit: float = MEMORY_LIMIT,
@@ -59,6 +61,9 @@ def bench(
     for the models, data or boards in it. `generate` is a kind of random board, of which there are `instances`, with
     seeds from `seed` up. A parameter whose value is a range or a list is swept. Each dict in `parts` is one grid of
     a larger study, and holds the arguments in which it differs. `memory_limit` is in MB.
+
+    `best` is a JSON file or a dict, with the best known objective under the name of each data file. The result's
+    `quality` and `ranking` measure gaps from it, or else from the best value of any run.
 
     The folder `output` keeps the runs, so that the same call resumes, and gets the report and a copy of the inputs.
     `again` repeats the study in such a folder, and runs the code in it. `progress(record, disagreement)` is called

@@ -9,11 +9,12 @@ from cp_queens.inputs.result_folder import ResultFolder
 from cp_queens.inputs.writing import writing
 
 STUDY, FILES = "study.json", "study-files"
-REPORT, CSV, LATEX = "report.html", "results.csv", "table.tex"
+REPORT, CSV, LATEX, QUALITY_LATEX = "report.html", "results.csv", "table.tex", "quality.tex"
 FIGURE_FILES = tuple(
-    f"{name}.svg" for name in ("sweep", "time", "winners", "cactus", "objective", "translation", "encoding")
+    f"{name}.svg"
+    for name in ("sweep", "time", "winners", "cactus", "quality", "primal", "objective", "translation", "encoding")
 )
-REPORT_FILES = (REPORT, CSV, LATEX, *FIGURE_FILES)
+REPORT_FILES = (REPORT, CSV, LATEX, QUALITY_LATEX, *FIGURE_FILES)
 
 BEGINNINGS = {
     REPORT: b'<!doctype html>\n<html lang="en">\n<meta charset="utf-8">\n<meta name="viewport"',

@@ -8,6 +8,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from cp_queens.harness.bench.best_known import BestKnown, best_known_of
 from cp_queens.harness.bench.inputs import Input, definition_of
 from cp_queens.harness.bench.measure import Question
 from cp_queens.harness.bench.pairing import pairs
@@ -35,6 +36,8 @@ class Instance:
     seed: int | None
     parameter: str | None
     value: object = field(compare=False)
+    data: str | None = field(compare=False)
+    best_known: float | None = field(compare=False)
     question: Question
     repeats: int = field(compare=False)
     grows_with_n: bool = field(compare=False)
@@ -53,7 +56,8 @@ class Instance:
     def fields(self) -> Record:
         plain = isinstance(self.value, int | None) or (isinstance(self.value, float) and math.isfinite(self.value))
         value = self.value if plain else str(self.value)
-        return {**dict(zip(INSTANCE, self.key)), "parameter": self.parameter, "value": value}
+        described = {"parameter": self.parameter, "value": value, "data": self.data, "best_known": self.best_known}
+        return dict(zip(INSTANCE, self.key)) | described
 
 
 @dataclass(frozen=True)
@@ -88,7 +92,7 @@ class Grid:
     optimal: bool | None
     repeats: int
 
-    def all_instances(self, time_limit: float, memory_limit: float) -> list[Instance]:
+    def all_instances(self, time_limit: float, memory_limit: float, best: BestKnown) -> list[Instance]:
         definitions = {model: definition_of(model) for model in self.models}
         swept, points = sweep(self.params, {key for each in definitions.values() for key in each.text_keys})
         files = max(len(self.data), *(len(model.data) for model in self.models), 1)
@@ -104,6 +108,8 @@ class Grid:
                 seed=setting.seed,
                 parameter=swept,
                 value=None if swept is None else point[swept],
+                data=data_name,
+                best_known=best_known_of(data_name, best),
                 question=Question(self.task, time_limit, memory_limit, self.over, self.optimal),
                 repeats=self.repeats,
                 grows_with_n=setting.n is not None and swept is None,

@@ -19,6 +19,8 @@ RESULTS = "results.jsonl"
 MAX_BYTES = 1_000_000_000
 RUN = (*INSTANCE, "solver", "repeat", "fingerprint")
 """The keys that name a run."""
+DESCRIPTION = ("parameter", "value", "maximizing", "data", "best_known")
+"""The keys that no run measures. A stored run gets them from the present study, so its format may lack them."""
 
 
 class Journal:
@@ -39,7 +41,7 @@ class Journal:
                 and stored["peak_memory_mb"] <= wanted["memory_limit_mb"]
             )
             if (same_limits or within_limits) and stored["status"] != "not installed":
-                return stored | {key: wanted[key] for key in (*RUN, "parameter", "value", "maximizing")}
+                return stored | {key: wanted[key] for key in (*RUN, *DESCRIPTION)}
         return None
 
     def append(self, record: Record) -> None:

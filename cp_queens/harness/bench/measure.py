@@ -16,7 +16,8 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.count.counting import count
 from cp_queens.questions.results import CountResult, SolveResult
 from cp_queens.questions.session import TimeLimit
-from cp_queens.questions.solve import objective_bound, solve
+from cp_queens.questions.solve import solve
+from cp_queens.questions.stopping import objective_bound
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.found import SolverError

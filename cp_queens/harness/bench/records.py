@@ -8,8 +8,8 @@ from typing import Any, Literal
 from cp_queens.inputs.home import split_at_home
 from cp_queens.modelling.goals import Objective
 
-FORMAT = 3
-"""In format 3, ranked objectives have a tuple wherever one objective has a single value."""
+FORMAT = 4
+"""From format 3, ranked objectives have a tuple wherever one objective has a single value."""
 
 Status = Literal[
     "finished", "timeout", "out of memory", "gave up", "refused", "not installed", "crashed", "wrong", "skipped"
@@ -77,6 +77,12 @@ class Fields:
     """The solver proved that no solution has a better objective."""
     history: list[tuple[float, Objective]] | None = None
     """The seconds and the objective, for each improvement."""
+
+    # Formats 2 and 3 end here.
+    data: str | None = None
+    """The data file."""
+    best_known: int | float | None = None
+    """The best known objective of the data file, as the user gave it."""
 
 
 def new_record(**values: Any) -> Record:

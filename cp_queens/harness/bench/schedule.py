@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from itertools import groupby
 
@@ -14,6 +14,7 @@ from cp_queens.harness.bench.fingerprint import digest
 from cp_queens.harness.bench.grid import Instance
 from cp_queens.harness.bench.journal import Journal
 from cp_queens.harness.bench.prepared import Prepared, prepare, prepare_each_kind
+from cp_queens.harness.bench.quality import contests, ranking
 from cp_queens.harness.bench.records import INSTANCE, Record, grouped, new_record
 from cp_queens.harness.bench.runs import fields_of, job, run_in_this_process
 from cp_queens.modelling.display import displayed, view
@@ -43,6 +44,20 @@ class Benchmark(list[Record]):
         return judged(self._with_first_runs)[: len(self)]
 
     @property
+    def quality(self) -> list[Record]:
+        """For each run of an optimisation: its names, its best objective, its gap, and how soon its solutions came."""
+        return [
+            {key: run[key] for key in (*INSTANCE, "solver", "repeat", "best")} | contest.measures(run)
+            for contest in contests(self.judged)
+            for run in contest.runs
+        ]
+
+    @property
+    def ranking(self) -> list[Record]:
+        """For each solver, from the best to the worst: the quality of its solutions over all optimisations."""
+        return [asdict(standing) for standing in ranking(contests(self.judged))]
+
+    @property
     def disagreements(self) -> list[str]:
         return list(filter(None, map(disagreement, grouped(self._with_first_runs, *INSTANCE).values())))
 
@@ -66,7 +81,7 @@ class Timetable:
         self._instances = [instance for grid in self.grids for instance in grid]
         self._runs: dict[tuple[object, ...], list[Record]] = defaultdict(list)
         self._too_slow: dict[tuple[str, str], int] = {}
-        """For a model and a solver, the size at which it timed out on every instance."""
+        """For a model and a solver, the size at which it timed out on every instance, with no solution to show."""
         self._hardware = machine.hardware()
         self._prepared = prepare_each_kind(self._instances)
 
@@ -92,7 +107,7 @@ class Timetable:
                 self._store(record | fields_of(ended), journal)
         records = [record for instance in instances for record in self._runs[instance.key]]
         for (model, solver), runs in grouped(records, "model", "solver").items():
-            if instances[0].grows_with_n and all(run["status"] == "timeout" for run in runs):
+            if instances[0].grows_with_n and all(run["status"] == "timeout" and run["best"] is None for run in runs):
                 self._too_slow[model, solver] = instances[0].n
         for instance in instances:
             self._prepared.pop(instance, None)
@@ -130,12 +145,16 @@ class Timetable:
         self._keep(record)
 
     def _is_worth_running(self, instance: Instance, configuration: Configuration) -> bool:
-        """A failed run would fail again, unless the seed changes. Then half of the repeats decide the median."""
+        """A failed run would fail again, unless the seed changes. Then half of the repeats decide the median.
+
+        A run that found a solution has a quality, and the median of that needs all the repeats.
+        """
         earlier = [run for run in self._runs[instance.key] if run["solver"] == configuration.label]
         if not earlier or any(run["status"] == "finished" for run in earlier):
             return True
         unlucky = all(run["status"] in ("timeout", "gave up") and run["solver_seed"] is not None for run in earlier)
-        return configuration.is_reseeded and unlucky and 2 * len(earlier) < instance.repeats
+        is_undecided = 2 * len(earlier) < instance.repeats or any(run["best"] is not None for run in earlier)
+        return configuration.is_reseeded and unlucky and is_undecided
 
     def _prepare(self, instance: Instance) -> Prepared:
         if instance not in self._prepared:

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from numbers import Real
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from cp_queens.harness.bench.best_known import BestKnown, read_best_known
 from cp_queens.harness.bench.configurations import is_solver_file
 from cp_queens.harness.bench.grid import Grid, Instance
 from cp_queens.harness.bench.inputs import Input, find_boards, find_data, find_models
@@ -34,12 +36,24 @@ class Study:
     time_limit: float
     memory_limit: float
     workers: int
+    best: BestKnown
 
     @staticmethod
     def of(
-        parts: object, solvers: object, time_limit: object, memory_limit: object, workers: object, **shared: Any
+        parts: object,
+        solvers: object,
+        time_limit: object,
+        memory_limit: object,
+        workers: object,
+        best: object,
+        **shared: Any,
     ) -> "Study":
         grids = [_grid(**shared | part) for part in _parts(parts)]
+        known = {} if best is None else read_best_known(best)
+        if isinstance(best, str | PathLike):
+            grids = [_without_file(grid, Path(best)) for grid in grids]
+        if known and not any(grid.data or any(model.data for model in grid.models) for grid in grids):
+            raise InputError("the best known values are for data files, so they need --data")
         default = dict.fromkeys(name for grid in grids for name in DEFAULT_SOLVERS[grid.task])
         chosen = _listed(default if solvers is None else solvers)
         return Study(
@@ -48,6 +62,7 @@ class Study:
             _positive("the time limit", time_limit, "seconds"),
             _positive("the memory limit", memory_limit, "MB"),
             _whole("workers", workers, MAX_WORKERS),
+            known,
         )
 
     @property
@@ -59,7 +74,7 @@ class Study:
 
     def instances(self) -> list[list[Instance]]:
         """The instances of each part."""
-        grids = [grid.all_instances(self.time_limit, self.memory_limit) for grid in self.parts]
+        grids = [grid.all_instances(self.time_limit, self.memory_limit, self.best) for grid in self.parts]
         for instance, amount in Counter(instance for grid in grids for instance in grid).most_common(1):
             if amount > 1:
                 raise InputError(f"two parts have an instance with the same name: {instance_name(instance.fields)}")
@@ -113,6 +128,16 @@ def _grid(
         optimal=given["optimal"],
         repeats=_whole("repeats", (1 if generate else 3) if repeats is None else repeats, MAX_REPEATS),
     )
+
+
+def _without_file(grid: Grid, path: Path) -> Grid:
+    """The file of best known values often lies among the data files, and is not one of them."""
+
+    def others(files: Sequence[Input]) -> list[Input]:
+        return [each for each in files if not (isinstance(each.source, Path) and each.source.samefile(path))]
+
+    models = [replace(model, data=others(model.data)) for model in grid.models]
+    return replace(grid, data=others(grid.data), models=models)
 
 
 def _numbered(models: Iterable[Input]) -> list[Input]:

@@ -9,12 +9,14 @@ import matplotlib.style
 from matplotlib.ticker import MaxNLocator
 
 from cp_queens.harness.bench.agreement import judged
+from cp_queens.harness.bench.quality import needs_quality
 from cp_queens.harness.bench.records import Record, grouped
 from cp_queens.harness.bench.summary import FITTED_SIZES, Cell, virtual_best
 from cp_queens.views.bench import style
 from cp_queens.views.bench.marks import Legend, plot_limit, plot_shares, plot_times
 from cp_queens.views.bench.names import configurations, is_mixed, title, varies
 from cp_queens.views.bench.objective import objective_against_time
+from cp_queens.views.bench.quality_figures import primal_gap_against_time, quality_of_each
 from cp_queens.views.bench.quantities import encoding_sizes, one_series, plottable, translation_against_search
 from cp_queens.views.bench.style import Captioned, line_style
 from cp_queens.views.bench.table import VIRTUAL_BEST, by, growth_text
@@ -126,12 +128,16 @@ FIGURES: dict[str, Callable[[Sequence[Record]], Captioned]] = {
     "time": time_against_size,
     "winners": winners,
     "cactus": cactus,
+    "quality": quality_of_each,
+    "primal": primal_gap_against_time,
     "objective": objective_against_time,
     "translation": translation_against_search,
     "encoding": encoding_sizes,
 }
 OF_ONE_PROBLEM = ("sweep", "time", "translation", "encoding")
 """These figures take medians over a size, which mean nothing if the instances are different problems."""
+OF_FINISHED_RUNS = ("sweep", "time", "winners", "cactus")
+"""These figures are empty if no run has finished. Those of the quality then take their place."""
 
 _settings_lock = threading.Lock()
 """All threads share Matplotlib's settings. Two that changed them at once would not put the user's settings back."""
@@ -142,8 +148,9 @@ def draw_figures(records: Sequence[Record]) -> dict[str, tuple[str, str]]:
     figures, records = {}, judged(records)
     # A model without N has no place on an axis of sizes.
     along_sizes = records if all(run["n"] for run in records) else [run | {"n": 0} for run in records]
+    has_only_quality = not Cell(records).finished and needs_quality(records)
     for name, draw in FIGURES.items():
-        if name in OF_ONE_PROBLEM and is_mixed(records):
+        if (name in OF_ONE_PROBLEM and is_mixed(records)) or (name in OF_FINISHED_RUNS and has_only_quality):
             continue
         with _settings_lock, matplotlib.style.context(["default", style.SETTINGS | {"svg.hashsalt": name}]):
             if drawn := draw(along_sizes if name in OF_ONE_PROBLEM else records):

@@ -1,12 +1,13 @@
-"""table.tex: the overview as a LaTeX table. It needs no package."""
+"""table.tex and quality.tex: the times and the quality of the solutions as LaTeX tables. They need no package."""
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
+from cp_queens.harness.bench.folder import LATEX, QUALITY_LATEX
 from cp_queens.harness.bench.records import Record
-from cp_queens.views.bench import names, notes
-from cp_queens.views.bench.overview import Entry, Overview, heading_lines
+from cp_queens.views.bench import names, notes, quality
+from cp_queens.views.bench.overview import Entry, Matrix, Overview, heading_lines
 
 LINES_ON_A_PAGE = 36
 SYMBOLS = {
@@ -27,7 +28,7 @@ SYMBOLS = {
 ACCENTS = "\u0300\u0301\u0302\u0303\u0307\u0308\u030a\u030b\u030c\u0327"
 """The accents that pdfLaTeX can put on a letter in its default font."""
 
-PREAMBLE = r"""% Made by cp-queens bench. Use it with \input{table.tex}.
+PREAMBLE = r"""% Made by cp-queens bench. Use it with \input{FILE}.
 % If the document loads graphicx, a table that is too wide shrinks to the width of the text."""
 OPENING = r"""\begin{table*}[tp]
 \centering\footnotesize\setlength{\tabcolsep}{3pt}"""
@@ -36,26 +37,46 @@ CLOSING = r"""\ifdefined\resizebox\ifdim\wd0>\linewidth\sbox0{\resizebox{\linewi
 
 
 def latex_table(records: Sequence[Record]) -> str:
-    """A long table is split into one for each page, and the last has the totals and the notes."""
-    overview = Overview.of(records)
-    heading = " & ".join(["instance", *(_stack(list(map(escape, heading_lines(each)))) for each in overview.headings)])
-    terms = " ".join(f"\\emph{{{escape(term)}}}: {escape(text)}" for term, text in notes.glossary(records).items())
-    pages, lines = _pages([_row(*row) for row in overview.rows]), [PREAMBLE]
+    return _file(LATEX, _table(Overview.of(records), names.title(records), _terms(notes.glossary(records))))
+
+
+def latex_quality(records: Sequence[Record]) -> str:
+    """A table for each measure."""
+    footnotes = {quality.GAP: escape(" ".join(quality.remarks(records)))}
+    lines = []
+    for measure in quality.MEASURES:
+        terms = _terms({term: text for term, text in quality.GLOSSARY.items() if term == measure.name})
+        lines += _table(quality.matrix(records, measure), names.title(records), f"{terms} {footnotes.get(measure, '')}")
+    return _file(QUALITY_LATEX, lines)
+
+
+def _file(name: str, lines: Sequence[str]) -> str:
+    return "\n".join([PREAMBLE.replace("FILE", name), *lines]) + "\n"
+
+
+def _terms(glossary: Mapping[str, str]) -> str:
+    return " ".join(f"\\emph{{{escape(term)}}}: {escape(text)}" for term, text in glossary.items())
+
+
+def _table(matrix: Matrix, title: str, footnote: str) -> list[str]:
+    """A long table is split into one for each page, and the last has the totals and the footnote."""
+    heading = " & ".join(["instance", *(_stack(list(map(escape, heading_lines(each)))) for each in matrix.headings)])
+    pages, lines = _pages([_row(*row) for row in matrix.rows]), []
     for number, rows in enumerate(pages, 1):
         is_last = number == len(pages)
         part = f" (part {number} of {len(pages)})" if len(pages) > 1 else ""
         if number > 1:
             lines.append(r"\clearpage")
-        lines += [OPENING, rf"\caption{{{escape(f'{names.title(records)}{part}. {overview.caption}')}}}\smallskip"]
-        lines += [rf"\sbox0{{\begin{{tabular}}{{l{'r' * len(overview.headings)}}}", r"\hline", rf"{heading} \\"]
+        lines += [OPENING, rf"\caption{{{escape(f'{title}{part}. {matrix.caption}')}}}\smallskip"]
+        lines += [rf"\sbox0{{\begin{{tabular}}{{l{'r' * len(matrix.headings)}}}", r"\hline", rf"{heading} \\"]
         lines += [r"\hline", *rows, r"\hline"]
         if is_last:
-            lines += [*(_row(*row) for row in overview.totals), r"\hline"]
+            lines += [*(_row(*row) for row in matrix.totals), r"\hline"]
         lines += [r"\end{tabular}}", CLOSING]
         if is_last:
-            lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize {terms}}}")
+            lines.append(rf"\par\smallskip\parbox{{\linewidth}}{{\scriptsize {footnote}}}")
         lines += [r"\end{table*}"]
-    return "\n".join(lines) + "\n"
+    return lines
 
 
 def escape(text: str) -> str:
@@ -86,10 +107,8 @@ def _row(name: str, entries: Sequence[Entry]) -> str:
 
 
 def _cell(entry: Entry) -> str:
-    text = escape(entry.text)
-    if entry.below:
-        return _stack([text, escape(entry.below)])
-    return rf"\textbf{{{text}}}" if entry.is_fastest else text
+    text = rf"\textbf{{{escape(entry.text)}}}" if entry.is_winner else escape(entry.text)
+    return _stack([text, escape(entry.below)]) if entry.below else text
 
 
 def _stack(lines: Sequence[str]) -> str:

@@ -56,7 +56,7 @@ def _boards(records: Sequence[Record]) -> str:
         seeds = len(grouped(records, "seed"))
         return " on " + counted(seeds, f"random {records[0]['board']} board")
     files = {record["board"] for record in records if record["board"]}
-    noun = "data files" if file_kind(records) == "data" else "boards"
+    noun = {"data": "data files", "board": "boards", "file": "files"}[file_kind(records)]
     return f" on {len(files)} {noun}" if len(files) > 1 else "".join(f" on {name}" for name in files)
 
 
@@ -89,8 +89,7 @@ def _shared_options(records: Sequence[Record]) -> list[str]:
 
 
 def file_kind(records: Sequence[Record]) -> str:
-    names = {record["board"] for record in records if record["board"]}
-    is_data = {bool(re.search(r"\.(json|dzn)$|^data \d+$", name, re.IGNORECASE)) for name in names}
+    is_data = {record["board"] == record["data"] for record in records if record["board"]}
     return "file" if len(is_data) > 1 else "data" if True in is_data else "board"
 
 

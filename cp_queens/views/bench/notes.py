@@ -11,7 +11,7 @@ from cp_queens.views.bench.table import VIRTUAL_BEST, versions
 from cp_queens.views.durations import duration
 
 STATUSES = {
-    "timeout": "no answer within the time limit.",
+    "timeout": "the run did not finish within the time limit.",
     "skipped": "not run, because the solver timed out on every instance of a smaller size of this model.",
     "gave up": "the solver stopped before the limit, and it cannot prove an optimum or that there is no solution.",
     "out of memory": "stopped at the memory limit.",
@@ -32,6 +32,7 @@ def glossary(records: Sequence[Record]) -> dict[str, str]:
         "PAR2": f"the mean time, where an instance without an answer counts as twice the time limit of {limit}.",
     }
     if any(run["status"] != "finished" and (run["best"], run["bound"]) != (None, None) for run in records):
+        terms["answered"] = "with an objective, only a proof is an answer, and a solution alone is not."
         terms["best, bound"] = "the best objective found, and the best bound proved, by any of a solver's repeats."
     if varies(records, "solver"):
         terms[VIRTUAL_BEST] = "the fastest solver on each instance, taken as one solver."

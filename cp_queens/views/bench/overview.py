@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from cp_queens.harness.bench.records import Record
 from cp_queens.harness.bench.summary import Cell, fastest, virtual_best
 from cp_queens.views.bench import names
-from cp_queens.views.bench.table import VIRTUAL_BEST, by, scores
+from cp_queens.views.bench.table import by, scores
 from cp_queens.views.durations import duration
 
 SHORTCUT = "†"
@@ -19,21 +19,29 @@ SHORTCUT = "†"
 class Entry:
     text: str
     below: str = ""
-    """The best objective of any repeat, where most proved no optimum."""
+    """A second line, such as the best objective of any repeat."""
     slowdown: float | None = None
     """The entry's time, divided by the fastest of its row. None without an answer."""
-    is_fastest: bool = False
+    is_winner: bool = False
     is_wrong: bool = False
 
 
 @dataclass(frozen=True)
-class Overview:
+class Matrix:
+    """A table with a row for each instance and a column for each solver."""
+
     headings: list[str]
     rows: list[tuple[str, list[Entry]]]
     totals: list[tuple[str, list[Entry]]]
+    caption: str
+
+
+@dataclass(frozen=True)
+class Overview(Matrix):
+    """The matrix of times."""
+
     shortcuts: dict[str, list[str]]
     """The shortcuts that each solver used in a run that finished."""
-    has_random_boards: bool
 
     @staticmethod
     def of(records: Sequence[Record]) -> "Overview":
@@ -41,27 +49,27 @@ class Overview:
         rows = [(naming.text(runs[0]), _entries(runs, list(columns))) for runs in names.rows(records)]
         totals = scores(records)
         kinds = [kind for kind, text in next(iter(totals.values())).items() if text]
+        shortcuts = {solver: used for solver, cell in columns.items() if (used := _shortcuts(cell))}
         return Overview(
             list(totals),
             rows,
             [(kind, [Entry(each[kind]) for each in totals.values()]) for kind in kinds],
-            {solver: used for solver, cell in columns.items() if (used := _shortcuts(cell))},
-            any(record["seed"] is not None for record in records),
+            _caption(records, shortcuts, has_best=any(entry.below for _, entries in rows for entry in entries)),
+            shortcuts,
         )
 
-    @property
-    def caption(self) -> str:
-        used = [f"{solver}: {', '.join(each)}" for solver, each in self.shortcuts.items()]
-        sentences = {
-            "The median time of each solver on each instance, or on each set of random boards.": self.has_random_boards,
-            "The median time of each solver on each instance.": not self.has_random_boards,
-            "The fastest of each row is in bold.": VIRTUAL_BEST in self.headings,
-            f"{SHORTCUT} marks runs that used a shortcut ({'; '.join(used)}).": bool(used),
-            "Without a median time, “best” is the best objective that any repeat found.": any(
-                entry.below for _, entries in self.rows for entry in entries
-            ),
-        }
-        return " ".join(sentence for sentence, applies in sentences.items() if applies)
+
+def _caption(records: Sequence[Record], shortcuts: dict[str, list[str]], has_best: bool) -> str:
+    has_random_boards = any(record["seed"] is not None for record in records)
+    used = [f"{solver}: {', '.join(each)}" for solver, each in shortcuts.items()]
+    sentences = {
+        "The median time of each solver on each instance, or on each set of random boards.": has_random_boards,
+        "The median time of each solver on each instance.": not has_random_boards,
+        "The fastest of each row is in bold.": names.varies(records, "solver"),
+        f"{SHORTCUT} marks runs that used a shortcut ({'; '.join(used)}).": bool(used),
+        "Without a median time, “best” is the best objective that any repeat found.": has_best,
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)
 
 
 def heading_lines(label: str, width: int = 10) -> list[str]:
@@ -85,8 +93,8 @@ def _entries(runs: Sequence[Record], solvers: Sequence[str]) -> list[Entry]:
     return entries
 
 
-def _entry(cell: Cell, least: float, is_fastest: bool) -> Entry:
+def _entry(cell: Cell, least: float, is_winner: bool) -> Entry:
     if cell.seconds < math.inf:
         text = duration(cell.seconds) + (SHORTCUT if _shortcuts(cell) else "")
-        return Entry(text, slowdown=cell.seconds / least if least else 1, is_fastest=is_fastest)
+        return Entry(text, slowdown=cell.seconds / least if least else 1, is_winner=is_winner)
     return Entry(str(cell.failure), "" if cell.best is None else f"best {cell.best}", is_wrong=cell.is_doubted)

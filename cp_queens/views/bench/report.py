@@ -5,14 +5,15 @@ from dataclasses import fields
 from pathlib import Path
 from typing import NamedTuple
 
-from cp_queens.harness.bench.folder import CSV, FIGURE_FILES, LATEX, REPORT, output_folder
-from cp_queens.harness.bench.records import Fields, without_home
+from cp_queens.harness.bench.folder import CSV, FIGURE_FILES, LATEX, QUALITY_LATEX, REPORT, output_folder
+from cp_queens.harness.bench.quality import MEASURES, contests, needs_quality
+from cp_queens.harness.bench.records import Fields, Record, without_home
 from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.bench.summary import DOUBTED
 from cp_queens.inputs.writing import csv_text
-from cp_queens.views.bench import names, notes, table
-from cp_queens.views.bench.latex import latex_table
-from cp_queens.views.bench.overview import Entry, Overview, heading_lines
+from cp_queens.views.bench import names, notes, quality, table
+from cp_queens.views.bench.latex import latex_quality, latex_table
+from cp_queens.views.bench.overview import Entry, Matrix, Overview, heading_lines
 from cp_queens.views.bench.table import COUNTERS, SPREADS
 from cp_queens.views.templates import render
 
@@ -38,15 +39,20 @@ def write_report(results: Benchmark, folder: Path) -> None:
     files: dict[str, str | None] = dict.fromkeys(FIGURE_FILES)  # a figure of an earlier grid is deleted
     files |= {f"{name}.svg": svg for name, (svg, _) in figures.items()}
     files |= {CSV: _csv(shared), LATEX: latex_table(shared.judged), REPORT: _page(shared, figures.values())}
+    files[QUALITY_LATEX] = latex_quality(shared.judged) if needs_quality(shared.judged) else None
     output_folder(folder).write(files)
 
 
 def _csv(results: Benchmark) -> str:
     """The last column marks the runs that finished, and that the cross-check found wrong or disputed."""
     keys = [field.name for field in fields(Fields)]
-    checks = (run["status"] if run["status"] in DOUBTED else None for run in results.judged)
-    rows = ([*(record[key] for key in keys), check] for record, check in zip(results, checks))
-    return csv_text([[*keys, "cross_check"], *rows])
+    judged = results.judged
+    measures = {id(run): contest.measures(run) for contest in contests(judged) for run in contest.runs}
+    rows: list[list[object]] = [[*keys, *MEASURES, "cross_check"]]
+    for record, run in zip(results, judged):
+        check = run["status"] if run["status"] in DOUBTED else None
+        rows.append([*(record[key] for key in keys), *map(measures.get(id(run), {}).get, MEASURES), check])
+    return csv_text(rows)
 
 
 def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
@@ -58,32 +64,43 @@ def _page(results: Benchmark, figures: Iterable[tuple[str, str]]) -> str:
         title=names.title(records),
         verdict=table.verdict(results),
         wrong=results.disagreements,
+        quality=_quality(records) if needs_quality(records) else None,
         configurations=_table(table.configuration_rows(records)),
         glossary=notes.glossary(records),
         problems=table.problems(records),
         figures=figures,
         overview_caption=overview.caption,
-        overview=_overview_table(overview),
+        overview=_matrix_table(overview),
         times=_table(table.result_rows(records, leave_out=COUNTERS)),
         effort=started and _table(table.result_rows(started, leave_out=not_effort)),
         method=notes.method(records),
     )
 
 
+def _quality(records: Sequence[Record]) -> dict[str, object]:
+    matrices = [quality.matrix(records, measure) for measure in quality.MEASURES]
+    return {
+        "ranking": _table(quality.ranking_rows(records)),
+        "glossary": quality.GLOSSARY,
+        "remarks": quality.remarks(records),
+        "tables": [(matrix.caption, _matrix_table(matrix)) for matrix in matrices],
+    }
+
+
 def _cell(text: str, below: str | None = None, **classes: bool) -> Cell:
     return Cell(text, below, " ".join(name for name, applies in classes.items() if applies))
 
 
-def _overview_table(overview: Overview) -> Grid:
+def _matrix_table(matrix: Matrix) -> Grid:
     def cells(name: str, entries: Sequence[Entry]) -> list[Cell]:
-        others = (_cell(each.text, each.below, fastest=each.is_fastest, wrong=each.is_wrong) for each in entries)
+        others = (_cell(each.text, each.below, fastest=each.is_winner, wrong=each.is_wrong) for each in entries)
         return [_cell(name, word=True), *others]
 
-    headings = (_cell("\n".join(heading_lines(each))) for each in overview.headings)
-    rows = enumerate([*overview.rows, *overview.totals])
+    headings = (_cell("\n".join(heading_lines(each))) for each in matrix.headings)
+    rows = enumerate([*matrix.rows, *matrix.totals])
     return Grid(
         [_cell("instance", word=True), *headings],
-        [(place == len(overview.rows), cells(*row)) for place, row in rows],
+        [(place == len(matrix.rows), cells(*row)) for place, row in rows],
     )
 
 

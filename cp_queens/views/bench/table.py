@@ -15,7 +15,7 @@ from cp_queens.views.durations import duration
 
 COUNTERS = ("variables", "clauses", "constraints", "nodes", "conflicts")
 SPREADS = {"time": "spread", "translation": "translation spread", "search": "search spread"}
-WORDS = ("task", "model", "board", "data", "file", "options", "solver", "shortcuts")
+WORDS = ("instance", "task", "model", "board", "data", "file", "options", "solver", "shortcuts")
 """The columns that are not numbers."""
 VIRTUAL_BEST = "virtual best"
 
@@ -115,6 +115,8 @@ def verdict(results: Benchmark) -> str:
         return f"The answers disagree on {len(found)} instance{'s' if len(found) > 1 else ''}."
     others = ", ".join(f"{len(runs)} {status}" for (status,), runs in grouped(results, "status").items())
     if not Cell(results).finished:
+        if found_some := sum(run["best"] is not None for run in results):
+            return f"No run proved an optimum, but {found_some} of {len(results)} found a solution. Runs: {others}."
         return f"No run gave an answer{others and f' ({others})'}."
     mixed = varies(results, "hardware") or _has_two_versions(results)
     warning = " They were made on different hardware or versions, so their times may not compare." if mixed else ""

@@ -60,19 +60,19 @@ def _shade_name(most: float) -> str:
 def _cell(axes: Axes, corner: tuple[float, float], width: float, entry: Entry, is_plain: bool) -> None:
     if not is_plain:
         axes.add_patch(Rectangle(corner, width, ROW, facecolor=_colour(entry), edgecolor="#dddddd", linewidth=0.5))
-    ink = "white" if entry.is_fastest else "black" if entry.slowdown or is_plain or entry.is_wrong else style.GREY
+    ink = "white" if entry.is_winner else "black" if entry.slowdown or is_plain or entry.is_wrong else style.GREY
     text = f"{entry.text}\n{entry.below}" if entry.below else entry.text
     if len(text) > width / LETTER and not entry.below and not entry.slowdown:
         text = "\n".join(text.rsplit(" ", 1))
     size = min(6 if "\n" in text else 6.8, 108 * width / max(1, *map(len, text.split("\n"))))
-    weight = "bold" if entry.is_fastest else "normal"
+    weight = "bold" if entry.is_winner else "normal"
     _write(axes, corner[0] + width / 2, corner[1] + ROW / 2, text, color=ink, weight=weight, size=size)
 
 
 def _colour(entry: Entry) -> str:
     if entry.slowdown is None:
         return WRONG if entry.is_wrong else NO_ANSWER
-    return FASTEST if entry.is_fastest else next(colour for most, colour in SHADES.items() if entry.slowdown <= most)
+    return FASTEST if entry.is_winner else next(colour for most, colour in SHADES.items() if entry.slowdown <= most)
 
 
 def _write(axes: Axes, x: float, y: float, text: str, **look: Any) -> None:

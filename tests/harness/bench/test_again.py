@@ -96,7 +96,7 @@ def test_values_come_back_as_they_were():
         (None, "has no study.json"),
         ("{", "not JSON"),
         ("[]", "not a file of the kind"),
-        ('{"kind": "cp-queens study", "format": 3}', "has format version 3"),
+        ('{"kind": "cp-queens study", "format": 4}', "has format version 4"),
         ('{"kind": "cp-queens study", "format": 1}', "is damaged"),
     ],
 )

@@ -39,7 +39,7 @@ def instances(parts=None, **given):
     blank = dict.fromkeys(GRID_OPTIONS) | dict.fromkeys(
         ["sizes", "models", "boards", "place", "block", "where", "without", "data"], ()
     )
-    study = Study.of(parts, "backtrack", 1, 1, 1, **blank | {"task": "solve"} | given)
+    study = Study.of(parts, "backtrack", 1, 1, 1, None, **blank | {"task": "solve"} | given)
     return [instance for grid in study.instances() for instance in grid]
 
 

@@ -59,7 +59,7 @@ def test_another_encoding_is_refused_and_left_alone(tmp_path, encoding):
     [
         ("my notes", "line 1, is not JSON"),
         ('{"loss": 0.3}\n', "not a benchmark's record"),
-        ('{"format": 4}\n', "version 4"),
+        ('{"format": 5}\n', "version 5"),
         (json.dumps(counted(1, history=[[0.1, "4"]])), "Expected `int.*history"),
         (json.dumps(counted(1, seconds="fast")), "Expected `float.*seconds"),
         (json.dumps(counted(1, seconds=math.nan)), "'seconds' cannot be NaN"),
