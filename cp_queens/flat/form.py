@@ -9,11 +9,14 @@ from cp_queens.flat.lowering import Lowering
 from cp_queens.flat.tabulate import tabulate
 from cp_queens.flat.views import View, as_literal
 from cp_queens.modelling.expressions import AnyOf, Comparison, Constant, Constraint, Expression, Sum, Variable
+from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.model import Model
 
 MAX_FILTERED = 100_000
 """A unary constraint on a larger domain is translated like any other."""
+WIDE = 2000
+"""A few holes in a larger domain stay a constraint. To list the other values would take too much time and memory."""
 MAX_SCOPE = 7
 """How many of a node's variables are listed. Whole scopes would take quadratic space in a long chain."""
 
@@ -99,23 +102,52 @@ def apply_unary(
     """Put a constraint on at most one variable into the domain. Returns what is left to state, if anything."""
     if len(scope) > 1 or any(len(domains[x]) > MAX_FILTERED for x in scope):
         return constraint
+    if (clue := _as_clue(constraint)) and _is_hole_in_wide_domain(clue, domains):
+        return constraint
     allowed = tabulate(constraint, {x: domains[x] for x in scope}, bounds)
     if not allowed.any():
         return AnyOf([])
-    if not allowed.all():
-        domains[scope[0]] = tuple(value for value, is_kept in zip(domains[scope[0]], allowed.tolist()) if is_kept)
+    if allowed.all():
+        return None
+    x, places = scope[0], allowed.nonzero()[0]
+    domain, between = domains[x], slice(int(places[0]), int(places[-1]) + 1)
+    domains[x] = domain[between]
+    if len(places) == len(domains[x]):
+        return None
+    if len(places) > max(WIDE, len(domains[x]) // 2) and not any(
+        isinstance(each, Table) for each in constraint.nodes()
+    ):
+        return constraint
+    domains[x] = tuple(domain[place] for place in places.tolist())
     return None
+
+
+class _Clue(NamedTuple):
+    """`x == value` or `x != value`."""
+
+    x: Variable
+    is_equal: bool
+    value: int
+
+
+def _as_clue(constraint: Expression) -> _Clue | None:
+    atom, truth = as_literal(constraint)
+    match atom:
+        case Comparison(symbol="==" | "!=" as symbol, operands=[Variable() as x, Constant(value=value)]):
+            return _Clue(x, (symbol == "==") == truth, value)
+    return None
+
+
+def _is_hole_in_wide_domain(clue: _Clue, domains: Domains) -> bool:
+    domain = domains[clue.x]
+    return not clue.is_equal and len(domain) > WIDE and domain[0] < clue.value < domain[-1]
 
 
 def _apply_clue(constraint: Expression, domains: Domains) -> bool:
     """Apply `x == k`, `x != k` or a negation of them, unless it empties the domain. Boards have thousands."""
-    atom, truth = as_literal(constraint)
-    match atom:
-        case Comparison(symbol="==" | "!=" as symbol, operands=[Variable() as x, Constant(value=value)]):
-            if len(domain := domains[x]) > MAX_FILTERED:
-                return False
-            equal = (symbol == "==") == truth
-            left = tuple([v for v in domain if (v == value) == equal])
-            domains[x] = left if 0 < len(left) < len(domain) else domain
-            return bool(left)
-    return False
+    if (clue := _as_clue(constraint)) is None or len(domain := domains[clue.x]) > WIDE:
+        return False
+    x, is_equal, value = clue
+    left = tuple([v for v in domain if (v == value) == is_equal])
+    domains[x] = left if 0 < len(left) < len(domain) else domain
+    return bool(left)
