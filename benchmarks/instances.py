@@ -7,30 +7,34 @@ Both run in this process, on all cores, from the data that was read to a proved 
 
 import sys
 from collections import defaultdict
-from collections.abc import Callable
-from itertools import permutations
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import permutations, product
 from pathlib import Path
 from statistics import geometric_mean
 from time import perf_counter
 from typing import Any
 
-from ortools.sat.python.cp_model import OPTIMAL, CpModel, CpSolver
+from ortools.sat.python.cp_model import FEASIBLE, OPTIMAL, CpModel, CpSolver, Domain
 
 from cp_queens import InputError, load_model, solve
 from cp_queens.inputs.gallery import Definition
 
 
-def jobshop(model: Any, machines: Any, durations: Any) -> Any:
-    return flexible_jobshop(model, [[[task] for task in zip(*job)] for job in zip(machines, durations)])
+def jobshop(model: Any, machines: Any, durations: Any, closed: range = range(0)) -> Any:
+    return flexible_jobshop(model, [[[task] for task in zip(*job)] for job in zip(machines, durations)], closed)
 
 
-def flexible_jobshop(model: Any, jobs: Any) -> Any:
+def flexible_jobshop(model: Any, jobs: Any, closed: range = range(0)) -> Any:
+    """No task starts at a `closed` time."""
     horizon, offers = sum(max(d for _, d in task) for job in jobs for task in job), defaultdict(list)
     makespan = model.new_int_var(0, horizon, "")
     for job in jobs:
         end = 0
         for task in job:
-            start = model.new_int_var(0, horizon, "")
+            start = model.new_int_var_from_domain(
+                Domain.from_intervals([[0, closed.start - 1], [closed.stop, horizon]]), ""
+            )
             flags = [model.new_bool_var("") for _ in task] if len(task) > 1 else [True]
             model.add_exactly_one(flags)
             model.add(end <= start)
@@ -60,12 +64,14 @@ def tsp(model: Any, distances: Any) -> Any:
     return sum(rows[i][j] * arc for i, j, arc in arcs)
 
 
-def vrp(model: Any, distances: Any, demands: Any, capacity: int, vehicles: Any) -> Any:
+def vrp(model: Any, distances: Any, demands: Any, capacity: int, vehicles: Any, rivals: range = range(0)) -> Any:
+    """At most one of the `rivals` is the first of a route."""
     arcs, rows = [(i, j, model.new_bool_var("")) for i, j in permutations(range(len(distances)), 2)], list(distances)
     model.add_multiple_circuit(arcs)
     loads, routes = [model.new_int_var(d, capacity, "") for d in demands], sum(arc for i, _, arc in arcs if not i)
     for i, j, arc in (each for each in arcs if each[0] and each[1]):
         model.add(loads[j] >= loads[i] + demands[j]).only_enforce_if(arc)
+    model.add_at_most_one(arc for i, j, arc in arcs if not i and j in rivals)
     model.add_linear_constraint(routes, *vehicles)
     model.add(capacity * routes >= sum(demands))
     return sum(rows[i][j] * arc for i, j, arc in arcs)
@@ -74,12 +80,12 @@ def vrp(model: Any, distances: Any, demands: Any, capacity: int, vehicles: Any) 
 DIRECT: list[Callable[..., Any]] = [jobshop, flexible_jobshop, rcpsp, tsp, vrp]
 
 
-def directly(write: Callable[..., Any], data: Any, limit: float) -> tuple[int, bool]:
+def directly(write: Callable[..., Any], data: Any, limit: float, workers: int = 0) -> tuple[int | None, bool]:
     model, solver = CpModel(), CpSolver()
     model.minimize(write(model, **data))
-    solver.parameters.max_time_in_seconds = limit
+    solver.parameters.max_time_in_seconds, solver.parameters.num_workers = limit, workers
     status = solver.solve(model)
-    return round(solver.objective_value), bool(status == OPTIMAL)
+    return round(solver.objective_value) if status in (FEASIBLE, OPTIMAL) else None, bool(status == OPTIMAL)
 
 
 def by_default(write: Callable[..., Any], data: Any, limit: float) -> tuple[Any, bool]:
@@ -87,14 +93,18 @@ def by_default(write: Callable[..., Any], data: Any, limit: float) -> tuple[Any,
     return result.objective, result.complete
 
 
+def instances(folder: str) -> Iterator[tuple[Path, Callable[..., Any], Any]]:
+    """Each file that a model reads, with the direct form of that model, and the data."""
+    for path, write in product(sorted(Path(folder).iterdir()), DIRECT):
+        with suppress(InputError):  # the file is for another model
+            if path.suffix != ".json":
+                yield path, write, Definition.load(write.__name__).data(path)
+
+
 def main(folder: str, limit: str = "60") -> None:
     ratios = []
     print("| file | default | seconds | OR-Tools | seconds |\n| --- | --- | --- | --- | --- |")
-    for path, write in ((path, write) for path in sorted(Path(folder).iterdir()) for write in DIRECT):
-        try:
-            data = Definition.load(write.__name__).data(path)
-        except InputError:  # the file is for another model
-            continue
+    for path, write, data in instances(folder):
         cells, seconds = [], []
         for run in (by_default, directly):
             start = perf_counter()

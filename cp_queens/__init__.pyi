@@ -63,7 +63,9 @@ from .solvers.cpsat.solver import CpSat as CpSat
 from .solvers.found import SolverError as SolverError
 from .solvers.lcg.solver import Lcg as Lcg
 from .solvers.local.solver import Local as Local
+from .solvers.pyvrp.solver import PyVrp as PyVrp
 from .solvers.sat.solver import Sat as Sat
+from .solvers.tabu.solver import Tabu as Tabu
 from .teaching.lessons import lessons as lessons
 from .teaching.mark.marking import mark as mark
 from .teaching.trace.propagation import propagate as propagate

@@ -11,10 +11,22 @@ import cp_queens
 
 PACKAGE = Path(cp_queens.__file__).parent
 LAYERS = [
-    *("version", "modelling", "flat", "propagators", "runtime", "inputs", "solvers", "questions", "harness"),
+    *(
+        "version",
+        "modelling",
+        "flat",
+        "structure",
+        "propagators",
+        "runtime",
+        "inputs",
+        "solvers",
+        "questions",
+        "harness",
+    ),
     *("teaching", "views", "api", "cli"),
 ]
 BELOW = {layer: set(LAYERS[:place]) for place, layer in enumerate(LAYERS)}
+BELOW["structure"] = {"modelling", "flat"}
 BELOW["flat"] = BELOW["propagators"] = BELOW["runtime"] = {"modelling"}
 MODULES = {
     ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path

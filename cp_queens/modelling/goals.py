@@ -6,6 +6,7 @@ from typing import NamedTuple
 from cp_queens.modelling.expressions import Constraint, Expression, Sum
 from cp_queens.modelling.graph import Fold
 from cp_queens.modelling.intervals import outer_interval
+from cp_queens.modelling.linear import rebuilt
 
 Objective = int | tuple[int, ...]
 """The value of an objective. Ranked objectives have one number each."""
@@ -55,11 +56,7 @@ def with_penalty(penalty: Expression) -> Fold[Expression]:
     """For an expression, the same with this in place of each `Penalty`."""
 
     def replaced(node: Expression, terms: list[Expression]) -> Expression:
-        if isinstance(node, Penalty):
-            return penalty
-        if (twin := node.with_terms(terms) if terms else node) is not node and isinstance(node, Sum):
-            return Sum.weighted(zip(node.weights, terms)) + node.constant  # a sum holds no sums
-        return twin
+        return penalty if isinstance(node, Penalty) else rebuilt(node, terms)
 
     return Fold(replaced)
 

@@ -41,3 +41,10 @@ def linear_constraint(comparison: Comparison, truth: bool = True) -> LinearConst
     one_sided = {"<": (-math.inf, k - 1), "<=": (-math.inf, k), ">": (k + 1, math.inf), ">=": (k, math.inf)}
     low, high = one_sided.get(symbol, (k, k))
     return LinearConstraint(weights, low, high, symbol != "!=")
+
+
+def rebuilt(node: Expression, terms: list[Expression]) -> Expression:
+    """The node over other terms. If a term of a sum has become a sum, the two are merged."""
+    if (twin := node.with_terms(terms) if terms else node) is not node and isinstance(node, Sum):
+        return Sum.weighted(zip(node.weights, terms), node.constant)
+    return twin

@@ -1,6 +1,6 @@
 """What is known so far about the answer to a question."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,6 +10,13 @@ class Incumbent(NamedTuple):
 
     cost: int
     values: Sequence[int]
+
+
+class Proposal(NamedTuple):
+    """A plan that is good for a part of the model, but breaks another constraint."""
+
+    values: Mapping[int, int]
+    """By the places of the variables. Any other variable has its least value."""
 
 
 def best_bound(*bounds: int | None) -> int | None:
@@ -23,6 +30,10 @@ class Progress:
 
     incumbent: Incumbent | None = None
     """It comes from any solver that works on the same question. A solver needs to look only for better solutions."""
+    proposal: Proposal | None = None
+    """The solver's best plan, if that is no solution."""
+    shared_proposal: Proposal | None = None
+    """The latest proposal of any solver that works on the same question. A solver may try to repair it."""
     found_by: str | None = None
     """The label of the solver that found the incumbent."""
     checked: Sequence[int] | None = None

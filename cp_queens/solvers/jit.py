@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import random
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.caching import FunctionCache
 from numba.core.ccallback import CFunc
 from numba.extending import register_jitable
@@ -97,6 +99,21 @@ def kernel(function: Callable[..., Any]) -> Any:
 def inlined(function: Callable[..., Any]) -> Any:
     """A part of a kernel."""
     return register_jitable(forceinline=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+
+
+def random_state(seed: int) -> Any:
+    """The state of the generator that `below` uses."""
+    return np.array([random.Random(seed).getrandbits(64) | 1], dtype=np.uint64)
+
+
+@inlined
+def below(rng: Any, bound: int) -> Any:
+    """A random number below the bound, by xorshift64*."""
+    x = rng[0]
+    x ^= x >> np.uint64(12)
+    x ^= x << np.uint64(25)
+    rng[0] = x = x ^ x >> np.uint64(27)
+    return np.int64((x * np.uint64(0x2545F4914F6CDD1D) >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32))
 
 
 def load(compiled: Any, deadline: Deadline, *arguments: Any) -> None:

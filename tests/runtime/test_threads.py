@@ -21,7 +21,7 @@ def test_solving_in_several_threads_never_changes_the_warning_filters(monkeypatc
     (stage,) = (each for each in table.SOLVE if each.in_workers)
 
     def sat_after_the_others(situation):
-        for row in stage.rows:
+        for row in (each for each in stage.rows if each.is_trusted or each.when(situation)):
             row.make_solver(situation)
         return table.Row("sat").make_solver(situation)
 

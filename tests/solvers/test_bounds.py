@@ -35,9 +35,9 @@ def test_mip_reports_only_a_bound_on_which_both_runs_agree():
 @pytest.mark.parametrize("cores", [2, 4, 20, 128])
 def test_a_trusted_cpsat_runs_only_verified_subsolvers(cores):
     model, log = load_model("golomb", 5), []
-    for row in (row for stage in SOLVE for row in stage.rows):
+    for row in (row for stage in SOLVE for row in stage.rows if row.is_trusted):
         solver = row.make_solver(Situation(model, Deadline(), workers=cores))
-        if row.is_trusted and solver.name == "cpsat" and solver.threads > 1:
+        if solver.name == "cpsat" and solver.threads > 1:
             native = configured({**solver.parameters, "log_search_progress": True, "log_to_stdout": False})
             native.parameters.cp_model_presolve, native.log_callback = False, log.append
             native.solve(solver.translate(model, Deadline()).model)

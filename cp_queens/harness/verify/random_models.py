@@ -8,6 +8,7 @@ from itertools import product
 
 from cp_queens.harness.verify import templates
 from cp_queens.harness.verify.cases import MAX_BRUTE_FORCE, Case, Tree
+from cp_queens.harness.verify.planning_models import planning_models
 from cp_queens.harness.verify.planting import Planter
 from cp_queens.harness.verify.structured_models import SENSES, conflicts_model, equalities_model, schedule_model
 
@@ -20,10 +21,11 @@ Pair = tuple[int, int]
 
 def random_models(seed: int) -> Iterator[Case]:
     """An endless stream. Most models are small, because those are quick. Every 200 models have every kind."""
-    return (replace(case, number=number) for number, case in enumerate(_each_kind(random.Random(seed))))
+    return (replace(case, number=number) for number, case in enumerate(_each_kind(seed)))
 
 
-def _each_kind(chance: random.Random) -> Iterator[Case]:
+def _each_kind(seed: int) -> Iterator[Case]:
+    chance, plans = random.Random(seed), planning_models(seed)
     # HiGHS without presolve goes wrong on about one `digits_model` in a hundred. Each run has one of those early.
     known_to_be_hard = iter([_in_digits({"x": [-2, -1], "y": [1, 3]}, {"x": 1, "y": 3}, 219175)])
     while True:
@@ -33,6 +35,7 @@ def _each_kind(chance: random.Random) -> Iterator[Case]:
             yield from (small(chance) for small in (stateful_model, labelled_model))
             yield next(known_to_be_hard, digits_model(chance)) if kind is permutation_model else tiny_model(chance)
             yield kind(chance)
+            yield next(plans)
 
 
 def random_model(chance: random.Random) -> Case:

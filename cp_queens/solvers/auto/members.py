@@ -10,7 +10,7 @@ from contextlib import closing, nullcontext
 from time import perf_counter
 
 from cp_queens.runtime.deadline import Attempt, Deadline
-from cp_queens.runtime.progress import Incumbent, Progress
+from cp_queens.runtime.progress import Incumbent, Progress, Proposal
 from cp_queens.runtime.relay import POLL_SECONDS, Relay, unwind_users_code
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.question import Answer, Question
@@ -45,6 +45,8 @@ class Member(ABC):
         """The score of its latest answer."""
         self.offer: Answer | None = None
         """Its latest solution, until the oracle has judged it."""
+        self.passed_on: Proposal | None = None
+        """The last of its proposals that the others have been told of."""
         self.bound: int | None = None
         """The highest bound that the scheduler has accepted from it."""
 
@@ -71,6 +73,9 @@ class Member(ABC):
 
     def tell_bound(self, bound: int) -> None:
         self.progress.bound_of_all = bound
+
+    def tell_proposal(self, proposal: Proposal) -> None:
+        self.progress.shared_proposal = proposal
 
 
 class DirectMember(Member):

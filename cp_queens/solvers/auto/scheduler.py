@@ -30,6 +30,10 @@ STALL_SECONDS = 2.0
 """After this long without a better solution, it is time to prove the best one."""
 PROGRESS_FACTOR = 1.5
 """A member gets this many times its share if it has found the best solution, and again if it has the best bound."""
+NEAR_BEST = 0.03
+"""A member is behind if its best solution is worse than the best of all by more than this part."""
+PAYBACK = 5
+"""A worker starts only if the time that is left is this many times what it needs to translate. It shares the cores."""
 PLENTY = 200
 """When a member has counted or listed this many solutions, its speed is known."""
 SLOWER_SHARE = 0.03
@@ -75,7 +79,7 @@ class Scheduler:
         self._must_share_anew = True
 
         progress = self.deadline.progress  # what it holds is about another question
-        progress.incumbent = progress.bound = progress.checked = progress.count = None
+        progress.incumbent = progress.bound = progress.checked = progress.count = progress.shared_proposal = None
 
     def answers(self) -> Generator[Answer, None, None]:
         """Each answer that scores more than all before it. The stream ends when the question is answered."""
@@ -177,6 +181,8 @@ class Scheduler:
                     member = self._new_member(candidate, is_alone)
                     self._members.append(member)
                     self._running.append(member)
+                if proposal := self.deadline.progress.shared_proposal:
+                    member.tell_proposal(proposal)
             self._candidates.remove(candidate)
         self._running.sort(key=lambda each: self._stage.rows.index(each.row))
 
@@ -200,6 +206,8 @@ class Scheduler:
             return True
         from cp_queens.solvers.auto.worker_member import has_memory_for_one_more
 
+        if PAYBACK * candidate.row.translation_seconds(self.situation) > self.deadline.remaining:
+            return False
         if candidate.row.takes_over_from is not None:
             is_due = self._may_take_over(candidate)
         else:
@@ -283,6 +291,8 @@ class Scheduler:
         share = member.row.share
         if self.question.task != "solve":
             return share if self._fastest() in (None, member) else SLOWER_SHARE
+        if member.row.share_if_behind is not None and self._is_behind(member):
+            share = member.row.share_if_behind
         if self._is_stalled and not _is_trusted(member):  # what is missing now is a proof, which it cannot give
             return share / PROGRESS_FACTOR**2
         bounding = [each for each in self._running if each.bound is not None]
@@ -291,6 +301,12 @@ class Scheduler:
         if member is max(bounding, key=lambda each: each.bound or 0, default=None):
             share *= PROGRESS_FACTOR
         return share
+
+    def _is_behind(self, member: Member) -> bool:
+        if member.progress.proposal is not None:
+            return True
+        best = self.best
+        return best is not None and -math.inf < member.score < best.score - abs(best.score) // round(1 / NEAR_BEST)
 
     @property
     def _is_stalled(self) -> bool:
@@ -323,8 +339,15 @@ class Scheduler:
                 elif self.best is None or answer.score > self.best.score:
                     self._accept(member, answer)
                     yield answer
+        self._pass_on_proposal(member)
         if member.has_finished:
             self._remove(member)
+
+    def _pass_on_proposal(self, sender: Member) -> None:
+        if (proposal := sender.progress.proposal) is not None and proposal is not sender.passed_on:
+            self.deadline.progress.shared_proposal = sender.passed_on = proposal
+            for member in self._running:
+                member.tell_proposal(proposal)
 
     def _judge_offers(self, at_once: bool = False) -> Iterator[Answer]:
         """Accept the best offer that is right. A member with a wrong one leaves, and none of its claims counts."""

@@ -1,9 +1,10 @@
 """The facts about a model, a question and the machine by which the table chooses members."""
 
 import pickle
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import Constraint, Sum, kind_of
@@ -14,6 +15,7 @@ from cp_queens.solvers.limits import value_count
 
 if TYPE_CHECKING:
     from cp_queens.solvers.compiled.permutation import Permutation
+    from cp_queens.solvers.specialist import Specialist
 
 TABULATING_SECONDS = 30.0
 """Workers get a user's code as tables. If those take longer, or half of the time that is left, no worker starts."""
@@ -21,6 +23,12 @@ KERNEL_VALUES = 2500
 """With more domain values than this in all, the kernel of local search is worth loading first."""
 CLAUSE_VALUES = 10**8
 """With more domain values than this in all, CP-SAT is a better guess than clauses."""
+
+
+class Speciality(NamedTuple):
+    solver: "Specialist[Any]"
+    size: int
+    """The number of tasks or nodes."""
 
 
 @dataclass
@@ -109,6 +117,29 @@ class Situation:
         from cp_queens.modelling.globals.routes import Routes
 
         return any(isinstance(each, Circuit | Routes) for each in self.model.constraints)
+
+    @cached_property
+    def speciality(self) -> "Speciality | None":
+        """The solver for the structure of the model, if it has one."""
+        if not self.has_objective:
+            return None
+        from cp_queens.solvers.pyvrp.solver import PyVrp
+        from cp_queens.solvers.tabu.solver import Tabu
+
+        for solver in PyVrp(), Tabu():
+            with suppress(LimitError), self.deadline.timing("translation"), no_collections():
+                return Speciality(solver, solver.find(self.model, self.deadline).size)
+        return None
+
+    @cached_property
+    def pairs(self) -> int:
+        """How many pairs of tasks or nodes its global constraints have. Clauses and inequalities speak of each pair."""
+        from cp_queens.modelling.globals.circuit import Circuit
+        from cp_queens.modelling.globals.tasks import Tasks
+
+        schedules = (each.starts for each in self.model.constraints if isinstance(each, Tasks))
+        tours = (each.operands for each in self.model.constraints if isinstance(each, Circuit))
+        return sum(len(terms) ** 2 for terms in (*schedules, *tours))
 
     @cached_property
     def suits_local(self) -> bool:

@@ -35,11 +35,15 @@ class Row(NamedTuple):
     """A name with options, or a function that makes the solver."""
     share: float = 1.0
     """How much processor time the member gets, compared with the others."""
+    share_if_behind: float | None = None
+    """Its share while its plans are no solutions, or are clearly worse than the best solution."""
     when: Condition = always
     is_trusted: bool = True
     """Any member may find a solution, because the oracle checks it. Only a trusted member proves anything."""
     joins_after: float = 0.0
     """Seconds from the start of the stage, unless a core is free earlier. To start a worker takes others' time."""
+    translation_seconds: Callable[[Situation], float] = lambda it: 0.0
+    """An estimate. A worker does not start if the time limit leaves too little for its search."""
     takes_over_from: str | None = None
     """The label of a member that cannot be told of a solution. This member waits for one that the other lacks."""
     can_pause: bool = True
@@ -83,6 +87,10 @@ KEPT_SEARCH_SECONDS = 0.4
 """So long does `cpsat` try alone if its search goes on beside the workers."""
 LEARNING_SECONDS = 0.3
 """So long does `lcg` try alone. It gets up to as much again to translate."""
+SPECIALIST_SECONDS = 0.3
+"""So long does `tabu` or `pyvrp` search alone. It then goes on beside the workers."""
+LARGE_STRUCTURE = {"tabu": 160, "pyvrp": 60}
+"""From this many tasks or nodes on, a proof is unlikely to come soon, and good solutions come first."""
 BYTES_PER_SECOND = 400_000
 """The slowest translation that we expect, by the length of the model's pickle."""
 
@@ -104,18 +112,41 @@ def _is_compiled_loaded() -> bool:
     return "numba" in sys.modules
 
 
-def _local_tries_first(it: Situation) -> bool:
-    return not (it.is_eager or it.has_one_thread) and it.suits_local
+def _has_short_tries(it: Situation) -> bool:
+    return not (it.is_eager or it.has_one_thread)
+
+
+def _has_large_structure(it: Situation) -> bool:
+    return it.speciality is not None and it.speciality.size >= LARGE_STRUCTURE[it.speciality.solver.name]
+
+
+def _has_small_structure(it: Situation) -> bool:
+    return it.speciality is not None and not _has_large_structure(it)
+
+
+def _specialist(it: Situation) -> Solver:
+    assert it.speciality is not None
+    return it.speciality.solver
+
+
+def _specialist_if_compiled(it: Situation) -> Solver:
+    """If its kernels are not compiled yet, it leaves, and starts again in a worker."""
+    assert it.speciality is not None
+    return replace(it.speciality.solver, may_compile=False)
+
+
+def _has_complete_tries(it: Situation) -> bool:
+    """Whether complete solvers try the model in this process before the workers start."""
+    return _has_short_tries(it) and not (it.suits_local or _has_large_structure(it))
 
 
 def _may_learn(it: Situation) -> bool:
-    """Whether `lcg` tries the model in this process before the workers start."""
-    return not (it.is_eager or it.has_one_thread or it.suits_local) and it.is_lcg_compiled
+    return _has_complete_tries(it) and it.is_lcg_compiled
 
 
 def _stands_in(it: Situation, name: str) -> bool:
     """Until `lcg` is compiled, the more promising of `sat` and `cpsat` tries a model that has no objective."""
-    if it.has_objective or it.is_eager or it.has_one_thread or it.suits_local or it.is_lcg_compiled:
+    if it.has_objective or not _has_complete_tries(it) or it.is_lcg_compiled:
         return False
     return 0 < len(it.packed) < MEDIUM_BYTES and it.prefers_cpsat == (name == "cpsat")
 
@@ -132,7 +163,7 @@ def _needs_relaxation(it: Situation) -> bool:
 def _cpsat_tries(it: Situation) -> bool:
     """The early ranks of ranked objectives are often easy, also in a model of medium size."""
     most_bytes = MEDIUM_BYTES if it.deadline.progress.has_later_ranks else SMALL_BYTES
-    return not (it.is_eager or it.has_one_thread or it.suits_local) and 0 < len(it.packed) < most_bytes
+    return _has_complete_tries(it) and 0 < len(it.packed) < most_bytes
 
 
 def _learning_seconds(it: Situation) -> float:
@@ -145,9 +176,10 @@ def _is_large(it: Situation) -> bool:
 
 
 def _lcg(it: Situation) -> Solver:
+    """Beside a specialist, it has time to simplify, which gives a better bound."""
     from cp_queens.solvers.lcg.solver import Lcg
 
-    return Lcg(simplify=not _is_large(it))
+    return Lcg(simplify=not _is_large(it) or _has_large_structure(it))
 
 
 def _lcg_if_compiled(it: Situation) -> Solver:
@@ -174,6 +206,7 @@ def _cpsat_seconds(it: Situation) -> float:
 
 FINDER_THREADS = 8
 """With this many, CP-SAT has neighbourhood search and follows the model's search order, even on fewer cores."""
+PAIRS_PER_SECOND = 4000
 VERIFIED_SUBSOLVERS = ("default_lp", "no_lp", "max_lp", "core", "quick_restart", "quick_restart_no_lp", "fixed")
 """A trusted CP-SAT with several threads runs only these. Left to itself, it adds more as the threads grow: some run
 presolve on a copy of the model, and one has a known wrong answer (google/or-tools 5295)."""
@@ -184,6 +217,15 @@ def _cpsat_with_presolve(it: Situation) -> Solver:
 
     options = {"simplify": False} if _is_large(it) else {}
     return CpSat.unchecked(num_workers=max(FINDER_THREADS, it.cores // 2), cp_model_presolve=True, **options)
+
+
+def _presolving_seconds(it: Situation) -> float:
+    return len(it.packed) / (2 * BYTES_PER_SECOND)
+
+
+def _encoding_seconds(it: Situation) -> float:
+    """For `sat` and `mip`, which take global constraints apart."""
+    return _presolving_seconds(it) + it.pairs / PAIRS_PER_SECOND
 
 
 def _second_cpsat(it: Situation) -> Solver:
@@ -197,6 +239,14 @@ def _second_cpsat(it: Situation) -> Solver:
     if it.is_linear or it.has_routes:
         return CpSat.unchecked(random_seed=2)
     return CpSat.unchecked(random_seed=2, linearization_level=0)
+
+
+def _is_sat_late(it: Situation) -> bool:
+    return it.is_linear or _is_large(it) or _has_large_structure(it)
+
+
+_PRESOLVE = Row(_cpsat_with_presolve, is_trusted=False, translation_seconds=_presolving_seconds)
+_SAT = Row("sat", translation_seconds=_encoding_seconds)
 
 
 # Permutations, which `compiled` counts and lists far faster than any other solver
@@ -220,8 +270,14 @@ SOLVE = (
     Stage([Row("backtrack")], when=lambda it: _suits_reference(it) and not it.is_eager, seconds=_reference_to_solve),
     Stage(
         [Row("local", is_trusted=False)],
-        when=_local_tries_first,
+        when=lambda it: _has_short_tries(it) and it.suits_local,
         seconds=lambda it: FIRST_SEARCH_SECONDS + len(it.model.variables) / 100_000,
+    ),
+    Stage(
+        [Row(_specialist_if_compiled, is_trusted=False)],
+        when=lambda it: _has_short_tries(it) and _has_large_structure(it),
+        seconds=lambda it: SPECIALIST_SECONDS,
+        keeps_work=always,
     ),
     Stage(
         [Row("cpsat")],
@@ -240,18 +296,20 @@ SOLVE = (
     # All members at the same time.
     Stage(
         [
+            Row(_specialist, 20.0, share_if_behind=1.0, when=_has_large_structure, is_trusted=False),
             Row(_lcg, 1.6),
             Row("mip", 6.0, when=lambda it: it.is_linear),
             Row("local", 2.0, when=lambda it: it.suits_local, is_trusted=False),
             Row("cpsat", 1.2, when=lambda it: not _is_large(it), runs_on=True),
             Row("cpsat:simplify=false", 1.2, when=_is_large),
-            Row(_cpsat_with_presolve, 1.0, when=lambda it: not _is_large(it), is_trusted=False),
-            Row(_cpsat_with_presolve, 1.0, when=_is_large, is_trusted=False, joins_after=8.0),
+            _PRESOLVE._replace(when=lambda it: not _is_large(it)),
+            _PRESOLVE._replace(when=_is_large, joins_after=8.0),
+            Row(_specialist, 2.0, share_if_behind=0.5, when=_has_small_structure, is_trusted=False, joins_after=2.0),
             Row("sat", 1.3, when=lambda it: not it.has_objective),
-            Row("sat", 1.0, when=lambda it: it.has_objective and not (it.is_linear or _is_large(it))),
-            Row("sat", 0.5, when=lambda it: it.has_objective and (it.is_linear or _is_large(it)), joins_after=10.0),
+            _SAT._replace(when=lambda it: it.has_objective and not _is_sat_late(it)),
+            _SAT._replace(share=0.5, when=lambda it: it.has_objective and _is_sat_late(it), joins_after=10.0),
             Row(_second_cpsat, 1.0, when=lambda it: it.has_objective and it.cores > 2, takes_over_from="cpsat"),
-            Row("mip", 0.2, when=lambda it: not it.is_linear, joins_after=10.0),
+            Row("mip", 0.2, when=lambda it: not it.is_linear, joins_after=10.0, translation_seconds=_encoding_seconds),
             Row("local", 0.1, when=lambda it: not it.suits_local, is_trusted=False, joins_after=15.0),
         ],
         when=lambda it: bool(it.packed),
@@ -263,7 +321,14 @@ SOLVE = (
         when=lambda it: it.suits_local,
     ),
     Stage(
-        [Row("cpsat", can_pause=False), Row("lcg"), Row("sat", 0.5), Row("local", 0.1, is_trusted=False)],
+        [
+            Row(_specialist, 10.0, share_if_behind=0.5, when=_has_large_structure, is_trusted=False),
+            Row("cpsat", can_pause=False),
+            Row("lcg"),
+            Row("sat", 0.5, when=lambda it: not _has_large_structure(it)),
+            Row(_specialist, 0.5, when=_has_small_structure, is_trusted=False),
+            Row("local", 0.1, is_trusted=False),
+        ],
         when=lambda it: it.has_objective or it.is_arithmetic,
     ),
     Stage([Row("sat"), Row("lcg"), Row("cpsat", 0.5, can_pause=False), Row("local", 0.1, is_trusted=False)]),

@@ -14,7 +14,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.garbage import no_collections
 from cp_queens.runtime.processes.channel import Channel
-from cp_queens.runtime.progress import Incumbent
+from cp_queens.runtime.progress import Incumbent, Proposal
 from cp_queens.runtime.shortage import start_thread
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.question import Answer, Question
@@ -40,6 +40,12 @@ class Bound(NamedTuple):
     cost: int
 
 
+class Proposing(NamedTuple):
+    """The solver has a new proposal, or has none any more."""
+
+    proposal: Proposal | None
+
+
 class Finished(NamedTuple):
     """The search has ended by itself, so there is no solution that is better than all the known ones."""
 
@@ -58,7 +64,7 @@ class Stop(NamedTuple):
 
 
 def serve(channel: Channel) -> None:
-    """Answer each request. The worker sends each `Answer`, and is told of each new `Incumbent` and `Bound`."""
+    """Answer each request. The worker sends each `Answer`, and is told of each `Incumbent`, `Bound` and `Proposal`."""
     # A native library that fails prints its last words. The parent reports that the member has left.
     os.dup2(os.open(os.devnull, os.O_WRONLY), 2)
     requests = SimpleQueue[tuple[Request, Deadline]]()
@@ -76,6 +82,8 @@ def serve(channel: Channel) -> None:
                     deadline.progress.incumbent = message
                 case Bound(cost):
                     deadline.progress.bound_of_all = cost
+                case Proposal():
+                    deadline.progress.shared_proposal = message
 
     start_thread(listen, "listener")
     gc.set_threshold(50_000)  # a translation makes many objects and little garbage
@@ -104,10 +112,12 @@ def _search(request: Request, deadline: Deadline, channel: Channel) -> None:
 
 
 def _watch(request: Request, deadline: Deadline, channel: Channel, done: threading.Event) -> None:
-    """Send each new bound, which a solver only writes into the statistics. End the process when its time is up."""
-    reported = None
+    """Send each new bound and proposal, which a solver only writes down. End the process when its time is up."""
+    reported, proposed = None, None
     while not done.wait(REPORT_SECONDS):
         if monotonic() > request.ends_at:
             os._exit(0)
         if (bound := deadline.progress.bound) is not None and bound != reported:
             channel.send(Bound(reported := bound))
+        if (proposal := deadline.progress.proposal) is not proposed:
+            channel.send(Proposing(proposed := proposal))

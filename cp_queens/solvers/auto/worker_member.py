@@ -15,13 +15,13 @@ from cp_queens.runtime.processes import tree
 from cp_queens.runtime.processes.channel import Raised
 from cp_queens.runtime.processes.programs import END, next_message
 from cp_queens.runtime.processes.workers import Worker
-from cp_queens.runtime.progress import Incumbent
+from cp_queens.runtime.progress import Incumbent, Proposal
 from cp_queens.solvers.auto import worker
 from cp_queens.solvers.auto.members import Member
 from cp_queens.solvers.auto.question import Answer
 from cp_queens.solvers.auto.situation import Situation
 from cp_queens.solvers.auto.table import Row
-from cp_queens.solvers.auto.worker import Bound, Finished, Left, Request, Stop
+from cp_queens.solvers.auto.worker import Bound, Finished, Left, Proposing, Request, Stop
 from cp_queens.solvers.contract import GaveUp, Solver
 
 TURN_SECONDS = 0.1
@@ -71,6 +71,8 @@ class WorkerMember(Member):
                     yield message
                 case Bound(cost):
                     self.progress.bound = cost
+                case Proposing(proposal):
+                    self.progress.proposal = proposal
                 case Finished(statistics, translation_seconds):
                     self.statistics, self.translation_seconds = statistics, translation_seconds
                     self.has_finished = self._is_idle = True
@@ -111,6 +113,9 @@ class WorkerMember(Member):
 
     def tell_bound(self, bound: int) -> None:
         self.worker.send(Bound(bound))
+
+    def tell_proposal(self, proposal: Proposal) -> None:
+        self.worker.send(proposal)
 
     def close(self) -> None:
         if self._is_eager and self._is_idle:

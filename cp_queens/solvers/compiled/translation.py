@@ -22,6 +22,7 @@ from cp_queens.modelling.globals.table import Table
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.linear import OPPOSITES
 from cp_queens.solvers.compiled import sums
+from cp_queens.solvers.compiled.choices import with_lookups
 from cp_queens.solvers.compiled.engine.layout import Layout
 from cp_queens.solvers.compiled.engine.literals import Literal, negation
 from cp_queens.solvers.compiled.propagators import clause
@@ -37,6 +38,8 @@ class Network:
         below_cost = set(() if flat.cost is None else flat.cost.nodes())  # these are exact, so that the cost is
         self.terms = TermVariables(layout, lambda node: Direction.BOTH if node in below_cost else flat.direction(node))
         self._known: set[Expression] = set()
+        self.choices: list[list[int]] = []
+        """Lists of booleans of which exactly one is true. A native form notes them here, for the cost."""
         self.declared = [self.terms.declare(variable, domain) for variable, domain in flat.domains.items()]
         self.add(flat.constraints)
         self.cost = layout.zero
@@ -54,7 +57,7 @@ class Network:
         flat, layout = self.flat, self.layout
         if flat.cost is not None:
             self._define_each(flat.cost_definitions)
-            total = self.terms.total([(flat.cost, 1)])
+            total = with_lookups(layout, self.terms.total([(flat.cost, 1)]), self.choices)
             low, high = sums.span_of(layout, total)
             self.cost = layout.variable(min(max(low, flat.least_cost), high), high)
             sums.require(layout, Total({**total.weights, self.cost: -1}, total.constant), "<=", layout.true)

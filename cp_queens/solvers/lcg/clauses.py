@@ -32,7 +32,6 @@ from cp_queens.solvers.lcg.state import (
     BY_ATOM,
     BY_CLAUSE,
     BY_NOTHING,
-    CLAUSE_COUNT,
     CLAUSE_TOP,
     CLAUSES,
     END,
@@ -159,7 +158,6 @@ def _watch_clause(store: Store, place: int) -> None:
     clause = clause_record(store, place)
     for i in range(2):
         _watch(store, clause[ATOMS + i], clause[ATOMS + 1 - i], place if clause[LENGTH] > 2 else 0)
-    store[CLAUSE_COUNT] += 1
     if clause[GLUE]:
         store[LEARNED_CELLS] += _weight(clause)
 
@@ -234,7 +232,7 @@ def forget(store: Store) -> int:
             clause_record(store, event_record(store, event)[REASON])[LAST_USE] = -event
     _empty_lists(store)
     place, end = 1, store[CLAUSE_TOP]
-    store[CLAUSE_TOP], store[CLAUSE_COUNT], store[LEARNED_CELLS] = 1, 0, 0
+    store[CLAUSE_TOP], store[LEARNED_CELLS] = 1, 0
     while place < end:
         clause = clause_record(store, place)
         length, last_use = clause[LENGTH], clause[LAST_USE]

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cp_queens.solvers.compiled.engine import atoms, branching, queue
 from cp_queens.solvers.compiled.engine import search as plain
@@ -13,11 +14,13 @@ from cp_queens.solvers.compiled.translation import Network
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.lcg import analysis, events, search
 from cp_queens.solvers.lcg.layout import LearningLayout
-from cp_queens.solvers.lcg.memory import Memory
+from cp_queens.solvers.lcg.memory import Cells, Memory
 from cp_queens.solvers.lcg.settings import Settings
 from cp_queens.solvers.lcg.state import (
+    ASSUMES_AT_ONCE,
     ASSUMPTION_COUNT,
     ASSUMPTIONS,
+    BY_ACTIVITY,
     CONFLICT_LIMIT,
     EVENT_SIZE,
     EVENT_TOP,
@@ -36,7 +39,7 @@ from cp_queens.solvers.lcg.state import (
 
 Row = list[int]
 """The values of the declared variables, and then the cost."""
-
+Atoms = Sequence[int] | Cells
 
 FIRST_STEPS, MAX_STEPS = 200_000, 4_000_000
 """Limits on the events that the search holds at one time, besides one for each side."""
@@ -59,7 +62,7 @@ class Engine(Memory):
         self._catch_up()
         self.store[plain.CEILING], self.store[branching.IS_GUIDED] = HUGE, False
 
-    def ask(self, goal: int, assumptions: Sequence[int] = (), wishes: Sequence[int] = ()) -> None:
+    def ask(self, goal: int, assumptions: Atoms = (), wishes: Atoms = ()) -> None:
         """Begin a new search. The assumptions are atoms that must be true. The wishes are decided first."""
         self._catch_up()
         self._call(events.backjump, 0)
@@ -67,12 +70,17 @@ class Engine(Memory):
         self._attach(ASSUMPTIONS, np.array(assumptions, dtype=np.int64))
         self._attach(WISHES, np.array(wishes, dtype=np.int64))
         store[GOAL], store[ASSUMPTION_COUNT], store[WISH_COUNT] = goal, len(assumptions), len(wishes)
-        store[FLOOR] = store[NEXT_ASSUMPTION] = store[NEXT_WISH] = store[STRIDE] = 0
+        store[FLOOR] = store[NEXT_ASSUMPTION] = store[NEXT_WISH] = store[STRIDE] = store[ASSUMES_AT_ONCE] = 0
         store[plain.COST], store[plain.ROOT_BOUND] = self.network.cost, store[self.network.cost + MIN]
         if self.settings.restarts:
             store[plain.RESTART_AT] = store[plain.DEAD_ENDS] + self.pace.shortest_run * store[plain.RUN_LENGTH]
         store[CONFLICT_LIMIT], self.arrays[MAY_BRANCH][store[self.network.cost + SIDE] >> 1] = HUGE, False
         self.has_ended, self.core = self.is_impossible, []
+
+    def ask_for_better(self, assumptions: Atoms, wishes: Atoms = ()) -> None:
+        """Begin a short search under very many assumptions. Its core may be larger than one from `ask`."""
+        self.ask(search.BEST, assumptions, wishes)
+        self.store[ASSUMES_AT_ONCE], self.store[BY_ACTIVITY] = True, self.settings.search != "model"
 
     def slices(self, conflicts: float = math.inf) -> Iterator[list[Row]]:
         """Search on, until the end or for so many conflicts. Then `has_ended` tells which."""
@@ -142,6 +150,11 @@ class Engine(Memory):
         self._catch_up()
         return int(self.arrays[atoms.FIRST_BOUNDS][self.layout.cells[x + SIDE] + (sign < 0)])
 
+    def can_be_true(self, statements: Cells) -> NDArray[np.bool_]:
+        """For each atom, whether it is not false before any assumption."""
+        self._catch_up()
+        return np.array(~atoms.is_false(self.arrays[atoms.FIRST_BOUNDS], statements))
+
     def limit_cost(self, most: int) -> None:
         least, _ = self.layout.bounds(self.network.cost)
         self.store[plain.CEILING] = max(min(self.store[plain.CEILING], most), least - 1)
@@ -156,3 +169,9 @@ class Engine(Memory):
         numbers = wanted.clip(cells[variables + MIN] - 1, cells[variables + MAX] + 1).astype(np.int64)
         sides = cells[variables + SIDE]
         return np.stack([atoms.atom(sides, numbers), atoms.atom(sides + 1, -numbers)], axis=1).ravel().tolist()  # type: ignore[no-any-return]
+
+    def lowest(self, places: Sequence[int]) -> Cells:
+        """Wishes that give each of these declared variables the least value that it can still take."""
+        variables = np.array(self.network.declared, dtype=np.int64)[list(places)]
+        upper_sides = np.frombuffer(self.layout.cells, dtype=np.int64)[variables + SIDE] + 1
+        return np.array(atoms.atom(upper_sides, search.AS_HIGH_AS_POSSIBLE))

@@ -1,6 +1,7 @@
 """Lays out a model for the search that learns: the store, the sides, the atoms of values and the clauses."""
 
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -34,6 +35,8 @@ class LearningLayout(Layout):
         self.value_atoms, self.new_clauses = array("q"), array("q")
         self.explainers: dict[int, Explainer] | None = {} if is_checked else None
         self.largest_propagator = 0
+        self.orders: dict[tuple[int, int], dict[Literal, int]] = defaultdict(dict)
+        """For two variables `x` and `y`: the literals that imply `x + gap <= y`, each with its gap."""
         self._flags: dict[tuple[int, int], Literal] = {}
         super().__init__(deadline)
 
@@ -91,6 +94,10 @@ class LearningLayout(Layout):
         else:
             statement = self.value_atoms[self.cells[x + NAMES] + value - low]
         return opposite(statement) if relation & 1 else statement
+
+    def note_order(self, condition: Literal, x: int, gap: int, y: int) -> None:
+        if condition != self.true:
+            self.orders[x, y].setdefault(condition, gap)
 
     def keeps_clause(self, literals: Sequence[Literal]) -> bool:
         self.add_clause([self.atom_for(literal) for literal in literals])

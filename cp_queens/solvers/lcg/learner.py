@@ -62,7 +62,7 @@ class Learner:
         return None
 
     def improving(self, assumptions: Sequence[int] = ()) -> Iterator[ValueTuple]:
-        return Optimiser(self.engine, assumptions).solutions(self._hint())
+        return Optimiser(self.model, self.engine, assumptions).solutions(self._hint())
 
     def solutions(self) -> Iterator[ValueTuple]:
         self.engine.ask(ALL)

@@ -4,7 +4,7 @@ A clause can only name atoms. So a form with more booleans, such as one for the 
 learn clauses that a single large propagator could not give.
 """
 
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from cp_queens.modelling.globals.circuit import Circuit
 from cp_queens.modelling.globals.inverse import Inverse
 from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.globals.regular import Regular
+from cp_queens.modelling.globals.routes import Routes
 from cp_queens.solvers.compiled import natives, sums
 from cp_queens.solvers.compiled.engine.layout import Layout, Term
 from cp_queens.solvers.compiled.engine.literals import ABOVE, AT_MOST, Literal, negation
@@ -60,6 +61,41 @@ def _circuit(to: Network, node: Circuit) -> None:
     circuit.post(to.layout, successors)
     all_different.post(to.layout, terms := [(x, 0) for x in successors], None)
     _count_values(to.layout, terms)
+
+
+@NATIVES.form(Routes, when=lambda node: node.node_count > 1)
+def _routes(to: Network, node: Routes) -> None:
+    """The load rises along each arc to a customer, so every cycle has the depot (Miller, Tucker and Zemlin, 1960)."""
+    layout, customers = to.layout, range(1, node.node_count)
+    rows, demands, capacity = node.parts(node.operands)
+    arcs = [[(x, ABOVE, 0) for x in to.terms.variables(row)] for row in rows]
+    amounts, limit = to.terms.variables(demands), to.terms.variable(capacity)
+    for i, amount in enumerate(amounts):
+        clause.post(layout, [negation(arcs[i][i])])
+        clause.post(layout, [(amount, ABOVE, -1)])
+    for line in (line for i in customers for line in (arcs[i], [row[i] for row in arcs])):
+        sums.require(layout, sums.total_of(layout, [(x, 1) for x, _, _ in line], -1), "==", layout.true)
+    to.choices += ([x for x, _, _ in arcs[i]] for i in customers)
+    most = max(layout.bounds(limit)[1], 0)
+    loads = _rising_along(layout, arcs, amounts, most)
+    for load in loads:
+        sums.require(layout, sums.total_of(layout, [(load, 1), (limit, -1)], 0), "<=", layout.true)
+    if most > 10 * len(arcs) * min(layout.bounds(amount)[0] for amount in amounts[1:]) or not most:
+        # On a cycle without the depot, such small demands would need very many steps to pass the capacity.
+        _rising_along(layout, arcs, [layout.constant(1)] * len(arcs), len(customers))
+
+
+def _rising_along(layout: Layout, arcs: list[list[Literal]], amounts: list[int], most: int) -> list[int]:
+    """A variable for each customer. It is at least the sum of the amounts on the route up to that customer."""
+    totals = {node: layout.variable(0, most) for node in range(1, len(arcs))}
+    for node, total in totals.items():
+        sums.require(layout, sums.total_of(layout, [(amounts[node], 1), (total, -1)], 0), "<=", layout.true)
+    for i, j in permutations(totals, 2):
+        layout.deadline.check()
+        sums.require(
+            layout, sums.total_of(layout, [(totals[i], 1), (amounts[j], 1), (totals[j], -1)], 0), "<=", arcs[i][j]
+        )
+    return list(totals.values())
 
 
 @NATIVES.form(Inverse, when=lambda node: len(node.a) == len(node.b) <= MAX_VALUE_CLAUSES)
@@ -130,6 +166,9 @@ def _order(layout: Layout, one: tuple[Term, int], other: tuple[Term, int]) -> No
     sums.require(layout, overlaps[1], "<=", comes_last)
     if idle:
         clause.post(layout, [comes_first, comes_last, *idle])
+    ((x, x_offset), _), ((y, y_offset), _) = one, other
+    layout.note_order(comes_first, x, x_offset - y_offset, y)
+    layout.note_order(comes_last, y, y_offset - x_offset, x)
 
 
 def _overlap(layout: Layout, earlier: tuple[Term, int], later: tuple[Term, int]) -> Total:

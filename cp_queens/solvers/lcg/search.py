@@ -13,7 +13,17 @@ the level before (Gebser and others, 2007). That level is the FLOOR, and no jump
 
 from typing import Any
 
-from cp_queens.solvers.compiled.engine.atoms import BOUNDS, atom, equals, is_false, is_true, opposite
+from cp_queens.solvers.compiled.engine.atoms import (
+    BOUNDS,
+    MAX_VALUE,
+    atom,
+    equals,
+    is_false,
+    is_true,
+    opposite,
+    side_of,
+    value_of,
+)
 from cp_queens.solvers.compiled.engine.branching import IS_GUIDED, decision, next_candidate
 from cp_queens.solvers.compiled.engine.literals import AT_MOST, EQUAL
 from cp_queens.solvers.compiled.engine.machine import call, cells_at
@@ -40,6 +50,7 @@ from cp_queens.solvers.lcg.events import event_record, keep_for_good, level_reco
 from cp_queens.solvers.lcg.state import (
     ANALYSE,
     ASSUMED,
+    ASSUMES_AT_ONCE,
     ASSUMPTION_COUNT,
     ASSUMPTIONS,
     ATOM,
@@ -56,6 +67,7 @@ from cp_queens.solvers.lcg.state import (
     CONFLICT_KIND,
     CONFLICT_LIMIT,
     CONFLICT_REASON,
+    EVENT_LIMIT,
     EVENT_TOP,
     FIRST_EVENT,
     FLOOR,
@@ -80,11 +92,13 @@ from cp_queens.solvers.lcg.state import (
 ONE, BEST, ALL = range(3)
 """The goals: which solutions are wanted."""
 SEARCHES = ("free", "model", "activity")
-FREE, MODEL, ACTIVITY = range(3)
+FREE = SEARCHES.index("free")
 ENDED, GOES_ON = range(2)
 _SOLVED = -1
 THE_CEILING = -1
 """In a core, this stands for the limit on the cost."""
+AS_HIGH_AS_POSSIBLE = -MAX_VALUE
+"""A wish with this value asks for the highest value that its side can still take."""
 MOST_LEARNED_CELLS = 8_000_000
 
 
@@ -151,9 +165,7 @@ def _step(store: Store) -> int:
     elif not store[LEVEL]:
         open_level(store, False)
     elif store[NEXT_ASSUMPTION] < store[ASSUMPTION_COUNT]:
-        number = store[NEXT_ASSUMPTION]
-        save(store, NEXT_ASSUMPTION, number + 1)
-        holds = make_true(store, cells_at(store[ASSUMPTIONS])[number], BY_DECISION, number)
+        holds = _assume(store)
     elif store[DEAD_ENDS] >= store[RESTART_AT]:
         _restart(store)
     elif store[LEARNED_CELLS] > store[LEARNED_LIMIT]:
@@ -162,6 +174,18 @@ def _step(store: Store) -> int:
     elif not _decide(store):
         return _SOLVED
     return SETTLED if holds else FAILED
+
+
+@inlined
+def _assume(store: Store) -> Any:
+    """To propagate after each assumption gives smaller cores. To make them all true at once is quicker."""
+    while True:
+        number = store[NEXT_ASSUMPTION]
+        save(store, NEXT_ASSUMPTION, number + 1)
+        holds = make_true(store, cells_at(store[ASSUMPTIONS])[number], BY_DECISION, number)
+        has_room = store[EVENT_TOP] < store[EVENT_LIMIT] and not must_pause(store)
+        if not (holds and has_room and store[ASSUMES_AT_ONCE] and number + 1 < store[ASSUMPTION_COUNT]):
+            return holds
 
 
 @inlined
@@ -192,12 +216,19 @@ def _is_open(store: Store, statement: int) -> Any:
 
 @inlined
 def _next_wish(store: Store) -> Any:
-    wishes, number = cells_at(store[WISHES]), store[NEXT_WISH]
-    while number < store[WISH_COUNT] and not _is_open(store, wishes[number]):
+    number = store[NEXT_WISH]
+    while number < store[WISH_COUNT] and not _is_open(store, _wish(store, number)):
         number += 1
     if number != store[NEXT_WISH]:
         save(store, NEXT_WISH, number)
-    return wishes[number] if number < store[WISH_COUNT] else 0
+    return _wish(store, number) if number < store[WISH_COUNT] else 0
+
+
+@inlined
+def _wish(store: Store, number: int) -> Any:
+    wish = cells_at(store[WISHES])[number]
+    side = side_of(wish)
+    return atom(side, -cells_at(store[BOUNDS])[side ^ 1]) if value_of(wish) == AS_HIGH_AS_POSSIBLE else wish
 
 
 @inlined

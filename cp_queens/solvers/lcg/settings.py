@@ -18,6 +18,7 @@ class Settings(NamedTuple):
     search: str
     restarts: bool
     cores: bool
+    neighbourhoods: bool
     simplify: bool
     check: bool
     tally: Counter[str] | None

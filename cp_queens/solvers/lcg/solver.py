@@ -31,6 +31,9 @@ class Lcg(Solver):
     )
     restarts: bool = field(default=True, metadata={"help": "start again now and then, with all that was learned"})
     cores: bool = field(default=True, metadata={"help": "if the objective is a sum, also raise its bound by cores"})
+    neighbourhoods: bool = field(
+        default=True, metadata={"help": "also look for better solutions by changing a part of the best one"}
+    )
     simplify: bool = field(default=True, metadata=SIMPLIFY)
     check: bool = field(default=False, metadata={"help": "test each explanation by brute force, which is slow"})
     seed: int = field(default=0, repr=False)
@@ -64,7 +67,7 @@ class Lcg(Solver):
         with deadline.timing("loading"):
             from cp_queens.solvers import jit
             from cp_queens.solvers.lcg.learner import Learner
-        options = self.search, self.restarts, self.cores, self.simplify, self.check, self.tally
+        options = self.search, self.restarts, self.cores, self.neighbourhoods, self.simplify, self.check, self.tally
         settings = Settings(use, *options, self.seed if seed is None else seed, seed)
         shown = model.variables if names is None else variables_of(model, names)
         try:

@@ -42,7 +42,7 @@ FIRST_EVENT, FIRST_TRAIL, IS_HIDDEN, STAMP, LEVEL_SIZE = range(5)
 ASSUMED = 1
 
 # The clauses, end to end. No clause is at place 0.
-CLAUSES, CLAUSE_TOP, CLAUSE_LIMIT, CLAUSE_COUNT = _header(4)
+CLAUSES, CLAUSE_TOP, CLAUSE_LIMIT = _header(3)
 LENGTH, GLUE, LAST_USE, ATOMS = range(4)
 """The GLUE of a learned clause is the number of levels among its atoms. A clause of the model has 0."""
 LEARNED_CELLS, LEARNED_LIMIT, LEARNED = _header(3)
@@ -61,4 +61,4 @@ SCOPES, NEW_CLAUSE, NEW_LENGTH, MARKED = _header(4)
 GOAL, SEARCH, BY_ACTIVITY, FLOOR, STRIDE, CONFLICT_LIMIT = _header(6)
 CEILING_LEVEL, CEILING_IN_USE = _header(2)
 """The limit on the cost holds for good at level 0. In a session it is one more assumption, at level 1."""
-ASSUMPTIONS, ASSUMPTION_COUNT, NEXT_ASSUMPTION, WISHES, WISH_COUNT, NEXT_WISH = _header(6)
+ASSUMPTIONS, ASSUMPTION_COUNT, NEXT_ASSUMPTION, ASSUMES_AT_ONCE, WISHES, WISH_COUNT, NEXT_WISH = _header(7)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cp_queens.solvers.jit import inlined, kernel
+from cp_queens.solvers.jit import below, inlined, kernel
 
 PLACED, SUSPECTS, STEPS, CURSOR = range(4)
 GREEDY_TRIES = 40
@@ -31,16 +31,6 @@ class KernelState(NamedTuple):
     counters: Any
     hints: Any
     """The values that the first variables start with."""
-
-
-@inlined
-def below(rng: Any, bound: int) -> Any:
-    """A random number below the bound, by xorshift64*."""
-    x = rng[0]
-    x ^= x >> np.uint64(12)
-    x ^= x << np.uint64(25)
-    rng[0] = x = x ^ x >> np.uint64(27)
-    return np.int64((x * np.uint64(0x2545F4914F6CDD1D) >> np.uint64(32)) * np.uint64(bound) >> np.uint64(32))
 
 
 @inlined

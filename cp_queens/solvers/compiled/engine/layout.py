@@ -99,6 +99,9 @@ class Layout:
     def equality(self, x: int, value: int) -> Literal:
         return x, EQUAL, value
 
+    def note_order(self, condition: Literal, x: int, gap: int, y: int) -> None:
+        """Say that a literal implies `x + gap <= y`. Only a layout that learns must know."""
+
     def keeps_clause(self, literals: Sequence[Literal]) -> bool:
         """Offer a clause to the layout. One that learns keeps it with the learned clauses, and needs no propagator."""
         return False

@@ -27,6 +27,7 @@ CONDITION, X, GAP, Y = 0, 3, 4, 5
 def post(layout: Layout, condition: Literal, x: int, gap: int, y: int) -> None:
     explainer = Explainer(refute, lambda values: not holds(condition, values) or values[x] + gap <= values[y])
     layout.post(propagate, (*condition, x, gap, y), (when_true(condition), x + ON_MIN, y + ON_MAX), explainer)
+    layout.note_order(condition, x, gap, y)
 
 
 def propagate(store: Store, own: int) -> int:

@@ -1,0 +1,1 @@
+"""Local search for schedules: tabu search for machines, and serial schedules for projects."""
