@@ -219,6 +219,11 @@ def _cpsat_with_presolve(it: Situation) -> Solver:
     return CpSat.unchecked(num_workers=max(FINDER_THREADS, it.cores // 2), cp_model_presolve=True, **options)
 
 
+def _cpsat_translation_seconds(it: Situation) -> float:
+    """Without a specialist, it may be the only member that finds a solution. So then it always starts."""
+    return len(it.packed) / (10 * BYTES_PER_SECOND) if _has_large_structure(it) else 0.0
+
+
 def _presolving_seconds(it: Situation) -> float:
     return len(it.packed) / (2 * BYTES_PER_SECOND)
 
@@ -301,7 +306,7 @@ SOLVE = (
             Row("mip", 6.0, when=lambda it: it.is_linear),
             Row("local", 2.0, when=lambda it: it.suits_local, is_trusted=False),
             Row("cpsat", 1.2, when=lambda it: not _is_large(it), runs_on=True),
-            Row("cpsat:simplify=false", 1.2, when=_is_large),
+            Row("cpsat:simplify=false", 1.2, when=_is_large, translation_seconds=_cpsat_translation_seconds),
             _PRESOLVE._replace(when=lambda it: not _is_large(it)),
             _PRESOLVE._replace(when=_is_large, joins_after=8.0),
             Row(_specialist, 2.0, share_if_behind=0.5, when=_has_small_structure, is_trusted=False, joins_after=2.0),
