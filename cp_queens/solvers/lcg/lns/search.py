@@ -27,7 +27,7 @@ from cp_queens.structure.schedule import Schedule
 CONFLICTS = 100
 """For one neighbourhood. After each CONFLICTS neighbourhoods without a better solution, each gets so many more."""
 GROWTH = 1.1
-FIRST_SHARE, LEAST_SHARE, MOST_SHARE = 0.5, 0.15, 8.0
+FIRST_SHARE, LEAST_SHARE, MOST_SHARE = 0.5, 0.04, 8.0
 REPAIR_SHARE = 3.0
 """The length of a turn, beside one of branch and bound."""
 WORK_PER_PART = 100
@@ -60,7 +60,7 @@ class NeighbourhoodSearch:
         if best() is None or not self._neighbourhoods:
             return
         share, end = self._share, engine.work + self._share * work
-        self._share = max(0.7 * share, LEAST_SHARE)
+        self._share = max(0.6 * share, LEAST_SHARE)
         while engine.work < end and not engine.is_impossible and (base := best()):
             neighbourhood = self._choose()
             yield from self._search(neighbourhood, base)
