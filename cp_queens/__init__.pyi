@@ -48,11 +48,13 @@ from .modelling.model import Model as Model
 from .modelling.solution import Solution as Solution
 from .questions.check.checking import check as check
 from .questions.count.counting import count as count
+from .questions.count.estimate import estimate as estimate
 from .questions.effect import effect as effect
 from .questions.explain.explaining import explain as explain
 from .questions.export import export as export
 from .questions.generate import generate as generate
 from .questions.repair import repair as repair
+from .questions.sample import sample as sample
 from .questions.solve import solutions as solutions
 from .questions.solve import solve as solve
 from .questions.what_if import what_if as what_if
@@ -60,6 +62,7 @@ from .solvers.backtrack.solver import Backtrack as Backtrack
 from .solvers.compiled.solver import Compiled as Compiled
 from .solvers.contract import Solver as Solver
 from .solvers.cpsat.solver import CpSat as CpSat
+from .solvers.diagram.solver import Diagram as Diagram
 from .solvers.found import SolverError as SolverError
 from .solvers.lcg.solver import Lcg as Lcg
 from .solvers.local.solver import Local as Local

@@ -20,6 +20,7 @@ SUMMARIES = {
     "compare": "Cross-check the solvers, and show their counts and timings.",
     "solve": "Find one solution, the best one, or all.",
     "count": "Count the solutions.",
+    "sample": "Draw solutions uniformly at random.",
     "check": "Say whether boards are solutions, and if not, why.",
     "explain": "Show which constraints conflict, or which squares the solutions use.",
     "repair": "Find the fewest named groups of constraints to drop.",

@@ -12,6 +12,9 @@ from cp_queens.cli.output import Exit, OutputStream
 from cp_queens.runtime.processes.tree import own_children
 from cp_queens.runtime.watchdog import WAKE_SIGNAL
 
+MAX_DIGITS = 300_000
+"""A count can be longer than the 4300 digits that Python prints by default."""
+
 
 def run_as_process(
     arguments: Sequence[str], ctrl_c_handler: Callable[[int, FrameType | None], object] | int | None
@@ -22,6 +25,7 @@ def run_as_process(
     # Results get a descriptor of their own. What native code or a child process writes to 1 goes to standard error.
     sys.stdout, sys.stderr = OutputStream(sys.stdout, "standard output"), OutputStream(sys.stderr, "standard error")
     os.dup2(2, 1)
+    sys.set_int_max_str_digits(MAX_DIGITS)
     if WAKE_SIGNAL:
         signal.signal(WAKE_SIGNAL, lambda number, frame: None)
     if any(".py" in argument.lower() for argument in arguments):

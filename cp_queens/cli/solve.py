@@ -58,7 +58,7 @@ def solve(
         options.parse_over(over),
     )
     extended, kept = projection(model, names)
-    _require_format(model, format, list(model.declarations) if kept is None else kept, every or (limit or 0) > 1)
+    require_format(model, format, list(model.declarations) if kept is None else kept, every or (limit or 0) > 1)
     if every or limit:
         if seed is not None:
             raise InputError("--seed picks one solution, so it does not go with --all or --limit")
@@ -114,7 +114,7 @@ def solve(
     if result.status != "unknown":
         print_solutions(model, found, format)
     if result.status == "unsatisfiable":
-        _no_solution(model, format)
+        no_solution(model, format)
     elif not is_answered:
         reason = "interrupted" if interrupted else result.stats.get("gave_up", "the time limit was reached")
         _remark(f"Incomplete: {reason}." + ("" if found else " Whether there is a solution is unknown."), format)
@@ -131,7 +131,7 @@ def _parse_target(text: str) -> Target:
     return values[0] if len(values) == 1 else tuple(values)
 
 
-def _require_format(model: Model, format: str, names: Sequence[str], is_listing: bool) -> None:
+def require_format(model: Model, format: str, names: Sequence[str], is_listing: bool) -> None:
     if format == "board":
         return
     from cp_queens.views.pictures.solution import NEEDS, can_draw
@@ -194,7 +194,7 @@ def _print_all(model: Model, listing: Listing, format: str, as_json: bool) -> in
     if listing.ending != Exit.ANSWERED:
         terminal.note(f"Incomplete: stopped after {listing.count} solutions, and there may be more.")
     elif not listing.count:
-        _no_solution(model, format)
+        no_solution(model, format)
     return listing.ending
 
 
@@ -244,7 +244,7 @@ def _remark(text: str, format: str) -> None:
     (terminal.say if format == "board" else terminal.note)(text)
 
 
-def _no_solution(model: Model, format: str) -> None:
+def no_solution(model: Model, format: str) -> None:
     _remark("There is no solution.", format)
     if len(model.constraints) > model.rule_count:
         terminal.note("To see which constraints conflict, run `cp-queens explain` with the same options.")

@@ -5,18 +5,32 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import Field, fields, is_dataclass
 from itertools import islice
-from typing import Any, Literal, Self
+from typing import Any, Literal, Protocol, Self
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.cubes import Cube, prefix_cubes
+from cp_queens.solvers.cubes import Cube, ValueTuple, prefix_cubes
 from cp_queens.solvers.found import Found, as_solution
 from cp_queens.solvers.incremental import Incremental
 
 
 class GaveUp(Exception):
     """An incomplete solver stopped without an answer."""
+
+
+class SolutionSet(Protocol):
+    """All the solutions of a model, in a form that is far smaller than their list."""
+
+    count: int
+    batch: int
+    """How many ranks to give to `solutions` at once."""
+
+    def uses(self) -> Mapping[int, Mapping[int, int]]:
+        """By the index of a variable, how many solutions give it each value."""
+
+    def solutions(self, ranks: Sequence[int]) -> Sequence[ValueTuple]:
+        """Each rank from 0 up to the count has its own solution."""
 
 
 class Solver:
@@ -29,8 +43,10 @@ class Solver:
     """Whether threads are enough to run the solver's cubes in parallel."""
     needs_tables: bool = False
     """Whether the solver must make a table of a constraint that has no decomposition."""
-    translation: Literal["native", "clauses", "propagators", "statements"] | None = None
+    translation: Literal["native", "clauses", "propagators", "statements", "layers"] | None = None
     """What a model becomes, if the solver can show that. Exports and proofs need clauses; traces need propagators."""
+    can_list: bool = True
+    """If not, the solver can only count, and `compare` compares counts."""
     delegates: bool = False
     """Whether the solver hands each run to one of the other solvers."""
 
@@ -68,6 +84,14 @@ class Solver:
             if (key := solution.project(names)) not in seen:
                 seen.add(key)
                 yield solution
+
+    def count_over(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterable[int]:
+        """The number of distinct assignments to the named declarations, in parts."""
+        return (1 for _ in self.project(model, names, deadline))
+
+    def diagram(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> SolutionSet | None:
+        """All solutions that differ on the names as one diagram, or None if this solver would rather list them."""
+        return None
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
         """Pieces of the model whose weighted counts add up to its count."""

@@ -9,6 +9,10 @@ class ClauseLimitError(LimitError):
     """A model has too many clauses, so no solver that reads clauses can take it."""
 
 
+class LayerLimitError(LimitError):
+    """The layers of a diagram need more memory than is allowed."""
+
+
 def value_count(model: Model) -> int:
     """The sum of the sizes of all domains."""
     return sum(d.value_count for d in model.declarations.values())

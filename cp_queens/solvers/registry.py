@@ -51,6 +51,7 @@ SOLVERS = Registry(
     local="Local",
     tabu="Tabu",
     pyvrp="PyVrp",
+    diagram="Diagram",
     auto="Auto",
     mip="Mip",
     asp="Asp",
@@ -58,6 +59,7 @@ SOLVERS = Registry(
     minizinc="MiniZinc",
     dimacs="Dimacs",
     cdcl="Cdcl",
+    ganak="Ganak",
 )
 GENERAL = ("cpsat", "sat", "backtrack", "compiled", "lcg", "local")
 """The solvers that we recommend and verify by default. The others are for comparing paradigms, or for teaching."""

@@ -15,6 +15,7 @@ from cp_queens.solvers.found import Found, SolverError, as_solution
 BUILT_ON = {
     **dict.fromkeys(("solve", "sample", "count", "improve", "project"), ("solutions",)),
     **dict.fromkeys(("cubes", "count_cubes"), ("solutions", "count")),
+    "count_over": ("solutions", "project"),
     "for_counting": ("solutions", "count", "project"),
     "incremental": ("solutions", "solve", "improve"),
 }
@@ -46,7 +47,7 @@ class UserSolver(Solver):
         if not isinstance(getattr(solver, "name", None), str) or not hasattr(solver, "solutions"):
             raise InputError(f"{solver!r:.60} is not a solver: it needs `name` and `solutions(model, deadline)`")
         self.solver, self.name = solver, solver.name
-        for capability in ("complete", "releases_gil", "needs_tables"):
+        for capability in ("complete", "can_list", "releases_gil", "needs_tables"):
             setattr(self, capability, bool(getattr(solver, capability, getattr(Solver, capability))))
         if is_subclass_of_ours(solver):
             self.translation, self.delegates = solver.translation, solver.delegates
@@ -83,6 +84,11 @@ class UserSolver(Solver):
     def for_counting(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Solver:
         chosen = self._method("for_counting")(model, names, deadline)
         return self if chosen is self.solver else chosen
+
+    def count_over(self, model: Model, names: Sequence[str], deadline: Deadline) -> Iterable[int]:
+        is_inherited = is_subclass_of_ours(self.solver) and self.defines("count_over")
+        solver: Solver = self.solver
+        return solver.count_over(model, names, deadline) if is_inherited else super().count_over(model, names, deadline)
 
     def incremental(self, model: Model) -> Any:
         return self._method("incremental")(model)

@@ -82,9 +82,12 @@ def joint_verdict(reports: Sequence[tuple[int | None, Report]]) -> str:
             "optimum." if report.runs[0].count is None else "solutions."
         )
     subject = "The solvers agree" if len(report.runs) > 1 else "Every solution passed the oracle"
+    if report.only_counts and len(report.runs) == 1:
+        subject = "The solver has finished"
+    caveat = " Only counts were compared, and not sets of solutions." if report.only_counts else ""
     if any(each.published is None for _, each in reports):
-        return f"{subject}."
-    return f"{subject}, and the published {'count matches' if len(reports) == 1 else 'counts match'}."
+        return f"{subject}.{caveat}"
+    return f"{subject}, and the published {'count matches' if len(reports) == 1 else 'counts match'}.{caveat}"
 
 
 def who(disagreement: Disagreement) -> str:
@@ -103,6 +106,7 @@ def as_json(report: Report, n: int | None) -> dict[str, list[dict[str, object]]]
                 "n": n,
                 **{key: getattr(run, key) for key in (*keys, "error", "stats")},
                 "published": each.published,
+                "only_counts": each.only_counts,
             }
             for run in each.runs
         ]

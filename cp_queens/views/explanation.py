@@ -42,10 +42,13 @@ def _about_conflict(explanation: Explanation) -> list[str]:
 def _about_solutions(explanation: Explanation) -> list[str]:
     noun = "best solution" if explanation.only_best else "solution"
     count = f"{explanation.count} {noun}{'' if explanation.count == 1 else 's'}"
-    if not explanation.complete:
-        return [f"Incomplete: stopped after {count}. There may be more, so each count is a lower bound."]
     opening = f"There {'is' if explanation.count == 1 else 'are'} {count}."
-    if explanation.usage:
+    if not explanation.complete:
+        opening = f"Incomplete: stopped after {count}. There may be more, so each count is a lower bound."
+        if not explanation.settled:
+            return [opening]
+        opening += " What is forced and what is impossible is proved."
+    if explanation.usage or (explanation.impossible and explanation.count > 1):
         return [opening, _listing("Forced", explanation.forced), _listing("Impossible", explanation.impossible)]
     return [opening, _listing("Forced", explanation.forced)]
 
@@ -101,7 +104,10 @@ def _heat(share: float) -> str:
 def as_json(explanation: Explanation) -> dict[str, object]:
     board, usage = explanation.model.board, explanation.usage
     return {
-        **{key: getattr(explanation, key) for key in ("solver", "satisfiable", "complete", "seconds", "reason")},
+        **{
+            key: getattr(explanation, key)
+            for key in ("solver", "satisfiable", "complete", "settled", "seconds", "reason")
+        },
         "conflict": [member.text for member in explanation.conflict],
         "count": explanation.count,
         "usage": [[usage[r, c] for c in range(board.columns)] for r in range(board.rows)] if usage else None,

@@ -18,6 +18,7 @@ from cp_queens.modelling.squares import Position
 from cp_queens.modelling.wording import aim, declared
 from cp_queens.questions.check.checking import CheckResult
 from cp_queens.questions.check.judge import Verdict
+from cp_queens.questions.count.estimate import Estimate
 from cp_queens.questions.effect import Effect
 from cp_queens.questions.explain.explaining import Explanation
 from cp_queens.questions.repair import Repair
@@ -26,7 +27,7 @@ from cp_queens.teaching.trace.propagation import Domains, Revisions
 from cp_queens.teaching.translate import translating as translation
 from cp_queens.teaching.translate.parts import Part, values_text
 from cp_queens.teaching.translate.passes import Pass
-from cp_queens.views import changes, comparison, explanation, formats, svg
+from cp_queens.views import changes, comparison, estimates, explanation, formats, svg
 from cp_queens.views.bench import quality as bench_quality
 from cp_queens.views.bench import table as bench_table
 from cp_queens.views.durations import duration
@@ -43,6 +44,7 @@ from cp_queens.views.fragments import (
     sentences,
     table,
 )
+from cp_queens.views.pictures.diagram import diagram_svg
 from cp_queens.views.pictures.solution import constraints_picture, own_picture
 from cp_queens.views.replay.replay import Replay
 from cp_queens.views.replay.still import still
@@ -88,6 +90,8 @@ def picture(subject: object) -> str | None:
             return svg.board_svg(position, fills=dict.fromkeys(sorted(squares - position.blocked), OPEN))
         case Explanation() if _fits(subject.model.board):
             return explanation.picture(subject)
+        case translation.Translations() if subject.diagram:
+            return diagram_svg(subject.diagram)
         case Replay():
             return still(subject.model, subject.narrators)
     return None
@@ -255,7 +259,8 @@ def _translations(found: translation.Translations) -> str:
     totals = "".join(paragraph(total, f"{solver}:") for solver, total in found.totals.items())
     passes = table(["pass", "result"], ([svg.text(each.name), cell(each)] for each in found.passes))
     body = table([found.model, *solvers], rows) + rest(len(found.rows), "row") + totals
-    return passes + body if found.passes else body
+    drawn = image(picture(found), "The layers of the diagram", WIDEST)
+    return (passes + body if found.passes else body) + drawn
 
 
 def _replay(replay: Replay) -> str:
@@ -288,6 +293,7 @@ DISPLAYS: dict[type | UnionType, Callable[[Any], str]] = {
     Repair: _repair,
     Effect: _effect,
     CountResult: _count_result,
+    Estimate: lambda guess: paragraph(estimates.sentence(guess), "Solutions:"),
     CheckResult: _check_result,
     Report: _report,
     Benchmark: _benchmark,

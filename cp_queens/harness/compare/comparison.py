@@ -1,19 +1,21 @@
 """`compare`: the same model on several solvers, with every answer checked."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 
 from cp_queens.harness.compare.against import SharedView, differences
+from cp_queens.harness.compare.counts import counted, different_counts
 from cp_queens.harness.compare.crosscheck import CrossCheck
 from cp_queens.harness.compare.ledger import Ledger
-from cp_queens.harness.compare.report import Disagreement, Report, SecondReport
+from cp_queens.harness.compare.report import Disagreement, Report, Run, SecondReport
 from cp_queens.inputs.published import published_count
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Interrupted
-from cp_queens.questions.session import require_model
+from cp_queens.questions.session import Session, require_model
+from cp_queens.solvers.contract import Solver
 from cp_queens.solvers.registry import SolverChoice, as_solver
 
 DEFAULT_SOLVERS = ("cpsat", "sat", "backtrack")
@@ -32,11 +34,16 @@ def compare(
 
     `time_limit` is for each run. `against` is a second model that must have the same solutions. With
     `optimal`, a model with an objective is compared by its solutions: the best (True) or all (False).
+    If a solver cannot list, such as `ganak`, only the counts are compared.
     """
     chosen = [as_solver(solver) for solver in ([solvers] if isinstance(solvers, str) else solvers)]
     if not chosen:
         raise InputError("compare needs at least one solver")
     model, names = projection(require_model(model), over)
+    if not all(solver.can_list for solver in chosen) and (model.objective is None or optimal is not None):
+        if against is not None:
+            raise InputError("two models are compared by their solutions, so each solver must be able to list them")
+        return _by_counts(model, names, chosen, time_limit, optimal)
     with closing(Ledger()) as ledger:
         checks = [CrossCheck(model, names, optimal, time_limit, ledger)]
         if against is not None:
@@ -64,14 +71,29 @@ def compare(
     return report
 
 
+def _by_counts(
+    model: Model, names: Sequence[str] | None, solvers: Sequence[Solver], time_limit: float | None, optimal: bool | None
+) -> Report:
+    runs = []
+    for solver in solvers:
+        runs.append(counted(session := Session(solver.plain(), time_limit), model, names, optimal))
+        if session.interrupted:
+            break
+    if all(run.refused for run in runs):
+        raise LimitError("\n".join(run.error or "" for run in runs))
+    published = published_count(model) if names is None else None
+    found = tuple(different_counts(runs)) or tuple(_wrong_totals(runs, published))
+    return session.deliver(Report(model.name, tuple(runs), found, published, only_counts=True))
+
+
 def _report(check: CrossCheck) -> Report:
     published = published_count(check.model) if check.names is None else None
     found = tuple(check.disagreements())
     # A witness says more than a wrong total, so the total is reported only where there is none.
-    return Report(check.model.name, tuple(check.runs), found or tuple(_wrong_totals(check, published)), published)
+    return Report(check.model.name, tuple(check.runs), found or tuple(_wrong_totals(check.runs, published)), published)
 
 
-def _wrong_totals(check: CrossCheck, published: int | None) -> Iterator[Disagreement]:
-    for run in check.runs:
+def _wrong_totals(runs: Sequence[Run], published: int | None) -> Iterator[Disagreement]:
+    for run in runs:
         if published is not None and run.complete and run.count != published:
             yield Disagreement(f"{run.solver} found {run.count} solutions; the published count is {published}")

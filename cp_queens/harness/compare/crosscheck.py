@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
+from cp_queens.harness.compare.counts import is_callers_error
 from cp_queens.harness.compare.ledger import Ledger
 from cp_queens.harness.compare.report import Disagreement, Run
 from cp_queens.harness.judge import Knowledge, contradiction
-from cp_queens.inputs.user_code import describe_error, raised_by_constraint
-from cp_queens.modelling.errors import InputError, LimitError
+from cp_queens.inputs.user_code import describe_error
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
@@ -51,7 +52,7 @@ class CrossCheck:
             if session.complete and not self.optimising and self.names is None and solver.defines("count"):
                 self._recount(solver, asked, found, session)
         except (Exception, SystemExit) as error:
-            if raised_by_constraint(error) or (isinstance(error, InputError) and not isinstance(error, LimitError)):
+            if is_callers_error(error):
                 raise
             problem, session.complete = error, False
         if not session.complete:  # what the solver left running would slow the next one

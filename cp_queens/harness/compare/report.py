@@ -42,6 +42,8 @@ class Report:
     """The published count, where the model is plain N-Queens."""
     against: "Report | None" = field(default=None, repr=False)
     """The runs on the second model."""
+    only_counts: bool = field(default=False, repr=False)
+    """Whether the counts were compared, and not the sets of solutions."""
 
     @property
     def all_runs(self) -> tuple[Run, ...]:

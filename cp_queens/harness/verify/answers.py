@@ -3,7 +3,7 @@
 import sys
 import traceback
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,10 +17,11 @@ from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.questions.count.counting import count
 from cp_queens.questions.solve import solutions
+from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import Solver
 
-QUESTIONS = 6
-"""The list, the list over one variable, the count, and three calls of `solve`. Each has the whole time limit."""
+QUESTIONS = 8
+"""Two lists, two counts, a diagram, and three calls of `solve`. Each has the whole time limit."""
 MAX_LISTED = 100
 """How many solutions are read of a model that is too large for brute force."""
 
@@ -35,6 +36,10 @@ class Answers:
     projected: list[Row] | None = None
     """The list over the last variable."""
     counted: int | None = None
+    counted_over: int | None = None
+    """The count over the last variable."""
+    uses: dict[int, Mapping[int, int]] | None = None
+    """From a diagram: for each variable, how many solutions give it each value."""
     solves: list[Claims] = field(default_factory=list)
     """What each call of `solve` said."""
     checks: Counter[str] = field(default_factory=Counter)
@@ -55,16 +60,27 @@ def ask(solver: Solver, case: Case, every_question: bool, time_limit: float | No
     def rows(over: Sequence[str] | None) -> list[Row]:
         return [each.flat for each in solutions(model, optimal=False, over=over, limit=most + 1, **settings)]
 
+    def total(over: Sequence[str] | None) -> int | None:
+        counted = count(model, optimal=False, over=over, **settings)
+        answers.cut_short |= not counted.complete
+        return counted.count if counted.complete else None
+
     try:
-        if solver.complete and (every_question or model.objective is None):
+        is_counter = solver.defines("count_over") and not solver.delegates
+        if solver.complete and solver.can_list and (is_counter or every_question or model.objective is None):
             answers.found.update(listed := rows(None))
             # A list that has a repeat is wrong wherever it ends.
             if len(listed) <= most or len(answers.found) < len(listed):
                 answers.listed = listed
-        if every_question and answers.listed is not None:
-            answers.projected = rows(list(model.declarations)[-1:])
-            counted = count(model, optimal=False, **settings)
-            answers.counted, answers.cut_short = counted.count if counted.complete else None, not counted.complete
+        last = list(model.declarations)[-1:]
+        if (every_question or is_counter) and answers.listed is not None:
+            answers.projected = rows(last)
+        if answers.projected is not None or (is_counter and case.small):
+            answers.counted = total(None)
+        if is_counter and answers.counted is not None:
+            answers.counted_over = total(last)
+            diagram = solver.diagram(model.without_objective(), None, Deadline(time_limit))
+            answers.uses = None if diagram is None else dict(diagram.uses())
         if every_question or model.objective is not None or not solver.complete:
             answers.solves += solves(solver, case, model, every_question, time_limit)
             answers.found.update(each.solution for each in answers.solves if each.solution is not None)
@@ -101,8 +117,20 @@ def difference(model: Model, answers: Answers, known: Collection[Row]) -> str | 
         return answers.error
     if answers.counted is not None and contradiction(Knowledge.counted(answers.counted), Knowledge.counted(len(known))):
         return f"it counts {answers.counted} solutions, and there are {len(known)}"
+    if answers.counted_over not in (None, projected := len({row[-1:] for row in known})):
+        return f"it counts {answers.counted_over} values of the last variable, and there are {projected}"
+    if answers.uses is not None and (message := _false_uses(model, answers.uses, known)):
+        return message
     faults = (_false_claim(model, claims, known) for claims in answers.solves if known)
     return next(filter(None, faults), None)
+
+
+def _false_uses(model: Model, uses: Mapping[int, Mapping[int, int]], known: Collection[Row]) -> str | None:
+    for x in model.variables:
+        claimed, used = dict(uses.get(x.index, {})), dict(Counter(row[x.index] for row in known))
+        if claimed != used:
+            return f"it says that so many solutions use each value of {x}: {claimed}. The right numbers are {used}"
+    return None
 
 
 def _false_claim(model: Model, claims: Claims, known: Collection[Row]) -> str | None:

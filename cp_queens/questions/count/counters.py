@@ -46,10 +46,11 @@ class Projections(CountedByListing):
     names: Sequence[str]
 
     def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
-        return (1 for _ in self.solver.project(model, self.names, deadline))
+        return iter(self.solver.count_over(model, self.names, deadline))
 
     def cubes(self, model: Model, deadline: Deadline) -> Sequence[Cube]:
-        return prefix_cubes(model, self.names, deadline)
+        is_listed = not self.solver.defines("count_over") or self.solver.delegates
+        return prefix_cubes(model, self.names, deadline) if is_listed else [Cube(())]
 
 
 @dataclass(frozen=True)

@@ -1,28 +1,30 @@
 """`explain`: why a model has no solution, or where its solutions put their pieces."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
-from contextlib import closing
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from itertools import product
+from itertools import pairwise
 from typing import Any
 
 from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import shown
+from cp_queens.modelling.expressions import Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Square
 from cp_queens.questions.explain.conflicts import Member, conflicts_with, members
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.explain.mzn_conflicts import DECLARATIONS, conflicts_in_file
+from cp_queens.questions.explain.usage import Usage
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, require_model
 from cp_queens.solvers.registry import SolverChoice, as_solver
 
 MAX_SIDE = 1000
+MAX_SPELLED = 100
+"""In a larger domain, impossible values are given as ranges."""
 
 
 @displayed
@@ -41,21 +43,26 @@ class Explanation(Measured):
     """For each square of the board, how many solutions have a piece there."""
     values: Mapping[str, Mapping[Any, int]] = field(default_factory=dict, repr=False)
     """Without a board: for each variable, how many solutions give it each value or label."""
+    settled: bool = field(default=False, repr=False)
+    """Whether `forced` and `impossible` are proved although the counts are not complete."""
 
     @property
     def forced(self) -> tuple[str, ...]:
         """The squares that every solution uses. Without a board, the values that they share, as in `x[0] = 1`."""
-        if self.usage or not self.complete:
+        if self.usage or not (self.complete or self.settled):
             return self._used(self.count)
         return tuple(f"{name} = {min(counts)}" for name, counts in self.values.items() if len(counts) == 1)
 
     @property
     def impossible(self) -> tuple[str, ...]:
-        """The squares that no solution uses."""
-        return self._used(0)
+        """The squares that no solution uses. Without a board, the values, as in `x = 1` or `x = 1..900`."""
+        if self.usage or not (self.complete or self.settled):
+            return self._used(0)
+        listed = (x for x in self.model.variables if x.name in self.values)
+        return tuple(f"{x.name} = {each}" for x in listed for each in _unused(x, self.values[x.name]))
 
     def _used(self, times: int) -> tuple[str, ...]:
-        squares = [square for square, used in self.usage.items() if used == times and self.complete]
+        squares = [square for square, used in self.usage.items() if used == times and (self.complete or self.settled)]
         return tuple(self.model.board.name(square) for square in sorted(squares, key=lambda s: (s[1], -s[0])))
 
     @property
@@ -88,10 +95,21 @@ def explain(
         found["satisfiable"] = session.one_solution(model.without_objective()) is not None
         if found["satisfiable"]:
             found["only_best"] = model.objective is not None and optimal is not False
-            _tally(session, session.satisfaction_model(counted, found["only_best"]), names, found)
+            Usage(session, session.satisfaction_model(counted, found["only_best"]), names, found).run()
         else:
             _find_conflict(session, model, found)
     return session.deliver(Explanation(model=model, **found, **session.measured()))
+
+
+def _unused(x: Variable, used: Mapping[Any, int]) -> Iterator[object]:
+    if x.labels or len(x.domain) <= MAX_SPELLED:
+        yield from (each for value in x.domain if (each := shown(value, x.labels)) not in used)
+        return
+    places = [-1, *sorted(bisect_left(x.domain, value) for value in used), len(x.domain)]
+    for before, after in pairwise(places):
+        if after - before > 1:
+            first, last = x.domain[before + 1], x.domain[after - 1]
+            yield first if first == last else f"{first}..{last}"
 
 
 def _find_conflict(session: Session, model: Model, found: dict[str, Any]) -> None:
@@ -127,20 +145,3 @@ def _attack(model: Model, suspects: Iterable[Member]) -> Fault | None:
     rules.rule_count = model.rule_count
     found = faults(rules, [(square, 1) for square in placed], whole=False)
     return next((fault for fault in found if len(fault.squares) > 1), None)
-
-
-def _tally(session: Session, model: Model, names: list[str] | None, found: dict[str, Any]) -> None:
-    """Keep the counts so far in `found`."""
-    board = model.board if model.board and (names is None or model.board.names <= set(names)) else None
-    listed = [] if board else [x for x in model.variables if names is None or x.declaration.name in names]
-    usage = dict.fromkeys(product(range(board.rows), range(board.columns)) if board else (), 0)
-    values = {x.name: Counter[int | str]() for x in listed}
-    found.update(count=0, usage=usage, values=values)
-    with closing(session.found(model, names)) as solutions:
-        for solution in solutions:
-            session.checked(model, solution)
-            found["count"] += 1
-            for square in board.position(solution).squares if board else ():
-                usage[square] += 1
-            for x in listed:
-                values[x.name][shown(solution[x], x.labels)] += 1

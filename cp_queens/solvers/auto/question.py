@@ -41,9 +41,13 @@ class Question:
         elif self.task == "sample":
             if (found := solver.sample(model, self.seed, deadline)) is not None:
                 yield Answer(0, found)
-        elif self.names is None:
-            yield from map(Answer, accumulate(parts(solver.count(model, deadline))))
+        elif self.task == "count":
+            counts = (
+                solver.count(model, deadline) if self.names is None else solver.count_over(model, self.names, deadline)
+            )
+            yield from map(Answer, accumulate(parts(counts)))
         else:
+            assert self.names is not None
             for number, found in enumerate(solver.project(model, self.names, deadline), 1):
                 yield Answer(number, found)
 

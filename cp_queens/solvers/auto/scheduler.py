@@ -106,7 +106,7 @@ class Scheduler:
                     deque(self._step(), maxlen=0)
                     if chosen := self._prover or self._fastest():
                         return chosen.solver
-                    if self._running and sum(each.seconds for each in self._members) > CHOOSING_SECONDS:
+                    if self._limit == math.inf and sum(each.seconds for each in self._running) > CHOOSING_SECONDS:
                         return max(self._running, key=lambda each: max(each.score, 0)).solver
             raise self._refusal()
         finally:

@@ -133,13 +133,13 @@ class Situation:
 
     @cached_property
     def pairs(self) -> int:
-        """How many pairs of tasks or nodes its global constraints have. Clauses and inequalities speak of each pair."""
+        """About how much its global constraints grow when they are taken apart, measured in pairs of tasks."""
         from cp_queens.modelling.globals.circuit import Circuit
         from cp_queens.modelling.globals.tasks import Tasks
 
-        schedules = (each.starts for each in self.model.constraints if isinstance(each, Tasks))
-        tours = (each.operands for each in self.model.constraints if isinstance(each, Circuit))
-        return sum(len(terms) ** 2 for terms in (*schedules, *tours))
+        schedules = (len(each.starts) ** 2 for each in self.model.constraints if isinstance(each, Tasks))
+        tours = (len(each.operands) ** 3 // 200 for each in self.model.constraints if isinstance(each, Circuit))
+        return sum(schedules) + sum(tours)
 
     @cached_property
     def suits_local(self) -> bool:

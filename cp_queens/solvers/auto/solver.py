@@ -4,16 +4,18 @@ from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
+from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.question import Question
 from cp_queens.solvers.auto.scheduler import Scheduler
 from cp_queens.solvers.auto.situation import Situation
-from cp_queens.solvers.auto.table import TABLE
-from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.auto.table import STATES_PER_SOLUTION_READ, TABLE
+from cp_queens.solvers.contract import GaveUp, SolutionSet, Solver
 from cp_queens.solvers.found import Found
 from cp_queens.solvers.incremental import Incremental
+from cp_queens.solvers.limits import LayerLimitError
 from cp_queens.solvers.options import validate
 
 
@@ -60,9 +62,12 @@ class Auto(Solver):
         return self._solutions(Question("list", model, names), deadline)
 
     def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
+        return self.count_over(model, None, deadline)
+
+    def count_over(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Iterator[int]:
         """The parts add up to the highest count that any one member has reached."""
         total = 0
-        with closing(self._scheduler(Question("count", model), deadline).answers()) as answers:
+        with closing(self._scheduler(Question("count", model, names), deadline).answers()) as answers:
             for answer in answers:
                 yield answer.score - total
                 total = answer.score
@@ -74,7 +79,21 @@ class Auto(Solver):
             deadline.progress.count = scheduler.best.score if scheduler.best else 0
         else:
             deadline.stats = Statistics(solver=solver.label)
-        return solver
+        return solver.for_counting(model, names, deadline)
+
+    def diagram(self, model: Model, names: Sequence[str] | None, deadline: Deadline) -> SolutionSet | None:
+        """Raises `LayerLimitError` if there seem to be too many solutions for a list, too."""
+        from cp_queens.solvers.diagram.solver import Diagram
+
+        solver = Diagram(states_per_solution=STATES_PER_SOLUTION_READ)
+        try:
+            found = solver.diagram(model, names, deadline)
+        except LayerLimitError:
+            raise
+        except (LimitError, GaveUp):
+            return None
+        deadline.stats.solver = solver.label
+        return found
 
     def incremental(self, model: Model) -> Incremental:
         from cp_queens.solvers.auto.incremental import AutoSession

@@ -270,6 +270,28 @@ def _is_loose_permutation(it: Situation) -> bool:
     return it.permutation is not None and bool(it.permutation.allowed.mean() > 0.6)
 
 
+# Diagrams, which count without listing
+
+STATES_PER_SOLUTION, STATES_PER_SOLUTION_READ = 5, 200
+"""A diagram makes about so many states while `compiled` counts one solution, or while Python reads one."""
+FIRST_DIAGRAM_SECONDS, LONGEST_DIAGRAM_SECONDS = 0.5, 600.0
+
+
+def _diagram(it: Situation) -> Solver:
+    from cp_queens.solvers.diagram.solver import Diagram
+
+    return Diagram(symmetry=not it.has_one_thread, states_per_solution=STATES_PER_SOLUTION)
+
+
+def _diagram_seconds(it: Situation) -> float:
+    return min(0.9 * it.deadline.remaining, LONGEST_DIAGRAM_SECONDS)
+
+
+def _suits_diagram(it: Situation) -> bool:
+    """Diagonals keep states from merging, and `compiled` has engines for them."""
+    return it.permutation is None or not it.permutation.slopes
+
+
 SOLVE = (
     # Short tries in this process, because most questions are easy.
     Stage([Row("backtrack")], when=lambda it: _suits_reference(it) and not it.is_eager, seconds=_reference_to_solve),
@@ -365,6 +387,10 @@ COUNT = (
         when=lambda it: _suits_reference(it) and not _is_large_permutation(it),
         seconds=_reference_to_count,
     ),
+    Stage([Row(_diagram)], when=_suits_diagram, seconds=lambda it: FIRST_DIAGRAM_SECONDS, keeps_work=always),
+    Stage([Row("compiled")], when=_suits_diagram, seconds=lambda it: 0.2, keeps_work=always),
+    # The diagram is still at work only if it expects too many solutions to list. Some time is left for a lower bound.
+    Stage([Row(_diagram)], when=_suits_diagram, seconds=_diagram_seconds),
     Stage([Row("compiled")], when=lambda it: _is_short_permutation(it) or _is_loose_permutation(it)),
     # `sat` may finish in less time than it takes to load `compiled`.
     Stage(

@@ -14,8 +14,10 @@ from cp_queens.modelling.wording import aim, declared
 from cp_queens.questions.results import Interrupted
 from cp_queens.questions.session import Session, require_model
 from cp_queens.solvers.contract import Solver
+from cp_queens.solvers.diagram.solver import Diagram
 from cp_queens.solvers.registry import as_solver
 from cp_queens.teaching.translate.clauses import sat_parts
+from cp_queens.teaching.translate.layers import DrawnLayer, diagram_parts, drawn_layers
 from cp_queens.teaching.translate.native import cpsat_parts
 from cp_queens.teaching.translate.parts import OBJECTIVE, Part, Subject
 from cp_queens.teaching.translate.passes import Pass, passes
@@ -28,6 +30,7 @@ READERS: dict[str | None, Callable[..., Iterator[tuple[Subject, Part]]]] = {
     "clauses": sat_parts,
     "propagators": backtrack_parts,
     "statements": statement_parts,
+    "layers": diagram_parts,
 }
 
 
@@ -49,6 +52,8 @@ class Translations:
     """False if a solver was cut short. One that refuses the model has answered."""
     passes: tuple[Pass, ...] = field(default=(), repr=False)
     """If a solver simplifies: the model as it was lowered, each pass that changed it, and the model that is left."""
+    diagram: tuple[DrawnLayer, ...] = field(default=(), repr=False)
+    """With the solver `diagram` and a small model: its layers."""
 
     def __str__(self) -> str:
         return "\n".join(line for line, _ in self.lines())
@@ -67,6 +72,14 @@ class Translations:
             for part in row.parts:
                 yield f"  {part.solver:<{width}}  {headline(part)}", False
                 yield from ((f"  {'':<{width}}    {line}", False) for line in body(part))
+            yield "", False
+        if self.diagram:
+            yield "The diagram: for each state, how many partial assignments have merged into it", True
+            margin = max(len(layer.variable) for layer in self.diagram)
+            for layer in self.diagram:
+                states = (str(ways) if alive else f"({ways})" for ways, alive in zip(layer.ways, layer.is_alive))
+                yield f"  {layer.variable:<{margin}}  {' '.join(states) or 'no state'}", False
+            yield "  A state in brackets leads to no solution.", False
             yield "", False
         yield "In all", True
         yield from ((f"  {solver:<{width}}  {total}", False) for solver, total in self.totals.items())
@@ -117,9 +130,15 @@ def translate(
         sessions.append(session := Session(simplifying[0], time_limit))
         with session.running():
             steps = passes(model, brevity, session.deadline)
+    layers: tuple[DrawnLayer, ...] = ()
+    drawing = [each.solver for each in sessions if each.complete and isinstance(each.solver, Diagram)]
+    if drawing and not session.interrupted:
+        sessions.append(session := Session(drawing[0], time_limit))
+        with session.running():
+            layers = drawn_layers(drawing[0], model, session.deadline)
     rows = (Row(text, tuple(column[subject] for column in columns)) for subject, text in _subjects(model))
     is_complete = all(each.complete for each in sessions)
-    result = Translations(model.name, tuple(rows) if columns else (), totals, is_complete, steps)
+    result = Translations(model.name, tuple(rows) if columns else (), totals, is_complete, steps, layers)
     if session.interrupted:
         raise Interrupted(result)
     return result
@@ -128,7 +147,9 @@ def translate(
 def _readable(given: Any) -> Solver:
     solver = as_solver(given)
     if solver.translation not in READERS:
-        raise InputError(f"translate shows the work of cpsat, sat, backtrack, mip, asp and smt, not of {solver.label}")
+        raise InputError(
+            f"translate shows the work of cpsat, sat, backtrack, mip, asp, smt and diagram, not of {solver.label}"
+        )
     return solver
 
 

@@ -1,0 +1,55 @@
+"""Splits a network into independent parts, whose counts multiply."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
+
+from cp_queens.modelling.model import Model
+from cp_queens.solvers.diagram.network import Network
+from cp_queens.solvers.diagram.rules import Rule
+from cp_queens.structure.definitions import Definitions, demands_of
+
+
+class Part(NamedTuple):
+    variables: list[int]
+    """In rising order. A variable that is in no rule is a part of its own."""
+    rules: list[Rule]
+    hidden: frozenset[int]
+    """Solutions that differ only in these variables count as one."""
+
+
+def parts_of(network: Network, hidden: Collection[int]) -> list[Part]:
+    """The smallest part comes first."""
+    linked: dict[int, list[tuple[int, ...]]] = defaultdict(list)
+    for scope in {*(rule.variables for rule in network.origins), *((x, *each) for x, each in network.inputs.items())}:
+        for x in scope:
+            linked[x].append(scope)
+    part_of: dict[int, list[int]] = {}
+    groups, seen = [], set()
+    for first in range(1, len(network.domains)):
+        network.check()
+        if first not in part_of:
+            groups.append(group := part_of.setdefault(first, [first]))
+            for scope in (scope for x in group for scope in linked[x] if scope not in seen):
+                seen.add(scope)
+                group += (fresh := [x for x in dict.fromkeys(scope) if x not in part_of])
+                part_of |= dict.fromkeys(fresh, group)
+    rules: dict[int, list[Rule]] = defaultdict(list)
+    for rule in network.origins:
+        rules[part_of[rule.variables[0]][0]].append(rule)
+    parts = [Part(sorted(group), rules[group[0]], frozenset(x for x in group if x in hidden)) for group in groups]
+    return sorted(parts, key=lambda part: len(part.variables))
+
+
+def hidden_variables(model: Model, names: Collection[str] | None, network: Network) -> set[int]:
+    """The variables outside the names. One that is fixed, or that the named ones define, tells no solutions apart."""
+    if names is None:
+        return set()
+    shown = {x for x in model.variables if x.declaration.name in names or len(network.flat.domains[x]) == 1}
+    definitions = Definitions(model, demands_of(model), shown, (), network.check)
+    shown |= {x for x, definition in definitions.of.items() if shown.issuperset(definition.scope)}
+    hidden = {x.index + 1 for x in model.variables if x not in shown}
+    for helper, inputs in network.inputs.items():
+        if not hidden.isdisjoint(inputs):
+            hidden.add(helper)
+    return hidden
