@@ -17,7 +17,7 @@ from cp_queens.views import formats, terminal
 def sample(
     recipe: Recipe,
     n: options.Size = None,
-    k: Annotated[int, Option("-k", min=1, metavar="K", help="How many solutions to draw.")] = 1,
+    k: Annotated[int, Option("--samples", "-k", min=1, metavar="K", help="How many solutions to draw.")] = 1,
     seed: Annotated[int | None, Option(metavar="S", help="The same seed gives the same solutions.")] = None,
     format: Annotated[formats.Format, Option(help="How to print a solution. svg draws it.")] = "board",
     solver: options.SolverName = "auto",

@@ -70,7 +70,7 @@ def test_a_model_without_a_board_is_traced_in_words(cli):
         (["trace", 4, "--solver", "cpsat"], "only the reference backtracker"),
         (["trace", 4, "--max-steps", 0], "from 1 to"),
         (["trace", 1000000], "50 squares a side"),
-        (["translate", 4, "--solver", "local"], "mip, asp and smt, not of local"),
+        (["translate", 4, "--solver", "local"], "asp, smt and diagram, not of local"),
         (["translate", 1000000], "limit"),
     ],
 )

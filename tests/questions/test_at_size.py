@@ -155,7 +155,7 @@ def test_where_no_diagram_fits_solving_settles_what_is_forced(monkeypatch, has_b
     model.board = model.board if has_board else None
     whole = explain(model)
     monkeypatch.setattr(Auto, "diagram", too_wide)
-    monkeypatch.setattr(usage, "TINY_VALUES", 0)
+    monkeypatch.setattr(usage, "FIRST_LISTED", 0)
     found = explain(model)
     assert found.settled and not found.complete and 0 < found.count <= whole.count
     assert (found.forced, found.impossible) == (whole.forced, whole.impossible) and whole.forced and whole.impossible

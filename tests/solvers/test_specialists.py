@@ -10,9 +10,11 @@ from cp_queens.harness.verify.planning_models import routes_model, shop_model, t
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.auto import table
+from cp_queens.solvers.auto.members import Member
 from cp_queens.solvers.auto.question import Question
 from cp_queens.solvers.auto.scheduler import Candidate, Scheduler
 from cp_queens.solvers.auto.situation import Situation
+from cp_queens.solvers.auto.worker_member import WorkerMember
 from tests import plans
 
 SMALL = {
@@ -105,9 +107,15 @@ def test_the_default_gives_a_large_structure_to_its_specialist(build, finder):
 def test_lcg_is_told_of_the_proposals_of_a_specialist(monkeypatch, in_workers):
     rows = [table.Row("tabu", is_trusted=False), table.Row("lcg")]
     monkeypatch.setitem(table.TABLE, "solve", [table.Stage(rows, in_workers=in_workers)])
-    model = with_a_closed_time(plans.job_shop(12, 10), 20)
-    result = solve(model)
-    assert (result.status, result.objective) == ("optimal", solve(model, solver="lcg").objective)
+    told, deadline = {}, Deadline()
+
+    def tell_proposal(member, proposal):
+        told[member.label] = len(proposal.values)
+        deadline.stop()
+
+    monkeypatch.setattr(WorkerMember if in_workers else Member, "tell_proposal", tell_proposal)
+    solve(with_a_closed_time(plans.job_shop(20, 20), 20), time_limit=deadline)
+    assert told["lcg"] == 400
 
 
 @pytest.mark.parametrize(("seconds", "starts"), [(None, True), (3600, True), (15, False)])

@@ -12,14 +12,14 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.count.counting import count
 from cp_queens.questions.session import Session
 from cp_queens.solvers.contract import GaveUp, SolutionSet
-from cp_queens.solvers.limits import LayerLimitError, value_count
+from cp_queens.solvers.limits import LayerLimitError
 
 FIRST_LISTED = 2000
 """If there are more solutions than this, what is forced and impossible is settled before the list goes on."""
 MAX_CLAIMS = 50_000
 """With more squares or values than this, that is not done."""
-TINY_VALUES, TINY_SECONDS = 1000, 0.1
-"""The default lists the solutions of a model that the reference counts so quickly. It then need not load Numba."""
+COUNTING_SECONDS = 0.5
+"""The default first counts for this long. A few solutions are quicker to list, and a small model needs no Numba."""
 
 
 class Usage:
@@ -50,11 +50,7 @@ class Usage:
         session, model = self.session, self.model
         if self.board and any(len(cell.scope) > 1 for cell in self.board.cells.flat):
             return None, None
-        is_tiny = session.solver.delegates and value_count(model) <= TINY_VALUES
-        if (
-            is_tiny
-            and count(model, solver="backtrack", time_limit=min(TINY_SECONDS, session.deadline.remaining)).complete
-        ):
+        if session.solver.delegates and self._has_few_solutions():
             return None, None
         with session.working(model):
             try:
@@ -63,6 +59,12 @@ class Usage:
                 if not session.solver.delegates:
                     raise
                 return None, LayerLimitError(str(error))  # without the frames, which hold the layers
+
+    def _has_few_solutions(self) -> bool:
+        quick = count(
+            self.model, over=self.names, time_limit=min(COUNTING_SECONDS, self.session.deadline.remaining / 4)
+        )
+        return quick.complete and quick.count <= FIRST_LISTED
 
     def _read(self, diagram: SolutionSet) -> None:
         with self.session.working(self.model):

@@ -1,7 +1,8 @@
 """The default solver. It turns each call into a question for the scheduler."""
 
+import math
 from collections.abc import Generator, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 
 from cp_queens.modelling.errors import LimitError
@@ -11,7 +12,7 @@ from cp_queens.runtime.statistics import Statistics
 from cp_queens.solvers.auto.question import Question
 from cp_queens.solvers.auto.scheduler import Scheduler
 from cp_queens.solvers.auto.situation import Situation
-from cp_queens.solvers.auto.table import STATES_PER_SOLUTION_READ, TABLE
+from cp_queens.solvers.auto.table import MOST_SOLUTIONS_READ, STATES_PER_SOLUTION_READ, TABLE
 from cp_queens.solvers.contract import GaveUp, SolutionSet, Solver
 from cp_queens.solvers.found import Found
 from cp_queens.solvers.incremental import Incremental
@@ -85,15 +86,19 @@ class Auto(Solver):
         """Raises `LayerLimitError` if there seem to be too many solutions for a list, too."""
         from cp_queens.solvers.diagram.solver import Diagram
 
-        solver = Diagram(states_per_solution=STATES_PER_SOLUTION_READ)
-        try:
-            found = solver.diagram(model, names, deadline)
-        except LayerLimitError:
-            raise
-        except (LimitError, GaveUp):
-            return None
-        deadline.stats.solver = solver.label
-        return found
+        solver, is_too_large = Diagram(states_per_solution=STATES_PER_SOLUTION_READ), False
+        with suppress(LimitError, GaveUp):
+            builder = solver.builder(model, names, deadline)
+            try:
+                found = builder.diagram()
+                deadline.stats.solver = solver.label
+                return found
+            except LayerLimitError as error:
+                reason, builder.memory.kept = str(error), 0
+            is_too_large = builder.log_of_estimate > math.log(MOST_SOLUTIONS_READ)
+        if is_too_large:
+            raise LayerLimitError(reason)
+        return None
 
     def incremental(self, model: Model) -> Incremental:
         from cp_queens.solvers.auto.incremental import AutoSession

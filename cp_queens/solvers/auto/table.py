@@ -274,7 +274,9 @@ def _is_loose_permutation(it: Situation) -> bool:
 
 STATES_PER_SOLUTION, STATES_PER_SOLUTION_READ = 5, 200
 """A diagram makes about so many states while `compiled` counts one solution, or while Python reads one."""
-FIRST_DIAGRAM_SECONDS, LONGEST_DIAGRAM_SECONDS = 0.5, 600.0
+MOST_SOLUTIONS_READ = 5_000_000
+"""To read more solutions than this in Python would take many minutes."""
+FIRST_DIAGRAM_SECONDS, LONGEST_DIAGRAM_SECONDS = 0.15, 600.0
 
 
 def _diagram(it: Situation) -> Solver:

@@ -27,7 +27,9 @@ TRIAL_STATES = 50_000
 """If the first order needs more states than this, the others get as many. The one that gets furthest goes on."""
 SYMMETRY_WIDTH = 300
 """A layer with fewer states is not worth a look for symmetry, unless an earlier one was."""
-PILOT_WIDTH = 500
+PILOT_WIDTH = 1000
+STATES_IF_UNKNOWN = 5_000_000
+"""It yields to listing after so many states if its estimate has reached no solution."""
 NO_SOLUTION = np.full((1, 1), DEAD, dtype=np.int32)
 
 
@@ -100,6 +102,7 @@ class Builder:
                 run.advance()
             if run.sweep.has_ended:
                 break
+            self._require_worth(self._states + run.sweep.size)
         run = max(runs, key=lambda each: (each.sweep.has_ended, each.sweep.placed))
         del runs
         plans.sort(key=lambda plan: plan is not run.sweep.plan)
@@ -114,7 +117,13 @@ class Builder:
     def _require_worth(self, states: int) -> None:
         if states > self.most_states:
             raise GaveUp(f"its layers have more than {self.most_states:,} states")
-        if self.states_per_solution and math.log(states / self.states_per_solution) > self.log_of_estimate:
+        if not self.states_per_solution:
+            return
+        if self.log_of_estimate == -math.inf:
+            is_worth_it = states <= STATES_IF_UNKNOWN
+        else:
+            is_worth_it = math.log(states / self.states_per_solution) <= self.log_of_estimate
+        if not is_worth_it:
             raise GaveUp("its layers are so wide that it is quicker to list the solutions")
 
     @cached_property

@@ -126,4 +126,8 @@ def test_without_a_board_the_forced_values_are_named():
     model = Model()
     model.add(model.int_vars("x", 2, range(3))[0] == 1)
     explanation = explain(model)
-    assert (explanation.complete, explanation.forced, explanation.impossible) == (True, ("x[0] = 1",), ())
+    assert (explanation.complete, explanation.forced, explanation.impossible) == (
+        True,
+        ("x[0] = 1",),
+        ("x[0] = 0", "x[0] = 2"),
+    )
