@@ -23,8 +23,8 @@ MAX_SUM_CELLS = 300_000
 
 
 class Tables:
-    def __init__(self, tables: Sequence[Cells]) -> None:
-        self.of = _minimised(tables)
+    def __init__(self, tables: Sequence[Cells], check: Check) -> None:
+        self.of = _minimised(tables, check)
         self.states = max(map(len, self.of))
         self.acts = [(table != np.arange(len(table))[:, None]).any(axis=0) for table in self.of]
         """For each table, the classes of values that change some state."""
@@ -87,7 +87,7 @@ class Automata:
             [len(self._domains[x]) for x in variables],
         )
         if (key := (rows.tobytes(), *sizes, rule.is_allowed)) not in self._memories:
-            self._memories[key] = Tables(_row_tables(rows, sizes, rule.is_allowed, self._check))
+            self._memories[key] = Tables(_row_tables(rows, sizes, rule.is_allowed, self._check), self._check)
         return Automaton(variables, list(map(np.arange, sizes)), self._memories[key])
 
 
@@ -112,7 +112,7 @@ def _sum_memory(gains: tuple[tuple[int, ...], ...], allowed: Ranges, check: Chec
             np.where(is_sure, lows[nearest], after)[is_possible], return_inverse=True
         )
     tables[-1] = tables[-1].clip(max=0)
-    return Tables(tables)
+    return Tables(tables, check)
 
 
 def _row_tables(rows: Cells, sizes: Sequence[int], is_allowed: bool, check: Check) -> list[Cells]:
@@ -128,10 +128,11 @@ def _row_tables(rows: Cells, sizes: Sequence[int], is_allowed: bool, check: Chec
     return tables
 
 
-def _minimised(tables: Sequence[Cells]) -> list[Cells]:
+def _minimised(tables: Sequence[Cells], check: Check) -> list[Cells]:
     """From the end, merge the states that have equal rows, and drop those that lead nowhere. The first state stays."""
     numbers, result = [0], []
     for place in reversed(range(len(tables))):
+        check()
         rows = np.array([*numbers, DEAD])[tables[place]]
         known: dict[bytes, int] = {}
         is_alive = ((rows != DEAD).any(axis=1) | (place == 0)).tolist()
