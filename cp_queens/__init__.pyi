@@ -53,6 +53,7 @@ from .questions.effect import effect as effect
 from .questions.explain.explaining import explain as explain
 from .questions.export import export as export
 from .questions.generate import generate as generate
+from .questions.pareto import pareto as pareto
 from .questions.repair import repair as repair
 from .questions.sample import sample as sample
 from .questions.solve import solutions as solutions

@@ -25,6 +25,7 @@ SUMMARIES = {
     "explain": "Show which constraints conflict, or which squares the solutions use.",
     "repair": "Find the fewest named groups of constraints to drop.",
     "effect": "Say what a constraint does to the solutions.",
+    "pareto": "Find the trade-offs between several objectives.",
     "generate": "Make a random board that --board reads.",
     "export": "Write the model for other tools.",
     "trace": "Watch a solver, step by step, in the terminal or on a page.",
