@@ -10,7 +10,7 @@ class ClauseLimitError(LimitError):
 
 
 class LayerLimitError(LimitError):
-    """The layers of a diagram need more memory than is allowed."""
+    """The layers of a diagram are larger than is allowed."""
 
 
 def value_count(model: Model) -> int:

@@ -26,6 +26,8 @@ Weights = NDArray[Any]
 
 SLICE = 200_000
 """So many arcs are handled between two looks at the clock."""
+MANY_VALUES, MAX_ARCS = 1000, 20_000_000
+"""Each state tries each value. With very many values, that is slow long before the memory is full."""
 MAX_WORD = 2**62
 STAY = Step(np.zeros(2, dtype=np.int64), np.zeros((0, MOVE_SIZE), dtype=np.int64), np.zeros(0, dtype=np.int64))
 """A step with one value that changes nothing. It merges equal states."""
@@ -77,6 +79,8 @@ class Sweep:
 
     def take(self, step: Step) -> Places:
         values, words = len(step.first) - 1, self.states.shape[1]
+        if values > MANY_VALUES and len(self.states) * values > MAX_ARCS:
+            raise LayerLimitError(f"a term with {values:,} values needs more than the limit of {MAX_ARCS:,} arcs")
         weight_bytes = self.weight_bytes
         fixed = len(self.states) * (8 * words + 4 * values + weight_bytes)
         self.memory.require(fixed)

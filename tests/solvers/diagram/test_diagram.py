@@ -158,6 +158,14 @@ def test_it_refuses_within_its_memory(keeps_arcs):
         tracemalloc.stop()
 
 
+def test_two_wide_terms_in_one_constraint_are_refused():
+    model = Model()
+    x, y = model.int_var("x", [0, 5]), model.int_var("y", range(20_000))
+    model.add((x + y) // 2 <= 3000)
+    with pytest.raises(LimitError, match="limit of 20,000,000 arcs"):
+        count(model, solver="diagram:simplify=false")
+
+
 def test_it_stops_within_a_layer(monkeypatch):
     deadline, calls, expand = Deadline(), [], sweep.expand
 
