@@ -7,7 +7,6 @@ from typing import NamedTuple
 from cp_queens.modelling.model import Model
 from cp_queens.solvers.diagram.network import Network
 from cp_queens.solvers.diagram.rules import Rule
-from cp_queens.structure.definitions import Definitions, demands_of
 
 
 class Part(NamedTuple):
@@ -42,14 +41,29 @@ def parts_of(network: Network, hidden: Collection[int]) -> list[Part]:
 
 
 def hidden_variables(model: Model, names: Collection[str] | None, network: Network) -> set[int]:
-    """The variables outside the names. One that is fixed, or that the named ones define, tells no solutions apart."""
+    """The variables outside the names. One that the named ones decide is left out, because it changes no count."""
     if names is None:
         return set()
-    shown = {x for x in model.variables if x.declaration.name in names or len(network.flat.domains[x]) == 1}
-    definitions = Definitions(model, demands_of(model), shown, (), network.check)
-    shown |= {x for x, definition in definitions.of.items() if shown.issuperset(definition.scope)}
-    hidden = {x.index + 1 for x in model.variables if x not in shown}
+    hidden = {x.index + 1 for x in model.variables if x.declaration.name not in names} | network.inputs.keys()
+    rules_with, readers = defaultdict[int, list[Rule]](list), defaultdict[int, list[int]](list)
+    for rule in network.origins:
+        for x in rule.variables:
+            rules_with[x].append(rule)
     for helper, inputs in network.inputs.items():
-        if not hidden.isdisjoint(inputs):
-            hidden.add(helper)
+        for x in inputs:
+            readers[x].append(helper)
+    rules, helpers = list(network.origins), list(network.inputs)
+    while rules or helpers:
+        network.check()
+        if helpers:
+            helper = helpers.pop()
+            decided = {helper} if hidden.isdisjoint(network.inputs[helper]) else set()
+        else:
+            decided = hidden.intersection((rule := rules.pop()).variables)
+            if len(decided) != 1 or min(decided) in network.inputs or not rule.decides(min(decided)):
+                continue
+        for x in decided & hidden:
+            hidden.remove(x)
+            rules += rules_with[x]
+            helpers += readers[x]
     return hidden

@@ -28,6 +28,11 @@ class SumRule:
         """Equal rules have equal keys."""
         return frozenset((x, gains.tobytes()) for x, gains in self.gains.items()), self.allowed
 
+    def decides(self, x: int) -> bool:
+        """Whether the values of its other variables always leave this one at most one value."""
+        is_equation = sum(last - first + 1 for first, last in self.allowed) <= 1
+        return is_equation and len(np.unique(self.gains[x])) == len(self.gains[x])
+
 
 @dataclass(frozen=True, eq=False)
 class RowRule:
@@ -41,6 +46,10 @@ class RowRule:
     @property
     def key(self) -> object:
         return self.variables, self.rows.tobytes(), self.is_allowed
+
+    def decides(self, x: int) -> bool:
+        others = np.delete(self.rows, self.variables.index(x), axis=1)
+        return self.is_allowed and len({row.tobytes() for row in others}) == len(others)
 
 
 Rule = SumRule | RowRule

@@ -59,6 +59,10 @@ def require_right(model, solver):
     assert sum(solver.count(model, Deadline())) == diagram.count == len(wanted)
     if wanted:
         assert sorted(diagram.solutions(range(diagram.count))) == wanted
+        for name in model.declarations:
+            others = [each for each in model.declarations if each != name]
+            kept = {model.solution(row).project(others).flat for row in wanted}
+            assert sum(solver.count_over(model, others, Deadline())) == len(kept)
         assert diagram.uses() == {x.index: Counter(row[x.index] for row in wanted) for x in model.variables}
 
 
@@ -136,6 +140,21 @@ def test_over_optimal_and_unique(solver):
     model.minimize(y.sum() - 2 * x[0])
     assert count(model, solver=solver, optimal=True).count == 2**56
     assert count(queens(7), solver=solver, unique=True).count == 6
+
+
+def test_a_negated_inequality_with_an_undefined_side_decides_no_variable():
+    model = Model()
+    x, divisor = model.int_var("x", [0, 4]), model.bool_var("divisor")
+    model.add(~(x + 1 != 1 // divisor))
+    assert count(model, solver="diagram").count == 3
+    assert count(model, solver="diagram", over="divisor").count == 2
+
+
+def test_a_variable_that_an_equation_decides_need_not_come_last():
+    model = Model()
+    x, pairs = model.bool_vars("x", 100), model.int_vars("pairs", 99, range(3))
+    model.add(pairs == x[1:] + x[:-1], pairs[1:] * pairs[:-1] <= 2)
+    assert count(model, solver="diagram", over="x").count == count(model, solver="diagram").count > 10**25
 
 
 def test_it_solves_lists_and_is_compared_by_sets():
