@@ -23,7 +23,7 @@ def build():
 
 def with_objectives(chance):
     model = replace(random_model(chance), objective=None, wishes=()).build()
-    numbers = [x for x in model.variables if not x.labels]
+    numbers = [x for x in model.variables if not x.labels] or [model.int_var("extra", range(3))]
 
     def objective():
         total = sum(chance.randint(-3, 3) * x for x in numbers)
