@@ -183,3 +183,8 @@ def spell(value: object) -> str:
 def parts(count: int | Iterable[int]) -> Iterable[int]:
     """What `Solver.count` returned, as parts to add up."""
     return count if isinstance(count, Iterable) else [count]
+
+
+def count_in_parts(solver: Solver, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Iterable[int]:
+    """The count over the named declarations, or of whole solutions if there are no names."""
+    return parts(solver.count(model, deadline)) if names is None else solver.count_over(model, names, deadline)

@@ -1,6 +1,6 @@
 """Compares counts, where a solver cannot list its solutions. Two wrong sets of one size would pass this check."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from cp_queens.harness.compare.report import Disagreement, Run
@@ -9,8 +9,7 @@ from cp_queens.inputs.user_code import describe_error, raised_by_constraint
 from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.questions.session import Session
-from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Solver, parts
+from cp_queens.solvers.contract import count_in_parts
 
 
 def counted(session: Session, model: Model, names: Sequence[str] | None, optimal: bool | None) -> Run:
@@ -21,7 +20,7 @@ def counted(session: Session, model: Model, names: Sequence[str] | None, optimal
             if not solver.complete:
                 raise LimitError(f"{solver.name} is not a complete solver, so it cannot count")
             asked = session.satisfaction_model(model, optimal)
-            for part in session.ask(asked, lambda: _parts(solver, asked, names, deadline)):
+            for part in session.ask(asked, lambda: count_in_parts(solver, asked, names, deadline)):
                 total += part
     except (Exception, SystemExit) as error:
         if is_callers_error(error):
@@ -31,10 +30,6 @@ def counted(session: Session, model: Model, names: Sequence[str] | None, optimal
     return Run(
         count=total, error=None if problem is None else describe_error(problem), refused=refused, **session.measured()
     )
-
-
-def _parts(solver: Solver, model: Model, names: Sequence[str] | None, deadline: Deadline) -> Iterable[int]:
-    return parts(solver.count(model, deadline)) if names is None else solver.count_over(model, names, deadline)
 
 
 def is_callers_error(error: BaseException) -> bool:

@@ -49,20 +49,24 @@ class Explanation(Measured):
     @property
     def forced(self) -> tuple[str, ...]:
         """The squares that every solution uses. Without a board, the values that they share, as in `x[0] = 1`."""
-        if self.usage or not (self.complete or self.settled):
+        if self.usage or not self._is_proved:
             return self._used(self.count)
         return tuple(f"{name} = {min(counts)}" for name, counts in self.values.items() if len(counts) == 1)
 
     @property
     def impossible(self) -> tuple[str, ...]:
         """The squares that no solution uses. Without a board, the values, as in `x = 1` or `x = 1..900`."""
-        if self.usage or not (self.complete or self.settled):
+        if self.usage or not self._is_proved:
             return self._used(0)
         listed = (x for x in self.model.variables if x.name in self.values)
         return tuple(f"{x.name} = {each}" for x in listed for each in _unused(x, self.values[x.name]))
 
+    @property
+    def _is_proved(self) -> bool:
+        return self.complete or self.settled
+
     def _used(self, times: int) -> tuple[str, ...]:
-        squares = [square for square, used in self.usage.items() if used == times and (self.complete or self.settled)]
+        squares = [square for square, used in self.usage.items() if used == times and self._is_proved]
         return tuple(self.model.board.name(square) for square in sorted(squares, key=lambda s: (s[1], -s[0])))
 
     @property

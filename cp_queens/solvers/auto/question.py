@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from cp_queens.modelling.model import Model
 from cp_queens.runtime.deadline import Deadline
-from cp_queens.solvers.contract import Solver, parts
+from cp_queens.solvers.contract import Solver, count_in_parts
 from cp_queens.solvers.found import Found, as_solution
 
 Task = Literal["solve", "sample", "list", "count", "session"]
@@ -42,10 +42,7 @@ class Question:
             if (found := solver.sample(model, self.seed, deadline)) is not None:
                 yield Answer(0, found)
         elif self.task == "count":
-            counts = (
-                solver.count(model, deadline) if self.names is None else solver.count_over(model, self.names, deadline)
-            )
-            yield from map(Answer, accumulate(parts(counts)))
+            yield from map(Answer, accumulate(count_in_parts(solver, model, self.names, deadline)))
         else:
             assert self.names is not None
             for number, found in enumerate(solver.project(model, self.names, deadline), 1):

@@ -88,7 +88,7 @@ def _run_kernel(problem: Problem, seed: int, steps: int, deadline: Deadline) -> 
     holder = np.zeros(problem.highest - problem.lowest + 1 if pooled else 0, dtype=np.int64)
     if pooled:
         holder[values - problem.lowest] = np.arange(len(values))
-    rng = np.array([bits | 1], dtype=np.uint64)
+    rng = jit.random_state(seed)
     counters, load = np.zeros(4, dtype=np.int64), np.zeros(problem.cells, dtype=np.int32)
     suspects, listed = np.zeros(count, dtype=np.int64), np.zeros(count, dtype=bool)
     state = kernel.KernelState(values, holder, problem.lowest, load, suspects, listed, rng, counters, problem.hints)
