@@ -87,9 +87,11 @@ def words_suffice(constraint: Expression) -> bool:
             and all(isinstance(x, Variable) for x in constraint.starts)
             and not any(duration.scope for duration in constraint.durations)
         )
-    return is_all_different(constraint) and sum(len(term.scope) for term in constraint.operands) == len(
-        constraint.scope
-    )
+    if not is_all_different(constraint):
+        return False
+    # A reason does not name the term that loses a value, so that term must not have a second variable.
+    sizes = [len(term.scope) for term in constraint.operands]
+    return max(sizes, default=0) <= 1 and sum(sizes) == len(constraint.scope)
 
 
 def _terms_by_variable(constraint: Constraint) -> dict[Variable | None, list[Expression]]:
