@@ -50,7 +50,9 @@ def _random_hint(case: Case, chance: random.Random) -> dict[str, object]:
     """The planted solution, which is seldom the best; or random values for some variables, which may be no solution."""
     if case.planted and chance.random() < 0.5:
         return {name: case.planted[name] for name in case.domains}
-    return {name: chance.choice(domain or (0, 1)) for name, domain in case.domains.items() if chance.random() < 0.7}
+    # Each variable has its own random numbers, so its hint stays the same when shrinking drops another variable.
+    own = {name: random.Random(f"{case.number} {name}") for name in case.domains}
+    return {name: each.choice(case.domains[name] or (0, 1)) for name, each in own.items() if each.random() < 0.7}
 
 
 def _claims(solver: Solver, model: Model, time_limit: float | None, **options: Any) -> Claims:
