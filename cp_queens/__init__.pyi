@@ -26,6 +26,7 @@ from .modelling.functions import Element as Element
 from .modelling.functions import Max as Max
 from .modelling.functions import Min as Min
 from .modelling.globals.all_different import AllDifferent as AllDifferent
+from .modelling.globals.all_different_rows import AllDifferentRows as AllDifferentRows
 from .modelling.globals.all_equal import AllEqual as AllEqual
 from .modelling.globals.cardinality import GlobalCardinality as GlobalCardinality
 from .modelling.globals.circuit import Circuit as Circuit

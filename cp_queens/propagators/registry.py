@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cp_queens.modelling.expressions import AllOf, Comparison, Constraint, Expression, Variable, kind_of
 from cp_queens.modelling.globals.all_different import AllDifferent, is_all_different
+from cp_queens.modelling.globals.all_different_rows import AllDifferentRows
 from cp_queens.modelling.globals.all_equal import AllEqual
 from cp_queens.modelling.globals.cardinality import GlobalCardinality
 from cp_queens.modelling.globals.circuit import Circuit
@@ -24,6 +25,7 @@ from cp_queens.propagators import (
     cardinality,
     circuit,
     disjunctive,
+    distinct_rows,
     matching,
     orders,
     rectangles,
@@ -43,6 +45,7 @@ from cp_queens.propagators.terms import FUNCTIONS, TermDomains
 
 OWN: dict[type | None, tuple[str, Narrowing]] = {
     AllDifferent: ("distinct terms", simple.different_except),
+    AllDifferentRows: ("distinct rows", distinct_rows.propagate),
     AllEqual: ("equal domains", simple.equal),
     Circuit: ("no short cycle", circuit.propagate),
     Cumulative: ("time-tabling", time_table.propagate),

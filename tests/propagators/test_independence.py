@@ -4,6 +4,7 @@ import pytest
 
 from cp_queens import (
     AllDifferent,
+    AllDifferentRows,
     AllEqual,
     AllOf,
     Circuit,
@@ -31,6 +32,7 @@ from cp_queens.modelling.globals import GLOBALS
 
 USES = {
     AllDifferent: lambda x: AllDifferent(x[:3]) | (x[3] == 0),
+    AllDifferentRows: lambda x: AllDifferentRows([x[:2], x[2:]]),
     AllEqual: AllEqual,
     Circuit: Circuit,
     Cumulative: lambda x: Cumulative(x, [2, 1, 2, 1], [1, 1, 1, 1], 2),

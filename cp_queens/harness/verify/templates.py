@@ -28,6 +28,7 @@ LABELLED = (
     *("AllDifferent([V, V, V], except_=L)", "(Count([V, V, V], L) == x)", "(NValues([V, V, L]) > x)"),
     *("Table([V, V], [(L, L), (L, L), (L, L)])", "(Element([V, L, V], x) == V)", "(Element([2, 0, 1], V) <= x)"),
     *("(IfThenElse(x > 0, V, L) != V)", "GlobalCardinality([V, V], {L: x})", "Predicate(lambda v: v < L, [V])"),
+    *("AllDifferentRows([(V, x), (V, 1), (L, x)])", "AllDifferentRows([(V, L), (V, L), (V, L)])"),
     "Regular([V, V], [(0, L, 1), (0, L, 0), (1, L, 0), (0, L, 1)], 0, [1])",
 )
 """Templates with more slots: V is a labelled variable, L is a label, and x is a number from 0 to 2."""

@@ -3,6 +3,7 @@
 from cp_queens.modelling.expressions import AllOf, AnyOf, Expression, Sum
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.all_different_rows import AllDifferentRows
 from cp_queens.modelling.globals.all_equal import AllEqual
 from cp_queens.modelling.globals.cardinality import GlobalCardinality
 from cp_queens.modelling.globals.circuit import Circuit
@@ -24,7 +25,8 @@ from cp_queens.modelling.globals.value_precedence import ValuePrecedence
 
 GLOBALS: tuple[type[Expression], ...] = (
     *(AllOf, AnyOf, Element, Max, Min, Sum),
-    *(AllDifferent, AllEqual, Circuit, Count, Cumulative, GlobalCardinality, IfThenElse, Increasing, Inverse),
-    *(LexChain, LexLessEq, NoOverlap, NoOverlap2D, NValues, Predicate, Regular, Routes, Table, ValuePrecedence),
+    *(AllDifferent, AllDifferentRows, AllEqual, Circuit, Count, Cumulative, GlobalCardinality, IfThenElse),
+    *(Increasing, Inverse, LexChain, LexLessEq, NoOverlap, NoOverlap2D, NValues, Predicate, Regular, Routes),
+    *(Table, ValuePrecedence),
 )
 """Every class that users call by name. `--where` and `verify` read this list."""

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
-from cp_queens.modelling.containers import aligned, is_container
+from cp_queens.modelling.alignment import aligned
+from cp_queens.modelling.containers import is_container
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import (
     AllOf,
@@ -20,8 +21,12 @@ from cp_queens.modelling.notation import listing
 T = TypeVar("T")
 
 
-def columns(owner: str, item: str, **given: Term | Terms) -> list[tuple[Expression, ...]]:
-    """After the first list, one term may stand for a list of equal ones."""
+def columns(
+    owner: str, item: str, present: Term | Terms | None = None, **given: Term | Terms
+) -> list[tuple[Expression, ...]]:
+    """After the first list, one term may stand for a list of equal ones. The flags in `present`, if any, come last."""
+    if present is not None:
+        given["present"] = present
     given = dict(zip(given, aligned(*given.values())))
     first = as_expressions(next(iter(given.values())), numbered=True)
     lists = {
@@ -31,6 +36,8 @@ def columns(owner: str, item: str, **given: Term | Terms) -> list[tuple[Expressi
     if len(set(map(len, lists.values()))) > 1:
         lengths = " and ".join(f"{len(terms)} {name}" for name, terms in lists.items())
         raise ModelError(f"{owner} needs one of each for every {item}, but has {lengths}")
+    if present is not None:
+        lists["present"] = tuple(as_flag(flag, "each flag in present") for flag in lists["present"])
     return list(lists.values())
 
 
@@ -43,11 +50,7 @@ class Tasks(Constraint):
 
     def __init__(self, present: Term | Terms | None, *others: Expression, **given: Term | Terms) -> None:
         self.is_optional = present is not None
-        if present is not None:
-            given["present"] = present
-        lists = columns(type(self).__name__, "task", **given)
-        if self.is_optional:
-            lists[-1] = tuple(as_flag(flag, "each flag in present") for flag in lists[-1])
+        lists = columns(type(self).__name__, "task", present, **given)
         self._count, self._lists = len(lists[0]), len(lists)
         super().__init__([lists, others])
 

@@ -102,11 +102,12 @@ def _cumulative(to: Any, constraint: Cumulative) -> None:
 def _no_overlap_2d(to: Any, constraint: NoOverlap2D) -> None:
     """To CP-SAT a rectangle with a size of 0 may not lie inside another, so here it is absent."""
     across, down = [], []
-    for x, y, width, height in constraint.rectangles(constraint.operands):
+    for (x, y, width, height), flag in zip(constraint.rectangles(constraint.operands), _flags(constraint)):
+        flags = [] if flag is None else [flag]
         sizes = [size for size in (width, height) if to.flat.bounds[size][0] <= 0]
         for size in sizes:
-            to.require(size >= 0)
-        has_cells = AllOf(size > 0 for size in sizes) if sizes else None
+            to.require(size >= 0, when=[to.term(each) for each in flags])
+        has_cells = AllOf([*flags, *(size > 0 for size in sizes)]) if sizes else flag
         across.append(_interval(to, x, width, has_cells))
         down.append(_interval(to, y, height, has_cells))
     to.model.add_no_overlap_2d(across, down)
@@ -133,7 +134,7 @@ def _routes(to: Any, constraint: Routes) -> None:
         model.add(loads[j] == needed if to.flat.cost is None else loads[j] >= needed).only_enforce_if(is_taken)
 
 
-def _flags(constraint: Tasks) -> Sequence[Expression | None]:
+def _flags(constraint: Tasks | NoOverlap2D) -> Sequence[Expression | None]:
     return constraint.flags(constraint.operands, None)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 from cp_queens.modelling.expressions import AllOf, AnyOf, Comparison, Expression, Not, kind_of
 from cp_queens.modelling.functions import Element
 from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.all_different_rows import AllDifferentRows
 from cp_queens.modelling.globals.all_equal import AllEqual
 from cp_queens.modelling.globals.cardinality import GlobalCardinality
 from cp_queens.modelling.globals.circuit import Circuit
@@ -56,12 +57,21 @@ def blamed(node: Expression, value: int | None, values: Sequence[int | None]) ->
     if kind is AllDifferent and not value:
         taken = Counter(values)
         return [i for i in places if taken[values[i]] > 1 or values[i] is None]
+    if isinstance(node, AllDifferentRows) and kind is AllDifferentRows and not value:
+        rows = node.rows(values)
+        uses = Counter(rows)
+        return [i for row, its in zip(rows, node.rows(places)) if uses[row] > 1 or None in row for i in its]
     return places
 
 
 def _repeats(constraint: AllDifferent, values: Sequence[int]) -> int:
     others = values if constraint.except_ is None else [value for value in values if value != constraint.except_]
     return len(others) - len(set(others))
+
+
+def _repeated_rows(constraint: AllDifferentRows, values: Sequence[int]) -> int:
+    rows = constraint.rows(values)
+    return len(rows) - len(set(rows))
 
 
 def _odd_ones(constraint: AllEqual, values: Sequence[int]) -> int:
@@ -141,6 +151,7 @@ def _changes_to_a_word(constraint: Regular, values: Sequence[int]) -> int:
 
 DEGREES: dict[type | None, Callable[[Any, Sequence[int]], int]] = {
     AllDifferent: _repeats,
+    AllDifferentRows: _repeated_rows,
     AllEqual: _odd_ones,
     Circuit: _pieces,
     Cumulative: _overuse,

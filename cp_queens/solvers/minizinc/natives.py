@@ -119,9 +119,13 @@ def _starts(to: Writer, node: Tasks) -> Sequence[str | Expression]:
     ]
 
 
-@NATIVES.form(NoOverlap2D, when=lambda node: node.operands and _at_least(0, node.operands[len(node.operands) // 2 :]))
+@NATIVES.form(NoOverlap2D, when=lambda node: node.operands and _at_least(0, node.sizes))
 def _no_overlap_2d(to: Writer, node: NoOverlap2D) -> Call:
-    return "diffn_nonstrict", list(zip(*node.rectangles(node.operands)))
+    """An absent rectangle gets the width 0, so it has no cell."""
+    xs, ys, widths, heights = zip(*node.rectangles(node.operands))
+    if node.is_optional:
+        widths = tuple(f"bool2int({to.text(flag)}) * ({to.number(w)})" for flag, w in zip(node.present, widths))
+    return "diffn_nonstrict", [xs, ys, widths, heights]
 
 
 @NATIVES.form(ValuePrecedence, when=lambda node: node.operands and len(node.values) > 1)

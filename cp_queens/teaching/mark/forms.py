@@ -27,6 +27,7 @@ from cp_queens.modelling.expressions import (
 )
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.modelling.globals.all_different import AllDifferent
+from cp_queens.modelling.globals.all_different_rows import AllDifferentRows
 from cp_queens.modelling.globals.all_equal import AllEqual
 from cp_queens.modelling.globals.cardinality import GlobalCardinality
 from cp_queens.modelling.globals.circuit import Circuit
@@ -91,6 +92,10 @@ def _columns(terms: Terms, count: int) -> list[Terms]:
     return [terms[i * length : (i + 1) * length] for i in range(count)]
 
 
+def _cut(terms: Terms, ends: list[int]) -> list[Terms]:
+    return [terms[start:end] for start, end in pairwise(ends)]
+
+
 def _cumulative(terms: Terms, is_optional: bool) -> Expression:
     starts, durations, demands, *flags = _columns(terms[:-1], 4 if is_optional else 3)
     return Cumulative(starts, durations, demands, terms[-1], present=flags[0] if flags else None)
@@ -99,6 +104,11 @@ def _cumulative(terms: Terms, is_optional: bool) -> Expression:
 def _no_overlap(terms: Terms, is_optional: bool, setups: list[list[int]] | None) -> Expression:
     starts, durations, *flags = _columns(terms, 3 if is_optional else 2)
     return NoOverlap(starts, durations, present=flags[0] if flags else None, setups=setups)
+
+
+def _no_overlap_2d(terms: Terms, is_optional: bool) -> Expression:
+    xs, ys, widths, heights, *flags = _columns(terms, 5 if is_optional else 4)
+    return NoOverlap2D(xs, ys, widths, heights, present=flags[0] if flags else None)
 
 
 def _cardinality(terms: Terms, exact: list[int], ranges: list[tuple[int, Range]]) -> Expression:
@@ -145,6 +155,9 @@ FORMS: dict[type[Expression], Form] = {
     AllDifferent: Form(
         lambda terms, spare: AllDifferent(terms, except_=spare), lambda node: [node.except_], tuple[int | None]
     ),
+    AllDifferentRows: Form(
+        lambda terms, ends: AllDifferentRows(_cut(terms, ends)), lambda node: [node._ends], tuple[list[int]]
+    ),
     Circuit: Form(lambda terms, optional: Circuit(terms, optional=optional), lambda node: [node.optional], tuple[bool]),
     Count: Form(lambda terms: Count(terms[:-1], terms[-1])),
     Cumulative: Form(_cumulative, lambda node: [node.is_optional], tuple[bool]),
@@ -160,13 +173,13 @@ FORMS: dict[type[Expression], Form] = {
         lambda terms, length: Inverse(terms[:length], terms[length:]), lambda node: [len(node.a)], tuple[int]
     ),
     LexChain: Form(
-        lambda terms, ends, strict: LexChain([terms[start:end] for start, end in pairwise(ends)], strict),
+        lambda terms, ends, strict: LexChain(_cut(terms, ends), strict),
         lambda node: (node._ends, node.strict),
         tuple[list[int], bool],
     ),
     LexLessEq: Form(_lex, lambda node: (len(node.a), node._is_padded), tuple[int, bool]),
     NoOverlap: Form(_no_overlap, lambda node: (node.is_optional, node.setups), tuple[bool, list[list[int]] | None]),
-    NoOverlap2D: Form(lambda terms: NoOverlap2D(*_columns(terms, 4))),
+    NoOverlap2D: Form(_no_overlap_2d, lambda node: [node.is_optional], tuple[bool]),
     Regular: Form(
         lambda terms, arcs, final: Regular(terms, arcs, 0, final),
         lambda node: (node.arcs, node.final),

@@ -1,6 +1,7 @@
 """The rectangles of a `NoOverlap2D`, and a two-dimensional array as a grid."""
 
 import math
+from itertools import compress
 
 from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.globals.no_overlap_2d import NoOverlap2D
@@ -15,8 +16,9 @@ CELL = 22
 def draw_rectangles(canvas: Canvas, solution: Solution, constraint: NoOverlap2D, name: str) -> None:
     terms = [x for x, *_ in constraint.rectangles(constraint.operands)]
     labels, about_labels = labels_of(terms)
-    values = constraint.rectangles(solution[[*constraint.operands]])
-    boxes = [(label, x, y, x + w, y + h) for label, (x, y, w, h) in zip(labels, values) if w > 0 and h > 0]
+    values = solution[[*constraint.operands]]
+    present = compress(zip(labels, constraint.rectangles(values)), constraint.flags(values, 1))
+    boxes = [(label, x, y, x + w, y + h) for label, (x, y, w, h) in present if w > 0 and h > 0]
     _, lefts, bottoms, rights, tops = zip(*boxes or [("", 0, 0, 1, 1)])
     left, bottom, right, top = min(lefts), min(bottoms), max(rights), max(tops)
     scale = min(max(62 * math.sqrt(len(boxes)), 420), 2400) / max(right - left, top - bottom)

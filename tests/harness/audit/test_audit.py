@@ -103,6 +103,9 @@ def test_only_a_constraint_is_audited():
         ("GlobalCardinality([x, y, z], {0: w, 1: range(1, 2)})", "weaker"),
         ("Cumulative([x, y, z], [2, 2, 1], [1, 1, 2], w + 1)", "weaker"),
         ("NoOverlap([2 * x, y, z], [1, 2, w])", "weaker"),
+        ("AllDifferentRows([[x, y], [z, w]])", "domain"),
+        ("AllDifferentRows([[x, 0], [y, 0], [z, w]])", "weaker"),
+        ("NoOverlap2D([x, y], [0, 0], [2, 1], 1, present=[w == 1, True])", "bounds"),
     ],
 )
 def test_our_propagators_have_the_strength_that_they_claim(text, strength):

@@ -30,7 +30,9 @@ def no_overlap(starts, durations, present=None, setups=None):
     return any(is_kept) and cumulative(starts, durations, [1] * len(starts), 1, present)
 
 
-def no_overlap_2d(xs, ys, widths, heights):
+def no_overlap_2d(xs, ys, widths, heights, present=None):
+    if present is not None:
+        xs, ys, widths, heights = ([*itertools.compress(each, present)] for each in (xs, ys, widths, heights))
     cells = [(x + i, y + j) for x, y, w, h in zip(xs, ys, widths, heights) for i in range(w) for j in range(h)]
     return min([*widths, *heights], default=0) >= 0 and len(cells) == len(set(cells))
 
@@ -82,6 +84,7 @@ MEANINGS = {
         x.count(v) in (c if isinstance(c, range) else [c]) for v, c in counts.items()
     ),
     "AllDifferent": lambda x, except_: all(a != b or a == except_ for a, b in itertools.combinations(x, 2)),
+    "AllDifferentRows": lambda rows: all(a != b for a, b in itertools.combinations(rows, 2)),
     "AllEqual": lambda x: all(each == x[0] for each in x),
     "Increasing": lambda x, strict=False: all(a < b or (a == b and not strict) for a, b in itertools.pairwise(x)),
     "LexLessEq": lambda a, b, strict=False: a < b if strict else a <= b,
@@ -89,6 +92,14 @@ MEANINGS = {
     "NValues": lambda x: len(set(x)),
 }
 USES = [
+    *("AllDifferentRows([])", "AllDifferentRows([[]])", "AllDifferentRows([[], []])", "AllDifferentRows([[x], [y]])"),
+    *("AllDifferentRows([[2 // x, y]])", "AllDifferentRows([[x, y], [z, 0], [1, x]])"),
+    *("AllDifferentRows([[x, 2 // z], [y, 1]])", "AllDifferentRows([[x, 900 * y, 2 // z], [z, 900 * x, 1]])"),
+    *("AllDifferentRows([[x, y], [x, y]])", "AllDifferentRows([[x > 0, y, 7], [z > 0, x, 7]])"),
+    "NoOverlap2D([], [], [], [], present=[])",
+    "NoOverlap2D([x, 0], [0, 0], [y, 2], [1, 2], present=[z > 0, x != 1])",
+    "NoOverlap2D([x, 0, 1], [y, 0, 1], [z, 2, 1], [1, 2, 1], present=[True, y < 2, x > 0])",
+    "NoOverlap2D([2 // x, y, 0], [0, 0, 0], [1, -1, 2], [1, 1, 1], present=[False, z == 0, True])",
     *("Circuit([x, y, z], optional=True)", "Circuit([x, y, z + 1, 2], optional=True)", "Circuit([x], optional=True)"),
     *("NoOverlap([x, 0], [y, 2], present=[z > 0, x != 1])", "NoOverlap([x, y], [2, -1], present=[True, z == 0])"),
     "NoOverlap([x, y, 2], [1, z, 1], setups=[[0, 0, 3], [1, 0, 0], [0, 2, 0]])",
