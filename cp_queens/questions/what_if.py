@@ -10,7 +10,7 @@ from cp_queens.modelling.errors import InputError, LimitError
 from cp_queens.modelling.expressions import Constraint, Constraints, Expression, leaves
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import RepeatedOracle
-from cp_queens.questions.explain.conflicts import Member, shrinking_conflicts
+from cp_queens.questions.explain.conflicts import Member, blaming_all, fewer_culprits, shrinking_conflicts
 from cp_queens.questions.explain.mzn_conflicts import conflicts_in_file
 from cp_queens.questions.results import SolveResult
 from cp_queens.questions.session import Session, require_model
@@ -72,11 +72,17 @@ class WhatIf:
         result = answer(Session(solver, deadline), asked)
         if result.status != "unsatisfiable":
             return result
-        session, conflict = Session(self._solver, deadline), list(range(len(units)))
+        suspects = blaming_all(units) if asked.has_named_axes else tuple(units)
+        session, conflict = Session(self._solver, deadline), suspects
         with session.running():
             for smaller in shrinking_conflicts(session, questions, units):
-                conflict = smaller
-        return session.deliver(replace(result, conflict=tuple(units[i] for i in conflict)))
+                conflict = tuple(suspects[i] for i in smaller)
+            for narrowed in self._fewer_culprits(session, conflict) if asked.has_named_axes else ():
+                conflict = narrowed
+        return session.deliver(replace(result, conflict=conflict))
+
+    def _fewer_culprits(self, session: Session, conflict: Sequence[Member]) -> Iterable[tuple[Member, ...]]:
+        return fewer_culprits(session, self._background, conflict)
 
     def _forget_if_grown(self, roots: Sequence[Expression]) -> None:
         if self._growth > MAX_GROWTH + len(self._model.constraints):
@@ -132,6 +138,10 @@ class _MznWhatIf(WhatIf):
             for smaller in conflicts_in_file(session, clash, with_unnamed=False):
                 names = smaller
         return session.deliver(replace(result, conflict=(*names, *result.conflict)))
+
+    def _fewer_culprits(self, session: Session, conflict: Sequence[Member]) -> Iterable[tuple[Member, ...]]:
+        """Fewer culprits might need groups of the file that the conflict then leaves out."""
+        return ()
 
 
 class _Assuming(Solver):

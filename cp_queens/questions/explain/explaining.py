@@ -1,7 +1,7 @@
 """`explain`: why a model has no solution, or where its solutions put their pieces."""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any
@@ -10,10 +10,18 @@ from cp_queens.inputs.minizinc.mzn_model import MznModel
 from cp_queens.modelling.board import clue
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError
-from cp_queens.modelling.expressions import Variable, shown
+from cp_queens.modelling.expressions import Constraint, Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.squares import Square
-from cp_queens.questions.explain.conflicts import Member, conflicts_with, members
+from cp_queens.questions.explain.conflicts import (
+    Member,
+    blaming_all,
+    conflicts_with,
+    fewer_culprits,
+    members,
+    nearby_core,
+)
+from cp_queens.questions.explain.excerpts import binding
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.explain.mzn_conflicts import DECLARATIONS, conflicts_in_file
 from cp_queens.questions.explain.usage import Usage
@@ -96,12 +104,13 @@ def explain(
         raise LimitError(f"explain takes boards up to the limit of {MAX_SIDE} squares a side")
     found: dict[str, Any] = {"satisfiable": None}
     with session.running():
-        found["satisfiable"] = session.one_solution(model.without_objective()) is not None
+        core = None if isinstance(model, MznModel) else nearby_core(session, model, _last_added(model))
+        found["satisfiable"] = core is None and session.one_solution(model.without_objective()) is not None
         if found["satisfiable"]:
             found["only_best"] = model.objective is not None and optimal is not False
             Usage(session, session.satisfaction_model(counted, found["only_best"]), names, found).run()
         else:
-            _find_conflict(session, model, found)
+            _find_conflict(session, model, core, found)
     return session.deliver(Explanation(model=model, **found, **session.measured()))
 
 
@@ -116,23 +125,40 @@ def _unused(x: Variable, used: Mapping[Any, int]) -> Iterator[object]:
             yield first if first == last else f"{first}..{last}"
 
 
-def _find_conflict(session: Session, model: Model, found: dict[str, Any]) -> None:
-    """Keep the smallest conflict so far in `found`."""
+def _last_added(model: Model) -> Sequence[Constraint]:
+    """The last constraint, with the rest of its group. It is often what took the last solution away."""
+    last = model.constraints[-1:]
+    name = model.name_of(last[0]) if last else None
+    return last if name is None else [each for each in model.constraints if model.name_of(each) == name]
+
+
+def _find_conflict(session: Session, model: Model, core: list[Constraint] | None, found: dict[str, Any]) -> None:
+    """Keep the smallest conflict so far in `found`. A `core` has constraints that are known to conflict."""
     rules, added = model.constraints[: model.rule_count], model.constraints[model.rule_count :]
     background = model.keeping(rules).without_objective()
-    if not added or session.one_solution(background) is None:
+    is_core_in_rules = core is not None and set(core) <= set(rules)
+    if not added or is_core_in_rules or (binding(background.constraints) and session.one_solution(background) is None):
+        core = core if is_core_in_rules else None
         background, added, found["rules_conflict"] = model.keeping(()).without_objective(), rules, True
         if isinstance(model, MznModel):
             for parts in conflicts_in_file(session, model.rules_only()):
                 found["conflict"] = parts or (Member(DECLARATIONS),)
             return
+    if core is not None and model.board is None:  # to put thousands of other constraints into words takes long
+        touched = {model.name_of(each) or each for each in core}
+        added = tuple(each for each in added if (model.name_of(each) or each) in touched)
     suspects = members(model, added)
     if not found.get("rules_conflict") and (attack := _attack(model, suspects)):  # the easiest conflict to read
-        suspects = [member for member in suspects if _placed(member) in attack.squares]
-    for conflict in conflicts_with(session, background, suspects):
+        suspects, core = [member for member in suspects if _placed(member) in attack.squares], None
+    if model.has_named_axes:
+        suspects = list(blaming_all(suspects))
+    for conflict in conflicts_with(session, background, suspects, core):
         found["conflict"] = tuple(suspects[i] for i in conflict)
     if not found["conflict"]:
         raise ModelError(f"there is no solution, because the objective {model.objective} is never defined")
+    if model.has_named_axes:
+        for narrowed in fewer_culprits(session, background, found["conflict"]):
+            found["conflict"] = narrowed
 
 
 def _placed(member: Member) -> Square | None:
