@@ -30,6 +30,8 @@ def test_examples_and_links(page, tmp_path, monkeypatch, cli):
     monkeypatch.syspath_prepend(tmp_path)
     if obstacle():
         monkeypatch.setattr(cp_queens, "mark", partial(cp_queens.mark, confined=False))
+    for name, rows in re.findall(r"^`(\w+\.csv)`:\n\n```text\n(.*?)^```", source, re.DOTALL | re.MULTILINE):
+        (tmp_path / name).write_text(rows, encoding="utf-8")
     for language, block in re.findall(r"^```(python|console)\n(.*?)^```", source, re.DOTALL | re.MULTILINE):
         if file := re.match(r"# (\w+\.py)\n", block):
             (tmp_path / file[1]).write_text(block, encoding="utf-8")

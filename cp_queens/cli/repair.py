@@ -8,6 +8,7 @@ from cp_queens.cli import options
 from cp_queens.cli.output import even_if_interrupted, exit_code, print_json
 from cp_queens.cli.solve import print_solutions
 from cp_queens.inputs.recipe import Recipe
+from cp_queens.modelling.places import places_as_json
 from cp_queens.questions import repair as question
 from cp_queens.views import changes, terminal
 from cp_queens.views.progress import status_line
@@ -33,7 +34,7 @@ def repair(
     shown = fix.solution and fix.solution.without_hidden()
     if as_json:
         fields = {key: getattr(fix, key) for key in ("solver", "dropped", "complete", "seconds")}
-        print_json({**fields, "solution": None if shown is None else shown.as_json()})
+        print_json({**fields, **places_as_json(fix.dropped), "solution": None if shown is None else shown.as_json()})
     else:
         terminal.say("\n".join(changes.about_repair(fix)))
         print_solutions(model, [] if shown is None else [shown], "board")

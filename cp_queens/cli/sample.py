@@ -28,7 +28,8 @@ def sample(
 ) -> int:
     """Draw solutions at random. Each solution has the same chance in each draw."""
     model, names, chosen = recipe.build(options.parse_size(n)), options.parse_over(over), options.parse_solver(solver)
-    require_format(model, format, projection(model, names)[1] or list(model.declarations), k > 1)
+    extended, kept = projection(model, names)
+    require_format(extended, format, kept or list(model.declarations), k > 1)
     try:
         drawn = question.sample(model, k, seed=seed, solver=chosen, time_limit=time_limit, over=names, optimal=optimal)
     except TimeoutError as reason:
@@ -40,7 +41,7 @@ def sample(
         status = "solved" if drawn else "unsatisfiable"
         print_json({"solutions": [each.as_json() for each in drawn], "status": status, "complete": True})
     else:
-        print_solutions(model, drawn, format)
+        print_solutions(model, drawn, format, k > 1)
         if not drawn:
             no_solution(model, format)
     return Exit.ANSWERED

@@ -14,8 +14,10 @@ from cp_queens.cli.command import LEAST_SECONDS
 from cp_queens.cli.output import Exit, even_if_interrupted, exit_code, print_json, reader_left
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.errors import InputError, ModelError
+from cp_queens.modelling.frames import shared_axes, tabled_names
 from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.places import places_as_json
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions import solve as question
 from cp_queens.questions.over import projection
@@ -35,7 +37,9 @@ def solve(
     every: Annotated[bool, Option("--all", help="Print every solution.")] = False,
     limit: Annotated[int | None, Option(min=1, metavar="K", help="Print the first K solutions.")] = None,
     seed: Annotated[int | None, Option(help="Pick a random solution, the same for the same seed.")] = None,
-    format: Annotated[formats.Format, Option(help="How to print a solution. svg draws it.")] = "board",
+    format: Annotated[
+        formats.Format, Option(help="How to print a solution. svg draws it, and csv is a table.")
+    ] = "board",
     solver: options.SolverName = "auto",
     time_limit: options.TimeLimit = None,
     over: options.Over = None,
@@ -49,6 +53,7 @@ def solve(
     patience: Annotated[
         float | None, Option(metavar="SECONDS", help="Stop after this long without a better solution.")
     ] = None,
+    hint: Annotated[str | None, Option(metavar="FILE.csv", help="Try the values in this table first.")] = None,
 ) -> int:
     """Find one solution, the best one, or all."""
     start = perf_counter()
@@ -58,17 +63,18 @@ def solve(
         options.parse_over(over),
     )
     extended, kept = projection(model, names)
-    require_format(model, format, list(model.declarations) if kept is None else kept, every or (limit or 0) > 1)
+    is_listing = every or (limit or 0) > 1
+    require_format(extended, format, list(model.declarations) if kept is None else kept, is_listing)
     if every or limit:
         if seed is not None:
             raise InputError("--seed picks one solution, so it does not go with --all or --limit")
-        for flag, value in {"--gap": gap, "--target": target, "--patience": patience}.items():
+        for flag, value in {"--gap": gap, "--target": target, "--patience": patience, "--hint": hint}.items():
             if value is not None:
                 raise InputError(f"{flag} is for one best solution, so it does not go with --all or --limit")
         stream = question.solutions(
             model, solver=chosen, time_limit=time_limit, over=names, optimal=optimal, limit=limit
         )
-        return _print_all(model, Listing(stream), format, as_json)
+        return _print_all(model, Listing(stream), format, as_json, is_listing)
 
     deadline = Deadline(time_limit)
     if chosen.waits_by_the_clock:
@@ -79,6 +85,7 @@ def solve(
         solver=chosen,
         time_limit=deadline,
         seed=seed,
+        hint=hint,
         workers=workers,
         gap=gap,
         target=None if target is None else _parse_target(target),
@@ -102,7 +109,8 @@ def solve(
             "stopped_by",
             "broken",
         )
-        print_json({**{key: getattr(result, key) for key in keys}, "solution": found[0].as_json() if found else None})
+        fields = {key: getattr(result, key) for key in keys} | places_as_json(result.broken)
+        print_json({**fields, "solution": found[0].as_json() if found else None})
         return exit_code(is_answered, interrupted)
     if result.objective is not None:
         _remark(f"Objective: {result.objective} ({'optimal' if result.complete else 'not proved best'})", format)
@@ -133,6 +141,10 @@ def _parse_target(text: str) -> Target:
 
 def require_format(model: Model, format: str, names: Sequence[str], is_listing: bool) -> None:
     if format == "board":
+        return
+    if format == "csv":
+        arrays = tabled_names({name: model.declarations[name] for name in names})
+        shared_axes({name: model.declarations[name].all_axes for name in arrays})
         return
     from cp_queens.views.pictures.solution import NEEDS, can_draw
 
@@ -186,11 +198,11 @@ class Listing:
                 self.ending = Exit.INTERRUPTED
 
 
-def _print_all(model: Model, listing: Listing, format: str, as_json: bool) -> int:
+def _print_all(model: Model, listing: Listing, format: str, as_json: bool, is_listing: bool) -> int:
     if as_json:
         _print_json(listing)
         return listing.ending
-    print_solutions(model, listing, format)
+    print_solutions(model, listing, format, is_listing)
     if listing.ending != Exit.ANSWERED:
         terminal.note(f"Incomplete: stopped after {listing.count} solutions, and there may be more.")
     elif not listing.count:
@@ -214,7 +226,12 @@ def _print_json(listing: Listing) -> None:
     terminal.write(("" if listing.count else opening) + "], " + members)
 
 
-def print_solutions(model: Model, solutions: Iterable[Solution], format: str) -> None:
+def print_solutions(model: Model, solutions: Iterable[Solution], format: str, is_listing: bool = False) -> None:
+    if format == "csv":
+        from cp_queens.inputs.plans import plans_as_csv
+
+        terminal.results().writelines(plans_as_csv(solutions, is_listing))
+        return
     if format == "svg":
         from cp_queens.views.draw import draw
 

@@ -51,6 +51,8 @@ def is_dzn(source: object) -> bool:
 
 def is_json(source: object) -> bool:
     """Whether a file's name or first character shows JSON. A pipe can be read only once, so it counts as JSON."""
+    if isinstance(source, str | PathLike) and os.path.isdir(source):
+        return False
     if not isinstance(source, str | PathLike) or str(source).lower().endswith(".json") or not os.path.isfile(source):
         return True
     return (decode(read_uncompressed(source, MAX_BYTES)) or "").lstrip().startswith("{")

@@ -3,13 +3,17 @@
 import ast
 import math
 import operator
-from collections.abc import Callable, Iterator, Mapping, Sized
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from contextlib import contextmanager
 from itertools import zip_longest
 from types import EllipsisType
 from typing import Any
 
+import numpy as np
+
 from cp_queens.inputs.minizinc.mzn_model import MznModel
+from cp_queens.modelling.alignment import broadcast
 from cp_queens.modelling.arrays import Array, Views, as_objects
 from cp_queens.modelling.board import Board
 from cp_queens.modelling.errors import LimitError, ModelError
@@ -38,7 +42,7 @@ def _is_in(item: Any, items: Any) -> bool:
 
 FUNCTIONS: dict[str, Callable[..., object]] = {
     **{f.__name__: f for f in GLOBALS},
-    **{f.__name__: f for f in (abs, all, any, len, list, max, min, range, tuple)},
+    **{f.__name__: f for f in (abs, all, any, len, list, max, min, range, slice, tuple)},
     "sum": _sum,
     "enumerate": lambda *arguments: list(enumerate(*arguments)),
     "reversed": lambda items: list(reversed(items)),
@@ -48,6 +52,7 @@ ATTRIBUTES: dict[type, tuple[str, ...]] = {
     Array: (
         *("T", "diagonal", "flat", "flatten", "implies", "isin", "reshape", "shape"),
         *("all", "any", "max", "min", "sum"),
+        *("coords", "dims", "isel", "map", "reduce", "rename", "sel", "transpose"),
     ),
     Expression: ("implies", "isin"),
     Board: ("at", "columns", "rows"),
@@ -101,9 +106,28 @@ def _value(text: str, model: Model, names: Names) -> Any:
     if isinstance(model, MznModel):
         model.declare_refuted()
     interpreter = Interpreter()
-    value = interpreter.value(_parse(text), {**names, **{name: model[name] for name in model.declarations}})
+    text, printed = _printed_names(text, model)
+    value = interpreter.value(_parse(text), {**names, **{name: model[name] for name in model.declarations}, **printed})
     interpreter.spend(interpreter.size(value))
     return value
+
+
+def _printed_names(text: str, model: Model) -> tuple[str, Names]:
+    """A variable can be typed as it is printed, as in `works[Ann, 3, N]`. Each such name becomes a name of Python.
+
+    `works[0, 3, 1]` has only numbers, which are positions. It is refused where it is the name of another variable.
+    """
+    printed: dict[str, object] = {}
+    for name in (name for name, array in model.declarations.items() if array.axes and f"{name}[" in text):
+        array = model[name]
+        for x in (x for x in array.flat if x.name in text):
+            subscripts = x.name[len(name) + 1 : -1].split(", ")
+            if not all(re.fullmatch(r"-?[0-9]+", each) for each in subscripts):
+                printed[f"_{len(printed)}_"] = x
+                text = re.sub(rf"(?<!\w){re.escape(x.name)}", f"_{len(printed) - 1}_", text)
+            elif np.unravel_index(x.index - x.declaration.start, array.shape) != tuple(map(int, subscripts)):
+                raise ModelError(f"{x.name} can mean positions or labels; write {name}.isel(...) or {name}.sel(...)")
+    return text, printed
 
 
 @contextmanager
@@ -168,6 +192,8 @@ class Interpreter:
             raise LimitError(f"a number in it passes the limit of {MAX_BITS} bits")
         if function is operator.mod and isinstance(arguments[0], str):
             raise ModelError("text cannot be formatted here")
+        if isinstance(owner := getattr(function, "__self__", None), Array) and function.__name__ == "map":
+            self.spend(owner.size * sum(sizes))
         if function is operator.matmul:
             self.spend(sizes[0] * sizes[1] // max(len(arguments[1]), 1))
         elif any(isinstance(argument, Array) for argument in arguments) and function in OPERATORS.values():
@@ -297,8 +323,9 @@ def _bind(target: ast.expr, value: object) -> dict[str, object]:
     raise ModelError(f"cannot unpack a value into {ast.unparse(target)}")
 
 
-def _broadcast_size(operands: tuple[object, ...]) -> int:
+def _broadcast_size(operands: Sequence[object]) -> int:
     """An upper bound on the size of an element-wise result. A column against a row makes a whole grid."""
+    operands, _ = broadcast(*operands)
     shapes = [operand.shape if isinstance(operand, Array) else as_objects(operand).shape for operand in operands]
     longest = [max(lengths) for lengths in zip_longest(*(reversed(shape) for shape in shapes), fillvalue=1)]
     return math.prod(longest)

@@ -149,9 +149,9 @@ def as_bytes(content: str | bytes) -> bytes:
 def csv_text(rows: Iterable[Iterable[object]]) -> str:
     """Each text becomes one line that a spreadsheet shows, and does not run as a formula. Numbers stay numbers."""
     writer = csv.writer(text := io.StringIO(), lineterminator="\n")
-    writer.writerows([_guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer.writerows([guarded_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
     return text.getvalue()
 
 
-def _guarded(cell: str) -> str:
+def guarded_cell(cell: str) -> str:
     return FORMULA.sub(r"\1'", "".join(c if c.isprintable() else ascii(c)[1:-1] for c in cell))

@@ -5,16 +5,19 @@ from __future__ import annotations
 import math
 import operator
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, partial
 from numbers import Integral
 from types import EllipsisType
 from typing import TYPE_CHECKING, Any, Generic, Literal, Never, NoReturn, Protocol, Self, cast, overload
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
 from numpy.typing import NDArray
 from typing_extensions import TypeVar
 
+from cp_queens.modelling.alignment import arranged, axes_among, broadcast, named_axes, require_one_order
+from cp_queens.modelling.axes import Axis, listed
 from cp_queens.modelling.containers import is_container, items_of, unpaired
 from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.expressions import (
@@ -22,7 +25,6 @@ from cp_queens.modelling.expressions import (
     AnyOf,
     Assignment,
     Constraint,
-    Elementwise,
     Expression,
     Sum,
     Term,
@@ -31,11 +33,13 @@ from cp_queens.modelling.expressions import (
     as_constraint,
     as_expression,
     as_expressions,
+    labels_in,
 )
-from cp_queens.modelling.functions import Element, Max, Min
+from cp_queens.modelling.functions import Element, Max, Min, options_for
 from cp_queens.modelling.labels import Label
+from cp_queens.modelling.named_axes import Dims, NamedAxes, distinct
 from cp_queens.modelling.notation import listing, polynomial
-from cp_queens.modelling.series import is_frame, is_series, require_numbered
+from cp_queens.modelling.series import is_data_array, is_frame, is_series, require_numbered, table_name
 from cp_queens.modelling.solution import Solution, nest
 from cp_queens.modelling.variables import Declaration
 
@@ -112,6 +116,10 @@ class _BoundReduction(Protocol[Item, Axes]):  # type: ignore[misc]
     def __call__(self: _BoundReduction[Item, Two], axis: int) -> Array[Item, One]: ...
     @overload
     def __call__(self: _BoundReduction[Item, Three], axis: int) -> Array[Item, Two]: ...
+    @overload
+    def __call__(self, axis: str | Sequence[int | str]) -> Any: ...
+    @overload
+    def __call__(self, *, dim: Dims) -> Any: ...
 
 
 class _Reduction(Protocol[Item]):
@@ -122,7 +130,7 @@ class _Reduction(Protocol[Item]):
 
 def _elementwise(operation: Operation, swap: bool) -> Callable[[Array, object], Array]:
     def method(self: Array, other: object) -> Array:
-        return self._combine(other, operation, swap)
+        return self._matched(other, operation, swap)
 
     return method
 
@@ -137,15 +145,20 @@ def _logical(operation: Operation, *, swap: bool = False) -> _Operator[Constrain
 
 
 def _reduction(function: Callable[[Terms], Item]) -> _Reduction[Item]:
-    def method(self: Array, axis: int | None = None, dtype: None = None, out: None = None) -> Expression | Array:
-        """NumPy's function of the same name calls this, and passes None for the last two arguments."""
-        return function(self) if axis is None else self._reduce(function, axis)
+    # NumPy's function of the same name calls this, and passes None for `dtype` and `out`.
+    def method(
+        self: Array, axis: Dims | None = None, dtype: None = None, out: None = None, *, dim: Dims | None = None
+    ) -> Any:
+        if dtype is not None or (axis is not None and dim is not None):
+            raise OperandError('give several axes as one list, as in x.sum(["day", "shift"])')
+        return self.reduce(function, axis if dim is None else dim)
 
+    method.__doc__ = f"`{function.__name__}` of all the terms, or along one axis or a list of axes."
     return cast("_Reduction[Item]", method)
 
 
-def _pairwise(function: Callable[..., Expression]) -> Callable[[Terms, object], Array]:
-    return lambda a, b: Array(a)._combine(b, function)
+def _pairwise(function: Callable[..., Expression]) -> Callable[[Any, Any], Array]:
+    return lambda a, b: a._matched(b, function) if isinstance(a, Array) else b._matched(a, function, swap=True)
 
 
 _UFUNCS: dict[np.ufunc, Callable[..., object]] = {
@@ -185,7 +198,7 @@ def _chosen(condition: Term, a: Term, b: Term) -> Term:
     return Element([b, a], as_constraint(condition)) if isinstance(condition, Expression) else a if condition else b
 
 
-class Array(Elementwise, Generic[Item, Axes]):
+class Array(NamedAxes, Generic[Item, Axes]):
     """An array of expressions.
 
     Its type says what the elements are, and how many axes it has. `Array[Variable, Literal[2]]` is a matrix of
@@ -204,6 +217,24 @@ class Array(Elementwise, Generic[Item, Axes]):
         """Apply a NumPy operation that only picks and moves elements."""
         picked = how(self.items)
         return Array(picked) if isinstance(picked, np.ndarray) else picked
+
+    def _stacked(self, parts: Sequence[object], axis: Axis) -> Array:
+        inner = next(filter(None, map(named_axes, parts)), ())
+        return Array([arranged(part, inner) for part in parts])._named(distinct([axis, *inner]))
+
+    def _named(self, axes: tuple[Axis, ...]) -> Self:
+        """Give a new array these axes, unless an operand without labels has changed its shape."""
+        if self.shape == tuple(map(len, axes)):
+            self.named_axes = axes
+        return self
+
+    def _matched(self, other: object, operation: Operation, swap: bool = False) -> Array:
+        """Combine element by element. Labels are matched first, if there are any."""
+        if not self.named_axes and not named_axes(other):
+            return self._combine(other, operation, swap)
+        (mine, theirs), axes = broadcast(self, other)
+        combined: Array = mine._combine(theirs, operation, swap)
+        return combined._named(axes)
 
     def _combine(self, other: object, operation: Operation, swap: bool = False) -> Array:
         others = as_objects(other)
@@ -250,15 +281,21 @@ class Array(Elementwise, Generic[Item, Axes]):
     @overload
     def __getitem__(self, key: Key) -> Any: ...
     def __getitem__(self, key: Any) -> Any:
+        if self.named_axes:
+            return self._with_labels_kept(key if isinstance(key, tuple) else (key,))
+        return self._by_position(key)
+
+    def _by_position(self, key: Any) -> Any:
         keys = key if isinstance(key, tuple) else (key,)
         if not isinstance(key, int) and any(is_series(each) or is_frame(each) for each in keys):
-            return self[_without_labels(keys)]
+            return self._by_position(_without_labels(keys))
         for axis, index in enumerate(keys):
             if isinstance(index, Array) or (isinstance(index, list) and any(isinstance(i, Expression) for i in index)):
                 return self._gathered(keys)
             if isinstance(index, Expression):
-                options = [self[(*keys[:axis], i, *keys[axis + 1 :])] for i in range(self._length_at(keys, axis))]
-                return Array(options)._reduce(lambda items, index=index: Element(items, index), 0)
+                places = range(self._length_at(keys, axis))
+                options = [self._by_position((*keys[:axis], i, *keys[axis + 1 :])) for i in places]
+                return Array(options).reduce(partial(Element, index=index), 0)
         return self._rearrange(lambda elements: elements[key])
 
     def _length_at(self, keys: tuple[Key, ...], place: int) -> int:
@@ -271,14 +308,16 @@ class Array(Elementwise, Generic[Item, Axes]):
         """`x[indices]` has `x[index]` for each index. Several arrays of indices go together, as in NumPy."""
         if not all(isinstance(key, Expression | Integral) or is_container(key) for key in keys):
             raise ModelError("an array of terms as an index does not go with a slice: index in two steps")
-        columns = np.broadcast_arrays(*map(as_objects, keys))
+        matched, axes = broadcast(*keys)
+        columns = np.broadcast_arrays(*map(as_objects, matched))
         if any(column.size and all(isinstance(i, Constraint) for i in column.flat) for column in columns):
             raise ModelError(
                 "constraints cannot be a mask, because they have no values yet. For x[x > 0].sum(), write "
                 "(x * (x > 0)).sum(); to use them as the indices 0 and 1, write x[1 * b]"
             )
         picked = Array([self[at] for at in zip(*(column.flat for column in columns))])
-        return picked.reshape(columns[0].shape + picked.shape[1:])
+        rest = self.named_axes[len(keys) :] if axes else ()
+        return picked.reshape(columns[0].shape + picked.shape[1:])._named(distinct([*axes, *rest]))
 
     # Moving the elements
 
@@ -296,9 +335,14 @@ class Array(Elementwise, Generic[Item, Axes]):
     def flatten(self, order: Order = "C") -> Array[Item, One]:
         return cast("Array[Item, One]", self) if len(self.shape) == 1 else self.reshape(-1, order=order)
 
-    def transpose(self, *axes: int | Sequence[int] | None) -> Array[Item, Axes]:
-        transposed: Array[Item, Axes] = self._rearrange(lambda elements: elements.transpose(*axes))
-        return transposed
+    def transpose(self, *axes: Dims | None) -> Array[Item, Axes]:
+        """The axes in this order, by their names or numbers; or else in reverse."""
+        order = [number for each in axes if each is not None for number in self._numbers(each)]
+        order = order or list(range(self.ndim))[::-1]
+        if len(order) != self.ndim:
+            raise ModelError(f"transpose needs all {self.ndim} axes of the array, but got {len(order)}")
+        transposed: Array[Item, Axes] = self._rearrange(lambda elements: elements.transpose(order))
+        return transposed._named(tuple(self.named_axes[number] for number in order)) if self.named_axes else transposed
 
     @overload
     def diagonal(self: Array[Item, Never], k: int = 0) -> Array[Item]: ...
@@ -346,10 +390,28 @@ class Array(Elementwise, Generic[Item, Axes]):
     any: _Reduction[Constraint] = _reduction(AnyOf)
     all: _Reduction[Constraint] = _reduction(AllOf)
 
-    def _reduce(self, function: Callable[..., Expression], axis: int) -> Expression | Array:
-        lines = np.moveaxis(self.items, axis, -1)
-        results = _packed((function(lines[at]) for at in np.ndindex(lines.shape[:-1])), lines.shape[:-1])
-        return Array(results) if results.ndim else results.item()
+    def reduce(self, function: Callable[[Any], Expression], dim: Dims | None = None) -> Any:
+        """Apply a function of a list of terms along one axis or several, as in `grid.reduce(AllDifferent, "row")`."""
+        if dim is None:
+            return function(self)
+        along = normalize_axis_tuple(self._numbers(dim), self.ndim)
+        kept = [number for number in range(self.ndim) if number not in along]
+        shape, length = tuple(self.shape[i] for i in kept), math.prod(self.shape[i] for i in along)
+        lines = self.items.transpose(*kept, *along).reshape(math.prod(shape), length)
+        results = _packed((function(line.tolist()) for line in lines), shape)
+        if not shape:
+            return results.item()
+        return Array(results)._named(tuple(axis for number, axis in enumerate(self.named_axes) if number in kept))
+
+    def map(self, table: Terms | Mapping[Any, Term | Label] | Callable[[Any], Term]) -> Array[Any, Axes]:
+        """Look each term up in a Series, a dict or a list, as `Element` does. A function is called with each term."""
+        if callable(table):
+            return self._each(table)
+        options = options_for(labels_in(self.items.flat[:1]), table)
+        return self._each(partial(Element, options))
+
+    def _each(self, function: Callable[[Any], object]) -> Array[Any, Axes]:
+        return Array(_packed(map(function, self.items.flat), self.shape))._named(self.named_axes)
 
     @overload
     def __matmul__(self: Array[Item, Never], other: Terms) -> Any: ...
@@ -370,10 +432,19 @@ class Array(Elementwise, Generic[Item, Axes]):
     @overload
     def __matmul__(self, other: Terms) -> Any: ...
     def __matmul__(self, other: Terms) -> object:
+        if self.named_axes and (named_axes(other) or is_series(other) or is_frame(other) or is_data_array(other)):
+            return self._dot_by_name(other)
         right = other if isinstance(other, Array) else Array(other)
         if not {self.ndim, right.ndim} <= {1, 2} or self.shape[-1] != right.shape[0]:
             raise ModelError(f"@ cannot multiply arrays of shapes {self.shape} and {right.shape}")
         return (self * right).sum(-1) if right.ndim == 1 else (self[..., None, :] * right.T).sum(-1)
+
+    def _dot_by_name(self, other: Any) -> object:
+        """As in xarray, the sum goes along the axes that both sides have."""
+        theirs = {axis.name for axis in axes_among(other, broadcast(self, other)[1])}
+        if not (shared := [name for name in self.dims if name in theirs]):
+            raise ModelError(f"@ sums along the axes that both sides have, and only one has {listed(self.dims)}")
+        return (self * other).sum(shared)
 
     @overload
     def __rmatmul__(self: Array[Item, Never], other: Terms) -> Any: ...
@@ -386,6 +457,8 @@ class Array(Elementwise, Generic[Item, Axes]):
     @overload
     def __rmatmul__(self, other: Terms) -> Any: ...
     def __rmatmul__(self, other: Terms) -> object:
+        if self.named_axes and (is_series(other) or is_frame(other) or is_data_array(other)):
+            return self._dot_by_name(other)
         return Array(other) @ self
 
     dot = __matmul__
@@ -393,20 +466,23 @@ class Array(Elementwise, Generic[Item, Axes]):
     @overload
     def cumsum(self, axis: None = None) -> Array[Expression, One]: ...
     @overload
-    def cumsum(self, axis: int) -> Array[Expression, Axes]: ...
-    def cumsum(self, axis: int | None = None, dtype: None = None, out: None = None) -> Array:
-        return Array(np.cumsum(self.items, axis))
+    def cumsum(self, axis: int | str) -> Array[Expression, Axes]: ...
+    def cumsum(self, axis: int | str | None = None, dtype: None = None, out: None = None) -> Array:
+        """The running totals along an axis, or through all the terms."""
+        return Array(np.cumsum(self.items, None if axis is None else self._numbers(axis)[0]))._named(self.named_axes)
 
     def __array_function__(
         self, function: Any, types: object, arguments: Sequence[Any], options: dict[str, Any]
     ) -> object:
         """NumPy calls this for its other functions. Most of them work on an array of objects, and give one."""
-        _require_numbered_arguments([*arguments, *options.values()])
         if function is np.where and len(arguments) == 3:
-            cases = np.broadcast_arrays(*map(as_objects, arguments))
-            return Array(_packed(map(_chosen, *(each.flat for each in cases)), cases[0].shape))
+            matched, axes = broadcast(*arguments)
+            cases = np.broadcast_arrays(*map(as_objects, matched))
+            return Array(_packed(map(_chosen, *(each.flat for each in cases)), cases[0].shape))._named(axes)
         if function is np.dot and not options:
-            return Array(arguments[0]) @ arguments[1]
+            left, right = arguments
+            return left @ right if isinstance(left, Array) else right.__rmatmul__(left)
+        _require_matched_by_position([*arguments, *options.values()])
         if function is np.concatenate:
             return Array(np.concatenate(list(map(as_objects, arguments[0])), *arguments[1:], **options))
         result = function._implementation(*arguments, **options)
@@ -414,7 +490,7 @@ class Array(Elementwise, Generic[Item, Axes]):
 
     def isin(self, values: Terms) -> Array[Constraint, Axes]:
         choices = unpaired(values, "x.isin")
-        return Array(_packed((item.isin(choices) for item in self.items.flat), self.shape))
+        return self._each(lambda item: item.isin(choices))
 
     def __array_ufunc__(self, function: np.ufunc, method: str, *operands: object, **options: object) -> object:
         """NumPy calls this for `np.abs(x)`, and for an operator with a NumPy array on its left."""
@@ -455,7 +531,11 @@ class Array(Elementwise, Generic[Item, Axes]):
         caller = sys._getframe(1)
         if caller.f_code.co_name == "dot" and caller.f_globals["__name__"].startswith("pandas."):
             # For `weights @ x`, pandas does not leave the operator to us. It asks for this array, and drops its labels.
-            _require_numbered_columns(caller.f_locals["self"])
+            table = caller.f_locals["self"]
+            columns = table.dtypes if is_frame(table) else table  # a data frame keeps the labels of its rows
+            if self.named_axes:
+                return np.take(self.items, _order_for(columns, self.named_axes[0]), axis=0)
+            require_numbered(columns)
         return self.items.copy()
 
     __add__, __radd__ = _arithmetic(operator.add), _arithmetic(operator.add, swap=True)
@@ -479,10 +559,10 @@ class Array(Elementwise, Generic[Item, Axes]):
         return self
 
     def __abs__(self) -> Array[Expression, Axes]:
-        return Array(_packed(map(abs, self.items.flat), self.shape))
+        return self._each(abs)
 
     def __invert__(self) -> Array[Constraint, Axes]:
-        return Array(_packed(map(operator.invert, self.items.flat), self.shape))
+        return self._each(operator.invert)
 
     if not TYPE_CHECKING:  # these only raise errors, and a type checker reports what a class lacks
         __truediv__, __rtruediv__ = _arithmetic(operator.truediv), _arithmetic(operator.truediv, swap=True)
@@ -542,6 +622,8 @@ class Views(Array):
         declaration, domain = self.declaration, self.declaration.domain
         if not isinstance(assignment, Solution) or max(-domain[0], domain[-1]) > 2**62:
             return None
+        if assignment.is_of_other(declaration):
+            return None
         values = np.fromiter(assignment.part(declaration.name), np.int64, declaration.size)
         shifted: Ints = values[self.positions] * self.scale + self.offset
         return shifted.ravel()
@@ -573,17 +655,18 @@ def _without_labels(keys: tuple[Any, ...]) -> tuple[Key, ...]:
     return tuple(list(items_of(key, numbered=True)) if is_series(key) or is_frame(key) else key for key in keys)
 
 
-def _require_numbered_arguments(arguments: Iterable[object]) -> None:
+def _require_matched_by_position(arguments: Sequence[object]) -> None:
+    require_one_order(arguments)
     for each in arguments:
         if isinstance(each, list | tuple):
-            _require_numbered_arguments(each)
+            _require_matched_by_position(each)
         elif is_series(each) or is_frame(each):
             items_of(each, numbered=True)
 
 
-def _require_numbered_columns(table: Any) -> None:
-    """The product of a data frame and an array keeps the labels of the rows, so only the columns are matched."""
-    require_numbered(table.dtypes if is_frame(table) else table)
+def _order_for(series: Any, axis: Axis) -> NDArray[np.intp]:
+    """For each label of the Series, its position on the axis."""
+    return np.argsort(axis.order_in(Axis(axis.name, series.index.tolist()), table_name(series)))
 
 
 def _axes_taken(key: Key) -> int:
@@ -599,7 +682,7 @@ def _largest(numbers: Ints) -> int:
 def compact(terms: Terms) -> Array[Expression, One]:
     """The terms as a flat array: as `Views`, if each is `scale * x + offset` within one declaration."""
     if isinstance(terms, Views):
-        return terms.flat
+        return terms.flat._with_axes(()) if terms.named_axes else terms.flat
     items = as_expressions(terms, numbered=True)
     sums = [Sum([item]) for item in items]
     variables = [
@@ -641,6 +724,7 @@ def as_objects(value: object) -> NDArray[Any]:
     items = list(items_of(value, numbered=True))
     if all(isinstance(item, int | Expression) for item in items):
         return _packed(items, (len(items),))
+    require_one_order(items)
     rows = list(map(as_objects, items))
     if len({row.shape for row in rows}) > 1:
         raise ModelError("the rows of an array must all have the same length")

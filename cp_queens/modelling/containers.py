@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 import numpy as np
 
 from cp_queens.modelling.errors import OperandError
-from cp_queens.modelling.series import has_own_labels, in_order_of, is_frame, is_series, require_numbered
+from cp_queens.modelling.series import is_frame, require_numbered
 
 
 def is_container(value: object) -> TypeGuard[Iterable[Any]]:
@@ -45,15 +45,6 @@ def flatten(container: object, *, ordered: bool = False, numbered: bool = False)
             yield item[()] if isinstance(item, np.ndarray) else item
 
 
-def aligned(*lists: Any) -> list[Any]:
-    """Lists whose items go together. If all are Series, each is put in the order of the labels of the first."""
-    containers: list[Any] = [each for each in lists if is_container(each)]
-    if not (all(map(is_series, containers)) and any(map(has_own_labels, containers))):
-        return list(lists)
-    labels = list(containers[0].index)
-    return [in_order_of(labels, each) if is_series(each) else each for each in lists]
-
-
 def unpaired(container: Any, name: str) -> Any:
     """The container, unless it holds pairs, as `zip(a, b)` does. To join those into one list would be a guess."""
     if not is_container(container) or isinstance(container, Mapping | ItemsView):
@@ -62,8 +53,9 @@ def unpaired(container: Any, name: str) -> Any:
     if is_frame(items) or _are_pairs(items):
         raise OperandError(
             f"{name} takes single terms, but got rows of them, such as the pairs of zip(a, b) or the rows of a data "
-            "frame. For all the terms as one list, pass [*a, *b]. To take each pair as one value, make one number of "
-            "it: pass [k * p + q for p, q in zip(a, b)], where k is more than the largest q minus the smallest. To "
+            "frame. For all the terms as one list, pass [*a, *b]. To say that no two pairs are equal, write "
+            "AllDifferentRows(zip(a, b)). To take each pair as one value in another way, make one number of it: pass "
+            "[k * p + q for p, q in zip(a, b)], where k is more than the largest q minus the smallest. To "
             f"look at each pair alone, write [{name}(pair) for pair in zip(a, b)]"
         )
     return items

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, NoReturn, 
 
 import numpy as np
 
+from cp_queens.modelling.axes import Axis
 from cp_queens.modelling.containers import flatten, is_container, unpaired
 from cp_queens.modelling.copies import copied
 from cp_queens.modelling.domain import Domain
@@ -127,6 +128,8 @@ class Expression(Unknown):
     """Whether the class is a user's."""
     _extent: Extent | None = None
     _labelled: Labelled | None = None
+    _place: tuple[Sequence[Axis], int] | None = None
+    """If the node was added to a model in an array with named axes: these axes, and its flat position."""
     __array_ufunc__ = None  # so that a NumPy integer on the left leaves the operator to us
     __hash__ = object.__hash__
 
@@ -701,9 +704,9 @@ def labels_in(terms: Iterable[object]) -> Labels | None:
     return next((term._labelled.labels for term in terms if isinstance(term, Expression) and term._labelled), None)
 
 
-def alike(terms: Sequence[object]) -> tuple[Expression, ...]:
+def alike(terms: Sequence[object], labels: Labels | None = None) -> tuple[Expression, ...]:
     """Terms that are compared with each other, as numbers. If one is labelled, all must have or be those labels."""
-    if (labels := labels_in(terms)) is None:
+    if (labels := labels or labels_in(terms)) is None:
         return tuple(map(as_expression, terms))
     for term in terms:
         if isinstance(term, Expression) and labels_in([term]) != labels:

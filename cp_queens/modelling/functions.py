@@ -2,10 +2,12 @@
 
 import copy
 from collections.abc import Mapping, Sequence
-from typing import ClassVar, TypeVar
+from typing import Any, ClassVar
 
+from cp_queens.modelling.alignment import named_axes
+from cp_queens.modelling.axes import listed
 from cp_queens.modelling.containers import is_container, items_of
-from cp_queens.modelling.errors import ModelError
+from cp_queens.modelling.errors import ModelError, OperandError
 from cp_queens.modelling.expressions import (
     Assignment,
     Evaluation,
@@ -20,13 +22,10 @@ from cp_queens.modelling.expressions import (
     labels_in,
     leaves,
     mark_labelled,
-    single,
 )
-from cp_queens.modelling.labels import Label, Labels
+from cp_queens.modelling.labels import Labels
 from cp_queens.modelling.notation import call
 from cp_queens.modelling.series import by_label, has_own_labels, is_frame
-
-T = TypeVar("T")
 
 
 class Extremum(Expression):
@@ -64,7 +63,7 @@ class Element(Expression):
     """`items[index]`. It is undefined where the index is negative or past the end, or the chosen item is undefined.
 
     An index such as `(row, column)` goes through nested lists. With a labelled index, `items` can be a dict, a Series
-    or a data frame, which is matched by its labels.
+    or a data frame, which is matched by its labels. If the items are strings, they are the labels of the result.
     """
 
     examples: ClassVar[tuple[str, ...]] = (
@@ -76,10 +75,11 @@ class Element(Expression):
 
     def __init__(self, items: Terms, index: Term | tuple[Term, ...]) -> None:
         first = index[0] if isinstance(index, tuple) and index else index
-        if keys := labels_in([first]):
-            items = by_label(items) if has_own_labels(items) or is_frame(items) else items
-            items = _in_order(items, keys) if isinstance(items, Mapping) else items
-        options = list(items_of(items, numbered=True)) if is_container(items) else leaves(items)
+        if is_container(first):
+            raise OperandError(
+                "Element's index must be one expression or int, not a collection. For an array, write x.map(items)"
+            )
+        options = options_for(labels_in([first]), items)
         if isinstance(index, tuple) and len(index) > 1:
             options = [Element(row, index[1:]) for row in options]
         elif any(map(is_container, options)):
@@ -88,8 +88,11 @@ class Element(Expression):
                 "to count through all the items, write Element(np.ravel(items), index)"
             )
         options = leaves(options, ordered=True)
-        super().__init__([*alike(options), as_number(single(first, "Element's index"))])
-        if labels := labels_in(options):
+        labels = labels_in(options)
+        if options and all(isinstance(option, str) for option in options):
+            labels = Labels(sorted(set(options)))
+        super().__init__([*alike(options, labels), as_number(first)])
+        if labels:
             mark_labelled(self, labels, copy.copy(self))
 
     def value_given(self, values: Sequence[int | None]) -> int | None:
@@ -117,8 +120,17 @@ class Element(Expression):
         return call("Element", self.operands[:-1], self.operands[-1])
 
 
-def _in_order(items: Mapping[Label, T], labels: Labels) -> list[T]:
+def options_for(labels: Labels | None, items: Any) -> list[Any]:
+    """The item for each value of an index that has these labels, or none."""
+    if labels and named_axes(items):
+        items = dict(zip(named_axes(items)[0].labels, items))
+    elif labels and (has_own_labels(items) or is_frame(items)):
+        items = by_label(items)
+    if not (labels and isinstance(items, Mapping)):
+        return list(items_of(items, numbered=True)) if is_container(items) else leaves(items)
     by_number = {labels.number(key): item for key, item in items.items()}
     if not len(by_number) == len(items) == len(labels):
-        raise ModelError(f"Element needs an item for each of the labels {labels}, and only one")
+        missing = [label for number, label in enumerate(labels) if number not in by_number]
+        lack = f": it lacks {listed(missing)}" if missing else ""
+        raise ModelError(f"Element needs an item for each of the labels {labels}, and only one{lack}")
     return [by_number[number] for number in range(len(labels))]

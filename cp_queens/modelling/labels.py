@@ -1,5 +1,6 @@
 """Labels: names for the values 0, 1, 2, ... of a variable."""
 
+from collections import Counter
 from collections.abc import Iterable
 from enum import Enum
 from typing import overload
@@ -19,8 +20,9 @@ class Labels(tuple[Label, ...]):
         labels = cls(items_of(given, ordered=True) if is_container(given) else ())
         if not labels or not all(isinstance(label, Label) for label in labels):
             raise ModelError(f"the labels of {name!r} must be a list of strings, or an Enum, not {given!r:.60}")
-        if len(set(map(spelled, labels))) < len(labels):
-            raise ModelError(f"the labels of {name!r} must all differ: {labels}")
+        repeated, times = Counter(map(spelled, labels)).most_common(1)[0]
+        if times > 1:
+            raise ModelError(f"the labels of {name!r} must all differ, but {repeated!r:.60} is there twice")
         return labels
 
     def number(self, label: object) -> int:

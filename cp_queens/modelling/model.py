@@ -1,6 +1,6 @@
 """A model: variables, constraints, and perhaps an objective and a board."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
@@ -9,10 +9,12 @@ from typing import Any, Never, Self, TypeVar, overload
 
 import numpy as np
 
+from cp_queens.modelling.alignment import arranged
 from cp_queens.modelling.arrays import Array, Integer, One, Three, Two, Views
+from cp_queens.modelling.axes import Axis
 from cp_queens.modelling.board import Board, clue
 from cp_queens.modelling.constraint_list import ConstraintList, Entry
-from cp_queens.modelling.containers import flatten
+from cp_queens.modelling.containers import flatten, is_container
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
 from cp_queens.modelling.expressions import (
@@ -29,7 +31,6 @@ from cp_queens.modelling.expressions import (
     Variable,
     as_expression,
     as_int,
-    leaves,
 )
 from cp_queens.modelling.globals.defined import Defined
 from cp_queens.modelling.goals import Goal, Objective, Penalty, Wish, combined, total, with_penalty
@@ -37,15 +38,19 @@ from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import Label, Labels
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.phases import Phase
-from cp_queens.modelling.series import require_numbered
+from cp_queens.modelling.places import Located, placed_leaves, with_places
+from cp_queens.modelling.series import is_frame, is_series, require_numbered
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
+from cp_queens.modelling.summary import summary
 from cp_queens.modelling.variables import Declaration, Domains, Variables, as_domain, as_domains, as_shape
 from cp_queens.modelling.watch import Watch, look_again, require_unchanged, settled
 
 MAX_VARIABLES = 20_000_000
 
-Shape = Integer | Sequence[Integer]
+NamedShape = Mapping[str, Iterable[Any]]
+"""The labels of each axis, by its name."""
+Shape = Integer | Sequence[Integer] | NamedShape
 NumpyShape = tuple[Never]
 """Only `tuple[Any, ...]` matches this. It is the type of the shape of a NumPy array, whose length is not known."""
 Name = TypeVar("Name", bound=Label)
@@ -93,10 +98,12 @@ class Model:
     # Variables
 
     def int_var(self, name: str, domain: Iterable[Number]) -> Variable:
+        """A variable that takes one of the whole numbers in `domain`, which is a range or any other collection."""
         variable: Variable = self._declare(name, (), domain)
         return variable
 
     def bool_var(self, name: str) -> BoolVariable:
+        """A variable that is 0 or 1. It can also stand as a constraint, which holds when it is 1."""
         variable: BoolVariable = self._declare(name, (), range(2), boolean=True)
         return variable
 
@@ -111,8 +118,12 @@ class Model:
         self, name: str, shape: tuple[Integer, Integer, Integer], domain: Domains
     ) -> Array[Variable, Three]: ...
     @overload
-    def int_vars(self, name: str, shape: Sequence[Integer], domain: Domains) -> Array[Variable]: ...
+    def int_vars(self, name: str, shape: Sequence[Integer] | NamedShape, domain: Domains) -> Array[Variable]: ...
     def int_vars(self, name: str, shape: Shape, domain: Domains) -> object:
+        """An array of variables. `shape` is a length, a tuple of lengths, or a dict with the labels of each axis.
+
+        `domain` is one domain for all, or nested lists or a Series with a domain for each variable.
+        """
         return self._declare(name, shape, domain)
 
     @overload
@@ -124,8 +135,9 @@ class Model:
     @overload
     def bool_vars(self, name: str, shape: tuple[Integer, Integer, Integer]) -> Array[BoolVariable, Three]: ...
     @overload
-    def bool_vars(self, name: str, shape: Sequence[Integer]) -> Array[BoolVariable]: ...
+    def bool_vars(self, name: str, shape: Sequence[Integer] | NamedShape) -> Array[BoolVariable]: ...
     def bool_vars(self, name: str, shape: Shape) -> object:
+        """An array of variables that are 0 or 1. `shape` is as in `int_vars`."""
         return self._declare(name, shape, range(2), boolean=True)
 
     def enum_var(self, name: str, labels: Iterable[Name]) -> LabelledVariable[Name]:
@@ -150,7 +162,7 @@ class Model:
     ) -> Array[LabelledVariable[Name], Three]: ...
     @overload
     def enum_vars(
-        self, name: str, shape: Sequence[Integer], labels: Iterable[Name]
+        self, name: str, shape: Sequence[Integer] | NamedShape, labels: Iterable[Name]
     ) -> Array[LabelledVariable[Name]]: ...
     def enum_vars(self, name: str, shape: Shape, labels: Iterable[Name]) -> object:
         """Variables whose values are strings, or the members of an `Enum`."""
@@ -164,13 +176,16 @@ class Model:
             raise ModelError(f"a variable needs a name first, such as 'x', not {name!r}")
         if name in self.declarations:
             raise ModelError(f"the model already has a variable named {name!r}")
-        lengths = as_shape(shape, name)
+        axes = tuple(Axis.of(*each) for each in shape.items()) if isinstance(shape, Mapping) else ()
+        lengths = tuple(map(len, axes)) if axes else as_shape(shape, name)
+        if axes and (is_frame(domain) or (is_series(domain) and any(map(is_container, domain)))):
+            domain = np.broadcast_to(arranged(domain, axes), lengths).tolist()
         first, *others = domains = as_domains(domain, lengths, name)
         if alike := all(other == first for other in others):
             whole = first
         else:
             whole = as_domain(range(min(each[0] for each in domains), max(each[-1] for each in domains) + 1), name)
-        declaration = Declaration(name, lengths, whole, self._size, boolean, None if alike else domains, labels)
+        declaration = Declaration(name, lengths, whole, self._size, boolean, None if alike else domains, labels, axes)
         if self._size + declaration.size > MAX_VARIABLES:
             raise LimitError(f"{name!r} takes the model past its limit of {MAX_VARIABLES:,} variables")
         if self._shared:  # copies and solutions keep the declarations that they were made with
@@ -186,19 +201,21 @@ class Model:
             self._variables = Variables(self.declarations.values())
         return self._variables
 
+    @property
+    def has_named_axes(self) -> bool:
+        return any(declaration.axes for declaration in self.declarations.values())
+
     def __getitem__(self, name: str) -> Any:
         """The variable or the array of this name. A type checker cannot know which it is."""
         if name not in self.declarations:
             shown = ", ".join(each for each in self.declarations if each not in self.hidden)
             raise UnknownVariableError(f"the model has no variable {name!r}; it has {shorten(shown) or 'none'}")
         declaration = self.declarations[name]
-        if declaration.labels:
-            return (
-                Array(declaration.labelled).reshape(declaration.shape) if declaration.shape else declaration.labelled[0]
-            )
         if not declaration.shape:
-            return declaration.variable(0)
-        return Views(declaration, np.arange(declaration.size).reshape(declaration.shape))
+            return declaration.labelled[0] if declaration.labels else declaration.variable(0)
+        if declaration.labels:
+            return Array(declaration.labelled).reshape(declaration.shape)._named(declaration.axes)
+        return Views(declaration, np.arange(declaration.size).reshape(declaration.shape))._named(declaration.axes)
 
     def __contains__(self, name: object) -> bool:
         return name in self.declarations
@@ -212,7 +229,8 @@ class Model:
         """
         if weight is not None and (isinstance(weight, bool) or as_int(weight, "a weight") < 0):
             raise ModelError(f"a weight must be a whole number, 0 or more, not {weight}")
-        added = leaves(constraints[0] if len(constraints) == 1 and type(constraints[0]) is list else constraints)
+        given = constraints[0] if len(constraints) == 1 and type(constraints[0]) is list else constraints
+        added: list[Any] = list(given if all(isinstance(each, Expression) for each in given) else placed_leaves(given))
         for constraint in added:
             if not isinstance(constraint, Constraint):
                 raise _not_a_constraint(constraint)
@@ -457,23 +475,30 @@ class Model:
 
     def broken_by(self, solution: Solution) -> dict[str, int]:
         """The total weight of the broken soft constraints of each name. One without a name goes by its text."""
-        broken, value_of = Counter[str](), Evaluation(solution)
-        for constraint, weight, name in self._wishes:
-            if not value_of[constraint]:
-                broken[shorten(str(constraint)) if name is None else name] += weight
-        return dict(broken)
+        broken, value_of = defaultdict[str, list[Wish]](list), Evaluation(solution)
+        for wish in self._wishes:
+            if not value_of[wish.constraint]:
+                broken[summary(wish.constraint) if wish.name is None else wish.name].append(wish)
+        return {
+            self.located(name, (wish.constraint for wish in wishes)): sum(wish.weight for wish in wishes)
+            for name, wishes in broken.items()
+        }
+
+    def located(self, name: str, constraints: Iterable[Constraint]) -> str:
+        """The name of a group. If the model has named axes, the name also knows the places of these constraints."""
+        return Located.at(name, constraints) if self.has_named_axes else name
 
     def name_of(self, constraint: Constraint) -> str | None:
         """The name that a constraint was added under."""
         return self._entries.name_of(constraint)
 
-    def describe(self, constraint: Constraint) -> str:
-        """A constraint in the user's words."""
-        name, text = self.name_of(constraint), shorten(str(constraint))
+    def describe(self, constraint: Constraint, name: str | None = None) -> str:
+        """A constraint in the user's words, under this name or else its own."""
+        name, text = name or self.name_of(constraint), summary(constraint)
         if name is None and self.board and (found := clue(constraint)):
             square = self.board.name(found[0])
             return f"{self.board.piece} on {square}" if found[1] else f"{square} is blocked"
-        return text if name is None or name == text else f"{name}: {text}"
+        return text if name is None or name == text else f"{with_places(self.located(name, [constraint]))}: {text}"
 
     def solution(self, values: Sequence[int]) -> Solution:
         """Values in the order of `variables`, as a `Solution`. They are not checked."""

@@ -12,16 +12,20 @@ from cp_queens.modelling.notation import shorten
 
 
 def is_series(value: object) -> bool:
-    return isinstance(value, _pandas_class("Series"))
+    return isinstance(value, _class_of("pandas", "Series"))
 
 
 def is_frame(value: object) -> bool:
-    return isinstance(value, _pandas_class("DataFrame"))
+    return isinstance(value, _class_of("pandas", "DataFrame"))
 
 
-def _pandas_class(name: str) -> Any:
-    """If nobody has imported pandas, no value is of its classes."""
-    return getattr(sys.modules.get("pandas"), name, ())
+def is_data_array(value: object) -> bool:
+    return isinstance(value, _class_of("xarray", "DataArray"))
+
+
+def _class_of(library: str, name: str) -> Any:
+    """If nobody has imported the library, no value is of its classes."""
+    return getattr(sys.modules.get(library), name, ())
 
 
 def has_own_labels(value: Any) -> bool:
@@ -42,7 +46,8 @@ def require_numbered(value: Any) -> None:
 def by_label(table: Any) -> dict[Any, Any]:
     """The item for each label of a Series, or the row for each label of a data frame."""
     if table.index.has_duplicates:
-        raise ModelError(f"{_described(table)}, and cannot be matched by them, because one is there twice")
+        repeated = table.index[table.index.duplicated()].tolist()[0]
+        raise ModelError(f"{_described(table)}, and cannot be matched by them, because {repeated!r:.60} is there twice")
     return dict(table.astype(object).iterrows() if is_frame(table) else table.items())
 
 
@@ -56,14 +61,21 @@ def in_order_of(labels: Sequence[Hashable], series: Any) -> list[Any]:
     return [items[label] for label in labels]
 
 
-def rows_in_order_of(series: Any, frame: Any) -> list[list[Any]]:
-    """The rows of a data frame, with its columns in the order of the labels of a Series."""
-    return [in_order_of(list(series.index), row) for _, row in frame.astype(object).iterrows()]
+def rows_in_order_of(labels: Sequence[Hashable], frame: Any) -> list[list[Any]]:
+    """The rows of a data frame, with its columns in the order of the labels."""
+    return [in_order_of(labels, row) for _, row in frame.astype(object).iterrows()]
+
+
+def table_name(table: Any) -> str:
+    """How a message names a Series, a data frame or a DataArray."""
+    if is_frame(table):
+        return "a data frame"
+    kind = type(table).__name__
+    return f"a {kind}" if table.name is None else f"the {kind} {table.name!r:.40}"
 
 
 def _described(table: Any) -> str:
-    name = "a data frame" if is_frame(table) else "a Series" if table.name is None else f"the Series {table.name!r:.40}"
-    return f"{name} has the labels {_listed(table.index)}"
+    return f"{table_name(table)} has the labels {_listed(table.index)}"
 
 
 def _listed(labels: Sequence[Hashable]) -> str:

@@ -8,6 +8,7 @@ from typing import Any, TypeVar, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from cp_queens.modelling.axes import Axis, label_text
 from cp_queens.modelling.display import displayed
 from cp_queens.modelling.expressions import (
     Elementwise,
@@ -19,6 +20,7 @@ from cp_queens.modelling.expressions import (
     as_number,
     labels_in,
 )
+from cp_queens.modelling.frames import table_of
 from cp_queens.modelling.functions import Element
 from cp_queens.modelling.goals import Penalty
 from cp_queens.modelling.labels import Label, Labels, spelled
@@ -64,6 +66,27 @@ class Solution(Mapping[Any, Any]):
         values = np.array(self[terms])
         return values if values.size or shape is None else np.zeros(shape, dtype=int)
 
+    def frame(self, *arrays: str | Terms, **named: Terms) -> Any:
+        """The values as a pandas data frame, with a column for each axis, and then one for each array.
+
+        The arrays must have the same axes. Without any, these are all the arrays of the model. A keyword names the
+        column of an array that is no variable, as in `solution.frame(hours=works.sum("day"))`.
+        """
+        import pandas  # it is slow to import
+
+        header, rows = table_of(self, self.declarations, arrays, named)
+        return pandas.DataFrame(rows, columns=header)
+
+    def is_of_other(self, declaration: Declaration) -> bool:
+        """Whether an array with named axes was declared in another model. Its labels may be in another order there."""
+        own = self.declarations[declaration.name]
+        return own is not declaration and bool(own.axes and declaration.axes)
+
+    def _by_labels(self, x: Variable) -> int:
+        own = self.declarations[x.declaration.name]
+        value = self._parts[own.name][own.position_of(x)]
+        return x.labels.number(spelled(own.labels[value])) if x.labels and own.labels else value
+
     def __getstate__(self) -> tuple[None, dict[str, object]]:
         return None, {name: None if name == "model" else getattr(self, name) for name in Solution.__slots__}
 
@@ -81,15 +104,21 @@ class Solution(Mapping[Any, Any]):
         return self.project(name for name in self if name not in hidden) if hidden else self
 
     def as_json(self) -> dict[str, Any]:
-        """The values by name, with each member of an `Enum` as its name."""
-        return {name: spelled(self[name]) if self.declarations[name].labels else self[name] for name in self}
+        """The values by name. A member of an `Enum` is its name, and a named axis is a dict by label."""
+        return {
+            name: _by_label(spelled(self[name]) if each.labels else self[name], each.axes)
+            for name, each in ((name, self.declarations[name]) for name in self)
+        }
 
     def spelled_parts(self) -> dict[str, tuple[int | str, ...]]:
-        """The flat values by name, with labels as text. Two models may number the same labels differently."""
-        return {
-            name: spelled(_labelled(values, labels)) if (labels := self.declarations[name].labels) else values
-            for name, values in self._parts.items()
-        }
+        """The flat values by name, with labels as text. Two models may have the same labels in different orders."""
+        parts: dict[str, tuple[int | str, ...]] = {}
+        for name, values in self._parts.items():
+            declaration = self.declarations[name]
+            if declaration.axes:
+                values = tuple(values[position] for position in declaration.sorted_positions)
+            parts[name] = spelled(_labelled(values, declaration.labels)) if declaration.labels else values
+        return parts
 
     @overload
     def __getitem__(self, key: LabelledVariable[Name]) -> Name: ...  # type: ignore[overload-overlap]
@@ -119,6 +148,8 @@ class Solution(Mapping[Any, Any]):
             shown = values if declaration.labels is None else _labelled(values, declaration.labels)
             return nest(shown, declaration.shape) if declaration.shape else shown[0]
         if isinstance(key, Variable) and not key._labelled:
+            if key.declaration.axes and self.is_of_other(key.declaration):
+                return self._by_labels(key)
             return self._parts[key.declaration.name][key.index - key.declaration.start]
         if isinstance(key, Penalty) and self.model is not None:
             return sum(self.model.broken_by(self).values())
@@ -145,6 +176,12 @@ class Solution(Mapping[Any, Any]):
 
     def __repr__(self) -> str:
         return f"Solution({', '.join(f'{name}={shorten(str(value), 400)}' for name, value in self.as_json().items())})"
+
+
+def _by_label(values: Any, axes: Sequence[Axis]) -> Any:
+    if not axes:
+        return values
+    return {label_text(label): _by_label(value, axes[1:]) for label, value in zip(axes[0].labels, values)}
 
 
 def _labelled(values: Sequence[int], labels: Labels) -> tuple[Label | int, ...]:

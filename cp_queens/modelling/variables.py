@@ -7,6 +7,9 @@ from functools import cached_property
 from numbers import Integral
 from typing import overload
 
+import numpy as np
+
+from cp_queens.modelling.axes import Axis, numbered_axes, place_text
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import LimitError, ModelError, OperandError
 from cp_queens.modelling.expressions import (
@@ -45,6 +48,8 @@ class Declaration:
     domains: Sequence[Sequence[int]] | None = None
     """A domain for each variable, where they differ."""
     labels: Labels | None = None
+    axes: tuple[Axis, ...] = ()
+    """Empty unless the axes have names."""
     _made: dict[int, Variable] = field(default_factory=dict, repr=False)
 
     @property
@@ -54,6 +59,30 @@ class Declaration:
     @property
     def value_count(self) -> int:
         return self.size * len(self.domain) if self.domains is None else sum(map(len, self.domains))
+
+    @cached_property
+    def all_axes(self) -> tuple[Axis, ...]:
+        """The named axes; or else axes whose labels are the positions."""
+        return self.axes or numbered_axes(self.shape)
+
+    @cached_property
+    def sorted_positions(self) -> list[int]:
+        """The flat positions, in an order that depends only on the names and labels of the axes."""
+        orders = [np.argsort(list(map(str, axis.subscripts))) for axis in self.axes]
+        by_name = sorted(range(len(self.axes)), key=lambda number: self.axes[number].name)
+        positions: list[int] = (
+            np.arange(self.size).reshape(self.shape)[np.ix_(*orders)].transpose(by_name).ravel().tolist()
+        )
+        return positions
+
+    def position_of(self, x: Variable) -> int:
+        """The flat position that has the labels of `x`, which is a variable of another model."""
+        theirs = x.declaration.axes
+        at = np.unravel_index(x.index - x.declaration.start, x.declaration.shape)
+        labels = {axis.name: axis.labels[along] for axis, along in zip(theirs, at)}
+        if labels.keys() != {axis.name for axis in self.axes}:
+            raise ModelError(f"{x} belongs to another model, where {self.name!r} has other axes")
+        return int(np.ravel_multi_index([axis.position(labels[axis.name]) for axis in self.axes], self.shape))
 
     @cached_property
     def labelled(self) -> list[LabelledVariable[Label]]:
@@ -68,12 +97,7 @@ class Declaration:
     def variable(self, position: int) -> Variable:
         """The variable at a flat position. It is the same object every time."""
         if position not in self._made:
-            subscripts: list[str] = []
-            rest = position
-            for length in reversed(self.shape):
-                rest, subscript = divmod(rest, length)
-                subscripts.insert(0, str(subscript))
-            name = f"{self.name}[{', '.join(subscripts)}]" if self.shape else self.name
+            name = f"{self.name}[{place_text(self.all_axes, position)}]" if self.shape else self.name
             kind = BoolVariable if self.boolean else Variable
             domain = self.domain if self.domains is None else self.domains[position]
             self._made.setdefault(position, kind(name, domain, self.start + position, self))
@@ -121,7 +145,7 @@ def as_shape(shape: object, name: str) -> tuple[int, ...]:
     if not isinstance(given, tuple | list) or not all(isinstance(n, Integral) for n in given) or _counts_up(given):
         raise OperandError(
             f"the shape of {name!r} must be a whole number or a tuple of them, not {shorten(repr(shape), 60)}. "
-            "For one variable for each item, write len(items)"
+            'For one variable for each item, write len(items), or name the axis: {"item": items}'
         )
     lengths = tuple(map(int, given))
     if min(lengths, default=0) < 0:

@@ -2,12 +2,15 @@
 
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import Brevity, shorten
+from cp_queens.modelling.notation import Brevity
+from cp_queens.modelling.summary import summary
 from cp_queens.modelling.variables import Declaration
 
 
 def declared(declaration: Declaration) -> str:
     amount = " by ".join(f"{length:,}" for length in declaration.shape or (1,))
+    if declaration.axes:
+        amount += f" ({', '.join(axis.name for axis in declaration.axes)})"
     kind = "boolean" if declaration.boolean else "variable"
     noun = kind if declaration.size == 1 else f"{kind}s"
     brevity = Brevity(3)
@@ -24,5 +27,5 @@ def declared(declaration: Declaration) -> str:
 
 
 def aim(model: Model) -> str:
-    aims = (f"{'maximize' if goal.maximizing else 'minimize'} {shorten(str(goal.expression))}" for goal in model.goals)
+    aims = (f"{'maximize' if goal.maximizing else 'minimize'} {summary(goal.expression)}" for goal in model.goals)
     return ", then ".join(aims)

@@ -29,7 +29,7 @@ def projection(model: Model, over: Over) -> tuple[Model, list[str] | None]:
             model[item]
             whole.add(item)
             continue
-        variables = model.own(list(map(_variable, flatten([elements(model, item) if isinstance(item, str) else item]))))
+        variables = model.own(list(map(_variable, flatten([_named(model, item) if isinstance(item, str) else item]))))
         model.require_own(variables)
         for variable in (each for each in variables if isinstance(each, Variable)):
             parts.setdefault(variable.declaration.name, set()).add(variable)
@@ -56,6 +56,14 @@ def names_in(over: Over) -> tuple[str, ...]:
 
 def _items(over: Over) -> list[object]:
     return list(over) if isinstance(over, Iterable) and not isinstance(over, str | Expression) else [over]
+
+
+def _named(model: Model, text: str) -> object:
+    """A variable of an array with named axes goes by its labels, as it is printed. Any other text is Python."""
+    for array in (each for each in model.declarations.values() if each.axes and text.startswith(f"{each.name}[")):
+        for x in (x for x in map(array.variable, range(array.size)) if x.name == text):
+            return x
+    return elements(model, text)
 
 
 def _variable(item: object) -> Variable:

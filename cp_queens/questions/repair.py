@@ -13,6 +13,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.questions.explain.mzn_conflicts import smaller_conflicts, solution_without
 from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, TimeLimit, require_model
+from cp_queens.questions.solve import solve
 from cp_queens.runtime.watchdog import enforced
 from cp_queens.solvers.registry import SolverChoice, as_solver
 
@@ -20,6 +21,8 @@ Repairs = Generator[tuple[tuple[str, ...], Solution], None, None]
 """Ever better repairs: the names to drop, and a solution of what is left."""
 MAX_CONFIRMED = 8
 """With up to so many groups, a MiniZinc model's repair is proved without switches too. That can take 2**8 steps."""
+LEAST_SECONDS = 2.0
+"""The search for a solution that breaks the dropped groups in few places may always take so long."""
 
 
 @displayed
@@ -61,7 +64,24 @@ def repair(
             best, dropped = solution, broken
             if on_repair and is_new:
                 on_repair(dropped)
+        if best is not None and dropped and model.has_named_axes:
+            best = _with_few_places(session, model, dropped, best)
+    if best is not None and model.has_named_axes:
+        groups = model.groups
+        dropped = tuple(model.located(name, (c for c in groups[name] if not best[c])) for name in dropped)
     return session.deliver(Repair(dropped=dropped, solution=best, **session.measured()))
+
+
+def _with_few_places(session: Session, model: Model, dropped: Sequence[str], known: Solution) -> Solution:
+    """A solution that breaks the dropped groups in few places. This takes about as long as the repair has taken."""
+    rest, groups = model.without_rules(dropped), model.groups
+    nearest = rest.without_objective()
+    nearest.minimize(Sum(~constraint for name in dropped for constraint in groups[name]))
+    seconds = min(max(session.seconds, LEAST_SECONDS), session.deadline.remaining / 2)
+    found = solve(nearest, solver=session.solver, time_limit=seconds, hint=known)
+    if found.solution is None or found.objective >= known[nearest.objective]:
+        return known
+    return rest.solution(found.solution.flat)
 
 
 def _repairs(session: Session, model: Model, names: Sequence[str]) -> Repairs:

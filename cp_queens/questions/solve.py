@@ -1,15 +1,17 @@
 """`solve` and `solutions`."""
 
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from itertools import islice
-from typing import Any
+from os import PathLike
+from typing import Any, Protocol
 
 from cp_queens.modelling.errors import InputError
 from cp_queens.modelling.expressions import as_int
 from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.named_values import with_hint
+from cp_queens.modelling.series import is_frame
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.over import Over, projection
 from cp_queens.questions.results import SolveResult, Stats, Status
@@ -23,13 +25,23 @@ from cp_queens.solvers.registry import SolverChoice, as_solver
 MAX_WORKERS = 1024
 
 
+class Frame(Protocol):
+    """A pandas data frame."""
+
+    def itertuples(self) -> Iterable[object]: ...
+
+
+Hint = Mapping[Any, object] | Frame | str | PathLike[str]
+"""A solution, a dict by name, a data frame, or the path of a CSV file."""
+
+
 def solve(
     model: Model,
     *,
     solver: SolverChoice = "auto",
     time_limit: TimeLimit = None,
     seed: int | None = None,
-    hint: Mapping[Any, object] | None = None,
+    hint: Hint | None = None,
     on_solution: Callable[[Solution], object] | None = None,
     workers: int | None = None,
     gap: float | None = None,
@@ -55,7 +67,7 @@ def answer(
     session: Session,
     model: Model,
     seed: int | None = None,
-    hint: Mapping[Any, object] | None = None,
+    hint: Hint | None = None,
     on_solution: Callable[[Solution], object] | None = None,
     stopping: Stopping | None = None,
 ) -> SolveResult:
@@ -66,7 +78,7 @@ def answer(
         session.solver = session.solver.with_seed(seed)
     if on_solution is not None and not callable(on_solution):
         raise InputError(f"on_solution must be a function that takes a solution, not {on_solution!r:.40}")
-    hinted = model if hint is None else with_hint(model, hint)
+    hinted = model if hint is None else with_hint(model, _hinted_values(model, hint))
     stopping = stopping or Stopping(model, session.deadline)
     session.deadline.stop_rules = [stopping.is_due] if stopping.has_rules else []
     with session.running():
@@ -104,6 +116,14 @@ def answer(
     fields["proved_by"] = session.label if status in ("optimal", "unsatisfiable") else None
     fields.update(within_gap=within_gap, stopped_by=None if session.complete else reason)
     return session.deliver(SolveResult(**fields, history=tuple(history), **session.measured()))
+
+
+def _hinted_values(model: Model, hint: Any) -> Any:
+    if not (is_frame(hint) or isinstance(hint, str | PathLike)):
+        return hint
+    from cp_queens.inputs.plans import hint_from  # few runs have a table
+
+    return hint_from(hint, model)
 
 
 def _on_cores(solver: Solver, workers: int | None) -> Solver:

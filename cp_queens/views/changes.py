@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from cp_queens.modelling.notation import counted
+from cp_queens.modelling.places import with_places
 from cp_queens.questions.results import SolveResult
 
 if TYPE_CHECKING:  # `solve` uses this module too, and must start quickly
@@ -26,11 +27,17 @@ STOPS = {
 
 def about_broken(broken: Mapping[str, int]) -> list[str]:
     heading = f"Soft constraints that are broken, for a penalty of {sum(broken.values()):,}:"
-    return [heading, *(f"  {name} (costs {weight:,})" for name, weight in broken.items())] if broken else []
+    return (
+        [heading, *(f"  {with_places(name)} (costs {weight:,})" for name, weight in broken.items())] if broken else []
+    )
 
 
 def about_answer(result: SolveResult) -> list[str]:
-    clash = ["These cannot hold together:", *(f"  {member}" for member in result.conflict)] if result.conflict else []
+    clash = (
+        ["These cannot hold together:", *(f"  {with_places(member)}" for member in result.conflict)]
+        if result.conflict
+        else []
+    )
     stop = [] if result.stopped_by is None else [STOPS[result.stopped_by]]
     return [*stop, *about_broken(result.broken), *clash]
 
@@ -43,7 +50,7 @@ def about_repair(fix: "Repair") -> list[str]:
     if not fix.dropped:
         return ["The model has a solution, so nothing needs to be dropped:"]
     caveat = [] if fix.complete else ["Incomplete: a repair that drops fewer groups may exist."]
-    names = (f"  {name}" for name in fix.dropped)
+    names = (f"  {with_places(name)}" for name in fix.dropped)
     return [*caveat, f"Drop {counted(len(fix.dropped), 'group')}:", *names, "What is left has this solution:"]
 
 

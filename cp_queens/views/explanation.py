@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cp_queens.modelling.board import clue
+from cp_queens.modelling.places import places_as_json, with_places
 from cp_queens.modelling.squares import Position, file_name
 from cp_queens.questions.explain.explaining import Explanation
 from cp_queens.views.svg import board_svg
@@ -20,7 +21,7 @@ def sentences(explanation: Explanation) -> list[str]:
 
 
 def _about_conflict(explanation: Explanation) -> list[str]:
-    members = [f"  {member}" for member in explanation.conflict]
+    members = [f"  {with_places(member)}" for member in explanation.conflict]
     if not explanation.complete:
         caveat = "Incomplete: these conflict, but some of them may not be needed:"
         return ["There is no solution.", caveat if members else "Incomplete: no conflict was found yet.", *members]
@@ -109,6 +110,7 @@ def as_json(explanation: Explanation) -> dict[str, object]:
             for key in ("solver", "satisfiable", "complete", "settled", "seconds", "reason")
         },
         "conflict": [member.text for member in explanation.conflict],
+        **places_as_json(explanation.conflict),
         "count": explanation.count,
         "usage": [[usage[r, c] for c in range(board.columns)] for r in range(board.rows)] if usage else None,
         "forced": explanation.forced,

@@ -11,7 +11,7 @@ from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position
 from cp_queens.views.svg import board_svg, sheet_svg
 
-Format = Literal["board", "matrix", "pairs", "leetcode", "mermaid", "svg", "fen", "squares"]
+Format = Literal["board", "matrix", "pairs", "leetcode", "mermaid", "svg", "fen", "squares", "csv"]
 
 MAX_DRAWN = 100
 """The `board` format prints a longer side than this as a list."""
@@ -147,6 +147,9 @@ def variables(solution: Solution) -> str:
     for name, value in solution.as_json().items():
         if isinstance(value, tuple) and value and isinstance(value[0], tuple):
             lines += [f"{name} = [", *(f"  {json.dumps(row, ensure_ascii=False)}," for row in value), "]"]
+        elif isinstance(value, dict) and value:
+            rows = (f"  {json.dumps({label: each}, ensure_ascii=False)[1:-1]}" for label, each in value.items())
+            lines += [f"{name} = {{", ",\n".join(rows), "}"]
         else:
             lines.append(f"{name} = {json.dumps(value, ensure_ascii=False)}")
     return "\n".join(lines)

@@ -1,6 +1,6 @@
 """Rich display in notebooks. The classes that are marked `@displayed` call these functions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from html import escape
 from types import UnionType
 from typing import Any
@@ -9,7 +9,9 @@ from cp_queens.harness.bench.quality import needs_quality
 from cp_queens.harness.bench.schedule import Benchmark
 from cp_queens.harness.compare.report import Report
 from cp_queens.inputs.boards.instance import Instance
+from cp_queens.modelling.axes import label_text
 from cp_queens.modelling.board import Board
+from cp_queens.modelling.frames import table_of
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted, shorten
@@ -115,9 +117,7 @@ def _model(model: Model) -> str:
         (
             "soft",
             model.wishes,
-            lambda wish: (
-                f"{wish.name + ': ' if wish.name else ''}{shorten(str(wish.constraint))} (costs {wish.weight})"
-            ),
+            lambda wish: f"{model.describe(wish.constraint, wish.name)} (costs {wish.weight})",
         ),
     ]
 
@@ -143,9 +143,24 @@ def _solution(solution: Solution) -> str:
         return drawn + preformatted(text.splitlines())
     # The picture already shows every value of such a grid, so the table leaves it out.
     hidden = solution.board.names if drawn and solution.board and not solution.board.by_row else ()
-    names = [name for name in solution if name not in hidden]
+    tables: dict[frozenset[object], list[str]] = {}
+    for name, array in solution.declarations.items():
+        if array.axes and name not in hidden:
+            tables.setdefault(frozenset((axis.name, frozenset(axis.labels)) for axis in array.axes), []).append(name)
+    drawn += "".join(_plan(solution, names) for names in tables.values())
+    names = [name for name in solution if name not in hidden and not solution.declarations[name].axes]
     values = "<br>".join(code(f"{name} = {shorten(str(spelled(solution[name])), 400)}") for name in names[:MAX_ROWS])
     return drawn + (f"<p>{values}</p>" if values else "") + rest(len(names), "declaration")
+
+
+def _plan(solution: Solution, names: Sequence[str]) -> str:
+    """Arrays that have the same named axes, as a table. Of booleans, only the rows with a 1 are shown."""
+    header, rows = table_of(solution, solution.declarations, names)
+    note = ""
+    if all(solution.declarations[name].boolean for name in names):
+        rows, note = [row for row in rows if any(row[-len(names) :])], paragraph("All other values are 0.")
+    cells = ([code(label_text(cell)) for cell in row] for row in rows[: 2 * MAX_ROWS])
+    return table(header, cells) + rest(len(rows), "row", 2 * MAX_ROWS) + note
 
 
 def _solve_result(result: SolveResult) -> str:
@@ -185,15 +200,19 @@ def _with_culprits(verdict: Verdict) -> str | None:
 
 
 def _check_result(result: CheckResult) -> str:
-    from cp_queens.views.verdicts import summary  # it imports Rich, which is slow
+    from cp_queens.views.verdicts import noun_for, summary  # it imports Rich, which is slow
 
+    noun = noun_for(result)
     wrong = [(number, verdict) for number, verdict in enumerate(result.boards, 1) if verdict.faults]
     parts = [
         paragraph(f"{verdict.faults[0]}.", f"Board {number}:") + image(_with_culprits(verdict), "A wrong board")
+        if noun == "board"
+        else sentences([f"Plan {number}:", *(f"  {fault}" for fault in verdict.faults[:MAX_ROWS])])
+        + rest(len(verdict.faults), "fault")
         for number, verdict in wrong[:MAX_ROWS]
     ]
     missing = "" if result.missing is None else paragraph("Missing:") + DISPLAYS[type(result.missing)](result.missing)
-    return "".join([*parts, rest(len(wrong), "wrong board"), missing, paragraph("", " ".join(summary(result)))])
+    return "".join([*parts, rest(len(wrong), f"wrong {noun}"), missing, paragraph("", " ".join(summary(result)))])
 
 
 def _report(report: Report) -> str:

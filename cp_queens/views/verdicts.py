@@ -1,5 +1,6 @@
 """The result of `check`, for people and as JSON."""
 
+from cp_queens.modelling.places import places_as_json
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
 from cp_queens.questions.check.checking import MAX_MISSING, CheckResult
@@ -12,11 +13,11 @@ MAX_FAULTS_SHOWN = 12
 
 
 def show(result: CheckResult) -> None:
-    many, drawn = len(result.boards) > 1, 0
+    many, drawn, noun = len(result.boards) > 1, 0, noun_for(result)
     for number, verdict in enumerate(result.boards, 1):
-        name = f"Board {number} (line {verdict.line})" if many else "The board"
+        name = f"{noun.title()} {number} (line {verdict.line})" if many else f"The {noun}"
         if verdict.repeats is not None:
-            earlier = f"board {verdict.repeats + 1} (line {result.boards[verdict.repeats].line})"
+            earlier = f"{noun} {verdict.repeats + 1} (line {result.boards[verdict.repeats].line})"
             also = ", and no solution" if verdict.faults else ""
             terminal.say(f"{name} is a duplicate of {earlier}{also}.", "yellow")
         elif verdict.faults and drawn == MAX_DRAWINGS:
@@ -24,7 +25,8 @@ def show(result: CheckResult) -> None:
         elif verdict.faults:
             drawn += 1
             terminal.say(f"{name} is not a solution:", "bold red")
-            _draw(verdict.shown, verdict.culprits)
+            if noun == "board":  # the faults of a plan name its places and values
+                _draw(verdict.shown, verdict.culprits)
             more = ["and more"] if len(verdict.faults) > MAX_FAULTS_SHOWN else []
             terminal.say("".join(f"  {fault}\n" for fault in [*verdict.faults[:MAX_FAULTS_SHOWN], *more]))
         elif verdict.broken:
@@ -34,6 +36,13 @@ def show(result: CheckResult) -> None:
         _draw(result.missing, frozenset())
         terminal.say()
     terminal.say("\n".join(summary(result)), {True: "green", False: "bold red", None: "yellow"}[result.ok])
+
+
+def noun_for(result: CheckResult) -> str:
+    """Values with named axes are a plan."""
+    shown = [verdict.shown for verdict in result.boards[:1] if isinstance(verdict.shown, Solution)]
+    is_plan = any(each.board is None and any(array.axes for array in each.declarations.values()) for each in shown)
+    return "plan" if is_plan else "board"
 
 
 def _draw(shown: Position | Solution, marked: frozenset[Square]) -> None:
@@ -46,13 +55,13 @@ def _draw(shown: Position | Solution, marked: frozenset[Square]) -> None:
 
 
 def summary(result: CheckResult) -> list[str]:
-    count, duplicates = len(result.boards), result.duplicates
+    count, duplicates, noun = len(result.boards), result.duplicates, noun_for(result)
     repeated = ""
     if duplicates:
         repeated = f"; {duplicates} {'is a duplicate' if duplicates == 1 else 'are duplicates'}"
-    lines = [
-        f"{result.correct} of {count} {'board is a solution' if count == 1 else 'boards are solutions'}{repeated}."
-    ]
+    lines = [f"{result.correct} of {count} {noun}{' is a solution' if count == 1 else 's are solutions'}{repeated}."]
+    if left_out := next((verdict.left_out for verdict in result.boards if verdict.left_out), ()):
+        lines.append(f"The table has no column for {', '.join(left_out)}, so a solver found values that fit.")
     if not result.complete:
         return [*lines, "Incomplete: the check was cut short."]
     if result.total is not None:
@@ -70,7 +79,8 @@ def as_json(result: CheckResult) -> dict[str, object]:
         **{key: getattr(result, key) for key in ("ok", "complete", "correct", "duplicates", "total")},
         "boards": [
             {"line": each.line, "faults": each.faults, "repeats": each.repeats}
-            | ({"broken": each.broken} if each.broken else {})
+            | ({"left_out": each.left_out} if each.left_out else {})
+            | ({"broken": each.broken, **places_as_json(each.broken)} if each.broken else {})
             for each in result.boards
         ],
         "missing": list(map(missing.name, missing.squares))

@@ -60,7 +60,7 @@ def names():
         ("q * {3, 2}", "no order"),
         ("model.int_vars('w', {3, 2}, [0])", "len("),
         *(
-            (f"{call}(zip([x, y], q))", "[*a, *b]. To take each pair as one value")
+            (f"{call}(zip([x, y], q))", "[*a, *b]. To say that no two pairs are equal, write AllDifferentRows")
             for call in (
                 "AllDifferent",
                 "AllEqual",

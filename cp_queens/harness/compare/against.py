@@ -10,6 +10,7 @@ from cp_queens.modelling.expressions import Constraint
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.solution import Solution
+from cp_queens.modelling.variables import Declaration
 from cp_queens.questions.solve import solve
 from cp_queens.solvers.registry import one_thread
 
@@ -34,7 +35,9 @@ class SharedView:
             raise ModelError("the two models have neither a board nor a variable name in common")
         for name in self.names:
             shapes = model.declarations[name].shape, other.declarations[name].shape
-            if shapes[0] != shapes[1]:
+            if model.declarations[name].axes or other.declarations[name].axes:
+                _require_same_labels(model.declarations[name], other.declarations[name])
+            elif shapes[0] != shapes[1]:
                 raise ModelError(f"{name!r} has the shape {shapes[0]} in one model and {shapes[1]} in the other")
             if (model.declarations[name].labels is None) != (other.declarations[name].labels is None):
                 raise ModelError(f"{name!r} has labels in one model and numbers in the other")
@@ -54,8 +57,17 @@ class SharedView:
                     label: number for number, label in enumerate(spelled(declaration.labels))
                 }
                 values = tuple(numbers.get(label, -1) for label in values)
-            pins += [declaration.variable(i) == value for i, value in enumerate(values)]
+            positions = declaration.sorted_positions if declaration.axes else range(declaration.size)
+            pins += [declaration.variable(i) == value for i, value in zip(positions, values)]
         return pins
+
+
+def _require_same_labels(array: Declaration, other: Declaration) -> None:
+    theirs = {axis.name: axis for axis in other.axes}
+    if theirs.keys() != {axis.name for axis in array.axes}:
+        raise ModelError(f"{array.name!r} does not have the same named axes in both models")
+    for axis in array.axes:
+        axis.order_in(theirs[axis.name], f"{array.name!r} of the other model")
 
 
 def differences(first: CrossCheck, second: CrossCheck, shared: SharedView) -> Iterator[Disagreement]:

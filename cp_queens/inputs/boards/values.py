@@ -11,7 +11,9 @@ from cp_queens.inputs.boards.instance import BoardError
 from cp_queens.inputs.boards.params import is_instance_file, whole_number
 from cp_queens.inputs.boards.scan import Part
 from cp_queens.inputs.boards.sections import board_fields
+from cp_queens.inputs.json_text import parse_json
 from cp_queens.modelling.labels import Labels, spelled
+from cp_queens.modelling.named_values import in_lists
 from cp_queens.modelling.variables import Declaration
 
 
@@ -21,6 +23,8 @@ class Values(NamedTuple):
     """Ints and nested lists of them."""
     faults: tuple[str, ...] = ()
     """Why the values are no solution, where that showed while it was read."""
+    is_table: bool = False
+    """A table holds arrays with the same axes, so it can leave out the other variables."""
 
 
 def unwrapped(parts: Iterable[Part], labelled: bool = False) -> Iterator[tuple[Part, bool]]:
@@ -30,7 +34,8 @@ def unwrapped(parts: Iterable[Part], labelled: bool = False) -> Iterator[tuple[P
         if isinstance(part, Items) and any(isinstance(item, Record) for item in part.items):
             yield from unwrapped(part.items, labelled)
         elif isinstance(inner := fields.get("solutions") or fields.get("solution"), Items | Record):
-            for name, value in board_fields({name: each for name, each in fields.items() if each is not inner}).items():
+            beside = {name: each for name, each in fields.items() if each is not inner and name != "places"}
+            for name, value in board_fields(beside).items():
                 raise BoardError(f"cannot tell what {name!r:.40} means beside the solution", value.line)
             yield from unwrapped([inner], labelled=True)
         else:
@@ -43,6 +48,24 @@ def with_labels_in_brackets(text: str, declarations: Mapping[str, Declaration]) 
         return text
     label = r""" "(?:[^"\\\n]|\\.)*" | '[^'\n]*' | [^\s,;"'()\[\]{}]+ """
     return re.sub(rf"\b((?:{'|'.join(names)}) [ \t]*=[ \t]*) ({label})", r"\1[\2]", text, flags=re.VERBOSE)
+
+
+def with_lists_for_axes(text: str, declarations: Mapping[str, Declaration]) -> str:
+    """`x = {"Bob": 1, "Ann": 0}` as `x = [0, 1]`, in the order of the axes. Each line keeps its number."""
+    named = {name: each for name, each in declarations.items() if each.axes}
+    keys = {key: name for name in named for key in (name, json.dumps(name), json.dumps(name, ensure_ascii=False))}
+    opening = re.compile(rf"(?<![\w\"])({'|'.join(map(re.escape, keys))})\s*[=:]\s*(?=\{{)")
+    pieces, done = [], 0
+    while named and (found := opening.search(text, done)):
+        line, array = text.count("\n", 0, found.end()) + 1, named[keys[found[1]]]
+        try:
+            end = json.JSONDecoder().raw_decode(text, found.end())[1]
+            lists = in_lists(parse_json(written := text[found.end() : end]), array.axes, repr(array.name))
+        except (ValueError, RecursionError) as error:
+            raise BoardError(error.msg if isinstance(error, json.JSONDecodeError) else str(error), line) from None
+        pieces += [text[done : found.end()], json.dumps(lists)[:-1], "\n" * written.count("\n"), "]"]
+        done = end
+    return "".join([*pieces, text[done:]])
 
 
 def read_values(record: Record, names: Mapping[str, Declaration]) -> Values:

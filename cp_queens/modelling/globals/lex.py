@@ -1,6 +1,6 @@
 from collections.abc import Iterable, Sequence
 
-from cp_queens.modelling.containers import aligned
+from cp_queens.modelling.alignment import aligned
 from cp_queens.modelling.expressions import AnyOf, Constant, Constraint, Terms, alike, as_switch, leaves
 from cp_queens.modelling.globals.two_lists import TwoLists
 from cp_queens.modelling.notation import call, listing

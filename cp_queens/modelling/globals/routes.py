@@ -1,6 +1,8 @@
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from cp_queens.modelling.alignment import arranged, named_axes
+from cp_queens.modelling.axes import Axis
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import LimitError, ModelError
 from cp_queens.modelling.expressions import (
@@ -35,6 +37,10 @@ class Routes(Constraint):
     )
 
     def __init__(self, arcs: Iterable[Terms], demands: Term | Terms, capacity: Term) -> None:
+        if len(axes := named_axes(arcs)) == 2:
+            nodes = axes[0]
+            arcs = arranged(arcs, (nodes, Axis(axes[1].name, nodes.labels)))
+            demands = arranged(demands, (Axis(next(iter(named_axes(demands)), nodes).name, nodes.labels),))
         rows = list(items_of(arcs, numbered=True)) if is_container(arcs) else []
         if len(rows) > MAX_NODES:
             raise LimitError(f"Routes has {len(rows):,} nodes, and the limit is {MAX_NODES}")

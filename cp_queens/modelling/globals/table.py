@@ -2,6 +2,7 @@ from collections.abc import Iterable, Sequence
 from types import EllipsisType
 from typing import cast
 
+from cp_queens.modelling.alignment import named_axes
 from cp_queens.modelling.containers import is_container, items_of
 from cp_queens.modelling.errors import ModelError
 from cp_queens.modelling.expressions import (
@@ -38,8 +39,9 @@ class Table(Constraint):
     )
 
     def __init__(self, terms: Terms, rows: Iterable[Iterable[Number | Label | EllipsisType]]) -> None:
-        if is_series(terms) and is_frame(rows):
-            rows = rows_in_order_of(terms, rows)
+        if is_frame(rows) and (is_series(terms) or len(named_axes(terms)) == 1):
+            labels = named_axes(terms)[0].labels if named_axes(terms) else list(terms.index)  # type: ignore[attr-defined]
+            rows = rows_in_order_of(labels, rows)
             terms = list(terms)
         super().__init__(given := leaves(terms, numbered=True))
         self._labels = [labels_in([term]) for term in given]

@@ -17,8 +17,9 @@ from cp_queens.inputs.boards.instance import BoardError, Instance
 from cp_queens.inputs.boards.lists import Reading
 from cp_queens.inputs.boards.params import is_instance_file
 from cp_queens.inputs.boards.reader import NO_BOARD, BoardFile, read_drafts
-from cp_queens.inputs.boards.values import Values, read_values, unwrapped, with_labels_in_brackets
+from cp_queens.inputs.boards.values import Values, read_values, unwrapped, with_labels_in_brackets, with_lists_for_axes
 from cp_queens.inputs.minizinc.mzn_model import MznModel
+from cp_queens.inputs.plans import columns_needed, first_axis_length, frame_as_csv, read_plans
 from cp_queens.inputs.recipe import Recipe
 from cp_queens.modelling.containers import items_of
 from cp_queens.modelling.display import displayed
@@ -81,7 +82,7 @@ def check(
     solver: SolverChoice = "auto",
     time_limit: float | None = None,
 ) -> CheckResult:
-    """Check a file, its text, what `read_board` or `solve` gave, or lists such as [1, 3, 0, 2].
+    """Check a file, its text, what `read_board`, `solve` or `frame` gave, or lists such as [1, 3, 0, 2].
 
     A model given by name is built in the size of the boards. With `all`, no solution may be missing.
     """
@@ -89,6 +90,8 @@ def check(
         raise InputError(f"expected a Model, or the name of one, but got {model!r:.60}")
     if isinstance(boards, str | PathLike):
         file = BoardFile.open(boards)
+    elif is_frame(boards):
+        file = BoardFile("the table", frame_as_csv(boards))
     else:
         is_mzn = isinstance(model, MznModel) or (not isinstance(model, Model) and str(model).lower().endswith(".mzn"))
         file = BoardFile("the boards", _as_json(boards, has_sets=is_mzn))
@@ -140,7 +143,8 @@ def check_file(file: BoardFile, source: Model | Recipe, session: Session, option
 
     with session.running(), file.naming_errors():
         sizes: dict[int, list[Instance]] = {}
-        if (listed := _as_values(file, options.n, usual, model_of)) is not None:
+        listed = _as_plans(file, options, usual, model_of) or _as_values(file, options.n, usual, model_of)
+        if listed is not None:
             n, values = listed
             _collect(verdicts, map(judge_of(n).of_values, values), session)
             sizes[n] = []
@@ -172,6 +176,20 @@ def _models(source: Model | Recipe, n: int | None) -> tuple[Callable[[int], Mode
     return lambda _: model, n or (model.board.rows if model.board else 1), None
 
 
+def _as_plans(
+    file: BoardFile, options: CheckOptions, usual: int | None, model_of: Callable[[int], Model]
+) -> tuple[int, list[Values]] | None:
+    """The size and the solutions, if the file is a table with a column for each axis and for each array."""
+    if not (n := options.n or usual or first_axis_length(file.text)):
+        return None
+    if (plans := read_plans(file.text, model := model_of(n))) is None:
+        return None
+    given = {array.name for array in plans[0].arrays}
+    if options.every and (absent := model.declarations.keys() - model.hidden - given):
+        raise BoardError(f"to find missing solutions, the table needs all variables, but it lacks {min(absent)!r}")
+    return n, [Values(plan.line, plan.whole(), is_table=True) for plan in plans]
+
+
 def _size_of_values(file: BoardFile, usual: int | None, model_of: Callable[[int], Model]) -> int | None:
     """The default size, if the file's first values fit it; or else the length of the first list."""
     records = [part for part, _ in unwrapped(file.parts) if isinstance(part, Record) and not is_instance_file(part)]
@@ -192,6 +210,8 @@ def _as_values(
     file: BoardFile, n: int | None, usual: int | None, model_of: Callable[[int], Model]
 ) -> tuple[int, list[Values]] | None:
     """The size and the solutions, if the file gives the model's variables rather than its board."""
+    if size := n or usual:
+        file = replace(file, text=with_lists_for_axes(file.text, model_of(size).declarations))
     if not (n := n or _size_of_values(file, usual, model_of)):
         return None
     model, text = model_of(n), file.text
@@ -242,6 +262,10 @@ def _readings(file: BoardFile, options: CheckOptions, model_of: Callable[[int], 
 
 
 def _no_board(model: Model) -> ModelError:
+    if model.has_named_axes:
+        return ModelError(
+            f"a plan for {model.name!r} is a table with {columns_needed(model)}; or what `solve --json` prints"
+        )
     example = next((f"{name} = {'[...]' if d.shape else '...'}" for name, d in model.declarations.items()), "x = ...")
     return ModelError(
         f"the model {model.name!r} has no board, so write each solution as its variables: {example}, "

@@ -15,6 +15,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.modelling.squares import Position, Square
+from cp_queens.questions.check.evidence import broken_rules
 from cp_queens.questions.explain.conflicts import conflicts_with, members
 from cp_queens.questions.explain.faults import Fault, faults
 from cp_queens.questions.explain.mzn_conflicts import DECLARATIONS, conflicts_in_file
@@ -37,6 +38,8 @@ class Verdict:
     """The index of an earlier board that is the same."""
     broken: Mapping[str, int] = field(default_factory=dict, repr=False)
     """The soft constraints that a solution breaks, if the file gives all its values. They are no faults."""
+    left_out: tuple[str, ...] = field(default=(), repr=False)
+    """The variables that a correct table has no column for. A solver has found values for them."""
 
 
 class Judge:
@@ -48,7 +51,7 @@ class Judge:
 
     def of_values(self, values: Values) -> Verdict:
         flat: list[int] = []
-        open_names = self.model.hidden - values.by_name.keys()
+        open_names = set(self.model.declarations if values.is_table else self.model.hidden) - values.by_name.keys()
         declarations = {name: each for name, each in self.model.declarations.items() if name not in open_names}
         for name, declaration in declarations.items():
             if name not in values.by_name:
@@ -60,6 +63,10 @@ class Judge:
                 )
         if values.faults:
             return Verdict(values.line, Solution(declarations, flat), values.faults)
+        if self.model.has_named_axes and self.empty is None:
+            plan = Solution(declarations, flat) if open_names else self.model.solution(flat)
+            if broken := tuple(islice(broken_rules(self.model, plan), MAX_FAULTS)):
+                return Verdict(values.line, plan, broken)
         if open_names:
             return self._of_part(values.line, Solution(declarations, flat))
         solution = self.model.solution(flat)
@@ -72,7 +79,9 @@ class Judge:
         """A solver finds values for the hidden variables."""
         pins = [x == part[x] for x in variables_of(self.model, list(part))]
         if self.session.one_solution(self.model.given(pins)) is not None:
-            return Verdict(line, part.project(name for name in part if name not in self.model.hidden))
+            hidden = self.model.hidden
+            left_out = tuple(name for name in self.model.declarations if name not in part and name not in hidden)
+            return Verdict(line, part.project(name for name in part if name not in hidden), left_out=left_out)
         return _wrong(line, part, self._faults_in_file(part) or [Fault(f"it breaks {self._conflict(pins)}")])
 
     def _faults_in_file(self, values: Solution) -> list[Fault]:

@@ -10,6 +10,7 @@ from typing import Self
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import AllOf, Constraint
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.places import places_of
 from cp_queens.questions.explain.excerpts import Excerpt, binding, can_be_restated, neighbourhoods, variables_in
 from cp_queens.questions.session import Session
 from cp_queens.runtime.deadline import Attempt
@@ -48,6 +49,11 @@ class Member(str):
     @property
     def text(self) -> str:
         return str(self)
+
+    @cached_property
+    def places(self) -> tuple[str, ...]:
+        """The labels of the culprits' places, such as `Ann, 3`."""
+        return places_of(self.culprits)
 
     @cached_property
     def whole(self) -> Constraint:

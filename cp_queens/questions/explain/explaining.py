@@ -97,6 +97,8 @@ def explain(
     With an objective, only the best solutions are counted, unless `optimal` is False.
     """
     model, session = require_model(model).copy(), Session(as_solver(solver), time_limit)
+    if model.has_named_axes and model.board is None:
+        model.rule_count = 0  # a planner can change any rule, so none is taken as given
     counted, names = projection(model, over)
     if not session.solver.complete:
         raise LimitError(f"{session.solver.name} can neither count nor refute, so it cannot explain; try auto")

@@ -13,6 +13,7 @@ from cp_queens.flat.auxiliary import some_row
 from cp_queens.flat.bounds import Bounds
 from cp_queens.flat.lowering import Lowering
 from cp_queens.modelling.arrays import Views
+from cp_queens.modelling.axes import numbered_axes, place_text
 from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.expressions import (
     Abs,
@@ -136,6 +137,7 @@ class _Writer:
         kind = f"{f'array[{axes}] of ' if axes else ''}var {'bool' if declaration.boolean else _set(domain)}"
         notes = [] if name == declaration.name else [declaration.name]
         notes += [f"{value} is {spelled(label)}" for value, label in enumerate(declaration.labels or ())]
+        notes += [f"{axis.name} goes through {'; '.join(map(str, axis.subscripts))}" for axis in declaration.axes]
         item = f"{kind}: {name} :: add_to_output;" if shown else f"{kind}: {name};"
         return f"{item}  % {one_line(', '.join(notes))}" if notes else item
 
@@ -196,7 +198,9 @@ class _Writer:
         terms = node.operands
         match node:
             case Variable():
-                return self.names[node.declaration.name] + node.name[len(node.declaration.name) :]
+                array = node.declaration  # the variable's own name may have labels, and MiniZinc needs positions
+                place = place_text(numbered_axes(array.shape), node.index - array.start)
+                return f"{self.names[array.name]}[{place}]" if place else self.names[array.name]
             case Constant():
                 return str(int(node.value))
             case Sum(weights=weights, constant=constant):

@@ -18,12 +18,14 @@ import msgspec
 from cp_queens.flat.lowering import decomposition
 from cp_queens.inputs.gallery import Definition
 from cp_queens.inputs.user_code import describe_error
+from cp_queens.modelling.axes import label_text
 from cp_queens.modelling.domain import Domain, Failure
 from cp_queens.modelling.errors import InputError, LimitError, ModelError
 from cp_queens.modelling.expressions import Constraint, Expression, Variable, as_number
 from cp_queens.modelling.graph import bottom_up
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.variables import Declaration
 from cp_queens.propagators.on_domains import require_no_answer
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.runtime.processes.confinement import Rights, confine
@@ -94,10 +96,7 @@ class Answering:
         cells = [] if board is None else list(map(as_number, board.cells.flat))
         aims, searched = [goal.expression for goal in model.goals], [x for each in model.phases for x in each.variables]
         return Built(
-            [
-                Declared(d.name, d.shape, list(map(as_values, d.domains or [d.domain])), d.boolean, _spelled(d.labels))
-                for d in model.declarations.values()
-            ],
+            list(map(_declared, model.declarations.values())),
             self._new_nodes([*model.constraints, *aims, *searched, *cells]),
             [(number(each), model.name_of(each)) for each in model.constraints],
             [(number(goal.expression), goal.maximizing) for goal in model.goals],
@@ -150,6 +149,12 @@ class Answering:
         except Failure:
             return None
         return [as_values(each.values) for each in domains]
+
+
+def _declared(array: Declaration) -> Declared:
+    domains = list(map(as_values, array.domains or [array.domain]))
+    axes = {str(axis.name): list(map(label_text, axis.labels)) for axis in array.axes}
+    return Declared(array.name, array.shape, domains, array.boolean, _spelled(array.labels), axes)
 
 
 def _as_data(node: Expression, terms: list[int]) -> Node:

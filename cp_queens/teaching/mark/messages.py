@@ -40,6 +40,8 @@ class Declared(Struct):
     """One domain for all the variables, or one for each."""
     is_boolean: bool
     labels: list[str] | None
+    axes: dict[str, list[str]]
+    """The labels of each named axis, as text."""
 
 
 class Drawn(Struct):

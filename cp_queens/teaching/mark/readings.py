@@ -11,7 +11,8 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import count, islice, product
 
-from cp_queens.modelling.expressions import Expression, Sum, shown
+from cp_queens.modelling.axes import subscripts_at
+from cp_queens.modelling.expressions import Expression, Sum, Variable, shown
 from cp_queens.modelling.functions import Element
 from cp_queens.modelling.globals.if_then_else import IfThenElse
 from cp_queens.modelling.labels import spelled
@@ -142,6 +143,7 @@ def _options(part: Part, key: Key, blocks: Blocks, name: str | None = None) -> l
 
 
 def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -> Iterator[Reading]:
+    block = _in_order_of(part, block)
     cells, values, terms = part.cells, part.values, block.terms
     spans, own = {hull(terms), blocks.narrowed_hull(block)}, shorten(", ".join(block.names))
 
@@ -184,6 +186,24 @@ def _read(part: Part, block: Block, blocks: Blocks, has_horizon: bool = False) -
             fits = range(shift, len(columns) + shift) in spans
             read = [Sum([term == column + shift]) for term in terms for column in columns]
             yield reading(read, fits, "the column of each row", shift)
+
+
+def _in_order_of(part: Part, block: Block) -> Block:
+    """If both have named axes with the same labels, the block has its terms in the order of the part."""
+    for by_name in (True, False):
+        term_at = {_place(term, by_name): term for term in block.terms}
+        wanted = [_place(cell, by_name) for cell in part.cells]
+        if all(wanted) and len(wanted) == len(block.terms) == len(term_at) and term_at.keys() == set(wanted):
+            return replace(block, shape=part.shape, terms=tuple(term_at[each] for each in wanted))
+    return block
+
+
+def _place(term: Expression, by_name: bool) -> frozenset[tuple[object, str]]:
+    """Each label of a variable, with the name or else the number of its axis."""
+    if not isinstance(term, Variable) or not (axes := term.declaration.axes):
+        return frozenset()
+    labels = subscripts_at(axes, term.index - term.declaration.start)
+    return frozenset(zip([axis.name for axis in axes] if by_name else range(len(axes)), labels))
 
 
 def _evidence(part: Part, block: Block) -> Evidence:

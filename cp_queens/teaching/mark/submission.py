@@ -108,10 +108,10 @@ def _labels(names: Any) -> Labels | None:
 
 
 def _declare(model: Model, declared: Declared) -> None:
-    name, shape, domains = declared.name, declared.shape, list(map(from_values, declared.domains))
+    name, shape, domains = declared.name, declared.axes or declared.shape, list(map(from_values, declared.domains))
     if declared.labels is not None:
         model.enum_vars(name, shape, declared.labels)
     elif declared.is_boolean:
         model.bool_vars(name, shape)
     else:
-        model.int_vars(name, shape, domains[0] if len(domains) == 1 else nest(domains, shape))
+        model.int_vars(name, shape, domains[0] if len(domains) == 1 else nest(domains, declared.shape))

@@ -3,6 +3,7 @@
 import math
 from itertools import compress
 
+from cp_queens.modelling.axes import label_text
 from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.globals.no_overlap_2d import NoOverlap2D
 from cp_queens.modelling.notation import shorten
@@ -55,15 +56,18 @@ def draw_grid(canvas: Canvas, solution: Solution, array: Declaration) -> None:
     (rows, columns), values = array.shape, solution.part(array.name)
     texts = {value: shorten(str(shown(value, array.labels)), 24) for value in sorted(set(values))}
     fills = {value: "#fff" if value == 0 else canvas.colour(text) for value, text in texts.items()}
-    width, left = max(CELL, *(length(text) + 6 for text in (*texts.values(), columns - 1))), MARGIN + length(rows) + 6
-    canvas.caption(shorten(array.name, 60), "bold")
+    down, across = ([shorten(label_text(label), 40) for label in axis.labels] for axis in array.all_axes)
+    width = max(CELL, *(length(text) + 6 for text in (*texts.values(), *across)))
+    left = MARGIN + max(map(length, down)) + 6
+    along = f"[{', '.join(axis.name for axis in array.axes)}]" if array.axes else ""
+    canvas.caption(shorten(array.name + along, 60), "bold")
     for column in range(columns):
-        canvas.text(left + width * (column + 0.5), canvas.bottom + 4, column, opacity=0.6)
+        canvas.text(left + width * (column + 0.5), canvas.bottom + 4, across[column], opacity=0.6)
     top = canvas.bottom + LINE
     for row in range(rows):
-        canvas.text(left - 6, top + CELL * (row + 0.5), row, "end", opacity=0.6)
+        canvas.text(left - 6, top + CELL * (row + 0.5), down[row], "end", opacity=0.6)
         for column, value in enumerate(values[row * columns : (row + 1) * columns]):
             x, y = left + width * column, top + CELL * row
-            canvas.box(x, y, width, CELL, fills[value], f"{array.name}[{row}, {column}]")
+            canvas.box(x, y, width, CELL, fills[value], array.variable(row * columns + column).name)
             canvas.text(x + width / 2, y + CELL / 2, texts[value])
     canvas.bottom = top + CELL * rows + LINE

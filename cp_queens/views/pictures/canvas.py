@@ -69,5 +69,11 @@ def labels_of(terms: Sequence[Expression]) -> tuple[list[str], str]:
     arrays = {term.declaration if isinstance(term, Variable) and term.declaration.shape else None for term in terms}
     if len(arrays) != 1 or (array := arrays.pop()) is None:
         return names, ""
-    indices = [str(term).removeprefix(array.name).strip("[]").replace(" ", "") for term in terms]
+    indices = [str(term).removeprefix(array.name)[1:-1] for term in terms]
+    if array.axes:
+        along = ", ".join(axis.name for axis in array.axes)
+        return [
+            shorten(each, 40) for each in indices
+        ], f"The labels are those of {shorten(f'{array.name}[{along}]', 60)}."
+    indices = [each.replace(" ", "") for each in indices]
     return indices, f"Each label is an index of {shorten(array.name, 40)}."
