@@ -172,7 +172,7 @@ def _loose(text: str) -> str:
 
 
 class _Spellings:
-    """The position of each label, by its text: as our CSV files have it, as it is, or with other spaces and capitals."""
+    """The position of each label by its text: as in our CSV files, as it is, or with other spaces and capitals."""
 
     def __init__(self, axis: Axis) -> None:
         self.axis, texts = axis, list(map(label_text, axis.labels))
@@ -185,9 +185,8 @@ class _Spellings:
             self._positions |= found
 
     def position(self, cell: str, line: int) -> int:
-        found = next(
-            (self._positions[each] for each in (cell, cell.strip(), _loose(cell)) if each in self._positions), None
-        )
+        spellings = (cell, cell.strip(), _loose(cell))
+        found = next((self._positions[each] for each in spellings if each in self._positions), None)
         if found is None and (number := whole_number(cell)) is not None:
             found = self.axis.positions.get(number)
         if found is None:
