@@ -25,7 +25,7 @@ from cp_queens.teaching.trace.literals import Effect, Literals
 from cp_queens.teaching.trace.recording import Tape
 from cp_queens.teaching.trace.steps import Ending, Reason, Recording, Step, Value
 
-MAX_CAUSES = 45
+MAX_CAUSES = 60
 """A conflict with a larger implication graph is recorded without it."""
 
 Action = Literal["start", "decide", "learn", "backjump", "flip", "restart"]
@@ -70,7 +70,9 @@ class SatStep(Step):
     clause: tuple[str, ...] = ()
     """The clause that is false, that is learnt, or that blocks this solution."""
     causes: tuple[Cause, ...] = ()
-    """The implication graph. Its last node is the conflict."""
+    """The implication graph, unless it is too large. Its last node is the conflict."""
+    graph_size: int = 0
+    """How many literals the implication graph has, even if it is too large."""
     decisions: int = 0
     propagations: int = 0
     learnt: int = 0
@@ -117,7 +119,7 @@ class Learning:
             case Conflict(clause):
                 self.false, self.counts["dead_ends"] = clause, self.counts["dead_ends"] + 1
                 facts = {"clause": literals.spell(clause), "conflict": literals.source(clause)}
-                self._end(kind="dead end", causes=self._causes(()), **facts)
+                self._end(kind="dead end", **facts, **self._graph(()))
             case Satisfied(true, blocking):
                 self.false, self.counts["solutions"] = blocking, self.counts["solutions"] + 1
                 literals.add(blocking, f"the blocking clause of solution {self.counts['solutions']:,}")
@@ -130,7 +132,7 @@ class Learning:
             case Learn(clause):
                 self._begin("learn", self.path[-1][1], "learnt", literal=literals.name(clause[0]))
                 literals.add(clause, f"learnt clause {self.counts['learnt']:,}")
-                self._end(kind="learn", clause=literals.spell(clause), causes=self._causes(clause))
+                self._end(kind="learn", clause=literals.spell(clause), **self._graph(clause))
             case Backjump(level):
                 literal = self.tape.steps[-1].literal  # type: ignore[attr-defined]
                 self._go_back(sum(each <= level for _, each, _ in self.path))
@@ -191,17 +193,17 @@ class Learning:
         self.tape.add(step, len(step.removals) + sum(1 + len(each.resolvent) for each in implications))
         self.step, self.implications = None, []
 
-    def _causes(self, learnt: Clause) -> tuple[Cause, ...]:
+    def _graph(self, learnt: Clause) -> dict[str, object]:
         """The literals that made the last clause false, in the order in which they were set."""
         level = max((self.reasons[-each][0] for each in self.false), default=0)
         antecedents, waiting = dict[int, list[int]](), [-each for each in self.false]
-        while waiting and len(antecedents) <= MAX_CAUSES:
+        while waiting:
             if (literal := waiting.pop()) not in antecedents:
                 own, clause = self.reasons[literal]
                 antecedents[literal] = [-each for each in clause if each != literal and own == level]
                 waiting += antecedents[literal]
         if len(antecedents) > MAX_CAUSES:
-            return ()
+            return {"graph_size": len(antecedents)}
         place = {literal: i for i, literal in enumerate(each for each in self.literals.true if each in antecedents)}
         causes = [
             Cause(
@@ -212,4 +214,5 @@ class Learning:
             )
             for each in place
         ]
-        return (*causes, Cause("conflict", level, tuple(place[-each] for each in self.false)))
+        conflict = Cause("conflict", level, tuple(place[-each] for each in self.false))
+        return {"graph_size": len(causes), "causes": (*causes, conflict)}

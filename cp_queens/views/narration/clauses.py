@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from cp_queens.modelling.notation import counted, shorten
-from cp_queens.teaching.trace.learning import Implication, SatStep
+from cp_queens.teaching.trace.learning import MAX_CAUSES, Implication, SatStep
 from cp_queens.teaching.trace.steps import by_reason, losses, series
 from cp_queens.views.narration.base import Narrator, Part
 
@@ -90,6 +90,12 @@ class Clauses(Narrator[SatStep]):
             for each in step.implications
         )
         return [*parts, Part(f"Conflict: {self._false(step)}", 0, step.conflict.link, True)] if step.conflict else parts
+
+    def no_graph(self, step: SatStep) -> str | None:
+        """Why a conflict is shown without its implication graph."""
+        if step.graph_size <= MAX_CAUSES:
+            return None
+        return f"The implication graph is not drawn. It has {step.graph_size:,} literals; the limit is {MAX_CAUSES}."
 
     def label(self, step: SatStep) -> str:
         return step.literal or step.action

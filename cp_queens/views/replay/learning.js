@@ -30,6 +30,7 @@ class LearningView {
     }
     const known = this.learnt.filter((each) => each.number <= step.number);
     caption.textContent = known.length ? "Learnt clauses, the newest first:" : run.algorithm === "dpll" ? "This run learns no clauses." : "No clause has been learnt yet.";
+    if (step.noGraph && (fails || step.kind === "learn")) caption.prepend(`${step.noGraph} `);
     for (let i = known.length; i > Math.max(0, known.length - MAX_CLAUSES); i--) draw(list, "li", { value: i }, known[i - 1].learnt);
   }
 

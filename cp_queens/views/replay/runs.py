@@ -11,7 +11,7 @@ from cp_queens.teaching.trace.min_conflicts import Move
 from cp_queens.teaching.trace.open_squares import SquareFinder
 from cp_queens.teaching.trace.steps import Reason, Step, Value
 from cp_queens.views.narration.base import Part
-from cp_queens.views.narration.clauses import clause_text
+from cp_queens.views.narration.clauses import Clauses, clause_text
 from cp_queens.views.narration.moves import Moves
 from cp_queens.views.narration.story import Narrator
 from cp_queens.views.replay.layers import layout
@@ -19,7 +19,7 @@ from cp_queens.views.replay.layers import layout
 FIELDS = (
     *("kind", "label", "sentence", "opening", "choice", "assigned", "placed", "forced", "ruledOut", "removed", "parts"),
     *("emptied", "emptiedSquares", "conflict", "jumped", "conflictSet", "bound", "objective"),
-    *("previous", "scores", "clashes", "notes", "causes", "learnt", "layout"),
+    *("previous", "scores", "clashes", "notes", "causes", "learnt", "layout", "noGraph"),
 )
 """After its parent and its counters, a step has the place in the table of each of these."""
 
@@ -57,8 +57,8 @@ class RunWriter:
             }
             if isinstance(step, Move) and isinstance(narrator, Moves):
                 facts |= self._move(narrator, step)
-            elif isinstance(step, SatStep):
-                facts |= self._sat(step)
+            elif isinstance(step, SatStep) and isinstance(narrator, Clauses):
+                facts |= self._sat(narrator, step)
             row = [self.table.place(facts.get(field)) for field in FIELDS]
             while not row[-1]:
                 row.pop()
@@ -152,13 +152,14 @@ class RunWriter:
             "notes": tuple(narrator.notes(step)),
         }
 
-    def _sat(self, step: SatStep) -> dict[str, object]:
+    def _sat(self, narrator: Clauses, step: SatStep) -> dict[str, object]:
         return {
             "choice": None,
             "assigned": self._assigned(step.fixed),
             "jumped": "yes" if step.action == "backjump" else None,
             "causes": tuple((each.literal, each.level, each.antecedents, each.is_learnt) for each in step.causes),
             "layout": layout(tuple(each.antecedents for each in step.causes)) if step.causes else None,
+            "noGraph": narrator.no_graph(step),
             "learnt": clause_text(step.clause) if step.action == "learn" else None,
         }
 
