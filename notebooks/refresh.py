@@ -7,6 +7,8 @@ from pathlib import Path
 import nbformat
 from nbclient import NotebookClient
 
+from cp_queens.teaching.lessons import notebooks
+
 FOLDER = Path(__file__).parent
 # A notebook from someone else is not trusted to run scripts, so a stored player would never play.
 PLAYER = re.compile(r"<style>iframe.*?</style>|<iframe.*?</iframe>", re.DOTALL)
@@ -27,6 +29,6 @@ def refresh(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    for lesson in map(Path, sys.argv[1:] or sorted(FOLDER.glob("*.ipynb"))):
+    for lesson in map(Path, sys.argv[1:] or notebooks()):
         refresh(lesson)
         print(f"{lesson.name}: {lesson.stat().st_size:,} bytes")

@@ -16,35 +16,45 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from cp_queens import lessons, load_model, queens, solve
+from cp_queens.teaching.lessons import notebooks
 
 FOLDER = Path(__file__).parent.parent / "notebooks"
-LESSONS = sorted(path.stem for path in FOLDER.glob("*.ipynb"))
-WRONG = runpy.run_path(str(Path(__file__).with_name("wrong_answers.py")))["WRONG"]
+LESSONS = [path.stem for path in notebooks()]
+WORKED_ANSWER = re.compile(r"<details>.*?```python\n(.*?)```", flags=re.DOTALL)
 
 
 def read(lesson, folder=FOLDER):
     return nbformat.read(folder / f"{lesson}.ipynb", as_version=4)
 
 
+def other_answers(lesson):
+    """For each exercise, its wrong and its right answers, as changes to the worked answer.
+
+    A wrong one is (old, new, words of the feedback), and a right one is (old, new).
+    """
+    names = runpy.run_path(str(Path(__file__).parent / "answers" / f"{lesson}.py"))
+    return zip(names["WRONG"], names.get("RIGHT", [[]] * len(names["WRONG"])), strict=True)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
-def test_the_lesson_runs_twice_its_claims_hold_and_each_check_accepts_only_the_worked_answer(lesson, tmp_path):
+def test_the_lesson_runs_twice_its_claims_hold_and_each_check_accepts_only_right_answers(lesson, tmp_path):
     """A text cell lists what it says about the outputs above it, as Python, under `claims` in its metadata."""
     lessons(tmp_path)
-    notebook, cells, again, verdicts, mistakes = read(lesson, tmp_path), [], [], [], iter(WRONG[lesson])
+    notebook, cells, again, verdicts, others = read(lesson, tmp_path), [], [], [], other_answers(lesson)
     for cell in notebook.cells:
         claims = [new_code_cell(f"assert {claim}") for claim in cell.metadata.get("claims", ())]
         cells.append(cell)
         if cell.cell_type == "code" and not cell.metadata.get("tags"):
             again.append(new_code_cell(cell.source))
         again += [new_code_cell(claim.source) for claim in claims]
-        if answer := re.search(r"<details>.*?```python\n(.*?)```", cell.source, flags=re.S):
-            check, wrong = cells[-2], next(mistakes)
+        if answer := WORKED_ANSWER.search(cell.source):
+            check, (wrong, right) = cells[-2], next(others)
             assert check.metadata.tags == ["check"] and len(wrong) >= 3
             verdicts.append((check, False, "Not yet"))
-            for old, new, words in [*wrong, ("", "", "Correct")]:
+            for old, new, words in [*wrong, *[(old, new, "Correct") for old, new in [*right, ("", "")]]]:
                 cells += [new_code_cell(answer[1].replace(old, new)), new_code_cell(check.source)]
-                verdicts.append((cells[-1], not old, words))
+                verdicts.append((cells[-1], words == "Correct", words))
         cells += claims
     assert verdicts and any("claims" in cell.metadata for cell in cells)
     notebook.cells = cells = cells + again

@@ -20,6 +20,11 @@ class Copies:
     """The files that were there already, and are left as they were."""
 
 
+def notebooks() -> list[Path]:
+    """The lessons, in the order of their numbers."""
+    return sorted(NOTEBOOKS.glob("[0-9]*-*.ipynb"), key=lambda path: int(path.name.partition("-")[0]))
+
+
 def lessons(folder: str | PathLike[str]) -> Copies:
     """Copy the lesson notebooks into a folder, with the file that marks their exercises. Nothing is overwritten."""
     copied, kept, target = list[Path](), list[Path](), Path(folder)
@@ -27,7 +32,7 @@ def lessons(folder: str | PathLike[str]) -> Copies:
         raise InputError(f"{target} is a file; give a folder for the lessons")
     with writing(target):
         target.mkdir(parents=True, exist_ok=True)
-    for source in [*sorted(NOTEBOOKS.glob("*.ipynb")), NOTEBOOKS / "marking.py"]:
+    for source in [*notebooks(), NOTEBOOKS / "marking.py"]:
         if os.path.lexists(path := target / source.name):
             kept.append(path)
         else:
