@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NoReturn
 
-from cp_queens.modelling.display import displayed
+from cp_queens.modelling.display import displayed, view
 from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.solution import Solution
 
@@ -88,3 +88,7 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Any) -> None:
         super().__init__()
         self.result = result
+        self.is_shown = False
+
+    _render_traceback_ = view("show_interrupted")
+    """IPython calls this in the place of its own display of an exception."""

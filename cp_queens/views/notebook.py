@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from html import escape
+from importlib import import_module
 from types import UnionType
 from typing import Any
 
@@ -24,7 +25,7 @@ from cp_queens.questions.count.estimate import Estimate
 from cp_queens.questions.effect import Effect
 from cp_queens.questions.explain.explaining import Explanation
 from cp_queens.questions.repair import Repair
-from cp_queens.questions.results import CountResult, SolveResult
+from cp_queens.questions.results import CountResult, Interrupted, SolveResult
 from cp_queens.teaching.trace.propagation import Domains, Revisions
 from cp_queens.teaching.translate import translating as translation
 from cp_queens.teaching.translate.parts import Part, values_text
@@ -330,3 +331,11 @@ def as_html(subject: object) -> str:
 
 def print_verdict(results: Benchmark, printer: Any, is_cycle: bool) -> None:
     printer.text(bench_table.verdict(results))
+
+
+def show_interrupted(stop: Interrupted) -> list[str]:
+    """Show what was found before the stop button was pressed. The lines that it returns replace the traceback."""
+    if not stop.is_shown:  # IPython asks a second time, for its history
+        import_module("IPython.display").display(stop.result)
+        stop.is_shown = True
+    return ["KeyboardInterrupt: the result so far is above. To use it, import sys and write sys.last_value.result."]
