@@ -2,6 +2,8 @@ import io
 import json
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -67,3 +69,11 @@ def without_fork(monkeypatch, tmp_path_factory):
     (folder := tmp_path_factory.mktemp("site")).joinpath("sitecustomize.py").write_text(NO_FORK)
     monkeypatch.setenv("PYTHONPATH", str(folder))
     monkeypatch.delattr(os, "fork", raising=False)
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The folder of the manual's site, as `make docs` builds it."""
+    folder, docs = tmp_path_factory.mktemp("manual"), Path(__file__).parents[1] / "docs"
+    subprocess.run([sys.executable, "-m", "sphinx", "--quiet", "--fail-on-warning", docs, folder], check=True)
+    return folder

@@ -59,7 +59,3 @@ def test_every_command_model_and_public_name_is_documented():
     assert all(f"`{name}`" in text("extending.md") for name in gallery() if name != "queens")
     everything = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [name for name in cp_queens.__all__ if name not in everything] == ["__version__"]
-
-
-def test_every_public_name_has_a_docstring_for_the_reference():
-    assert [name for name in cp_queens.__all__ if name != "__version__" and not getattr(cp_queens, name).__doc__] == []

@@ -330,9 +330,11 @@ class Array(NamedAxes, Generic[Item, Axes]):
     @overload
     def reshape(self, *shape: Integer | Sequence[Integer], order: Order = "C") -> Array[Item]: ...
     def reshape(self, *shape: Any, order: Order = "C") -> object:
+        """The same terms in another shape, as in NumPy."""
         return self._rearrange(lambda elements: elements.reshape(*shape, order=order))
 
     def flatten(self, order: Order = "C") -> Array[Item, One]:
+        """The terms as an array with one axis: row by row, or with `order="F"` column by column."""
         return cast("Array[Item, One]", self) if len(self.shape) == 1 else self.reshape(-1, order=order)
 
     def transpose(self, *axes: Dims | None) -> Array[Item, Axes]:
@@ -351,6 +353,7 @@ class Array(NamedAxes, Generic[Item, Axes]):
     @overload
     def diagonal(self: Array[Item, Three], k: int = 0) -> Array[Item, Two]: ...
     def diagonal(self, k: int = 0) -> object:
+        """The terms `x[i, i + k]` of a matrix."""
         return self._rearrange(lambda elements: elements.diagonal(k))
 
     @overload
@@ -362,24 +365,29 @@ class Array(NamedAxes, Generic[Item, Axes]):
     @overload
     def tolist(self: Array[Item, Three]) -> list[list[list[Item]]]: ...
     def tolist(self) -> object:
+        """The terms as nested lists."""
         return self.items.tolist()
 
     ravel = flatten
 
     @property
     def flat(self) -> Array[Item, One]:
+        """The terms as an array with one axis, row by row."""
         return self.flatten()
 
     @property
     def T(self) -> Array[Item, Axes]:
+        """The array with its axes in reverse order."""
         return self.transpose()
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self.shape)
 
     @property
     def size(self) -> int:
+        """The number of terms."""
         return math.prod(self.shape)
 
     # Combining the elements
@@ -462,6 +470,7 @@ class Array(NamedAxes, Generic[Item, Axes]):
         return Array(other) @ self
 
     dot = __matmul__
+    """The same as `x @ other`: the sum of the products, as in NumPy."""
 
     @overload
     def cumsum(self, axis: None = None) -> Array[Expression, One]: ...
@@ -489,6 +498,7 @@ class Array(NamedAxes, Generic[Item, Axes]):
         return Array(result) if function in _GIVING_TERMS and isinstance(result, np.ndarray) else result
 
     def isin(self, values: Terms) -> Array[Constraint, Axes]:
+        """For each term, the constraint that it takes one of these values."""
         choices = unpaired(values, "x.isin")
         return self._each(lambda item: item.isin(choices))
 
@@ -504,9 +514,11 @@ class Array(NamedAxes, Generic[Item, Axes]):
         )
 
     def flat_values(self, assignment: Assignment) -> Sequence[int | None]:
+        """The values of the terms under an assignment, row by row."""
         return [item.evaluate(assignment) for item in self.items.flat]
 
     def evaluate(self, assignment: Assignment) -> tuple[object, ...]:
+        """The values of the terms under an assignment, as nested tuples."""
         return nest(self.flat_values(assignment), self.shape)
 
     def values_in(self, solution: Solution) -> tuple[object, ...]:
@@ -551,6 +563,7 @@ class Array(NamedAxes, Generic[Item, Axes]):
     __lt__, __le__ = _logical(operator.lt), _logical(operator.le)
     __gt__, __ge__ = _logical(operator.gt), _logical(operator.ge)
     implies = _logical(Expression.implies)
+    """For each term, the constraint that it implies its partner in the other operand."""
 
     def __neg__(self) -> Array[Expression, Axes]:
         return self * -1

@@ -37,7 +37,9 @@ class Board:
     """Make one with `Board.of_columns` or `Board.of_squares`."""
 
     rows: int
+    """The number of rows."""
     columns: int
+    """The number of columns."""
     cells: Array
     """One term for each row (its column), or a grid with one for each square (its piece)."""
     glyphs: Mapping[int, str] = field(default_factory=QUEEN.copy)
@@ -83,6 +85,7 @@ class Board:
         return frozenset(x.declaration.name for cell in self.cells.flat for x in cell.scope)
 
     def name(self, square: Square) -> str:
+        """The chess name of a square, such as `b4`."""
         return square_name(square, self.rows)
 
     def at(self, row: int | str, column: int | None = None) -> Constraint:

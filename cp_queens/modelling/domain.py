@@ -27,7 +27,10 @@ class Failure(BaseException):
 
 
 class Domain:
-    """Each method that removes values raises `Failure` if none is left. It may be given a reason, `why`."""
+    """The values that a term has left, as `propagate` gets them. `len`, `in` and a loop work on it.
+
+    Each method that removes values raises `Failure` if none is left. It may be given a reason, `why`.
+    """
 
     __slots__ = ("steps", "term", "values")
 
@@ -38,13 +41,16 @@ class Domain:
 
     @property
     def min(self) -> int:
+        """The smallest value that is left."""
         return self.values[0]
 
     @property
     def max(self) -> int:
+        """The largest value that is left."""
         return self.values[-1]
 
     def remove(self, value: Value, why: Why = None) -> None:
+        """Remove this value."""
         self.remove_between(number := self._number(value), number, why)
 
     def remove_between(self, low: int, high: int, why: Why = None) -> None:
@@ -57,6 +63,7 @@ class Domain:
             self._narrow([*values[:start], *values[stop:]], why)
 
     def keep(self, values: Iterable[Value], why: Why = None) -> None:
+        """Remove all values but these."""
         wanted = values.values if isinstance(values, Domain) else values
         if isinstance(wanted, range) and wanted.step == 1:
             self.at_least(wanted.start, why)
@@ -65,10 +72,12 @@ class Domain:
             self._narrow(sorted(int(v) for v in set(map(self._number, wanted)) if v in self), why)
 
     def at_least(self, value: Value, why: Why = None) -> None:
+        """Remove the values below this one."""
         if (low := self._number(value)) > self.values[0]:
             self._narrow(self.values[bisect_left(self.values, low) :], why)
 
     def at_most(self, value: Value, why: Why = None) -> None:
+        """Remove the values above this one."""
         if (high := self._number(value)) < self.values[-1]:
             self._narrow(self.values[: bisect_right(self.values, high)], why)
 

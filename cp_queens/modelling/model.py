@@ -197,6 +197,7 @@ class Model:
 
     @property
     def variables(self) -> Sequence[Variable]:
+        """Every variable, in the order of declaration. An array gives its variables row by row."""
         if self._variables is None:
             self._variables = Variables(self.declarations.values())
         return self._variables
@@ -263,6 +264,7 @@ class Model:
 
     @property
     def constraints(self) -> tuple[Constraint, ...]:
+        """The constraints that must hold, in the order in which they were added."""
         return self._entries.constraints
 
     @property
@@ -315,6 +317,7 @@ class Model:
 
     @cached_property
     def maximizing(self) -> bool:
+        """Whether the model has one objective, and maximises it."""
         return len(self.goals) == 1 and self.goals[0].maximizing
 
     def branch(self, variables: Expression | Terms, order: str = "input", values: str = "input") -> None:

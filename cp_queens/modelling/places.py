@@ -17,6 +17,7 @@ class Located(str):
     """The plain name of a group of constraints, with the places where it is at fault."""
 
     places: tuple[str, ...] = ()
+    """The labels of each place, such as `"Ann, 3"`."""
 
     @classmethod
     def at(cls, name: str, constraints: Iterable[Expression]) -> Self:

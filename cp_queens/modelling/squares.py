@@ -60,7 +60,9 @@ class Position:
     """Pieces on a board. Two positions are equal when they have the same size and the same pieces."""
 
     rows: int
+    """The number of rows."""
     columns: int
+    """The number of columns."""
     pieces: tuple[Piece, ...] = ()
     """In reading order."""
     blocked: frozenset[Square] = field(default=frozenset(), compare=False)
@@ -74,6 +76,7 @@ class Position:
         return [square for square, _ in self.pieces]
 
     def name(self, square: Square) -> str:
+        """The chess name of a square, such as `b4`."""
         return square_name(square, self.rows)
 
     def images(self) -> list["Position"]:

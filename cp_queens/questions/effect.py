@@ -34,9 +34,11 @@ class Effect(Measured):
     """A verdict is proved, even if the result is not complete because a count or an optimum is missing."""
 
     verdict: Verdict = "unknown"
+    """`"implied"`, `"breaks symmetry"`, `"restricts"`, `"contradicts"` or `"unknown"`."""
     before: Objective | None = None
     """The optimum if there is an objective, and else the count. None if it is unknown, or there is no optimum."""
     after: Objective | None = None
+    """The same, with the constraints."""
     witness: Solution | None = None
     """A solution that is lost. If the constraint restricts, all its symmetric solutions are lost too."""
     is_optimum: bool = field(default=False, repr=False)

@@ -26,11 +26,18 @@ class Stats(dict[str, Any]):
 
 @dataclass(frozen=True, kw_only=True)
 class Measured:
+    """What most results have."""
+
     solver: str
+    """The solver's name, with its options."""
     complete: bool
+    """Whether the answer is proved. It is false after a time limit or Ctrl-C."""
     translation_seconds: float = field(repr=False)
+    """The time that it took to state the model in the solver's own form."""
     search_seconds: float = field(repr=False)
+    """The time of the search."""
     stats: Mapping[str, Any] = field(repr=False)
+    """The solver's own counters, by name."""
 
     @property
     def seconds(self) -> float:
@@ -41,14 +48,14 @@ class Measured:
 @displayed
 @dataclass(frozen=True, kw_only=True)
 class SolveResult(Measured):
-    status: Status
-    """With an objective, "solved" means found but not proved best."""
-    solution: Solution | None
-    objective: Any
-    """A number, or a tuple for ranked objectives. None without an objective or a solution.
+    """The result of `solve`. It is true if it holds a solution."""
 
-    The user knows which it is and a type checker does not, so a union would make it refuse `result.objective + 1`.
-    """
+    status: Status
+    """`"solved"`, `"optimal"`, `"unsatisfiable"` or `"unknown"`. A "solved" objective is not proved best."""
+    solution: Solution | None
+    """The best solution that was found, or None."""
+    objective: Any  # with a union, a type checker would refuse `result.objective + 1`
+    """A number, or a tuple for ranked objectives. None without an objective or a solution."""
     bound: Any = None
     """No solution has a better objective than this. None if the solver proved no bound."""
     history: tuple[tuple[float, Objective], ...] = field(default=(), repr=False)
@@ -74,6 +81,8 @@ class SolveResult(Measured):
 @displayed
 @dataclass(frozen=True, kw_only=True)
 class CountResult(Measured):
+    """The result of `count`. It is true if a solution was counted."""
+
     count: int
     """A lower bound, unless the result is complete."""
 

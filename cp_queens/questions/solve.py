@@ -153,11 +153,13 @@ class Solutions(Iterator[Solution]):
         return self._found_one
 
     def close(self) -> None:
+        """Stop the solver."""
         self._ahead.clear()
         self._stream.close()
 
     @property
     def solver(self) -> str:
+        """The name of the solver."""
         return self._session.label
 
     @property

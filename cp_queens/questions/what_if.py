@@ -94,6 +94,7 @@ class WhatIf:
         self._questions, self._growth = self._solver.incremental(self._background), 0
 
     def close(self) -> None:
+        """Stop the solvers, and free the translation."""
         if self._questions is not None:
             self._questions.close()
         self._questions = None

@@ -51,6 +51,7 @@ class Deadline:
 
     @property
     def expired(self) -> bool:
+        """Whether the time is over."""
         return not self.remaining
 
     def check(self) -> None:
@@ -94,6 +95,7 @@ class Deadline:
 
     @property
     def stats(self) -> Statistics:
+        """A dict for the solver's counters."""
         return self._stats
 
     @stats.setter

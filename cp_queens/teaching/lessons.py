@@ -15,7 +15,10 @@ NOTEBOOKS = _PACKAGE / "notebooks" if (_PACKAGE / "notebooks").is_dir() else _PA
 
 @dataclass(frozen=True)
 class Copies:
+    """The result of `lessons`."""
+
     copied: tuple[Path, ...]
+    """The files that were written."""
     kept: tuple[Path, ...]
     """The files that were there already, and are left as they were."""
 

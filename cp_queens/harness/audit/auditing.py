@@ -41,9 +41,12 @@ class Witness:
 
 @dataclass(frozen=True)
 class Audit:
+    """The result of `audit`."""
+
     sound: bool
     """False if the propagator or the decomposition loses a solution, or the decomposition admits a wrong one."""
     strength: Strength
+    """`"domain"`, `"bounds"` or `"weaker"`."""
     witness: Witness | None
     """Why the propagator is not sound; or else why it is not stronger."""
     exhaustive: bool

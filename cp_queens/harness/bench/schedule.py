@@ -59,6 +59,7 @@ class Benchmark(list[Record]):
 
     @property
     def disagreements(self) -> list[str]:
+        """One message for each instance on which the answers differ."""
         return list(filter(None, map(disagreement, grouped(self._with_first_runs, *INSTANCE).values())))
 
     @property

@@ -10,21 +10,30 @@ from cp_queens.questions.results import Measured
 
 @dataclass(frozen=True, kw_only=True)
 class Run(Measured):
+    """The answer and the time of one solver in `compare`."""
+
     count: int | None
     """How many solutions the solver gave; None where optima were compared."""
     objective: Objective | None = None
+    """The best objective that the solver found, where optima were compared."""
     error: str | None = None
     """Why the solver crashed, or why it refused the model. A run that only ran out of time has none."""
     refused: bool = False
+    """Whether the solver does not take this model."""
 
 
 @dataclass(frozen=True)
 class Disagreement:
+    """One difference that `compare` found."""
+
     message: str
+    """The difference, as a sentence."""
     solution: Solution | None = None
     """The witness."""
     found_by: tuple[str, ...] = ()
+    """The solvers that gave the witness."""
     missing_from: tuple[str, ...] = ()
+    """The solvers that did not give it."""
     broken: str | None = None
     """What is wrong with the witness, if anything is."""
 
@@ -35,9 +44,13 @@ class Disagreement:
 @displayed
 @dataclass(frozen=True)
 class Report:
+    """The result of `compare`."""
+
     model: str
     runs: tuple[Run, ...]
+    """One run for each solver."""
     disagreements: tuple[Disagreement, ...]
+    """The differences that were found."""
     published: int | None = None
     """The published count, where the model is plain N-Queens."""
     against: "Report | None" = field(default=None, repr=False)
@@ -47,6 +60,7 @@ class Report:
 
     @property
     def all_runs(self) -> tuple[Run, ...]:
+        """The runs on both models."""
         return self.runs + (() if self.against is None else self.against.runs)
 
     @property

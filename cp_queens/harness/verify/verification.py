@@ -26,13 +26,18 @@ ROUND_TRIP_EVERY = 50
 
 @dataclass(frozen=True)
 class Verification:
+    """The result of `verify`."""
+
     models: int
     """How many models were tried."""
     solvers: tuple[str, ...]
+    """The names of the solvers that were tested."""
     failure: Failure | None
+    """The first failure, with its model made as small as possible. None if no solver failed."""
     unanswered: int
     """Runs that passed the time limit, or whose solver refused the model."""
     complete: bool
+    """Whether every run finished."""
     checked_in_full: int = 0
     """The explanations of `lcg` that were tested on every assignment."""
     checked_on_sample: int = 0

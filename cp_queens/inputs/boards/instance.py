@@ -29,9 +29,12 @@ class Instance:
     """A board with n rows. Squares are (row, column), from 0 at the top left, in reading order."""
 
     n: int
+    """The number of rows."""
     columns: int
     queens: tuple[Square, ...] = ()
+    """The squares that must hold a queen."""
     blocked: frozenset[Square] = frozenset()
+    """The squares that must stay empty."""
     diagonals: tuple[tuple[int, int], ...] = ()
     """Excluded diagonals: (k, 1) is row + column = k, and (k, 0) is row - column + n - 1 = k."""
     regions: tuple[tuple[str, ...], ...] | None = None

@@ -42,6 +42,8 @@ MAX_MISSING = 1000
 @displayed
 @dataclass(frozen=True, kw_only=True)
 class CheckResult(Measured):
+    """The result of `check`."""
+
     boards: tuple[Verdict, ...] = field(repr=False)
     """One verdict for each board that was checked, in the file's order."""
     missing: Any = None
@@ -51,10 +53,12 @@ class CheckResult(Measured):
 
     @property
     def correct(self) -> int:
+        """How many of the boards are solutions."""
         return sum(not verdict.faults for verdict in self.boards)
 
     @property
     def duplicates(self) -> int:
+        """How many of the boards repeat an earlier one."""
         return sum(verdict.repeats is not None for verdict in self.boards)
 
     @property

@@ -28,7 +28,10 @@ MAX_FAULTS = 100
 
 @dataclass(frozen=True)
 class Verdict:
+    """What `check` says about one board or plan."""
+
     line: int
+    """Where the board begins in its file."""
     shown: Position | Solution = field(repr=False)
     """The board, or the values where the file gives those."""
     faults: tuple[str, ...] = ()

@@ -45,15 +45,21 @@ LEAST_ERROR = 1e-6
 @displayed
 @dataclass(frozen=True, kw_only=True)
 class Estimate(Measured):
-    """It is complete if it has an interval. That is an approximate 95% one, which a rare large branch can escape."""
+    """The result of `estimate`. It is complete if it has an interval.
+
+    The interval is an approximate 95% one. It is too low if no run meets a rare branch that has many solutions.
+    """
 
     mean: int
-    """It is 0 only if there is no solution."""
+    """The estimate. It is 0 only if there is no solution."""
     low: int
+    """The lower end of the interval."""
     high: Any
-    """An int; or infinite, if too few runs have reached a solution."""
+    """The upper end: an int; or infinite, if too few runs have reached a solution."""
     exact: bool
+    """Whether the count itself was found."""
     runs: int = field(default=0, repr=False)
+    """How many random runs were made."""
 
 
 def estimate(

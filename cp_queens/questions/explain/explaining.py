@@ -42,11 +42,14 @@ class Explanation(Measured):
 
     model: Model = field(repr=False)
     satisfiable: bool | None
+    """Whether there is a solution. None if that is not known."""
     conflict: tuple[Member, ...] = ()
+    """With no solution: constraints that cannot hold together."""
     rules_conflict: bool = field(default=False, repr=False)
     """Whether the members are the puzzle's own rules. If not, they conflict given the rules."""
     only_best: bool = field(default=False, repr=False)
     count: int = 0
+    """The number of solutions."""
     usage: Mapping[Square, int] = field(default_factory=dict, repr=False)
     """For each square of the board, how many solutions have a piece there."""
     values: Mapping[str, Mapping[Any, int]] = field(default_factory=dict, repr=False)

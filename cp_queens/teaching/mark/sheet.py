@@ -14,10 +14,14 @@ from cp_queens.teaching.mark.judge import Verdict
 
 @dataclass(frozen=True)
 class Mark:
+    """The verdict on one submission."""
+
     file: str
     """The submission's path within the folder."""
     verdict: Verdict
+    """`"correct"`, `"under-constrained"`, `"over-constrained"`, `"both"`, `"error"` or `"timeout"`."""
     detail: str
+    """The reason for the verdict, in words for the student."""
 
 
 def as_csv(marks: Iterable[Mark]) -> str:

@@ -44,8 +44,11 @@ class Row:
 @displayed
 @dataclass(frozen=True)
 class Translations:
+    """The result of `translate`."""
+
     model: str
     rows: tuple[Row, ...] = field(repr=False)
+    """For the variables and for each constraint: what each solver makes of it."""
     totals: Mapping[str, str]
     """For each solver: the size of its whole translation, or why there is none."""
     complete: bool

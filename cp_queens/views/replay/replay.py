@@ -28,6 +28,7 @@ class Replay(Trace):
         return page(self.model, self.narrators)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the page to a file."""
         write_file(Path(path), self.html())
 
     def text(self, revisions: bool = False) -> str:
