@@ -16,7 +16,7 @@ from cp_queens.views.bench import table
 
 SOLVERS = [
     *("cpsat", "sat", "sat:encoding=direct|order|log"),
-    *("backtrack", "compiled", "local"),
+    *("backtrack", "compiled", "lcg", "local"),
     *("mip", "asp", "smt", "minizinc:solver=gecode"),
 ]
 QUEENS: list[dict[str, object]] = [{"task": "count", "sizes": [10, 12]}, {"task": "solve", "sizes": 50}]

@@ -9,10 +9,10 @@ from cp_queens.modelling.variables import Declaration
 
 def declared(declaration: Declaration) -> str:
     amount = " by ".join(f"{length:,}" for length in declaration.shape or (1,))
-    if declaration.axes:
-        amount += f" ({', '.join(axis.name for axis in declaration.axes)})"
     kind = "boolean" if declaration.boolean else "variable"
     noun = kind if declaration.size == 1 else f"{kind}s"
+    if declaration.axes:
+        noun += f" ({' by '.join(axis.name for axis in declaration.axes)})"
     brevity = Brevity(3)
     if declaration.domains is not None:
         first = (f"{x} in {brevity.values(x.domain)}" for x in map(declaration.variable, range(2)))
