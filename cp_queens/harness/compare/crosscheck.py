@@ -4,17 +4,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
-from cp_queens.harness.compare.counts import is_callers_error
+from cp_queens.harness.compare.failures import failure_of
 from cp_queens.harness.compare.ledger import Ledger
 from cp_queens.harness.compare.report import Disagreement, Run
 from cp_queens.harness.judge import Knowledge, contradiction
-from cp_queens.inputs.user_code import describe_error
-from cp_queens.modelling.errors import LimitError
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.oracle import fault
 from cp_queens.modelling.solution import Solution
 from cp_queens.questions.session import Session
-from cp_queens.runtime.processes import tree
 from cp_queens.solvers.contract import Solver, parts
 
 
@@ -39,10 +36,9 @@ class CrossCheck:
         return self.model.objective is not None and self.optimal is None
 
     def run(self, solver: Solver) -> None:
-        """Run one solver. Its crash is a result; only an error in the model reaches the caller."""
         index, session = len(self.runs), Session(solver.plain(), self.time_limit)
-        found, problem, asked, programs = 0, None, self.model, tree.owned_children()
-        try:
+        found, asked = 0, self.model
+        with failure_of(session) as failure:
             with session.running(), session.deadline.stopwatch.without_garbage_collection():
                 asked = self.model if self.optimising else session.satisfaction_model(self.model, self.optimal)
                 with closing(session.found(asked, self.names)) as solutions:
@@ -51,12 +47,6 @@ class CrossCheck:
                         self._examine(index, asked, solution)
             if session.complete and not self.optimising and self.names is None and solver.defines("count"):
                 self._recount(solver, asked, found, session)
-        except (Exception, SystemExit) as error:
-            if is_callers_error(error):
-                raise
-            problem, session.complete = error, False
-        if not session.complete:  # what the solver left running would slow the next one
-            tree.kill(tree.owned_children() - programs)
         best = self._best.get(index)
         run = Run(count=None if self.optimising else found, **session.measured())
         self.runs.append(
@@ -64,8 +54,8 @@ class CrossCheck:
                 run,
                 solver=session.deadline.stats.solver or solver.label,
                 objective=None if best is None else self.model.objective_in(best),
-                error=problem and describe_error(problem),  # type: ignore[arg-type]
-                refused=isinstance(problem, LimitError),
+                error=failure.error,
+                refused=failure.refused,
             )
         )
         self.interrupted = session.interrupted

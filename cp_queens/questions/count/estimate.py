@@ -3,7 +3,6 @@
 import math
 import statistics
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import MAX_EMAX, Context, Decimal
 from typing import TYPE_CHECKING, Any
@@ -19,7 +18,6 @@ from cp_queens.questions.results import Measured
 from cp_queens.questions.session import Session, require_choice, require_model
 from cp_queens.questions.solve import solve
 from cp_queens.runtime.deadline import Attempt
-from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.diagram.solver import Diagram
 from cp_queens.solvers.limits import LayerLimitError
 from cp_queens.solvers.registry import as_solver
@@ -103,15 +101,8 @@ class _Inquiry:
 
     def _exact(self, builder: "Builder") -> int | None:
         if self.deadline.is_limited:
-            builder.deadline = Attempt(EXACT_SHARE * self.deadline.remaining, self.deadline)
-        else:
-            builder.most_states = USUAL_EXACT_STATES
-        try:
-            with suppress(GaveUp, LayerLimitError, TimeoutError):
-                return builder.count()
-            return None
-        finally:
-            builder.deadline, builder.memory.kept = self.deadline, 0
+            return builder.try_count(Attempt(EXACT_SHARE * self.deadline.remaining, self.deadline), math.inf)
+        return builder.try_count(self.deadline, USUAL_EXACT_STATES)
 
     def _make_runs(self, builder: "Builder") -> None:
         deadline, beams, most = self.deadline, list(builder.beams()), MOST_WIDTH

@@ -22,6 +22,7 @@ from cp_queens.solvers.diagram.parts import Part, hidden_variables, parts_of
 from cp_queens.solvers.diagram.plan import Plan
 from cp_queens.solvers.diagram.sweep import Memory, Sweep, load_kernels
 from cp_queens.solvers.diagram.symmetry import Symmetries
+from cp_queens.solvers.limits import LayerLimitError
 
 TRIAL_STATES = 50_000
 """If the first order needs more states than this, the others get as many. The one that gets furthest goes on."""
@@ -34,16 +35,26 @@ NO_SOLUTION = np.full((1, 1), DEAD, dtype=np.int32)
 
 
 class Builder:
-    """`names` are the declarations that tell solutions apart. Raises `LimitError` if the model does not fit."""
+    """`names` are the declarations that tell solutions apart. Raises `LimitError` if the model does not fit.
+
+    A layer with `symmetry_width` states or more is searched for symmetry. With `states_per_solution`, the builder gives
+    up when it has made so many states for each solution that it expects.
+    """
 
     def __init__(
-        self, model: Model, names: Collection[str] | None, simplify: bool, megabytes: int, deadline: Deadline
+        self,
+        model: Model,
+        names: Collection[str] | None,
+        deadline: Deadline,
+        *,
+        simplify: bool,
+        megabytes: int,
+        symmetry_width: float,
+        states_per_solution: int,
     ) -> None:
         self.model, self.deadline, self.memory = model, deadline, Memory(megabytes)
-        self.states_per_solution = 0
-        """If this is set, it gives up when it has made so many states for each solution that it expects."""
+        self.symmetry_width, self.states_per_solution = symmetry_width, states_per_solution
         self.most_states = math.inf
-        self.symmetry_width: float = SYMMETRY_WIDTH
         load_kernels(deadline)
         with deadline.timing("translation"), no_collections():
             flat = FlatModel(model, FORMS.takes, self._check, simplify=simplify)
@@ -67,6 +78,16 @@ class Builder:
             elif total:
                 total *= int(self._swept(part, keeps_arcs=False).sweep.weights.sum())
         return total
+
+    def try_count(self, deadline: Deadline, most_states: float) -> int | None:
+        """The count, or None if it needs more time, states or memory. The builder can then still estimate."""
+        own, self.deadline, self.most_states = self.deadline, deadline, most_states
+        try:
+            return self.count()
+        except (GaveUp, LayerLimitError, TimeoutError):
+            return None
+        finally:
+            self.deadline, self.memory.kept = own, 0
 
     def diagram(self) -> WholeDiagram:
         layers: list[Layers | FreeVariable] = []

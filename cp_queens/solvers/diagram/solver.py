@@ -1,5 +1,6 @@
 """The solver that counts by a diagram. Numba is slow to import, so that waits until a model is counted."""
 
+import math
 import random
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -64,14 +65,19 @@ class Diagram(Solver):
         self.admit(model)
         with deadline.timing("loading"):
             from cp_queens.runtime.memory import free_megabytes
-            from cp_queens.solvers.diagram.building import Builder
+            from cp_queens.solvers.diagram.building import SYMMETRY_WIDTH, Builder
 
             megabytes = min(self.memory, int(free_megabytes() * 0.8))
-        builder = Builder(model, names, self.simplify, megabytes, deadline)
-        builder.states_per_solution = self.states_per_solution
-        if self.is_checked or not self.symmetry:
-            builder.symmetry_width = 0 if self.symmetry else float("inf")
-        return builder
+        symmetry_width = math.inf if not self.symmetry else 0 if self.is_checked else SYMMETRY_WIDTH
+        return Builder(
+            model,
+            names,
+            deadline,
+            simplify=self.simplify,
+            megabytes=megabytes,
+            symmetry_width=symmetry_width,
+            states_per_solution=self.states_per_solution,
+        )
 
     def count(self, model: Model, deadline: Deadline) -> Iterator[int]:
         yield self.builder(model, None, deadline).count()
