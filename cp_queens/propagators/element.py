@@ -13,9 +13,9 @@ def values(items: Sequence[Domain], index: Domain) -> list[int]:
 def propagate(result: Domain, operands: Sequence[Domain]) -> None:
     *items, index = operands
     fitting = [i for i, item in enumerate(items) if i in index and _meet(item, result)]
-    index.keep(fitting, ("that item cannot be a value of the result",))
+    index.keep(fitting, ("the item at that index cannot equal the result",))
     if len(fitting) == 1:
-        items[fitting[0]].keep(result, ("it is the chosen item",))
+        items[fitting[0]].keep(result, ("{} is the chosen item", items[fitting[0]]))
 
 
 def _meet(a: Domain, b: Domain) -> bool:

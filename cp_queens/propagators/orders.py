@@ -12,7 +12,7 @@ def precedence(constraint: ValuePrecedence, terms: Sequence[Domain]) -> None:
     """Remove each listed value up to the first term that can take the value before it."""
     for earlier, later in pairwise(constraint.values):
         for term in terms:
-            term.remove(later, ("no earlier term can be {}", earlier))
+            term.remove(later, ("no term before {} can be in {}", term, {earlier}))
             if earlier in term:
                 break
 

@@ -12,15 +12,15 @@ from cp_queens.modelling.globals.inverse import Inverse
 def equal(constraint: object, terms: Sequence[Domain]) -> None:
     """Keep the values that all the terms have."""
     for a, b in [*pairwise(terms), *pairwise(reversed(terms))]:
-        b.keep(a, ("{} cannot have that value", a))
+        b.keep(a)
 
 
 def increasing(constraint: Increasing, terms: Sequence[Domain]) -> None:
     """Pass the least values forward, and the greatest values back."""
     for a, b in pairwise(terms):
-        b.at_least(a.min + constraint.strict, ("it comes after {}", a))
+        b.at_least(a.min + constraint.strict, ("{} comes after {}", b, a))
     for b, a in pairwise(reversed(terms)):
-        a.at_most(b.max - constraint.strict, ("it comes before {}", b))
+        a.at_most(b.max - constraint.strict, ("{} comes before {}", a, b))
 
 
 def inverse(constraint: Inverse, terms: Sequence[Domain]) -> None:
@@ -30,7 +30,7 @@ def inverse(constraint: Inverse, terms: Sequence[Domain]) -> None:
         for i, term in enumerate(side):
             term.keep([j for j, partner in enumerate(other) if i in partner], ("the other list cannot point back",))
             if len(term) == 1:
-                other[term.min].keep([i], ("{} points to it", term))
+                other[term.min].keep([i], ("{} points to {}", term, other[term.min]))
 
 
 def different_except(constraint: AllDifferent, terms: Sequence[Domain]) -> None:
@@ -38,4 +38,4 @@ def different_except(constraint: AllDifferent, terms: Sequence[Domain]) -> None:
     for term in terms:
         for other in terms if len(term) == 1 and term.min != constraint.except_ else ():
             if other is not term:
-                other.remove(term.min, ("{} has that value", term))
+                other.remove(term.min, ("{} uses up {}", term, {term.min}))

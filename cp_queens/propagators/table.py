@@ -15,4 +15,4 @@ def propagate(table: Table, terms: Sequence[Domain]) -> None:
     rows += [row for row in table.patterns if all(v is ... or v in values for v, values in zip(row, allowed))]
     for column, term in enumerate(terms):
         if ... not in (values := {row[column] for row in rows}):
-            term.keep(cast("set[int]", values), ("no row that is still possible has that value",))
+            term.keep(cast("set[int]", values), ("no row that is still possible allows that",))

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 
-from cp_queens.modelling.domain import MAX_LISTED, Domain, Failure
+from cp_queens.modelling.domain import MAX_LISTED, Domain, Failure, Why
 from cp_queens.modelling.expressions import Constant, Expression, Sum, Variable, kind_of
 from cp_queens.modelling.functions import Element, Max, Min
 from cp_queens.propagators import element, extremum, total
@@ -63,10 +63,11 @@ class TermDomains(Intervals):
                 continue
             if not consistent:
                 return False
+        self.store.why = None
         return True
 
     def _narrow_operands(self, result: Domain, operands: list[Domain]) -> bool:
-        why = self.store.why = result.steps[-1][1]
+        why = self.store.why = _only_reason(result)
         with suppress(Failure):
             FUNCTIONS[kind_of(result.term)](result, operands)
             for each in operands if why else ():  # the reason of the whole says more than that of a part
@@ -84,7 +85,7 @@ class TermDomains(Intervals):
         return True
 
     def _apply_by_trying(self, domain: Domain, constraint: Expression, cause: Variable | None) -> bool:
-        allowed, self.store.why = domain.steps[-1]
+        allowed, self.store.why = domain.values, _only_reason(domain)
 
         def fits(low: int, high: int) -> bool:
             place = bisect_left(allowed, low)
@@ -92,6 +93,11 @@ class TermDomains(Intervals):
 
         tests = ((x, self.test(domain.term, x, fits)) for x in self.undecided(domain.term))
         return bool(allowed) and all(self.store.keep(x, test, constraint, cause) for x, test in tests)
+
+
+def _only_reason(domain: Domain) -> Why:
+    """The reason for all that the domain has lost. With several reasons, no one of them tells it all."""
+    return domain.steps[0][1] if len(domain.steps) == 1 else None
 
 
 def _view(term: Expression) -> tuple[Variable, int, int] | None:

@@ -35,8 +35,11 @@ def grid_name(constraint: Expression) -> str | None:
     if cells != _rectangle(top, left, bottom - top + 1, right - left + 1) or len(cells) == grid.size:
         return None
     if top == bottom or left == right:
-        line, length = (f"row {top}", grid.shape[1]) if top == bottom else (f"column {left}", grid.shape[0])
+        row, column = (axis.subscripts[place] for axis, place in zip(grid.all_axes, (top, left)))
+        line, length = (f"row {row}", grid.shape[1]) if top == bottom else (f"column {column}", grid.shape[0])
         return f"AllDifferent({line} of {grid.name})" if len(cells) == length else None
+    if grid.axes:  # positions would be read as labels
+        return None
     return f"AllDifferent(box {grid.name}[{top}:{bottom + 1}, {left}:{right + 1}])"
 
 

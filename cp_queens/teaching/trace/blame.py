@@ -4,18 +4,17 @@ The search knows only which variable woke the constraint. Under arc consistency 
 clashes, so the reason is worked out here, from the constraint's plain meaning.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from itertools import chain, product
 from math import prod
 
-from cp_queens.modelling.board import clue
-from cp_queens.modelling.expressions import AllOf, Constraint, Expression, Variable
+from cp_queens.modelling.expressions import Comparison, Constraint, Expression, Interval, Variable
 from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.globals.no_overlap import NoOverlap
-from cp_queens.modelling.model import Model
-from cp_queens.modelling.notation import shorten
-from cp_queens.questions.grids import grid_name
+from cp_queens.modelling.graph import Fold
+from cp_queens.modelling.intervals import outer_interval, scaled
+from cp_queens.modelling.linear import linear_constraint
 from cp_queens.teaching.trace.open_squares import Remaining
 
 MAX_PROBED = 20
@@ -27,41 +26,58 @@ MAX_TRIALS = 100
 class Blame:
     def __init__(self, domains: Remaining) -> None:
         self.domains = domains
-        self._terms = cache(_terms_by_variable)
+        self._terms, self._linear = cache(_terms_by_variable), cache(linear_constraint)
 
     def culprits(
-        self, constraint: Expression, variable: Variable, value: int, cause: Variable | None
+        self, constraint: Expression, supposed: Mapping[Variable, int], cause: Variable | None = None
     ) -> list[Variable]:
-        """The other variables because of which `variable` cannot be `value`. `cause` is the first suspect."""
-        if not isinstance(constraint, Constraint):  # the objective, which no one variable holds back
-            return []
-        fixed = ((x, min(self.domains[x])) for x in constraint.scope if x is not variable and len(self.domains[x]) == 1)
-        trials = chain([(variable, value)], fixed if is_all_different(constraint) else ())
-        if clash := next(filter(None, (self.clash(constraint, *trial, cause) for trial in trials)), ()):
-            return [x for x in dict.fromkeys(clash) if x is not variable]
-        others = [x for x in constraint.scope if x is not variable]
-        if 1 < len(others) <= MAX_PROBED and all(len(self.domains[x]) == 1 for x in others):
-            trial = {variable: value} | {x: min(self.domains[x]) for x in others}
-            free: list[Variable] = []
-            for x in others:
-                if _always_fails(constraint, trial, [*free, x]):
-                    free.append(x)
-            return [x for x in others if x not in set(free)] or others
-        return others
+        """The other variables because of which the constraint fails with the supposed values.
+
+        What is left for them is enough, whatever the rest of the variables are. `cause` is the first suspect.
+        """
+        domains, others = self.domains, [x for x in constraint.scope if x not in supposed]
+        fixed = {x: min(domains[x]) for x in others if len(domains[x]) == 1}
+        for variable in chain(supposed, fixed):
+            if clash := self.clash(constraint, variable, supposed, cause):
+                return [x for x in dict.fromkeys(clash) if x not in supposed]
+        suspects = [x for x in others if x in fixed or len(domains[x]) < len(x.domain)]
+        if len(suspects) > 1 and (pushing := self._pushing(constraint, supposed)) is not None:
+            suspects = [x for x in suspects if x in pushing]
+        if 1 < len(suspects) <= MAX_PROBED and all(x in fixed for x in suspects):
+            for x in suspects:
+                rest = [y for y in suspects if y is not x]
+                if _always_fails(constraint, {**supposed, **{y: fixed[y] for y in rest}}):
+                    suspects = rest
+        return suspects
+
+    def _pushing(self, constraint: Expression, supposed: Mapping[Variable, int]) -> set[Variable] | None:
+        """If a sum is sure to be too large, the variables of the terms whose least value has risen; or the reverse."""
+        if not isinstance(constraint, Comparison) or constraint.symbol == "!=":
+            return None
+        now, at_first = Fold(outer_interval), Fold(outer_interval)
+        for x in constraint.scope:
+            now[x] = _span([supposed[x]] if x in supposed else self.domains[x])
+            at_first[x] = now[x] if x in supposed else (x.domain[0], x.domain[-1])
+        limits = self._linear(constraint)
+        spans = {term: scaled(now[term], weight) for term, weight in limits.weights.items()}
+        is_too_large = sum(least for least, _ in spans.values()) > limits.high
+        if not is_too_large and sum(most for _, most in spans.values()) >= limits.low:
+            return None
+        end = 0 if is_too_large else 1
+        moved = (term for term in spans if spans[term][end] != scaled(at_first[term], limits.weights[term])[end])
+        return {x for term in moved for x in term.scope}
 
     def clash(
-        self, constraint: Expression, variable: Variable, value: int, cause: Variable | None
+        self, constraint: Expression, variable: Variable, supposed: Mapping[Variable, int], cause: Variable | None
     ) -> tuple[Variable, ...]:
-        """For `AllDifferent`, the variables of two terms that this value would make equal, if there are any."""
-        return next(self._clashes(constraint, variable, value, cause), ()) if is_all_different(constraint) else ()
+        """For `AllDifferent`, the variables of two equal terms, of which one depends on `variable`; or none."""
+        return next(self._clashes(constraint, variable, supposed, cause), ()) if is_all_different(constraint) else ()
 
     def _clashes(
-        self, constraint: Expression, variable: Variable, value: int, cause: Variable | None
+        self, constraint: Expression, variable: Variable, supposed: Mapping[Variable, int], cause: Variable | None
     ) -> Iterator[tuple[Variable, ...]]:
-        """The variables of each pair of equal terms, of which one depends on `variable`."""
-
         def worth(term: Expression) -> int | None:
-            choices = {x: [value] if x is variable else self.domains[x] for x in term.scope}
+            choices = {x: [supposed[x]] if x in supposed else self.domains[x] for x in term.scope}
             known = all(len(values) == 1 for values in choices.values())
             return term.evaluate({x: min(values) for x, values in choices.items()}) if known else None
 
@@ -73,10 +89,18 @@ class Blame:
                         yield (*other.scope, *mine.scope)
 
 
-def _always_fails(constraint: Constraint, trial: dict[Variable, int], free: list[Variable]) -> bool:
-    """Whether no other values for these variables would satisfy the constraint."""
-    cases = (trial | dict(zip(free, values)) for values in product(*(x.domain for x in free)))
-    return prod(len(x.domain) for x in free) <= MAX_TRIALS and not any(map(constraint.evaluate, cases))
+def _span(values: Collection[int]) -> Interval:
+    return min(values), max(values)
+
+
+def _always_fails(constraint: Expression, known: dict[Variable, int]) -> bool:
+    """Whether no values for the other variables would satisfy the constraint."""
+    free = [x for x in constraint.scope if x not in known]
+    if prod(len(x.domain) for x in free) > MAX_TRIALS:
+        return False
+    return not any(
+        constraint.evaluate(known | dict(zip(free, values))) for values in product(*(x.domain for x in free))
+    )
 
 
 def words_suffice(constraint: Expression) -> bool:
@@ -100,32 +124,3 @@ def _terms_by_variable(constraint: Constraint) -> dict[Variable | None, list[Exp
         for variable in term.scope:
             terms.setdefault(variable, []).append(term)
     return terms
-
-
-def _spaceless(text: str) -> str:
-    return text.replace(" ", "").replace('"', "'")
-
-
-def wording(model: Model) -> Callable[[Expression], str]:
-    """Names what the backtracker blames, in the user's words. It may blame one part of an `a & b`."""
-    owners: dict[Expression, Constraint] = {}
-    for constraint in model.constraints:
-        if isinstance(constraint, AllOf):
-            owners.update(dict.fromkeys(constraint.nodes(), constraint))
-    owners.update({constraint: constraint for constraint in model.constraints})
-
-    @cache
-    def describe(blamed: Expression) -> str:
-        if blamed is model.objective:
-            return "the need to beat the best solution so far"
-        if blamed not in owners:
-            return "the need for a defined objective"
-        name = model.name_of(owners[blamed])
-        assert isinstance(blamed, Constraint)
-        text = grid_name(blamed) or str(blamed)
-        if name is None or _spaceless(name) == _spaceless(str(blamed)):
-            return f'"{model.describe(blamed)}"' if model.board and clue(blamed) else shorten(text, 80)
-        # A sentence has room for a short formula after the name, but not for a long one.
-        return f'"{shorten(name)}"' + (f" ({text})" if len(text) <= 50 else "")
-
-    return describe

@@ -24,8 +24,9 @@ from cp_queens.solvers.found import Found
 from cp_queens.teaching.trace.literals import Effect, Literals
 from cp_queens.teaching.trace.recording import Tape
 from cp_queens.teaching.trace.steps import Ending, Reason, Recording, Step, Value
+from cp_queens.teaching.trace.wording import Wording
 
-MAX_CAUSES = 60
+MAX_CAUSES = 45
 """A conflict with a larger implication graph is recorded without it."""
 
 Action = Literal["start", "decide", "learn", "backjump", "flip", "restart"]
@@ -79,8 +80,9 @@ class SatStep(Step):
 
 
 class Learning:
-    def __init__(self, model: Model, solver: Cdcl, max_steps: int) -> None:
-        self.model, self.solver, self.tape = model, solver, Tape(max_steps)
+    def __init__(self, model: Model, words: Wording, solver: Cdcl, max_steps: int) -> None:
+        self.model, self.words, self.solver, self.tape = model, words, solver, Tape(max_steps)
+        self.square_literals: dict[str, str] = {}
         self.path: list[tuple[int, int, int]] = []
         """For each node from the root down: its step, its level, and how many literals were true before it."""
         self.step: SatStep | None = None
@@ -93,7 +95,8 @@ class Learning:
 
     def solutions(self, deadline: Deadline) -> Iterator[Found]:
         encoding, events = self.solver.watch(self.model, deadline)
-        self.literals = Literals(self.model, encoding)
+        self.literals = Literals(self.model, self.words, encoding)
+        self.square_literals = self.literals.square_names
         self._begin("start", 0)
         self._choose(self.literals.start())
         for event in events:
@@ -102,7 +105,8 @@ class Learning:
                 yield encoding.decode(event.literals)
 
     def recording(self, label: str, ending: Ending) -> Recording:
-        return Recording(label, None, tuple(self.tape.steps), ending, "cdcl" if self.solver.learning else "dpll")
+        run = Recording(label, None, tuple(self.tape.steps), ending, "cdcl" if self.solver.learning else "dpll")
+        return replace(run, square_literals=self.square_literals)
 
     def _note(self, event: Event) -> None:
         literals = self.literals
@@ -123,7 +127,8 @@ class Learning:
             case Satisfied(true, blocking):
                 self.false, self.counts["solutions"] = blocking, self.counts["solutions"] + 1
                 literals.add(blocking, f"the blocking clause of solution {self.counts['solutions']:,}")
-                self._end(kind="solution", clause=literals.spell(blocking), objective=literals.objective(true))
+                self.words.best = literals.objective(true)
+                self._end(kind="solution", clause=literals.spell(blocking), objective=self.words.best)
             case Resolve(literal, clause, resolvent):
                 name, source = literals.name(literal), literals.source(clause)
                 self.implications.append(
@@ -159,7 +164,7 @@ class Learning:
 
     def _assume(self, literal: int, level: int, noun: str) -> None:
         self.reasons[literal] = level, ()
-        self._choose(self.literals.set(literal, Reason(f"{noun} {self.literals.name(literal)}")))
+        self._choose(self.literals.set(literal, Reason(f"{noun} {self.literals.said(literal)}")))
 
     def _choose(self, effect: Effect) -> None:
         assert self.step is not None

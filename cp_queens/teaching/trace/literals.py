@@ -1,7 +1,7 @@
 """What the true literals of a SAT search mean for the model's domains, and where each clause comes from."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -9,12 +9,12 @@ from cp_queens.modelling.expressions import Expression, Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.squares import Piece, Square
-from cp_queens.questions.graph import link_numbers
+from cp_queens.propagators.registry import conjuncts
 from cp_queens.solvers.cdcl.search import Clause
 from cp_queens.solvers.sat.encoding import Encoding
-from cp_queens.teaching.trace.blame import wording
 from cp_queens.teaching.trace.open_squares import SquareFinder
 from cp_queens.teaching.trace.steps import Reason, Removal, Value, series
+from cp_queens.teaching.trace.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -29,9 +29,11 @@ class Effect:
 
 
 class Literals:
-    def __init__(self, model: Model, encoding: Encoding) -> None:
+    def __init__(self, model: Model, words: Wording, encoding: Encoding) -> None:
         self.model, self.encoding, self.finder = model, encoding, SquareFinder(model.board)
-        self.describe, self.links, self.name = wording(model), link_numbers(model), cache(encoding.name)
+        self.words, self.name = words, cache(encoding.name)
+        self.square_names = dict(self._square_names())
+        """For each literal that speaks of one square, its name on the board."""
         self.domains = {x: set(x.domain) for x in model.variables}
         self.true: dict[int, list[tuple[Variable, int]]] = {}
         """The true literals in order, each with the values that it removed."""
@@ -49,13 +51,13 @@ class Literals:
     def start(self) -> Effect:
         """The encoding leaves out the values that a constraint on one variable forbids."""
         closed, removals, unary = self.finder.whole(self.domains).closed, [], defaultdict(list)
-        for constraint in self.links:
-            if len(constraint.scope) == 1 and constraint is not self.model.objective:
+        for constraint in (part for whole in self.model.constraints for part in conjuncts(whole)):
+            if len(constraint.scope) == 1:
                 unary[constraint.scope[0]].append(constraint)
         for x in self.model.variables:
             for value in (value for value in x.domain if (x, value) not in self._needs):
                 blamed = next((each for each in unary[x] if not each.evaluate({x: value})), None)
-                reason = Reason("the constraints on it alone" if blamed is None else self.describe(blamed))
+                reason = Reason("the constraints on it alone" if blamed is None else self.words.describe(blamed))
                 removals.append(self._remove(x, value, reason))
         return replace(
             self._effect(removals, [each for each, needs in self._needs.items() if not needs]), closed=closed
@@ -72,6 +74,10 @@ class Literals:
             for x, value in self.true.popitem()[1]:
                 self.domains[x].add(value)
 
+    def said(self, literal: int) -> str:
+        """The literal as a sentence has it."""
+        return self.square_names.get(self.name(literal), self.name(literal))
+
     def spell(self, clause: Clause) -> tuple[str, ...]:
         return tuple(map(self.name, clause))
 
@@ -83,17 +89,15 @@ class Literals:
         if (found := self._sources.get(frozenset(clause))) is not None:
             return found
         objective = self.model.objective
-        return (
-            Reason("the encoding")
-            if objective is None
-            else Reason(self.describe(objective), link=self.links[objective])
-        )
+        if objective is None:
+            return Reason("the encoding")
+        return Reason(self.words.describe(objective), link=self.words.link(objective))
 
     def reason(self, literal: int, clause: Clause) -> Reason:
         """Why the clause implies the literal."""
         true = [-each for each in clause if each != literal]
         choices = [each for other in true for each in self._needed_by[other] if self._holds(each)]
-        detail = shorten(series([self.name(each) for each in true], 6), 160) if true else None
+        detail = shorten(series([self.said(each) for each in true], 6), 160) if true else None
         return replace(self.source(clause), pieces=self._effect([], choices).pieces, detail=detail)
 
     def objective(self, true: Iterable[int]) -> int | None:
@@ -106,8 +110,18 @@ class Literals:
         if number < len(flat.domains):
             return Reason(f"the domain of {origin}")
         if objective is not None and number == len(flat.domains) + len(flat.constraints):
-            return Reason("the definition of the objective", link=self.links[objective])
-        return Reason(self.describe(origin), link=self.links.get(origin))
+            return Reason("the definition of the objective", link=self.words.link(objective))
+        return Reason(self.words.describe(origin), link=self.words.link(origin))
+
+    def _square_names(self) -> Iterator[tuple[str, str]]:
+        """`b4` says that the square has a piece, and `¬b4` that it has none. With several kinds, `♕b4` names one."""
+        for literal, (x, value) in self.encoding.direct_literals().items():
+            if mark := self.finder.mark(x, value):
+                (square, kind), board = mark, self.model.board
+                glyph = board.glyphs.get(kind, f"{kind} on ") if kind and (kind != 1 or len(board.glyphs) > 1) else ""
+                occupied = literal if kind else -literal
+                yield self.name(occupied), f"{glyph}{board.name(square)}"
+                yield self.name(-occupied), f"¬{glyph}{board.name(square)}"
 
     def _holds(self, choice: tuple[Variable, int]) -> bool:
         return all(literal in self.true for literal in self._needs[choice])

@@ -6,21 +6,19 @@ The solver `local` builds on this algorithm. It adds weights and swaps, so it ma
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
 from random import Random
 from typing import Any
 
 from cp_queens.modelling.expressions import Expression, Variable, shown
-from cp_queens.modelling.globals.all_different import is_all_different
 from cp_queens.modelling.model import Model
 from cp_queens.propagators.registry import conjuncts
-from cp_queens.questions.graph import link_numbers
 from cp_queens.runtime.deadline import Deadline
 from cp_queens.solvers.contract import GaveUp
 from cp_queens.solvers.local.solver import Local
-from cp_queens.teaching.trace.blame import wording
+from cp_queens.teaching.trace.clashes import clashes
 from cp_queens.teaching.trace.recording import Tape
 from cp_queens.teaching.trace.steps import Ending, Kind, Recording, Step, Value
+from cp_queens.teaching.trace.wording import Wording
 
 MAX_RESTARTS = 20
 """The search gives up when this many restarts in a row bring no solution."""
@@ -28,11 +26,12 @@ MAX_RESTARTS = 20
 
 @dataclass(frozen=True)
 class Clash:
-    """One conflict: a broken constraint, or two equal terms of an AllDifferent."""
+    """One conflict: a broken constraint, or a part of one, such as two equal terms or two tasks that overlap."""
 
     constraint: str
     variables: tuple[str, ...]
     link: int | None
+    values: tuple[Value, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,9 +54,9 @@ def patience(model: Model) -> int:
 
 
 class MinConflicts:
-    def __init__(self, model: Model, solver: Local, max_steps: int) -> None:
+    def __init__(self, model: Model, words: Wording, solver: Local, max_steps: int) -> None:
         self.model, self.chance, self.most_moves, self.tape = model, Random(solver.seed), solver.steps, Tape(max_steps)
-        self.describe, self.links = wording(model), link_numbers(model)
+        self.words = words
         parts = (part for each in model.without_objective().constraints for part in conjuncts(each))
         self.constraints = [*dict.fromkeys(parts), *([] if model.objective is None else [model.objective])]
         self.constraints_on: dict[Variable, list[Expression]] = defaultdict(list)
@@ -65,7 +64,6 @@ class MinConflicts:
             for x in constraint.scope:
                 self.constraints_on[x].append(constraint)
         self.values: dict[Variable, int] = {}
-        self.best: int | None = None
         self.counts = Counter[str]()
 
     def solutions(self, deadline: Deadline) -> Iterator[dict[Variable, int]]:
@@ -131,17 +129,14 @@ class MinConflicts:
         """The variables of each conflict of one constraint."""
         if constraint is self.model.objective:
             worth, sign = constraint.evaluate(self.values), -1 if self.model.maximizing else 1
-            if worth is not None and self.best is not None and sign * worth >= sign * self.best:
+            if worth is not None and self.words.best is not None and sign * worth >= sign * self.words.best:
                 yield tuple(constraint.scope)
-        elif is_all_different(constraint):
-            takers = defaultdict(list)
-            for term in constraint.operands:
-                takers[term.evaluate(self.values)].append(term)
-            yield from (tuple(term.scope) for term in takers.pop(None, ()))
-            for terms in takers.values():
-                yield from (tuple(dict.fromkeys([*a.scope, *b.scope])) for a, b in combinations(terms, 2))
-        elif not constraint.evaluate(self.values):
-            yield tuple(constraint.scope)
+        else:
+            yield from clashes(constraint, self.values)
+
+    def _clash(self, constraint: Expression, variables: tuple[Variable, ...]) -> Clash:
+        names, values = tuple(x.name for x in variables), tuple(shown(self.values[x], x.labels) for x in variables)
+        return Clash(self.words.describe(constraint), names, self.words.link(constraint), values)
 
     def _note(self, kind: Kind, changed: list[Variable], **facts: Any) -> list[tuple[Expression, tuple[Variable, ...]]]:
         """Record a step, and return the conflicts after it."""
@@ -149,16 +144,13 @@ class MinConflicts:
         conflicts, objective = self._conflicts(self.constraints), self.model.objective
         self.counts.update(moves=int(kind == "move"), restarts=int(kind == "restart"), solutions=int(not conflicts))
         if not conflicts and objective is not None:
-            self.best = facts["objective"] = objective.evaluate(self.values)
+            self.words.best = facts["objective"] = objective.evaluate(self.values)
         facts.update(self.counts)
         move = Move(
             kind=kind if conflicts else "solution",
             parent=len(self.tape.steps) - 1 if self.tape.steps else None,
             changes=tuple((x.name, shown(self.values[x], x.labels)) for x in changed),
-            clashes=tuple(
-                Clash(self.describe(each), tuple(x.name for x in variables), self.links.get(each))
-                for each, variables in conflicts
-            ),
+            clashes=tuple(self._clash(*conflict) for conflict in conflicts),
             nodes=0,
             **facts,
         )

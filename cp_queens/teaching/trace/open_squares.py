@@ -1,7 +1,7 @@
 """Which squares are still open during a search, and which pieces are certain."""
 
 import math
-from collections import ChainMap, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import product
@@ -40,6 +40,7 @@ class SquareFinder:
             for variable in cell.scope:
                 self._cells_of[variable] += (i,)
         self._piece, self._squares = cache(self._find_piece), cache(self._find_squares)
+        self._marks = cache(self._find_marks)
 
     def of(self, variable: Variable, domains: Remaining) -> SquareStates:
         """The states of the cells that depend on one variable."""
@@ -52,6 +53,19 @@ class SquareFinder:
 
     def whole(self, domains: Remaining) -> SquareStates:
         return self._states(tuple(range(len(self.cells))), domains)
+
+    def mark(self, variable: Variable, value: int) -> Piece | None:
+        """The piece that stands for this value and for no other, if there is one. Kind 0 is an empty square."""
+        return self._marks(variable).get(value)
+
+    def _find_marks(self, variable: Variable) -> dict[int, Piece]:
+        cell = next((i for i in self._cells_of.get(variable, ()) if len(self.cells[i].scope) == 1), None)
+        if cell is None:
+            return {}
+        gap = None if self.by_row else (divmod(cell, self.columns), 0)
+        marks = {value: self._piece(cell, (value,)) or gap for value in variable.domain}
+        uses = Counter(marks.values())
+        return {value: mark for value, mark in marks.items() if mark and uses[mark] == 1}
 
     def _states(self, cells: tuple[int, ...], domains: Remaining) -> SquareStates:
         reachable, certain = set[Square](), []

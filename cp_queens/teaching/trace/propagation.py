@@ -19,10 +19,10 @@ from cp_queens.solvers.backtrack.inference import Inference
 from cp_queens.solvers.backtrack.listener import Listener
 from cp_queens.solvers.backtrack.solver import Backtrack
 from cp_queens.solvers.limits import value_count
-from cp_queens.teaching.trace.blame import wording
 from cp_queens.teaching.trace.open_squares import SquareFinder
 from cp_queens.teaching.trace.revisions import MAX_VALUES, Reviser
 from cp_queens.teaching.trace.steps import Revision
+from cp_queens.teaching.trace.wording import Wording
 
 MAX_REVISIONS = 5_000_000
 """With the names in their queues."""
@@ -115,7 +115,7 @@ def propagate(
     search = solver.prepare(model.without_objective(), deadline, conflict)
     search.network.start()
     left = {x: tuple(sorted(values)) for x, values in search.state.domains.items()}
-    blamed = None if conflict.constraint is None else wording(model)(conflict.constraint)
+    blamed = None if conflict.constraint is None else Wording(model).describe(conflict.constraint)
     model = model.copy()
     return Domains(model, inference, left, blamed, partial(_revisions, model, solver, time_limit))
 
@@ -123,7 +123,7 @@ def propagate(
 def _revisions(model: Model, solver: Backtrack, time_limit: float | None) -> Revisions:
     if (size := value_count(model)) > MAX_VALUES:
         raise LimitError(f"steps follow at most {MAX_VALUES:,} values, and these domains hold {size:,}")
-    reviser = Reviser(model, solver.schedule(model).repeats, MAX_REVISIONS)
+    reviser = Reviser(model, Wording(model), solver.schedule(model).repeats, MAX_REVISIONS)
     solver.prepare(model.without_objective(), Deadline(time_limit), reviser).network.start()
     reviser.close()
     if reviser.room < 0:

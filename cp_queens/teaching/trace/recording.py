@@ -18,6 +18,7 @@ from cp_queens.solvers.found import Found
 from cp_queens.teaching.trace.open_squares import Remaining
 from cp_queens.teaching.trace.revisions import Reviser
 from cp_queens.teaching.trace.steps import Ending, Recording, Step
+from cp_queens.teaching.trace.wording import Wording
 
 MAX_REMOVALS = 300_000
 MAX_REVISIONS = 300_000
@@ -52,8 +53,8 @@ def best_possible(model: Model, domains: Remaining) -> int | None:
 
 
 class Recorder(Reviser):
-    def __init__(self, model: Model, solver: Backtrack, max_steps: int) -> None:
-        super().__init__(model, solver.schedule(model).repeats, MAX_REVISIONS)
+    def __init__(self, model: Model, words: Wording, solver: Backtrack, max_steps: int) -> None:
+        super().__init__(model, words, solver.schedule(model).repeats, MAX_REVISIONS)
         self.solver, self.tape = solver, Tape(max_steps)
         self.steps = self.tape.steps
         self.path: list[int] = []
@@ -69,12 +70,13 @@ class Recorder(Reviser):
 
     def recording(self, label: str, ending: Ending) -> Recording:
         inference = "arc" if self.has_queue else self.solver.inference
-        return Recording(label, inference, tuple(self.steps), ending, revisions_end=self.revisions_end)
+        run = Recording(label, inference, tuple(self.steps), ending, revisions_end=self.revisions_end)
+        return replace(run, replaces_forward=inference != self.solver.inference)
 
     def started(self, state: State) -> None:
         super().started(state)
         states = self.finder.whole(state.domains)
-        self._begin(None, Step(ruled_out=states.closed), states.certain)
+        self._begin(Step(ruled_out=states.closed), states.certain)
 
     def given(self, variable: Variable, value: int) -> None:
         super().given(variable, value)
@@ -85,12 +87,12 @@ class Recorder(Reviser):
     def tried(self, variable: Variable, value: int) -> None:
         states = self.finder.of(variable, self.state.domains)
         step = self._below(len(self.state.path), variable=variable.name, value=shown(value, variable.labels))
-        self._begin(variable, replace(step, placed=states.certain, ruled_out=states.closed))
+        self._begin(replace(step, placed=states.certain, ruled_out=states.closed), chosen={variable: value})
 
     def split(self, variable: Variable, values: range) -> None:
         states = self.finder.of(variable, self.state.domains)
         step = self._below(len(self.state.path), variable=variable.name, half=(values[0], values[-1]))
-        self._begin(None, replace(step, ruled_out=states.closed))
+        self._begin(replace(step, ruled_out=states.closed), states.certain)
 
     def accepted(self) -> None:
         self.close()
@@ -109,6 +111,8 @@ class Recorder(Reviser):
         step, objective = self.steps[-1], self.model.objective
         worth = None if objective is None else objective.evaluate(self.state.assignment)
         self.steps[-1] = replace(step, kind="solution", objective=worth, solutions=step.solutions + 1)
+        if objective is not None and worth is not None:
+            self.words.best, self.better = worth, objective > worth if self.model.maximizing else objective < worth
 
     def jumped(self, variable: Variable) -> None:
         self.exhausted(variable)
@@ -119,7 +123,7 @@ class Recorder(Reviser):
 
     def exhausted(self, variable: Variable) -> None:
         states, depth = self.finder.of(variable, self.state.domains), len(self.state.path)
-        self._begin(None, self._below(depth + 1, emptied=variable.name, emptied_squares=states.squares))
+        self._begin(self._below(depth + 1, emptied=variable.name, emptied_squares=states.squares))
         self._end(kind="backtrack", backtracks=self.step.backtracks + 1 if depth else self.step.backtracks)
 
     def _below(self, depth: int, **facts: Any) -> Step:
@@ -128,9 +132,9 @@ class Recorder(Reviser):
         counters = {name: getattr(self.steps[-1], name) for name in ("nodes", "dead_ends", "backtracks", "solutions")}
         return Step(parent=self.path[-1], depth=depth, **counters, **facts)
 
-    def _begin(self, variable: Variable | None, step: Step, forced: Iterable[Piece] = ()) -> None:
+    def _begin(self, step: Step, forced: Iterable[Piece] = (), chosen: dict[Variable, int] | None = None) -> None:
         self.tape.require_room()
-        self.restart(variable)
+        self.restart(chosen or {})
         self.step, self.forced = step, list(forced)
 
     def _end(self, **facts: Any) -> None:

@@ -7,12 +7,12 @@ from cp_queens.modelling.domain import Domain, sentence
 from cp_queens.modelling.expressions import Expression, Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.propagators.base import Propagator
-from cp_queens.questions.graph import link_numbers
 from cp_queens.solvers.backtrack.listener import Listener
 from cp_queens.solvers.backtrack.state import State
-from cp_queens.teaching.trace.blame import Blame, wording, words_suffice
+from cp_queens.teaching.trace.blame import Blame, words_suffice
 from cp_queens.teaching.trace.open_squares import SquareFinder
 from cp_queens.teaching.trace.steps import Reason, Removal, Revision
+from cp_queens.teaching.trace.wording import Wording
 
 MAX_VALUES = 20_000
 MAX_BLAMED = 16
@@ -21,14 +21,16 @@ MAX_BLAMED = 16
 class Reviser(Listener):
     givens_first = True
 
-    def __init__(self, model: Model, has_queue: bool, room: int) -> None:
+    def __init__(self, model: Model, words: Wording, has_queue: bool, room: int) -> None:
         """Each revision takes one unit of `room`, and one for each name in its queues. Then no more are kept."""
         self.model, self.has_queue, self.room = model, has_queue, room
-        self.finder, self.describe, self.links = SquareFinder(model.board), wording(model), link_numbers(model)
+        self.finder, self.words = SquareFinder(model.board), words
+        self.better: Expression | None = None
+        """The constraint that the objective beats the best solution so far."""
         self.removals: list[Removal] = []
         self.revisions: list[Revision] = []
-        self.assigned: Variable | None = None
-        """The variable that got its value last."""
+        self.chosen: dict[Variable, int] = {}
+        """The value that this step tries. The reason for a conflict takes it as known."""
         self.emptied: Variable | None = None
         self.conflict: Reason | None = None
         self._open: tuple[Propagator, Variable | None, Sequence[Propagator], int] | None = None
@@ -41,11 +43,11 @@ class Reviser(Listener):
 
     def given(self, variable: Variable, value: int) -> None:
         self.close()
-        self.assigned, self._repeating = variable, self.has_queue
+        self._repeating = self.has_queue
 
-    def restart(self, assigned: Variable | None) -> None:
+    def restart(self, chosen: dict[Variable, int]) -> None:
         """Forget the last step's inference."""
-        self.removals, self.revisions, self.assigned = [], [], assigned
+        self.removals, self.revisions, self.chosen = [], [], chosen
         self.emptied, self.conflict, self._repeating = None, None, False
 
     def revising(self, propagator: Propagator, cause: Variable | None, waiting: Sequence[Propagator]) -> None:
@@ -60,8 +62,8 @@ class Reviser(Listener):
         domains = self.state.domains
         states = self.finder.of(variable, domains)
         squares = self.finder.supposing(variable, value, domains).open - states.open
-        culprits = self.blame.culprits(constraint, variable, value, cause)
-        is_simple = self.state.why is not None and bool(self.blame.clash(constraint, variable, value, cause))
+        culprits = self._culprits(constraint, {variable: value}, cause)
+        is_simple = bool(self.state.why and self.blame.clash(constraint, variable, {variable: value}, cause))
         reason = self._reason(constraint, culprits, variable, is_simple)
         left = shown(min(domains[variable]), variable.labels) if len(domains[variable]) == 1 else None
         self.removals.append(
@@ -73,10 +75,8 @@ class Reviser(Listener):
     def rejected(self, constraint: Expression) -> None:
         if self.emptied is not None:
             self.conflict = self.removals[-1].reason
-        elif (x := self.assigned) is not None and x in constraint.scope:
-            self.conflict = self._reason(constraint, self.blame.culprits(constraint, x, self.state.assignment[x], None))
         else:
-            self.conflict = self._reason(constraint, [])
+            self.conflict = self._reason(constraint, self._culprits(constraint, self.chosen))
         self.close()
 
     def close(self, following: Variable | None = None) -> None:
@@ -89,16 +89,18 @@ class Reviser(Listener):
         if self.room < 0 or (is_routine and not removals and self.conflict is None):
             return
         later = dict.fromkeys(each.constraint for each in waiting if each.constraint is not constraint)
+        links = {each: link for each in later if self._is_arc(each) and (link := self.words.link(each)) is not None}
         revision = Revision(
-            constraint=self.describe(constraint),
+            constraint=self.words.describe(constraint),
             cause=None if cause is None else cause.name,
             removals=removals,
             conflict=self.conflict,
             emptied=None if self.emptied is None else self.emptied.name,
-            waiting=tuple(self.describe(each) for each in later if self._is_arc(each)),
-            waiting_links=tuple(self.links[each] for each in later if self._is_arc(each)),
-            link=self.links.get(constraint),
+            waiting=tuple(map(self.words.describe, links)),
+            waiting_links=tuple(links.values()),
+            link=self.words.link(constraint),
             method=propagator.method,
+            ends=tuple(x.name for x in constraint.scope) if len(constraint.scope) == 2 else (),
         )
         if self.has_queue:
             revision = replace(revision, queue=self._queued(cause, None if waiting else following))
@@ -107,7 +109,15 @@ class Reviser(Listener):
 
     def _is_arc(self, constraint: Expression) -> bool:
         """A constraint on one variable has nothing to add after the first pass, and nor has one of the search's own."""
-        return constraint in self.links and (len(constraint.scope) > 1 or constraint is self.model.objective)
+        is_wide = len(constraint.scope) > 1 or constraint is self.model.objective
+        return is_wide and self.words.link(constraint) is not None
+
+    def _culprits(
+        self, constraint: Expression, supposed: dict[Variable, int], cause: Variable | None = None
+    ) -> list[Variable]:
+        if constraint is self.model.objective:
+            return list(constraint.scope) if self.better is None else self.blame.culprits(self.better, supposed)
+        return self.blame.culprits(constraint, supposed, cause)
 
     def _queued(self, cause: Variable | None, following: Variable | None) -> tuple[str, ...]:
         """After the first pass, every variable is in the queue."""
@@ -123,9 +133,18 @@ class Reviser(Listener):
         in_words = [x for each in named if isinstance(each, Domain) for x in each.term.scope if x is not victim]
         more = [] if in_words and words_suffice(constraint) else sorted(culprits, key=lambda x: x.index)
         culprits = list(dict.fromkeys([*in_words, *more]))
-        fixed = [x for x in culprits if len(domains[x]) == 1]
-        pieces = tuple(dict.fromkeys(piece for x in fixed for piece in self.finder.of(x, domains).certain))
+        fixed = {x: min(domains[x]) for x in culprits if len(domains[x]) == 1}
+        marks = {x: mark for x, value in fixed.items() if (mark := self.finder.mark(x, value))}
+        pieces = {x: (square, kind) for x, (square, kind) in marks.items() if kind}
         listed = culprits[:MAX_BLAMED]
-        values = tuple(shown(min(domains[x]), x.labels) for x in listed) if len(fixed) == len(culprits) else ()
-        names, detail = tuple(x.name for x in listed), None if why is None else sentence(why)
-        return Reason(self.describe(constraint), pieces, names, detail, values, self.links.get(constraint))
+        return Reason(
+            self.words.describe(constraint),
+            pieces=tuple(pieces.values()),
+            variables=tuple(x.name for x in listed),
+            detail=None if why is None else sentence(why),
+            values=tuple(shown(fixed[x], x.labels) for x in listed) if len(fixed) == len(culprits) else (),
+            link=self.words.link(constraint),
+            forced=tuple(piece for x, piece in pieces.items() if x not in self.state.assignment),
+            gaps=tuple(square for square, kind in marks.values() if not kind),
+            unmarked=tuple(x.name for x in culprits if x not in marks)[:MAX_BLAMED],
+        )

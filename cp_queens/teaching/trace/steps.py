@@ -1,10 +1,11 @@
 """What a trace holds: the steps of a run, and the revisions and removals within a step."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal
 
+from cp_queens.modelling.goals import Objective
 from cp_queens.modelling.notation import counted
 from cp_queens.modelling.squares import Piece, Square
 from cp_queens.solvers.backtrack.inference import Inference
@@ -33,6 +34,12 @@ class Reason:
     """The value of each of `variables`, if each has only one left."""
     link: int | None = None
     """The place of the constraint in the constraint graph."""
+    forced: tuple[Piece, ...] = ()
+    """Those of `pieces` that the search has not yet chosen."""
+    gaps: tuple[Square, ...] = ()
+    """The squares that are to blame because they are empty."""
+    unmarked: tuple[str, ...] = ()
+    """The first few variables to blame that no piece or gap stands for."""
 
     @property
     def because(self) -> str:
@@ -73,27 +80,34 @@ class Revision:
     link: int | None = None
     method: str | None = None
     """The name of the propagator's algorithm."""
+    ends: tuple[str, ...] = ()
+    """The constraint's variables, if it has two."""
 
     @property
     def sentence(self) -> str:
-        return self.worded(losses, lambda reason: reason.because, str(self.emptied))
+        return self.worded(losses, _because)
 
-    def worded(self, lost: Callable[[list[Removal]], str], because: Callable[[Reason], str], emptied: str) -> str:
+    def worded(self, lost: Callable[[list[Removal]], str], because: Callable[[Reason], str]) -> str:
         own = " with its own propagate method" if self.method == "its own" else ""
-        parts = [lost(group) + because(reason) for reason, group in by_reason(self.removals)]
+        parts = [lost(group) + because(reason) for reason, group in by_reason(self.removals, because)]
         effect = f"remove {'; '.join(parts)}" if parts else "nothing to remove"
         if self.conflict is None:
             return f"Revise {self.constraint}{own}: {effect}."
-        failure = f"{emptied} has no value left" if self.emptied else f"It cannot hold{because(self.conflict)}"
+        failure = f"{self.emptied} has no value left" if self.emptied else f"It cannot hold{because(self.conflict)}"
         return f"Revise {self.constraint}{own}{f': {effect}' if parts else ''}. {failure}, so this revision fails."
 
-    def __str__(self) -> str:
+    @property
+    def queue_text(self) -> str:
+        """What follows the sentence in a text."""
         if self.queue is None or self.conflict:
-            return self.sentence
+            return ""
         names = [f"{self.cause} ({counted(len(self.waiting), 'more constraint')})"] if self.waiting else []
         names += self.queue[:MAX_QUEUE_LISTED]
         more = len(self.queue) - MAX_QUEUE_LISTED
-        return f"{self.sentence} Queue: {', '.join(names) or 'empty'}{f' and {more:,} more' if more > 0 else ''}."
+        return f" Queue: {', '.join(names) or 'empty'}{f' and {more:,} more' if more > 0 else ''}."
+
+    def __str__(self) -> str:
+        return self.sentence + self.queue_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -144,6 +158,14 @@ class Recording:
     algorithm: Literal["backtracking", "min-conflicts", "cdcl", "dpll"] = "backtracking"
     revisions_end: int | None = None
     """The first step whose revisions were not kept, if the run had too many."""
+    replaces_forward: bool = field(default=False, repr=False)
+    """Whether forward checking was asked for, and the search had to use arc consistency."""
+    optimises: bool = field(default=False, repr=False)
+    """Whether each solution must be better than the one before."""
+    optimum: Objective | None = field(default=None, repr=False)
+    """If the search lists the best solutions: their objective, which was found before it began."""
+    square_literals: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """For each literal that speaks of one square, its name on the board, such as `¬b4` for `q[0]≠1`."""
 
     @property
     def complete(self) -> bool:
@@ -162,11 +184,17 @@ def series(items: Sequence[str], most: int | None = MAX_LISTED) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def by_reason(removals: Iterable[Removal]) -> Iterator[tuple[Reason, list[Removal]]]:
+def _because(reason: Reason) -> str:
+    return reason.because
+
+
+def by_reason(
+    removals: Iterable[Removal], because: Callable[[Reason], str] = _because
+) -> Iterator[tuple[Reason, list[Removal]]]:
     """The removals in groups, whose reasons read the same."""
     groups: dict[tuple[str, str], list[Removal]] = {}
     for removal in removals:
-        groups.setdefault((removal.reason.constraint, removal.reason.because), []).append(removal)
+        groups.setdefault((removal.reason.constraint, because(removal.reason)), []).append(removal)
     return ((group[0].reason, group) for group in groups.values())
 
 
@@ -177,11 +205,12 @@ def losses(removals: Iterable[Removal]) -> str:
         values.setdefault(removal.variable, []).append(removal.value)
     losers: dict[str, list[str]] = {}
     for variable, lost in values.items():
-        losers.setdefault(_values(lost), []).append(variable)
+        losers.setdefault(value_set(lost), []).append(variable)
     return ", ".join(f"{lost} from {series(variables, None)}" for lost, variables in losers.items())
 
 
-def _values(values: Sequence[Value]) -> str:
+def value_set(values: Sequence[Value]) -> str:
+    """`red`, `0..6` or `{1, 5}`."""
     parts = [value for value in values if isinstance(value, str)]
     numbers = sorted(value for value in values if isinstance(value, int))
     for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):

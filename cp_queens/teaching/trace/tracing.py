@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any, Protocol
 
@@ -25,6 +25,7 @@ from cp_queens.teaching.trace.min_conflicts import MinConflicts
 from cp_queens.teaching.trace.recording import Recorder
 from cp_queens.teaching.trace.revisions import MAX_VALUES
 from cp_queens.teaching.trace.steps import Ending, Recording
+from cp_queens.teaching.trace.wording import Wording
 
 MAX_SIDE = 50
 DEFAULT_STEPS = 20_000
@@ -93,7 +94,7 @@ class _Watcher(Protocol):
 class _Run:
     label: str
     solver: Solver
-    watcher: Callable[[Model, Any, int], _Watcher]
+    watcher: Callable[[Model, Wording, Any, int], _Watcher]
 
     @staticmethod
     def of(given: SolverChoice) -> "_Run":
@@ -130,10 +131,12 @@ class _Run:
     ) -> Recording:
         """The steps up to the end of the search, or to the first limit."""
         session, found = Session(self.solver, time_limit), 0
-        watcher = self.watcher(model, self.solver, max_steps)
+        asked, words, optimum = model if optimal is None else model.without_objective(), Wording(model), None
+        watcher = self.watcher(asked, words, self.solver, max_steps)
         with session.running():
-            asked = model if optimal is None else session.satisfaction_model(model, optimal)
-            watcher = watcher if asked is model else self.watcher(asked, self.solver, max_steps)
+            if optimal and model.objective is not None and (best := session.best(model)) is not None:
+                asked, optimum = model.as_good_as(best), model.objective_in(best)
+                watcher = self.watcher(asked, words, self.solver, max_steps)
             with closing(session.ask(asked, lambda: watcher.solutions(session.deadline))) as solutions:
                 for values in islice(solutions, limit):
                     session.checked(asked, as_solution(asked, values))
@@ -143,7 +146,7 @@ class _Run:
             ending = "solution limit" if found == limit else "finished"
         else:
             ending = "interrupted" if session.interrupted else session.deadline.stats.get("gave_up", "time limit")
-        return watcher.recording(self.label, ending)
+        return replace(watcher.recording(self.label, ending), optimises=asked.objective is not None, optimum=optimum)
 
 
 def _require_traceable(model: Model) -> None:

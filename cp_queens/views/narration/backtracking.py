@@ -1,19 +1,21 @@
 """Backtracking in words. A model with a board is told in squares, and any other in variables and values."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
+from itertools import groupby
 
-from cp_queens.modelling.board import PIECE_NAMES
 from cp_queens.modelling.labels import spelled
 from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import Brevity, counted
-from cp_queens.modelling.squares import Square
+from cp_queens.questions.graph import constraint_graph
 from cp_queens.teaching.trace.revisions import MAX_BLAMED
 from cp_queens.teaching.trace.steps import (
     MAX_LISTED,
     Reason,
     Recording,
     Removal,
+    Revision,
     Step,
     Value,
     by_reason,
@@ -30,6 +32,10 @@ METHODS = {
     "forward": "Forward checking",
     "arc": "Arc consistency",
 }
+WHY_ARC = (
+    "Arc consistency replaces forward checking here, because the search splits domains. Forward checking acts only "
+    "when a variable gets a value, and a split gives it none."
+)
 
 
 def _is_gap(step: Step) -> bool:
@@ -46,11 +52,20 @@ class Backtracking(Narrator[Step]):
         self._labels = {x.name: x.labels for x in model.variables if x.labels}
         self._because = cache(self._blamed)  # a long run repeats a few reasons many times
         self._unrevised = set(map(id, run.steps[run.revisions_end :] if run.revisions_end is not None else ()))
+        is_binary = model.objective is None and all(len(link.variables) <= 2 for link in constraint_graph(model))
+        self.has_arcs = is_binary and run.inference == "arc"
+        """Whether the page shows the queue as arcs, as textbooks do for constraints on two variables."""
 
     @property
     def title(self) -> str:
         """The textbook's name for the run, with its options other than the inference."""
-        return ", ".join([METHODS[self.run.inference or ""], *self._options("inference")])
+        method = METHODS[self.run.inference or ""]
+        instead = " in place of forward checking" if self.run.replaces_forward else ""
+        return ", ".join([method + instead, *self._options("inference")])
+
+    @property
+    def about(self) -> str:
+        return f"{WHY_ARC if self.run.replaces_forward else ''} {super().about}".strip()
 
     def sentence(self, step: Step) -> str:
         if step.kind == "backtrack":
@@ -75,35 +90,20 @@ class Backtracking(Narrator[Step]):
         """Each removal with its reason, unless the sentence gives them all."""
         is_said = len(step.removals) == 1 if step.emptied else step.kind == "node" and self._inline(step)
         return [
-            f"{reason.constraint} removes {self._lost(group)}{self._cause(reason)}."
-            for reason, group in by_reason(() if is_said else step.removals)
+            f"{reason.constraint} removes {self._lost(group)}{self._cause(reason)}.{self._forces(group)}"
+            for reason, group in by_reason(() if is_said else step.removals, self._cause)
         ]
 
     def parts(self, step: Step) -> list[Part]:
         if id(step) in self._unrevised and step.kind != "backtrack":
             return [Part("The run is too long to keep the revisions of this step.", len(step.removals))]
-        return [
-            Part(
-                each.worded(
-                    self._lost,
-                    self._cause,
-                    self._place(step).replace("rank", "Rank", 1) if self.board else str(each.emptied),
-                ),
-                len(each.removals),
-                each.link,
-                fails=each.conflict is not None,
-                matters=bool(each.removals or each.conflict),
-                pieces=[piece for removal in each.removals for piece in removal.forced],
-                cause=each.cause,
-                waiting=each.waiting,
-                waiting_links=each.waiting_links,
-                queue=each.queue,
-            )
-            for each in step.revisions
-        ]
+        return [part for each in step.revisions for part in self._parts_of(each)]
 
     def details(self, step: Step) -> list[str]:
-        return list(map(str, step.revisions)) or [*(part.sentence for part in self.parts(step)), *self.notes(step)]
+        return list(map(self._line, step.revisions)) or [
+            *(each.sentence for each in self.parts(step)),
+            *self.notes(step),
+        ]
 
     def counters(self, step: Step) -> dict[str, int]:
         names = "nodes", "dead ends", "backtracks", "checks", "solutions"
@@ -115,7 +115,7 @@ class Backtracking(Narrator[Step]):
                 **{key: getattr(each, key) for key in ("constraint", "cause", "waiting", "queue")},
                 "removed": [{"variable": removal.variable, "value": removal.value} for removal in each.removals],
                 "fails": each.conflict is not None,
-                "text": str(each),
+                "text": self._line(each),
             }
             for each in step.revisions
         ]
@@ -189,12 +189,13 @@ class Backtracking(Narrator[Step]):
             node = self.run.steps[step.parent]
             article = "the " if node.placed or _is_gap(node) else ""
             return f"{stuck}, so take back {article}{self._choice(node)}."
-        return f"{stuck}, so the search is over, with {counted(step.solutions, 'solution')}."
+        return f"{stuck}, so the search is over, with {counted(step.solutions, 'solution')}.{self._optimum()}"
 
     def _failure(self, step: Step, conflict: Reason) -> str:
         if step.emptied:
             last = self._closed(step.removals[-1:]) or f" ({step.removals[-1].value})"
-            because = "" if step.placed and conflict.pieces == step.placed else self._because(conflict)
+            is_the_choice = step.placed and conflict.pieces == step.placed and len(conflict.variables) == 1
+            because = "" if is_the_choice and not conflict.detail else self._because(conflict)
             return (
                 f"leaves nothing for {self._place(step)}: {conflict.constraint} removes its last value{last}{because}"
             )
@@ -208,22 +209,57 @@ class Backtracking(Narrator[Step]):
         if not step.placed:
             return f"gap on {self.board.name(*step.ruled_out)} ({assignment})" if _is_gap(step) else assignment
         square, kind = step.placed[0]
-        return f"{self._noun(kind)} on {self.board.name(square)} ({assignment})"
-
-    def _noun(self, kind: int) -> str:
-        glyph = self.board.glyphs.get(kind, "")
-        noun = PIECE_NAMES.get(glyph, f"piece {glyph or kind}")
-        two_colours = glyph in PIECE_NAMES and len(self.board.glyphs) > 1
-        return f"{'white' if glyph in '♔♕♖♗♘♙' else 'black'} {noun}" if two_colours else noun
+        return f"{self.marks.noun(kind)} on {self.board.name(square)} ({assignment})"
 
     def _place(self, step: Step) -> str:
-        """The variable that has run out of values, with its rank or square where it has one."""
-        squares: list[Square] = sorted(step.emptied_squares)
-        if len(squares) == 1:
-            return f"{self.board.name(squares[0])} ({step.emptied})"
-        if len({row for row, _ in squares}) == 1:
-            return f"rank {self.board.rows - squares[0][0]} ({step.emptied})"
+        """The variable that has run out of values, with its square if it stands for one."""
+        if len(step.emptied_squares) == 1:
+            return f"{self.board.name(*step.emptied_squares)} ({step.emptied})"
         return str(step.emptied)
+
+    def _parts_of(self, revision: Revision) -> list[Part]:
+        """The arc (X, Y) removes values of X only. The solver revises both arcs of a constraint at once."""
+        if not (self.has_arcs and revision.ends):
+            return [self._part(revision)]
+        other = dict(zip(revision.ends, reversed(revision.ends)))
+        arcs = [(x, tuple(lost)) for x, lost in groupby(revision.removals, lambda removal: removal.variable)]
+        due = other.get(revision.cause or "", revision.ends[0])
+        if not arcs or (revision.cause and not revision.conflict and due not in dict(arcs)):
+            arcs.insert(0, (due, ()))
+        parts = []
+        for number, (x, lost) in enumerate(arcs, 1):
+            name = f"the {'arc' if x == due or not revision.cause else 'opposite arc'} ({x}, {other[x]})"
+            conflict = revision.conflict if number == len(arcs) else None
+            arc = replace(revision, constraint=f"{name} of {revision.constraint}", removals=lost, conflict=conflict)
+            parts.append(self._part(arc)._replace(arc=(x, other[x])))
+        return parts
+
+    def _part(self, revision: Revision) -> Part:
+        return Part(
+            self._revised(revision),
+            len(revision.removals),
+            revision.link,
+            fails=revision.conflict is not None,
+            matters=bool(revision.removals or revision.conflict),
+            pieces=[piece for removal in revision.removals for piece in removal.forced],
+            cause=revision.cause,
+            waiting=revision.waiting,
+            waiting_links=revision.waiting_links,
+            queue=revision.queue,
+        )
+
+    def _revised(self, revision: Revision) -> str:
+        forces = "" if revision.conflict else self._forces(revision.removals)
+        return revision.worded(self._lost, self._cause) + forces
+
+    def _line(self, revision: Revision) -> str:
+        return self._revised(revision) + revision.queue_text
+
+    def _forces(self, removals: Sequence[Removal]) -> str:
+        """The pieces that these removals make certain. A later reason may name them."""
+        gone = {square for removal in removals for square in removal.squares}
+        pieces = list(dict.fromkeys(piece for each in removals for piece in each.forced if piece[0] not in gone))
+        return f" This forces {series(list(self.marks.phrases(pieces)), None)}." if pieces else ""
 
     def _inline(self, step: Step) -> str | None:
         """All the removals with their reasons, if a sentence has room for them."""
@@ -251,19 +287,23 @@ class Backtracking(Narrator[Step]):
         return series(list(map(self.board.name, sorted({s for removal in removals for s in removal.squares}))), None)
 
     def _cause(self, reason: Reason) -> str:
-        return self._because(reason) if reason.pieces else reason.because
+        """As `_because`, but with no words on variables of which nothing exact can be said."""
+        return self._because(reason) if reason.pieces or reason.gaps else reason.because
 
     def _closed(self, removals: Iterable[Removal]) -> str:
         squares = sorted({square for removal in removals for square in removal.squares})
         return f" ({', '.join(map(self.board.name, squares))})" if squares else ""
 
     def _blamed(self, reason: Reason) -> str:
-        if reason.detail:
-            return f", because {reason.detail}"
-        if reason.pieces:
-            nouns = {self._noun(kind) for _, kind in reason.pieces}
-            noun = nouns.pop() if len(nouns) == 1 else self.board.piece
-            if len(reason.pieces) > 1:
-                noun += "s"
-            return f", because of the {noun} on {series([self.board.name(square) for square, _ in reason.pieces])}"
-        return reason.because or (f", given what is left for {series(reason.variables)}" if reason.variables else "")
+        if reason.detail or not (reason.pieces or reason.gaps):
+            return reason.because or (
+                f", given what is left for {series(reason.variables)}" if reason.variables else ""
+            )
+        causes = [
+            *self.marks.phrases([piece for piece in reason.pieces if piece not in reason.forced]),
+            *self.marks.phrases(reason.forced, "the forced"),
+            *self.marks.phrases([(square, 0) for square in reason.gaps]),
+        ]
+        if reason.unmarked:
+            causes.append(f"what is left for {series(reason.unmarked)}")
+        return f", because of {', and '.join(causes)}"

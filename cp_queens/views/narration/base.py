@@ -1,6 +1,7 @@
 """What every narrator says: the lines of a run, and its summary."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any, Generic, NamedTuple, cast
 
 from typing_extensions import TypeVar
@@ -10,6 +11,7 @@ from cp_queens.modelling.notation import counted
 from cp_queens.modelling.squares import Piece
 from cp_queens.teaching.trace.recording import MAX_REMOVALS
 from cp_queens.teaching.trace.steps import Reason, Recording, Step, Value
+from cp_queens.views.narration.marks import Marks
 
 
 class Part(NamedTuple):
@@ -27,6 +29,8 @@ class Part(NamedTuple):
     waiting: Sequence[str] = ()
     queue: Sequence[str] | None = None
     waiting_links: Sequence[int] = ()
+    arc: Sequence[str] = ()
+    """The variable that may lose values, and the variable that must support them."""
 
 
 Kind = TypeVar("Kind", bound=Step, default=Any)
@@ -35,8 +39,6 @@ Kind = TypeVar("Kind", bound=Step, default=Any)
 class Narrator(Generic[Kind]):
     """Tells the steps of a run in words. Each algorithm has a subclass, for its own kind of step."""
 
-    about = ""
-    """What a reader must know about the algorithm that is shown."""
     part_name: str | None = None
     costs: tuple[str, ...] = ()
     """The counters that the summary gives."""
@@ -45,6 +47,7 @@ class Narrator(Generic[Kind]):
 
     def __init__(self, model: Model, run: Recording) -> None:
         self.model, self.board, self.run = model, model.board, run
+        self.marks = Marks(model)
 
     @property
     def _steps(self) -> Sequence[Kind]:
@@ -53,6 +56,19 @@ class Narrator(Generic[Kind]):
     @property
     def title(self) -> str:
         raise NotImplementedError
+
+    @property
+    def about(self) -> str:
+        """What a reader must know about the run that is shown."""
+        if (optimum := self.run.optimum) is None:
+            return ""
+        return f"An earlier search proved that the optimum is {optimum}. This one lists the solutions that reach it."
+
+    @cached_property
+    def optimal_step(self) -> int | None:
+        """The step of the last solution, if the run proves that there is no better one."""
+        solutions = [number for number, step in enumerate(self.run.steps) if step.kind == "solution"]
+        return solutions[-1] if solutions and self.run.optimises and self.run.complete else None
 
     def sentence(self, step: Kind) -> str:
         raise NotImplementedError
@@ -123,6 +139,13 @@ class Narrator(Generic[Kind]):
         found = counted(self.run.last.solutions, "solution")
         best = next((step.objective for step in reversed(self.run.steps) if step.kind == "solution"), None)
         return found if best is None else f"{found} ({'optimum' if self.run.complete else 'best'} {best})"
+
+    def _optimum(self) -> str:
+        """What follows the sentence which says that the search is over."""
+        if self.optimal_step is None:
+            return ""
+        best = self.run.steps[self.optimal_step]
+        return f" No solution is better than solution {best.solutions:,}, so the optimum is {best.objective}."
 
     def _options(self, *unsaid: str) -> list[str]:
         options = self.run.solver.partition(":")[2].split(",")

@@ -8,15 +8,11 @@ from cp_queens.teaching.trace.learning import MAX_CAUSES, Implication, SatStep
 from cp_queens.teaching.trace.steps import by_reason, losses, series
 from cp_queens.views.narration.base import Narrator, Part
 
-
-def clause_text(literals: Sequence[str]) -> str:
-    return f"({' ∨ '.join(literals)})" if literals else "the empty clause"
+ABOUT = "This is our small CDCL solver, on the same clauses as sat. It is not PySAT's engine, which cannot be watched."
+SQUARES = "A literal such as a1 says that the square has a {}, and ¬a1 that it has none."
 
 
 class Clauses(Narrator[SatStep]):
-    about = (
-        "This is our small CDCL solver, on the same clauses as sat. It is not PySAT's engine, which cannot be watched."
-    )
     part_name = "Unit steps"
     costs, deciding_counters = (
         ("decision", "conflict", "propagation", "learnt clause"),
@@ -28,20 +24,32 @@ class Clauses(Narrator[SatStep]):
         name = "SAT with clause learning" if self.run.algorithm == "cdcl" else "SAT without learning (DPLL)"
         return ", ".join([name, *self._options("learning")])
 
+    @property
+    def about(self) -> str:
+        squares = SQUARES.format(self.board.piece) if self.run.square_literals else ""
+        return " ".join(filter(None, [ABOUT, squares, super().about]))
+
+    def literal(self, name: str | None) -> str:
+        """A literal that speaks of one square goes by the square's name."""
+        return self.run.square_literals.get(name or "", name or "")
+
+    def clause(self, literals: Sequence[str]) -> str:
+        return f"({' ∨ '.join(map(self.literal, literals))})" if literals else "the empty clause"
+
     def choice(self, step: SatStep) -> str:
         before: Any = self.run.steps[step.parent or 0]
         match step.action:
             case "start":
                 return "The search starts with no decision."
             case "decide":
-                return f"Decide {step.literal}, at level {step.level}."
+                return f"Decide {self.literal(step.literal)}, at level {step.level}."
             case "learn":
                 start = "Forbid this solution with" if before.kind == "solution" else "Start from the false clause"
                 return f"{start} {self._short(before.clause)}."
             case "backjump":
-                return f"Backjump to level {step.level}, where the learnt clause forces {step.literal}."
+                return f"Backjump to level {step.level}, where the learnt clause forces {self.literal(step.literal)}."
             case "flip":
-                return f"Go back to level {step.level}, and flip the last decision: {step.literal}."
+                return f"Go back to level {step.level}, and flip the last decision: {self.literal(step.literal)}."
         return "Start again, with clauses that ask for a better objective."
 
     def sentence(self, step: SatStep) -> str:
@@ -56,7 +64,7 @@ class Clauses(Narrator[SatStep]):
         elif step.kind == "solution":
             effect += f" Every clause holds: this is {self._solution(step)}."
         is_over = step is self.run.last and self.run.complete
-        ending = " No decision is left to undo, so the search is over." if is_over else ""
+        ending = f" No decision is left to undo, so the search is over.{self._optimum()}" if is_over else ""
         return self.choice(step) + effect + ending
 
     def notes(self, step: SatStep) -> list[str]:
@@ -65,21 +73,26 @@ class Clauses(Narrator[SatStep]):
         implied: dict[str, list[Implication]] = {}
         for each in step.implications:
             implied.setdefault(each.source.constraint, []).append(each)
-        return [*self._left_out(step), *(f"From {source}: {_literals(group)}." for source, group in implied.items())]
+        return [
+            *self._left_out(step),
+            *(f"From {source}: {self._literals(group)}." for source, group in implied.items()),
+        ]
 
     def parts(self, step: SatStep) -> list[Part]:
         if step.action == "learn":
             return [
                 Part(
-                    f"Resolve on {each.literal} with {clause_text(each.clause)}, "
-                    f"which gives {clause_text(each.resolvent)}."
+                    f"Resolve on {self.literal(each.literal)} with {self.clause(each.clause)}, "
+                    f"which gives {self.clause(each.resolvent)}."
                 )
                 for each in step.implications
-            ] + [Part(f"Only {step.literal} is from the last level, so learn {clause_text(step.clause)}.")]
+            ] + [
+                Part(f"Only {self.literal(step.literal)} is from the last level, so learn {self.clause(step.clause)}.")
+            ]
         parts = [Part(note) for note in self._left_out(step)]
         parts += (
             Part(
-                f"{each.literal} is the last possible literal of {clause_text(each.clause)}, "
+                f"{self.literal(each.literal)} is the last possible literal of {self.clause(each.clause)}, "
                 f"from {each.source.constraint}.",
                 len(each.effect.removals),
                 each.source.link,
@@ -98,7 +111,7 @@ class Clauses(Narrator[SatStep]):
         return f"The implication graph is not drawn. It has {step.graph_size:,} literals; the limit is {MAX_CAUSES}."
 
     def label(self, step: SatStep) -> str:
-        return step.literal or step.action
+        return self.literal(step.literal) or step.action
 
     def counters(self, step: SatStep) -> dict[str, int]:
         counts = {"decisions": step.decisions, "propagations": step.propagations, "conflicts": step.dead_ends}
@@ -128,10 +141,9 @@ class Clauses(Narrator[SatStep]):
         return f"{self._short(step.clause)}, from {step.conflict.constraint}, is false."
 
     def _short(self, clause: Sequence[str]) -> str:
-        return shorten(clause_text(clause), 130)
+        return shorten(self.clause(clause), 130)
 
-
-def _literals(implications: Sequence[Implication]) -> str:
-    named = [each.literal for each in implications if not each.is_helper]
-    helpers = len(implications) - len(named)
-    return series([*named, counted(helpers, "helper literal")] if helpers else named, None)
+    def _literals(self, implications: Sequence[Implication]) -> str:
+        named = [self.literal(each.literal) for each in implications if not each.is_helper]
+        helpers = len(implications) - len(named)
+        return series([*named, counted(helpers, "helper literal")] if helpers else named, None)

@@ -10,8 +10,9 @@ from cp_queens.teaching.trace.learning import SatStep
 from cp_queens.teaching.trace.min_conflicts import Move
 from cp_queens.teaching.trace.open_squares import SquareFinder
 from cp_queens.teaching.trace.steps import Reason, Step, Value
+from cp_queens.views.narration.backtracking import Backtracking
 from cp_queens.views.narration.base import Part
-from cp_queens.views.narration.clauses import Clauses, clause_text
+from cp_queens.views.narration.clauses import Clauses
 from cp_queens.views.narration.moves import Moves
 from cp_queens.views.narration.story import Narrator
 from cp_queens.views.replay.layers import layout
@@ -71,6 +72,9 @@ class RunWriter:
             "cut": run.ending not in ("finished", "solution limit"),
             "summary": f"{run.solver}: {narrator.summary()}",
             "counters": list(narrator.counters(run.last)) if run.steps else [],
+            "optimises": run.optimises,
+            "optimalStep": narrator.optimal_step,
+            "hasArcs": isinstance(narrator, Backtracking) and narrator.has_arcs,
             "partName": narrator.part_name,
             "steps": steps,
         }
@@ -122,10 +126,11 @@ class RunWriter:
             *facts,
             queue,
             self.table.place(tuple(part.waiting_links)),
+            self._indices(part.arc),
         )
 
     def _reason(self, narrator: Narrator, reason: Reason) -> Hashable:
-        squares = self._squares(square for square, _ in reason.pieces)
+        squares = self._squares([*(square for square, _ in reason.pieces), *reason.gaps])
         return narrator.why(reason), reason.link, self._indices(reason.variables), squares
 
     def _move(self, narrator: Moves, step: Move) -> dict[str, object]:
@@ -157,10 +162,12 @@ class RunWriter:
             "choice": None,
             "assigned": self._assigned(step.fixed),
             "jumped": "yes" if step.action == "backjump" else None,
-            "causes": tuple((each.literal, each.level, each.antecedents, each.is_learnt) for each in step.causes),
+            "causes": tuple(
+                (narrator.literal(each.literal), each.level, each.antecedents, each.is_learnt) for each in step.causes
+            ),
             "layout": layout(tuple(each.antecedents for each in step.causes)) if step.causes else None,
             "noGraph": narrator.no_graph(step),
-            "learnt": clause_text(step.clause) if step.action == "learn" else None,
+            "learnt": narrator.clause(step.clause) if step.action == "learn" else None,
         }
 
     def _value(self, name: str, value: Value) -> tuple[int, int]:

@@ -10,9 +10,11 @@ from cp_queens.modelling.expressions import Constant, Variable, shown
 from cp_queens.modelling.globals.cumulative import Cumulative
 from cp_queens.modelling.globals.no_overlap import NoOverlap
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.squares import file_name
 from cp_queens.modelling.variables import Declaration
 from cp_queens.questions.graph import Link, constraint_graph
 from cp_queens.questions.grids import boxes
+from cp_queens.teaching.trace.open_squares import SquareFinder
 from cp_queens.views import svg
 
 MAX_NODES, MAX_EDGES = 250, 2500
@@ -24,12 +26,9 @@ SMALL_GRID = 30
 
 def scene(model: Model, kinds: Iterable[int]) -> dict[str, object]:
     """A variable goes by its index, and a value by its place in the variable's domain."""
-    links = constraint_graph(model)
+    links, finder = constraint_graph(model), SquareFinder(model.board)
     return {
-        "variables": [
-            {"name": x.name, "values": [str(shown(v, x.labels)) for v in x.domain], "labelled": bool(x.labels)}
-            for x in model.variables
-        ],
+        "variables": [_variable(model, x, finder) for x in model.variables],
         "grids": [_grid(model, each) for each in model.declarations.values() if len(each.shape) == 2 and each.size],
         "links": [
             {"name": link.name, "variables": [x.index for x in link.variables], "hub": _is_hub(model, link)}
@@ -40,6 +39,15 @@ def scene(model: Model, kinds: Iterable[int]) -> dict[str, object]:
         "bound": None if model.objective is None else "upper bound" if model.maximizing else "lower bound",
         "board": model.board and _board(model, kinds),
     }
+
+
+def _variable(model: Model, x: Variable, finder: SquareFinder) -> dict[str, object]:
+    """If each value puts a row's piece on its own square, the page writes the squares in place of the values."""
+    facts = {"name": x.name, "values": [str(shown(v, x.labels)) for v in x.domain], "labelled": bool(x.labels)}
+    marks = [mark for value in x.domain if (mark := finder.mark(x, value))] if finder.by_row else []
+    if len(marks) < len(x.domain):
+        return facts
+    return facts | {"squares": [model.board.name(square) for square, _ in marks]}
 
 
 def _board(model: Model, kinds: Iterable[int]) -> dict[str, object]:
@@ -62,9 +70,19 @@ def _grid(model: Model, grid: Declaration) -> dict[str, object]:
         "start": grid.start,
         "rows": rows,
         "columns": columns,
+        "headings": _headings(model, grid),
         "values": [str(shown(value, grid.labels)) for value in values],
         "boxes": [box_of.get(divmod(i, columns), 0) for i in range(grid.size)],
     }
+
+
+def _headings(model: Model, grid: Declaration) -> list[list[str]]:
+    """For the rows and for the columns: the labels in the names of the variables; or on the board, ranks and files."""
+    (rows, columns), board = grid.shape, model.board
+    cells = list(range(grid.start, grid.start + grid.size))
+    if board and board.cells.shape == grid.shape and board.variable_indices == cells and not grid.axes:
+        return [[str(rows - row) for row in range(rows)], list(map(file_name, range(columns)))]
+    return [list(map(str, axis.subscripts)) for axis in grid.all_axes]
 
 
 def _lanes(model: Model, links: Sequence[Link]) -> list[dict[str, object]]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from cp_queens.modelling.expressions import shown
 from cp_queens.modelling.model import Model
+from cp_queens.modelling.notation import shorten
 from cp_queens.teaching.trace.learning import SatStep
 from cp_queens.teaching.trace.min_conflicts import Move
 from cp_queens.teaching.trace.open_squares import SquareFinder
@@ -60,10 +61,10 @@ def _state(model: Model, values: dict[str, Value]) -> str:
         }
         position = replace(model.position(), pieces=SquareFinder(model.board).whole(domains).certain)
         return f'<g transform="scale({BOARD / max(svg.size(position)):.3f})">{svg.board_svg(position)}</g>'
-    lines = [f"{x.name} = {values[x.name]}" for x in model.variables if x.name in values]
+    lines = [f"{shorten(x.name, 20)} = {shorten(str(values[x.name]), 10)}" for x in model.variables if x.name in values]
     lines[MAX_LINES - 1 :] = lines[MAX_LINES - 1 :] if len(lines) <= MAX_LINES else ["…"]
     return "".join(
-        f'<text y="{16 * (i + 1)}" font-size="13" text-anchor="start">{svg.text(line[:24])}</text>'
+        f'<text y="{16 * (i + 1)}" font-size="13" text-anchor="start">{svg.text(line)}</text>'
         for i, line in enumerate(lines)
     )
 

@@ -7,7 +7,7 @@ from cp_queens import Constraint, InputError, LimitError, Model, Predicate, coun
 from cp_queens.harness.verify.random_models import random_model
 from cp_queens.modelling.oracle import brute_force
 from cp_queens.teaching.trace import recording as tracing
-from cp_queens.teaching.trace.blame import wording
+from cp_queens.teaching.trace.wording import Wording
 
 LADDER = [f"backtrack:inference={inference}" for inference in ("scan", "marks", "forward", "arc")]
 
@@ -55,7 +55,7 @@ def test_an_objective_is_traced_as_branch_and_bound():
 def test_the_queen_that_is_blamed_really_attacks_the_square_along_that_line(name, solver):
     n, model = 7, load_model(name, 7)
     lines = [lambda r, c: c, lambda r, c: c + r, lambda r, c: c - r, lambda r, c: (c + r) % n, lambda r, c: (c - r) % n]
-    line_of = {wording(model)(constraint): line for constraint, line in zip(model.constraints, lines)}
+    line_of = {Wording(model).describe(constraint): line for constraint, line in zip(model.constraints, lines)}
     steps = one_run(model, solver, max_steps=500).steps
     blames = [(*removal.squares, removal.reason) for step in steps for removal in step.removals]
     blames += [(step.placed[0][0], step.conflict) for step in steps if step.conflict and not step.emptied]
