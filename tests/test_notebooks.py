@@ -15,7 +15,7 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
-from cp_queens import lessons, load_model, queens, solve
+from cp_queens import lessons, load_model, queens
 from cp_queens.teaching.lessons import notebooks
 
 FOLDER = Path(__file__).parent.parent / "notebooks"
@@ -36,12 +36,27 @@ def other_answers(lesson):
     return zip(names["WRONG"], names.get("RIGHT", [[]] * len(names["WRONG"])), strict=True)
 
 
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_each_exercise_has_five_wrong_answers_and_each_change_makes_another_answer(lesson):
+    worked = [found[1] for cell in read(lesson).cells if (found := WORKED_ANSWER.search(cell.source))]
+    for answer, (wrong, right) in zip(worked, other_answers(lesson), strict=True):
+        changed = [answer, *(answer.replace(old, new) for old, new, *_ in [*wrong, *right])]
+        programs = [ast.unparse(ast.parse(each)) for each in changed]
+        assert len(wrong) >= 5
+        assert [each for each in programs if programs.count(each) > 1] == []
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("lesson", LESSONS)
 def test_the_lesson_runs_twice_its_claims_hold_and_each_check_accepts_only_right_answers(lesson, tmp_path):
     """A text cell lists what it says about the outputs above it, as Python, under `claims` in its metadata."""
     lessons(tmp_path)
-    notebook, cells, again, verdicts, others = read(lesson, tmp_path), [], [], [], other_answers(lesson)
+    notebook, cells, again, exercises, others = read(lesson, tmp_path), [], [], [], other_answers(lesson)
+
+    def attempt(source, check):
+        cells.extend([new_code_cell(source), new_code_cell(check.source)])
+        return cells[-1]
+
     for cell in notebook.cells:
         claims = [new_code_cell(f"assert {claim}") for claim in cell.metadata.get("claims", ())]
         cells.append(cell)
@@ -50,20 +65,34 @@ def test_the_lesson_runs_twice_its_claims_hold_and_each_check_accepts_only_right
         again += [new_code_cell(claim.source) for claim in claims]
         if answer := WORKED_ANSWER.search(cell.source):
             check, (wrong, right) = cells[-2], next(others)
-            assert check.metadata.tags == ["check"] and len(wrong) >= 3
-            verdicts.append((check, False, "Not yet"))
-            for old, new, words in [*wrong, *[(old, new, "Correct") for old, new in [*right, ("", "")]]]:
-                cells += [new_code_cell(answer[1].replace(old, new)), new_code_cell(check.source)]
-                verdicts.append((cells[-1], words == "Correct", words))
+            assert check.metadata.tags == ["check"]
+            rejected = [(attempt(answer[1].replace(old, new), check), words) for old, new, words in wrong]
+            accepted = [attempt(answer[1].replace(old, new), check) for old, new in right]
+            exercises.append((check, rejected, [*accepted, attempt(answer[1], check)]))
         cells += claims
-    assert verdicts and any("claims" in cell.metadata for cell in cells)
+    assert exercises and any("claims" in cell.metadata for cell in cells)
     notebook.cells = cells = cells + again
     NotebookClient(notebook, timeout=250, resources={"metadata": {"path": tmp_path}}).execute()
 
-    texts = [(check.outputs[0].data["text/markdown"], is_right, words) for check, is_right, words in verdicts]
-    assert [each for each in texts if ("**Correct" in each[0], each[2] in each[0]) != (each[1], True)] == []
+    assert [fault for exercise in exercises for fault in marking_faults(*exercise)] == []
     # A display that fails does not fail its cell: it leaves an error among the outputs.
     assert [output for cell in cells for output in cell.get("outputs", ()) if output.output_type == "error"] == []
+
+
+def marking_faults(start, rejected, accepted):
+    """The checks have run on the starting point, on the wrong answers and on the right ones."""
+
+    def feedback(check):
+        return next(output for output in check.outputs if "data" in output).data["text/markdown"]
+
+    refusals = [feedback(start), *(feedback(check) for check, _ in rejected)]
+    yield from (f"a wrong answer is accepted, number {i}" for i, text in enumerate(refusals) if "**Not yet" not in text)
+    yield from (f"a right answer gets: {text}" for text in map(feedback, accepted) if "**Correct" not in text)
+    for check, words in rejected:
+        if words not in feedback(check):
+            yield f"{words!r} is not in: {feedback(check)}"
+        elif all(words in text for text in refusals):
+            yield f"{words!r} is in the feedback on every wrong answer, so it tests nothing"
 
 
 @pytest.mark.parametrize("lesson", LESSONS)
@@ -114,48 +143,21 @@ def marked(monkeypatch):
     return run
 
 
-@pytest.mark.parametrize(
-    ("body", "words"),
-    [
-        (
-            "len(assignment) < len(model.variables) or all(c.evaluate(assignment) for c in model.constraints)",
-            "The solutions are right, but it visits 791 nodes, and backtracking needs only 54.",
-        ),
-        ("all(c.evaluate(assignment) for c in model.constraints)", "needs the value of `` q[1] ``"),
-        ("False", "mine missed a solution"),
-        ("1 / 0", "ZeroDivisionError"),
-    ],
-)
-def test_lesson_2_accepts_only_backtracking(marked, body, words):
-    solver, check = (cell.source for cell in read("2-search").cells if re.search(r"class Mine|Mine\(", cell.source))
-    shown = marked(solver, f"def consistent(model, assignment): return {body}", check)
-    assert "Not yet" in shown and words in shown and "KeyError" not in shown
+def test_a_mistake_is_named_only_if_it_explains_every_case(marked):
+    source = "with checking(): same_numbers(f, [(2, 6), (3, 9)], {'You add.': lambda n: n + 3}, 'Multiply.')"
+    assert "gives `5`, but the right number is 6. You add." in marked(source, f=lambda n: n + 3)
+    assert "gives `5`, but the right number is 6. Multiply." in marked(source, f=lambda n: 5)
+
+
+def test_a_right_solution_that_is_forbidden_is_not_shown_as_a_wrong_one(marked):
+    shown = marked("same_solutions(load_model('toroidal', 7), plain)", plain=queens(7))
+    assert "forbids the right solution" in shown and "is a solution" not in shown
 
 
 @pytest.mark.parametrize(
-    ("clauses", "words"),
-    [
-        ("[[-a, -b] for a, b in zip(literals, literals[1:])]", "allow the case in which the true ones are [1, 3]."),
-        ("[[-a] for a in literals]", "forbid the case in which the true ones are [2]."),
-        ("[literals]", "forbid the case in which none is true."),
-    ],
+    ("answer", "words"), [(np.int64(1), "Correct"), (1.0, "Correct"), (2, "too high"), (True, "whole number")]
 )
-def test_a_wrong_at_most_one_gets_a_case_that_shows_it(marked, clauses, words):
-    assert words in marked(f"verdict(False, at_most_one_fault(lambda literals, new: {clauses}))")
-
-
-def test_a_propagator_must_keep_the_meaning_of_its_constraint(marked):
-    source = "x = Model().int_var('x', range(3)); propagates({x >= 0: x >= 1}, 'bounds')"
-    assert "`holds` must mean `` x >= 1 ``" in marked(source)
-
-
-def test_a_time_out_is_reported_as_one(marked):
-    result = solve(queens(30), solver="backtrack", time_limit=0.01)
-    assert "The time ran out" in marked("few_nodes(result, 10**9)", result=result)
-
-
-@pytest.mark.parametrize(("answer", "words"), [(np.int64(1), "Correct"), (2, "too high"), (True, "whole number")])
-def test_a_numpy_integer_is_a_whole_number(marked, answer, words):
+def test_a_whole_number_may_have_any_numeric_type(marked, answer, words):
     assert words in marked("same_number(answer, 1)", answer=answer)
 
 

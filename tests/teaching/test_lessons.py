@@ -11,6 +11,11 @@ def test_the_lessons_are_copied_with_the_file_that_marks_them(tmp_path):
     assert all(path.read_bytes() == (NOTEBOOKS / path.name).read_bytes() for path in copies.copied)
 
 
+def test_the_lessons_come_in_the_order_of_their_numbers(tmp_path):
+    numbers = [int(path.name.split("-")[0]) for path in lessons(tmp_path).copied if path.suffix == ".ipynb"]
+    assert numbers == list(range(1, len(numbers) + 1))
+
+
 def test_nothing_is_overwritten(tmp_path, cli):
     (tmp_path / "1-modelling.ipynb").write_text("my answers")
     (tmp_path / "marking.py").touch()
