@@ -203,14 +203,14 @@ def _wrongly(verb: str, case: str, found: Any, stricter: Model) -> Mistake:
     return Mistake(f"{case}Your model forbids the right solution below. In your model, {_code(why)}.", picture)
 
 
-def same_squares(names: Iterable[str], model: Model, queens: Sequence[str]) -> None:
-    """The names are those of the squares that forward checking leaves in the rows below these queens."""
+def same_squares(names: Iterable[str], model: Model, placed: Sequence[str]) -> None:
+    """The names are those of the squares that forward checking leaves in the rows below the placed queens."""
     board = model.board
     require(isinstance(names, list | tuple | set), 'Give a list of squares, such as `["a4", "b3"]`.')
     given = {board.at(name).square for name in names}
-    left = propagate(model.given(map(board.at, queens)), inference="forward")["q"]
-    still_open = {(row, column) for row in range(len(queens), board.rows) for column in left[row]}
-    for (row, column), queen in itertools.product(sorted(given - still_open), queens):
+    left = propagate(model.given(map(board.at, placed)), inference="forward")["q"]
+    still_open = {(row, column) for row in range(len(placed), board.rows) for column in left[row]}
+    for (row, column), queen in itertools.product(sorted(given - still_open), placed):
         her_row, her_column = board.at(queen).square
         name = board.name((row, column))
         require(row != her_row, f"{name} is in the row of the queen on {queen}. List only the other rows.")
@@ -617,8 +617,8 @@ def is_next_layer(next_layer: Callable[..., Any]) -> None:
                     before, after = (_code(dict(sorted(each.items()))) for each in (layer, answer))
                     raise Mistake(
                         f"From the layer {before} and the coin {coin}, you make {after}. The number of ways to the "
-                        f"sum {total} must be {expected[total]}, and not {ways}: {layer[total]} if you leave the "
-                        f"coin, plus {layer[total - coin]} if you take it."
+                        f"sum {total} is {layer[total]} (leave the coin) plus {layer[total - coin]} (take it), "
+                        f"but you have {ways}."
                     )
             layer = expected
     verdict(True)
