@@ -73,9 +73,9 @@ def _caption(records: Sequence[Record], shortcuts: dict[str, list[str]], has_bes
 
 
 def heading_lines(label: str, width: int = 10) -> list[str]:
-    """A solver's label for a narrow column: the name, and then each option."""
+    """A solver's label for a narrow column: the name, and then each option. A long word stays whole."""
     parts = re.split(r"[:,]|(?<==)", label)
-    return [line for part in parts for line in textwrap.wrap(part, width)] or [label]
+    return [line for part in parts for line in textwrap.wrap(part, width, break_long_words=False)] or [label]
 
 
 def _shortcuts(cell: Cell) -> list[str]:

@@ -36,7 +36,8 @@ def winners(records: Sequence[Record]) -> style.Captioned:
     axes = figure.add_subplot(xlim=(-margin, width * len(headings)), ylim=(bottom, -top))
     axes.set_axis_off()
     for column, lines in enumerate(headings):
-        _write(axes, (column + 0.5) * width, -top, "\n".join(lines), va="top")
+        size = min(6.8, 6.8 * width / (LETTER * max(1, *map(len, lines))))
+        _write(axes, (column + 0.5) * width, -top, "\n".join(lines), va="top", size=size)
     for place, (name, entries) in enumerate(rows):
         is_total = place >= len(overview.rows)
         y = place * ROW + (0.08 if is_total else 0)
