@@ -6,6 +6,7 @@ import re
 import runpy
 from base64 import b64decode
 from collections import defaultdict
+from importlib import import_module
 from pathlib import Path
 from symtable import symtable
 
@@ -128,16 +129,16 @@ def test_the_lesson_says_to_run_the_edited_cell_and_links_only_to_lessons(lesson
 
 @pytest.fixture
 def marked(monkeypatch):
-    """Run code with the names of marking.py, and return what it displays."""
+    """Run code with the names of the checks, and return what it displays."""
     shown = []
-    monkeypatch.setattr(
-        "IPython.display.display", lambda thing: shown.append(getattr(thing, "data", None) or thing._repr_html_())
-    )
-    names = runpy.run_path(str(FOLDER / "marking.py"))
+    monkeypatch.syspath_prepend(FOLDER)
+    names = {**vars(import_module("checks.common")), **vars(import_module("checks.models"))}
+    for module in ("marking", "checks.common"):
+        monkeypatch.setattr(f"{module}.display", lambda it: shown.append(getattr(it, "data", None) or it._repr_html_()))
 
     def run(*sources, **values):
         shown.clear()
-        exec("\n".join(sources), {**names, **values, "__name__": "__main__", "load_model": load_model})
+        exec("\n".join(sources), {**names, **values, "__name__": "__main__"})
         return "\n".join(shown)
 
     return run
@@ -149,20 +150,22 @@ def test_a_mistake_is_named_only_if_it_explains_every_case(marked):
     assert "gives `5`, but the right number is 6. Multiply." in marked(source, f=lambda n: 5)
 
 
+def torus(n):
+    return load_model("toroidal", n)
+
+
 def test_a_right_solution_that_is_forbidden_is_not_shown_as_a_wrong_one(marked):
-    shown = marked("same_solutions(load_model('toroidal', 7), plain)", plain=queens(7))
+    shown = marked("with checking(): same_boards(torus, queens, [7])", torus=torus, queens=queens)
     assert "forbids the right solution" in shown and "is a solution" not in shown
 
 
-@pytest.mark.parametrize(
-    ("answer", "words"), [(np.int64(1), "Correct"), (1.0, "Correct"), (2, "too high"), (True, "whole number")]
-)
+@pytest.mark.parametrize(("answer", "words"), [(np.int64(1), "Correct"), (1.0, "Correct"), ("1", "return a number")])
 def test_a_whole_number_may_have_any_numeric_type(marked, answer, words):
-    assert words in marked("same_number(answer, 1)", answer=answer)
+    assert words in marked("with checking(): same_numbers(lambda: answer, [(1,)], {}, '')", answer=answer)
 
 
 def test_the_torus_witness_marks_the_queens_that_clash(marked):
-    shown = marked("same_solutions(plain, load_model('toroidal', 7))", plain=queens(7))
+    shown = marked("with checking(): same_boards(queens, torus, [7])", torus=torus, queens=queens)
     picture = b64decode(re.search('base64,([^"]+)', shown)[1]).decode()
     red = re.findall(r'<rect x="(\d+)" y="(\d+)"[^>]*fill="#ff8f78"', picture)
     squares = [(int(x) // 40, int(y) // 40) for x, y in red]

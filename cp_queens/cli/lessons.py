@@ -23,7 +23,8 @@ def lessons(
         return Exit.ANSWERED
     terminal.say(f"Copied {counted(len(copies.copied), 'file')} into {folder}.")
     if copies.kept:
-        terminal.say(f"Already there, and left unchanged: {', '.join(path.name for path in copies.kept)}.")
+        names = (path.relative_to(folder).as_posix() for path in copies.kept)
+        terminal.say(f"Already there, and left unchanged: {', '.join(names)}.")
     command = f"jupyter lab {terminal.shell_word(str(folder))}"
     terminal.say(f"With the `notebooks` extra installed, open them with: {command}")
     return Exit.ANSWERED

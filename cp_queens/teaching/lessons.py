@@ -29,14 +29,14 @@ def notebooks() -> list[Path]:
 
 
 def lessons(folder: str | PathLike[str]) -> Copies:
-    """Copy the lesson notebooks into a folder, with the file that marks their exercises. Nothing is overwritten."""
+    """Copy the lesson notebooks into a folder, with the files that mark their exercises. Nothing is overwritten."""
     copied, kept, target = list[Path](), list[Path](), Path(folder)
     if target.exists() and not target.is_dir():
         raise InputError(f"{target} is a file; give a folder for the lessons")
     with writing(target):
-        target.mkdir(parents=True, exist_ok=True)
-    for source in [*notebooks(), NOTEBOOKS / "marking.py"]:
-        if os.path.lexists(path := target / source.name):
+        (target / "checks").mkdir(parents=True, exist_ok=True)
+    for source in [*notebooks(), NOTEBOOKS / "marking.py", *sorted(NOTEBOOKS.glob("checks/*.py"))]:
+        if os.path.lexists(path := target / source.relative_to(NOTEBOOKS)):
             kept.append(path)
         else:
             write_file(path, source.read_bytes())

@@ -5,10 +5,10 @@ from cp_queens.teaching.lessons import NOTEBOOKS
 from tests.system import needs_symlinks
 
 
-def test_the_lessons_are_copied_with_the_file_that_marks_them(tmp_path):
-    copies = lessons(tmp_path / "new" / "course")
-    assert {"1-modelling.ipynb", "marking.py"} <= {path.name for path in copies.copied} and not copies.kept
-    assert all(path.read_bytes() == (NOTEBOOKS / path.name).read_bytes() for path in copies.copied)
+def test_the_lessons_are_copied_with_the_files_that_mark_them(tmp_path):
+    copies = lessons(course := tmp_path / "new" / "course")
+    assert {"1-modelling.ipynb", "marking.py", "common.py"} <= {path.name for path in copies.copied} and not copies.kept
+    assert all(path.read_bytes() == (NOTEBOOKS / path.relative_to(course)).read_bytes() for path in copies.copied)
 
 
 def test_the_lessons_come_in_the_order_of_their_numbers(tmp_path):

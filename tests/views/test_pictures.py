@@ -1,10 +1,11 @@
 """A solution's picture shows what the solution says."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
 
-from cp_queens import Circuit, Model, ModelError, NoOverlap, draw, load_model, solve
+from cp_queens import Circuit, Model, ModelError, NoOverlap, draw, load_model, solutions, solve
 
 
 def elements(picture, tag):
@@ -67,3 +68,11 @@ def test_what_has_no_picture_is_refused(cli):
     with pytest.raises(ModelError, match="NoOverlap"):
         draw(solve(load_model("knapsack")).solution, "svg")
     assert "draws one solution" in cli("solve", "--model", "jobshop", "--format", "svg", "--all").err
+
+
+def test_a_task_has_the_same_colour_in_each_plan():
+    model = Model()
+    model.add(NoOverlap(model.int_vars("start", 3, range(3)), 1))
+    charts = (draw(each, "svg") for each in solutions(model, solver="backtrack"))
+    colours = [frozenset(re.findall(r'fill="([^"]+)"[^>]*><title>(start\[\d])', chart)) for chart in charts]
+    assert len(colours) == 6 and len(set(colours)) == 1 and len(colours[0]) == 3

@@ -59,7 +59,9 @@ class _Chart:
     def __init__(self, canvas: Canvas, tasks: Sequence[Task], names: Sequence[str]) -> None:
         terms = list(dict.fromkeys(task.term for task in tasks))
         labels, self.about_labels = labels_of(terms)
-        self.canvas, self.labels, self.has_jobs = canvas, dict(zip(terms, labels)), len(set(map(_job, terms))) > 1
+        self.canvas, self.labels, has_jobs = canvas, dict(zip(terms, labels)), len(set(map(_job, terms))) > 1
+        declared = sorted(terms, key=lambda term: [x.index for x in term.scope])  # the same order in every plan
+        self.colours = {term: canvas.colour(_job(term) if has_jobs else term) for term in declared}
         self.first, self.last = min((t.start for t in tasks), default=0), max((t.end for t in tasks), default=1)
         self.left, self.width = MARGIN + max(map(length, names)) + 8, min(max(5 * len(terms), 600), 1100)
         self.ticks = ticks(self.first, self.last, int(self.width // max(length(self.last) + 20, 50)))
@@ -90,7 +92,7 @@ class _Chart:
             below = _rows({task: (middles[task] - 2, middles[task] + 2 * halves[task] + 4) for task in outside})
             top = self._band("" if number else name, BAR + LINE * len(below))
             for task in row:
-                left, colour = self.x(task.start), self.canvas.colour(_job(task.term) if self.has_jobs else task.term)
+                left, colour = self.x(task.start), self.colours[task.term]
                 tip = f"{task.term}: from {task.start} to {task.end}"
                 self.canvas.box(left, top, max(self.x(task.end) - left, 1.0), BAR, colour, tip)
                 if task not in outside:
