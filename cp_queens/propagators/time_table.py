@@ -16,7 +16,7 @@ def propagate(constraint: Cumulative, domains: Sequence[Domain]) -> None:
     every = list(zip(*(constraint.column(domains, place) for place in range(3)), flags))
     for _, lasts, demand, flag in every:
         for amount in (lasts, demand) if flag.min else ():
-            amount.at_least(0, ("{} cannot be negative", amount))
+            amount.at_least(0, ("a duration or a demand cannot be negative",))
     capacity.at_least(0, ("the capacity cannot be negative",))
     tasks = [(start, lasts.min, demand.min) for start, lasts, demand, flag in every if flag.min]
     sure = [(start.max, start.min + lasts) for start, lasts, _ in tasks]

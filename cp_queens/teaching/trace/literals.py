@@ -64,7 +64,7 @@ class Literals:
         )
 
     def set(self, literal: int, reason: Reason) -> Effect:
-        self.true[literal] = [(x, value) for x, value in self._needed_by[-literal] if value in self.domains[x]]
+        self.true[literal] = [(x, value) for x, value in self._excluded(literal) if value in self.domains[x]]
         removals = [self._remove(x, value, reason) for x, value in self.true[literal]]
         return self._effect(removals, [each for each in self._needed_by[literal] if self._holds(each)])
 
@@ -122,6 +122,14 @@ class Literals:
                 occupied = literal if kind else -literal
                 yield self.name(occupied), f"{glyph}{board.name(square)}"
                 yield self.name(-occupied), f"¬{glyph}{board.name(square)}"
+
+    def _excluded(self, literal: int) -> list[tuple[Variable, int]]:
+        """The values that a true literal rules out. A bound such as `x≥3` says more than that x is not 2."""
+        if (stretch := self.encoding.names.stretches.get(abs(literal))) is not None:
+            x, low, high = stretch
+            if low < high or self.encoding.integers[x].kind == "order":
+                return [(x, value) for value in x.domain if (low <= value <= high) != (literal > 0)]
+        return self._needed_by[-literal]
 
     def _holds(self, choice: tuple[Variable, int]) -> bool:
         return all(literal in self.true for literal in self._needs[choice])

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from cp_queens.modelling.domain import Domain, sentence
-from cp_queens.modelling.expressions import Expression, Variable, shown
+from cp_queens.modelling.expressions import Constraint, Expression, Variable, shown
 from cp_queens.modelling.model import Model
 from cp_queens.propagators.base import Propagator
 from cp_queens.solvers.backtrack.listener import Listener
@@ -115,8 +115,10 @@ class Reviser(Listener):
     def _culprits(
         self, constraint: Expression, supposed: dict[Variable, int], cause: Variable | None = None
     ) -> list[Variable]:
-        if constraint is self.model.objective:
-            return list(constraint.scope) if self.better is None else self.blame.culprits(self.better, supposed)
+        if constraint is self.model.objective and self.better is not None:
+            return self.blame.culprits(self.better, supposed)
+        if not isinstance(constraint, Constraint):  # the objective is undefined
+            return list(constraint.scope)
         return self.blame.culprits(constraint, supposed, cause)
 
     def _queued(self, cause: Variable | None, following: Variable | None) -> tuple[str, ...]:

@@ -9,7 +9,6 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.places import with_places
 from cp_queens.propagators.registry import conjuncts
-from cp_queens.questions.graph import link_numbers
 from cp_queens.questions.grids import grid_name
 
 
@@ -20,15 +19,16 @@ class Wording:
     """
 
     def __init__(self, model: Model) -> None:
-        self.model, self._links = model, link_numbers(model)
+        self.model = model
         self.best: int | None = None
         """The objective of the best solution so far."""
         self._owners = {part: whole for whole in model.constraints for part in conjuncts(whole)}
+        self._links = {part: number for number, part in enumerate(self._owners)}
         self._owners.update({whole: whole for whole in model.constraints})
         self._written = cache(self._as_written)
 
     def describe(self, blamed: Expression) -> str:
-        if blamed is self.model.objective and self.best is not None:
+        if self._is_bound(blamed):
             return f"the need to beat the best solution so far ({self.best})"
         if blamed in self._owners:
             return self._written(blamed)
@@ -39,10 +39,13 @@ class Wording:
         return f"the need to reach the optimum ({blamed.operands[-1]})"  # `objective == optimum`
 
     def link(self, blamed: Expression) -> int | None:
-        """The place in the constraint graph."""
-        if blamed in self._links:
-            return self._links[blamed]
-        return None if self.model.objective is None or kind_of(blamed) is Defined else self._links[self.model.objective]
+        """The place in the constraint graph, where the objective comes last."""
+        if blamed in self._owners and not self._is_bound(blamed):
+            return self._links.get(blamed)
+        return None if kind_of(blamed) is Defined else len(self._links)
+
+    def _is_bound(self, blamed: Expression) -> bool:
+        return blamed is self.model.objective and self.best is not None
 
     def _as_written(self, blamed: Expression) -> str:
         assert isinstance(blamed, Constraint)

@@ -157,7 +157,7 @@ class Backtracking(Narrator[Step]):
         if step.conflict:
             return f"There is no solution: before any choice, inference {self._failure(step, step.conflict)}."
         if step.kind == "solution":
-            return f"Nothing is left to choose, so this is {self._solution(step)}."
+            return f"Nothing is left to choose, so this is {self._solution(step)}.{self._optimum()}"
         if step.removals:
             return f"Before any choice, the constraints remove {self._losses(step)}."
         return "Nothing is removed." if step.givens else "The search starts with nothing chosen and nothing removed."
@@ -193,7 +193,7 @@ class Backtracking(Narrator[Step]):
 
     def _failure(self, step: Step, conflict: Reason) -> str:
         if step.emptied:
-            last = self._closed(step.removals[-1:]) or f" ({step.removals[-1].value})"
+            last = self._closed(step.removals[-1:]) or f" ({self._on_board(step.removals[-1]).value})"
             is_the_choice = step.placed and conflict.pieces == step.placed and len(conflict.variables) == 1
             because = "" if is_the_choice and not conflict.detail else self._because(conflict)
             return (
@@ -263,8 +263,8 @@ class Backtracking(Narrator[Step]):
 
     def _inline(self, step: Step) -> str | None:
         """All the removals with their reasons, if a sentence has room for them."""
-        groups = list(by_reason(step.removals))
-        if self.board or len(groups) > MAX_LISTED or any(reason.detail for reason, _ in groups):
+        groups = list(by_reason(step.removals, because=lambda _: ""))
+        if self.board or len(groups) > MAX_LISTED or any(removal.reason.detail for removal in step.removals):
             return None
         text = series([f"{losses(group)} (by {reason.constraint})" for reason, group in groups]) if groups else ""
         return text if len(text) <= MAX_INLINE else None
@@ -283,8 +283,15 @@ class Backtracking(Narrator[Step]):
     def _lost(self, removals: Sequence[Removal]) -> str:
         """In the names that the board shows, if each removal closes a square."""
         if not all(removal.squares for removal in removals):
-            return losses(removals) + self._closed(removals)
+            unmarked = (each for each in removals if not self.marks.of(each.variable, each.value))
+            return losses(map(self._on_board, removals)) + self._closed(unmarked)
         return series(list(map(self.board.name, sorted({s for removal in removals for s in removal.squares}))), None)
+
+    def _on_board(self, removal: Removal) -> Removal:
+        name, value = removal.variable, removal.value
+        if self.marks.of(name, value) is None:
+            return removal
+        return replace(removal, variable=self.marks.variable(name), value=self.marks.value(name, value))
 
     def _cause(self, reason: Reason) -> str:
         """As `_because`, but with no words on variables of which nothing exact can be said."""
@@ -294,16 +301,17 @@ class Backtracking(Narrator[Step]):
         squares = sorted({square for removal in removals for square in removal.squares})
         return f" ({', '.join(map(self.board.name, squares))})" if squares else ""
 
+    def _left_for(self, names: Sequence[str]) -> str:
+        return f"what is left for {series(list(map(self.marks.variable, names)))}"
+
     def _blamed(self, reason: Reason) -> str:
         if reason.detail or not (reason.pieces or reason.gaps):
-            return reason.because or (
-                f", given what is left for {series(reason.variables)}" if reason.variables else ""
-            )
+            return reason.because or (f", given {self._left_for(reason.variables)}" if reason.variables else "")
         causes = [
             *self.marks.phrases([piece for piece in reason.pieces if piece not in reason.forced]),
             *self.marks.phrases(reason.forced, "the forced"),
             *self.marks.phrases([(square, 0) for square in reason.gaps]),
         ]
         if reason.unmarked:
-            causes.append(f"what is left for {series(reason.unmarked)}")
+            causes.append(self._left_for(reason.unmarked))
         return f", because of {', and '.join(causes)}"

@@ -24,6 +24,18 @@ class Marks:
         assert isinstance(number, int)
         return self._finder.mark(x, number)
 
+    def variable(self, name: str) -> str:
+        """A variable that says what stands on one square goes by that square."""
+        x = self._variables.get(name)
+        marks = () if x is None or self.board.by_row else (self._finder.mark(x, value) for value in x.domain)
+        return next((self.board.name(mark[0]) for mark in marks if mark), name)
+
+    def value(self, name: str, value: Value) -> Value:
+        """The square that a row's piece is on, or what stands on a square."""
+        if (mark := self.of(name, value)) is None:
+            return value
+        return self.board.name(mark[0]) if self.board.by_row else f'"{self.noun(mark[1])}"'
+
     def noun(self, kind: int) -> str:
         if not kind:
             return "gap"

@@ -40,24 +40,24 @@ class Moves(Narrator[Move]):
         before, after = scores[step.previous], scores[step.value]
         ties = sum(score == after for score in scores.values())
         verb = "stays at" if step.value == step.previous else "moves to"
-        if self._is_square(step.variable, step.value):
+        if self.marks.variable(step.variable) != step.variable:
             verb = "stays" if step.value == step.previous else "becomes"
         choice = f"one of {ties} values with the fewest" if ties > 1 else "the value with the fewest"
         subject = self._facts([(step.variable, step.previous)], "The")[0]
-        action = f"It {verb} {self._value(step.variable, step.value)}, {choice} ({after})."
+        action = f"It {verb} {self.marks.value(step.variable, step.value)}, {choice} ({after})."
         return f"{subject} is in {counted(before, 'conflict')}. {action} {outcome}"
 
     def notes(self, step: Move) -> list[str]:
         if (name := step.variable) is None:
             facts = ", ".join(self._facts(step.changes, "the", most=None))
             return [f"The board has {facts}." if self.board else f"{facts}."] if facts else []
-        scores = [f"{self._value(name, value)} has {score}" for value, score in step.scores]
+        scores = [f"{self.marks.value(name, value)} has {score}" for value, score in step.scores]
         if len(scores) > MAX_SCORES and not self.board:
             alike: dict[int, list[Value]] = {}
             for value, score in sorted(step.scores, key=lambda pair: pair[1]):
                 alike.setdefault(score, []).append(value)
-            scores = [f"{score} for {value_set(values)}" for score, values in alike.items()]
-        return [f"Conflicts for each value of {name}: {', '.join(scores)}."]
+            scores = [f"{value_set(values)} has {score}" for score, values in alike.items()]
+        return [f"Conflicts for each value of {self.marks.variable(name)}: {', '.join(scores)}."]
 
     def details(self, step: Move) -> list[str]:
         return [*self.notes(step), *map(self.clash, step.clashes)]
@@ -95,12 +95,3 @@ class Moves(Narrator[Move]):
         marks = [self.marks.of(name, value) for name, value in values]
         unmarked = [f"{name} = {value}" for (name, value), mark in zip(values, marks) if mark is None]
         return [*self.marks.phrases([mark for mark in marks if mark], article, most), *unmarked]
-
-    def _is_square(self, name: str, value: Value) -> bool:
-        """Whether the variable says what stands on one square."""
-        return self.marks.of(name, value) is not None and not self.board.by_row
-
-    def _value(self, name: str, value: Value) -> str:
-        if (mark := self.marks.of(name, value)) is None:
-            return str(value)
-        return self.board.name(mark[0]) if self.board.by_row else f"a {self.marks.noun(mark[1])}"
