@@ -58,7 +58,9 @@ class MinConflicts:
         self.model, self.chance, self.most_moves, self.tape = model, Random(solver.seed), solver.steps, Tape(max_steps)
         self.words = words
         parts = (part for each in model.without_objective().constraints for part in conjuncts(each))
-        self.constraints = [*dict.fromkeys(parts), *([] if model.objective is None else [model.objective])]
+        self.rules = dict.fromkeys(parts)
+        """The constraints without the objective. A boolean can be both."""
+        self.constraints = list(self.rules if model.objective is None else self.rules | {model.objective: None})
         self.constraints_on: dict[Variable, list[Expression]] = defaultdict(list)
         for constraint in self.constraints:
             for x in constraint.scope:
@@ -113,7 +115,7 @@ class MinConflicts:
     def _allowed(self, x: Variable, deadline: Deadline) -> list[int]:
         """The values that the constraints on x alone allow. If they allow none, they stay in conflict."""
         deadline.check()
-        unary = [each for each in self.constraints_on[x] if len(each.scope) == 1 and each is not self.model.objective]
+        unary = [each for each in self.constraints_on[x] if len(each.scope) == 1 and each in self.rules]
         return [value for value in x.domain if all(each.evaluate({x: value}) for each in unary)] or list(x.domain)
 
     def _score(self, x: Variable, value: int, deadline: Deadline) -> int:
@@ -131,7 +133,7 @@ class MinConflicts:
             worth, sign = constraint.evaluate(self.values), -1 if self.model.maximizing else 1
             if worth is not None and self.words.best is not None and sign * worth >= sign * self.words.best:
                 yield tuple(constraint.scope)
-        else:
+        if constraint in self.rules:
             yield from clashes(constraint, self.values)
 
     def _clash(self, constraint: Expression, variables: tuple[Variable, ...]) -> Clash:

@@ -9,7 +9,7 @@ from cp_queens.teaching.trace.steps import by_reason, losses, series
 from cp_queens.views.narration.base import Narrator, Part
 
 ABOUT = "This is our small CDCL solver, on the same clauses as sat. It is not PySAT's engine, which cannot be watched."
-SQUARES = "A literal such as a1 says that the square has a {}, and ¬a1 that it has none."
+SQUARES = "The literal a1 says that a {} is on a1."
 
 
 class Clauses(Narrator[SatStep]):

@@ -14,15 +14,14 @@ class BoardView extends Pointable {
     if (data.board.rowVariables) this.nameRows(grid);
   }
 
-  /** Constraints and clauses speak of variables and values, so the board shows those too. */
+  /** A square goes by its chess name. Constraints speak of the variables, so each row also shows its variable. */
   nameRows(grid) {
     const [{ columns, side, rowVariables }, box] = [data.board, grid.ownerSVGElement.viewBox.baseVal];
-    const names = rowVariables.map((variable) => data.variables[variable].name.slice(0, 12));
+    const names = rowVariables.map((variable) => shorten(data.variables[variable].name, 16));
     names.forEach((name, row) => draw(grid, "text", { class: "term", x: columns * side + 4, y: (row + 0.5) * side + 4, "text-anchor": "start" }, name));
-    for (let column = 0; column < columns; column++) draw(grid, "text", { class: "term", x: (column + 0.5) * side, y: -5 }, column);
-    const size = { y: -12, width: box.width + 6.5 * Math.max(...names.map(({ length }) => length)), height: box.height + 12 };
-    grid.ownerSVGElement.setAttribute("viewBox", `0 ${size.y} ${size.width} ${size.height}`);
-    for (const [name, value] of Object.entries(size)) grid.previousElementSibling.setAttribute(name, value);
+    const width = box.width + 6.5 * Math.max(...names.map(({ length }) => length));
+    grid.ownerSVGElement.setAttribute("viewBox", `0 0 ${width} ${box.height}`);
+    grid.previousElementSibling.setAttribute("width", width);
   }
 
   corner(square) {
@@ -49,8 +48,7 @@ class BoardView extends Pointable {
   stateOf(square) {
     const { squares, stoppedEarly, run } = this.frame;
     const known = squares.get(square) ?? { state: run.algorithm === "min-conflicts" ? "empty" : "open" };
-    const isUnsure = known.state === "open" || (known.state === "forced" && run.algorithm === "backtracking");
-    return stoppedEarly && isUnsure ? { state: "unchecked" } : known;
+    return stoppedEarly && known.state === "open" ? { state: "unchecked" } : known;
   }
 
   show(frame) {
@@ -63,6 +61,7 @@ class BoardView extends Pointable {
       const { state, kind, fresh } = this.stateOf(square);
       const [x, y] = this.centre(square);
       target.dataset.state = state;
+      if (kind !== undefined) this.showPiece(square, kind, state !== "placed");
       if (state === "open") {
         const tried = step.kind === "backtrack" && step.emptiedSquares.includes(square);
         draw(marks, "circle", { class: tried ? "tried" : state, cx: x, cy: y, r: 4.5 });
@@ -70,9 +69,6 @@ class BoardView extends Pointable {
         draw(marks, "text", { class: state, x, y }, "?");
       } else if (state === "removed") {
         draw(marks, "path", { class: fresh ? "removed fresh" : state, d: `M${x - 7} ${y - 7}l14 14m0-14l-14 14` });
-      } else if (state === "placed" || state === "forced") {
-        const piece = draw(marks, "g", { class: state, transform: `translate(${this.corner(square)})` });
-        piece.innerHTML = data.board.pieces[kind]; // drawn and escaped when the page was written
       }
     });
     for (const [, score, [square]] of step.scores.filter(([, , squares]) => squares.length === 1)) {
@@ -81,6 +77,14 @@ class BoardView extends Pointable {
       draw(marks, "text", { class: shift ? "score small" : "score", x: x + shift, y: y - shift }, score);
     }
     if (this.pointed !== null) this.point(this.pointed);
+  }
+
+  /** A piece that inference has forced is pale, and has a dashed ring. */
+  showPiece(square, kind, isForced) {
+    const [cx, cy] = this.centre(square);
+    if (isForced) draw(this.marks, "circle", { class: "ring", cx, cy, r: 18 });
+    const piece = draw(this.marks, "g", { class: isForced ? "forced" : "placed", "data-on": data.board.names[square], transform: `translate(${this.corner(square)})` });
+    piece.innerHTML = data.board.pieces[kind]; // drawn and escaped when the page was written
   }
 
   showChoice({ step, whole, fails }, latest) {
@@ -96,8 +100,15 @@ class BoardView extends Pointable {
     } else {
       for (const square of emptied) this.cover(marks, square, "emptied");
     }
-    const attackers = step.conflict && !step.emptied.length ? readReason(step.conflict).squares : [];
-    for (const [square] of step.placed.slice(-1)) for (const other of attackers) this.join(marks, other, square, "attack");
+    if (step.conflict) this.showConflict(step);
+  }
+
+  /** One square that is to blame alone gets a line to the square that it rules out. Several get a frame each. */
+  showConflict(step) {
+    const { squares, variables } = readReason(step.conflict);
+    const victims = step.emptied.length ? step.removed.at(-1)[3] : step.choice ? step.placed.map(([square]) => square) : [];
+    if (squares.length === 1 && variables.length === 1 && victims.length === 1) this.join(this.marks, squares[0], victims[0], "attack");
+    else for (const square of squares) this.cover(this.marks, square, "culprit");
   }
 
   showScores({ step, clashes }) {
@@ -115,7 +126,7 @@ class BoardView extends Pointable {
 
   describe(square) {
     const name = data.board.names[square];
-    const { state, reason, step } = this.stateOf(square);
+    const { state, reason, step, kind } = this.stateOf(square);
     const { clashes, run, stoppedEarly, step: now } = this.frame;
     if (run.algorithm === "min-conflicts") {
       const score = now.scores.find(([, , squares]) => squares.includes(square))?.[1];
@@ -124,16 +135,17 @@ class BoardView extends Pointable {
       return score === undefined ? `${name} is empty.` : `A piece on ${name} would be in ${score} conflict${score === 1 ? "" : "s"}.`;
     }
     const [variable, low, high] = step?.choice ?? [];
-    const { name: chosen, values } = data.variables[variable] ?? {};
-    const choice = chosen && (low === high ? `${chosen} = ${values[low]}` : `${chosen} in ${values[low]}..${values[high]}`);
+    const { name: chosen, values, squares } = data.variables[variable] ?? {};
+    const range = (names) => (low === high ? names[low] : `${names[low]}..${names[high]}`);
+    const choice = chosen && (squares ? `${range(squares)} for ${chosen}` : `${chosen} ${low === high ? "=" : "in"} ${range(values)}`);
     const forced = run.algorithm === "backtracking" ? "nothing else is left, and the search has yet to try it" : "unit propagation put it there";
     return {
       open: () => (run.looksAhead ? `${name} is still open.` : `${name} is not removed, because this run does not look ahead.`),
       unchecked: () => `${name} was not checked: inference stopped at the conflict.`,
-      removed: () => `${name} was removed ${when(step)} ${reason.why}.`,
+      removed: () => `${name} was ${kind === undefined ? "" : "forced, and then "}removed ${when(step)} ${reason.why}.`,
       ruledOut: () => (choice ? `${name} stays empty, because the search chose ${choice}.` : `No value reaches ${name}.`),
-      forced: () => `${name} is forced: ${forced}.${stoppedEarly ? " Propagation stopped at the conflict, so this piece may be under attack." : ""}`,
-      placed: () => (step.parent ? `${name} was chosen ${when(step)}: ${choice ?? step.label}.` : `${name} is given.`),
+      forced: () => `${name} is forced: ${forced}.${stoppedEarly ? " Inference stopped at the conflict, so this piece may be under attack." : ""}`,
+      placed: () => (step.parent ? `${name} was chosen ${when(step)}${choice && !squares ? `: ${choice}` : ""}.` : `${name} is given.`),
     }[state]();
   }
 

@@ -1,7 +1,7 @@
 // The variables with the values that they have left. A two-dimensional array is a grid, and the others are a list.
 
 const MAX_CHIPS = 16; // a larger domain is written as ranges, above a strip
-const FONT_SIZES = [0.75, 2.2]; // in rem; below the least, the picture scrolls
+const FONT_SIZES = [0.35, 0.6, 2.2]; // in rem: the least to fit the width, the least to fit the height, and the most
 const MAX_TIP_LINES = 10;
 
 class DomainsView extends Pointable {
@@ -11,24 +11,24 @@ class DomainsView extends Pointable {
     this.cells = [];
     for (const grid of data.grids) this.addGrid(grid);
     this.list = draw(this.bounds, "div", { class: "list" });
-    data.variables.forEach(({ name, values }, variable) => {
+    data.variables.forEach(({ name, values, squares }, variable) => {
       if (this.cells[variable]) return;
       const row = draw(this.list, "div");
       draw(row, "b", { class: "name" }, name);
-      this.addVariable(row, variable, values);
+      this.addVariable(row, variable, values, squares);
     });
     this.listen(element, this.cells.map(({ box }) => box), data.grids[0]?.columns ?? 1);
   }
 
-  addGrid({ name, start, rows, columns, values, boxes }) {
+  addGrid({ name, start, rows, columns, headings, values, boxes }) {
     const grid = draw(this.bounds, "div", { class: "grid" });
     grid.style.setProperty("--columns", columns);
     grid.style.setProperty("--across", values.some((text) => text.length > 2) ? 1 : Math.ceil(Math.sqrt(values.length)));
     draw(grid, "b", { class: "name" }, name);
-    for (let column = 0; column < columns; column++) draw(grid, "i", {}, column);
+    for (const heading of headings[1]) draw(grid, "i", {}, heading);
     boxes.forEach((box, i) => {
       const [row, column] = [Math.floor(i / columns), i % columns];
-      if (!column) draw(grid, "i", {}, row);
+      if (!column) draw(grid, "i", {}, headings[0][row]);
       const cell = draw(grid, "div");
       const walls = { top: !row || boxes[i - columns] !== box, left: !column || boxes[i - 1] !== box, bottom: row === rows - 1, right: column === columns - 1 };
       cell.dataset.walls = Object.keys(walls).filter((side) => walls[side]).join(" ");
@@ -38,7 +38,7 @@ class DomainsView extends Pointable {
   }
 
   /** `slots` are the values that get a place. In a grid, each cell has the same ones. */
-  addVariable(box, variable, slots) {
+  addVariable(box, variable, slots, texts = slots) {
     const { name, values } = data.variables[variable];
     box.dataset.variable = name;
     const cell = (this.cells[variable] = { box });
@@ -48,8 +48,8 @@ class DomainsView extends Pointable {
     }
     const chips = draw(box, "span", { class: "chips" });
     cell.chips = [];
-    for (const text of slots) {
-      const [chip, value] = [draw(chips, "span", { "data-state": "absent" }, text), values.indexOf(text)];
+    for (const [place, slot] of slots.entries()) {
+      const [chip, value] = [draw(chips, "span", { "data-state": "absent" }, texts[place]), values.indexOf(slot)];
       if (value < 0) continue;
       cell.chips[value] = chip;
       if (colourOf(variable, value)) chip.style.setProperty("--tint", colourOf(variable, value));
@@ -63,21 +63,31 @@ class DomainsView extends Pointable {
     if (size === this.fitted && sheet.offsetHeight <= element.clientHeight) return; // ranges may need more lines
     this.fitted = size;
     sheet.style.fontSize = "20px";
-    const fits = [1, 2, 3, 4, 6].map((columns) => {
+    const shapes = (list.children.length ? [1, 2, 3, 4, 6] : [1]).map((columns) => {
       list.style.columnCount = columns;
-      return [19.4 * Math.min(element.clientWidth / sheet.offsetWidth, element.clientHeight / sheet.offsetHeight), columns];
+      return { columns, across: sheet.offsetWidth / 19.4, down: sheet.offsetHeight / 19.4 }; // in em, with some to spare
     });
-    const [font, columns] = fits.reduce((best, each) => (each[0] > best[0] * 1.1 ? each : best));
-    const [least, most] = FONT_SIZES.map((limit) => limit * remSize());
-    list.style.columnCount = columns;
-    sheet.style.fontSize = `${Math.max(least * 0.7, Math.min(font, most))}px`;
+    const [narrowest, lowest, most] = FONT_SIZES.map((limit) => limit * remSize());
+    const widest = ({ across }) => Math.max(narrowest, element.clientWidth / across);
+    const smallest = (shape) => Math.min(lowest, widest(shape));
+    const readable = shapes.findLast((shape) => smallest(shape) === smallest(shapes[0]));
+    const needs = smallest(readable) * readable.down;
+    demand(element, needs);
+    const font = (shape) => Math.min(widest(shape), Math.max(needs, element.clientHeight) / shape.down);
+    const best = shapes.reduce((best, each) => (font(each) > font(best) * 1.1 ? each : best));
+    list.style.columnCount = best.columns;
+    // Borders do not shrink with the text, so the first guess can be a little too large.
+    for (let guess = Math.min(font(best), most); ; guess *= 0.98) {
+      sheet.style.fontSize = `${guess}px`;
+      if (guess <= narrowest || (sheet.offsetWidth <= element.clientWidth && sheet.offsetHeight <= Math.max(needs, element.clientHeight))) break;
+    }
   }
 
   stateOf(variable, value) {
     const { assigned, lost, run } = this.frame;
     const fact = lost.get(variable)?.get(value);
     if (fact) return fact.fresh ? "fresh" : fact.state;
-    return assigned.get(variable)?.value === value ? "chosen" : run.algorithm === "min-conflicts" ? "other" : "left";
+    return assigned.get(variable)?.value === value && !this.frame.isForced(variable) ? "chosen" : run.algorithm === "min-conflicts" ? "other" : "left";
   }
 
   show(frame) {
@@ -85,24 +95,31 @@ class DomainsView extends Pointable {
     const scores = new Map(step.scores);
     this.cells.forEach(({ box, chips, big, ranges, strip }, variable) => {
       const { values } = data.variables[variable];
-      const chosen = frame.assigned.get(variable);
+      const [chosen, left] = [frame.assigned.get(variable), frame.left(variable)];
+      const only = chosen?.value ?? left[0];
       const isFailing = focus.failing.has(variable);
       const flags = {
-        assigned: chosen && frame.left(variable).length > 0,
-        given: values.length === 1 || (chosen && !chosen.step.parent && frame.run.algorithm === "backtracking"),
+        assigned: chosen && left.length > 0 && !frame.isForced(variable),
+        forced: frame.isForced(variable),
+        given: values.length === 1 || (chosen && !chosen.step.parent && frame.run.algorithm !== "min-conflicts" && !frame.isForced(variable)),
         current: variable === focus.current,
         blamed: focus.blamed.has(variable),
         failing: isFailing,
         solved: step.kind === "solution" && frame.whole,
       };
       box.className = Object.keys(flags).filter((flag) => flags[flag]).join(" ");
-      if (big) big.textContent = flags.assigned ? values[chosen.value] : "";
+      // A forced value keeps its small place for as long as the values that it has just lost are shown.
+      const isSettled = flags.assigned || (flags.forced && left.length === 1 && !frame.fresh.some((removal) => removal.variable === variable));
+      box.classList.toggle("settled", isSettled);
+      if (big) big.textContent = isSettled ? values[only] : "";
       chips?.forEach((chip, value) => {
         chip.dataset.state = this.stateOf(variable, value);
+        chip.classList.toggle("only", flags.forced && value === only);
         chip.dataset.score = flags.current ? (scores.get(value) ?? "") : "";
       });
       if (!ranges) return;
-      ranges.textContent = valuesText(variable, frame.left(variable)) || "none";
+      ranges.classList.toggle("only", flags.forced && left.length === 1);
+      ranges.textContent = valuesText(variable, left) || "none";
       strip.replaceChildren();
       values.forEach((_, value) => {
         const state = this.stateOf(variable, value);
@@ -115,13 +132,15 @@ class DomainsView extends Pointable {
   }
 
   describe(variable) {
-    const { name, values } = data.variables[variable];
+    const { name, values, squares } = data.variables[variable];
     const { assigned, lost, clashes, run, stoppedEarly } = this.frame;
     const [chosen, left] = [assigned.get(variable), this.frame.left(variable)];
     const lines = [left.length ? `${name} can still be ${valuesText(variable, left)}${stoppedEarly ? ", as far as inference got" : ""}.` : `${name} has no value left.`];
-    if (chosen && left.length) {
+    if (this.frame.isForced(variable)) {
+      lines[0] = `${name} is forced to be ${valuesText(variable, [chosen?.value ?? left[0]])}.`;
+    } else if (chosen && left.length) {
       const how = run.algorithm === "min-conflicts" ? "" : chosen.step.parent ? `, since step ${chosen.step.number}` : ", from the start";
-      lines[0] = `${name} = ${values[chosen.value]}${how}.`;
+      lines[0] = `${name} ${squares ? "is on" : "="} ${(squares ?? values)[chosen.value]}${how}.`;
     }
     const reasons = new Map();
     for (const [value, { state, step, reason }] of lost.get(variable) ?? []) {

@@ -2,6 +2,7 @@
 
 const STOPPED_EARLY = { backtracking: " Inference stops here, and checks nothing more.", sat: " Propagation stops here." };
 const MAX_PART_LETTERS = 150;
+const PICTURES = ["board", "domains", "schedule", "graph"]; // the panes that show values
 const WAITS = "This run skips that step, and waits.";
 
 /** The panes that a run has, each with the class that draws it. */
@@ -33,7 +34,7 @@ class Panel {
 
     const last = this.steps.at(-1);
     const totals = run.counters.map((name, i) => [name, number(last.counters[i])]);
-    if (data.bound && last) totals.push(["best", null], ...(run.algorithm === "backtracking" ? [[data.bound, null]] : []));
+    if (run.optimises && last) totals.push(["best", null], ...(run.algorithm === "backtracking" ? [[data.bound, null]] : []));
     this.counters = totals.map(([name, total]) => {
       const counter = draw(this.part("counters"), "div", { "data-counter": name });
       const [value] = [draw(counter, "dd"), draw(counter, "dt", {}, name === data.bound ? `${name} in this branch` : name)];
@@ -44,8 +45,14 @@ class Panel {
     });
   }
 
+  /** Whether this step ends the proof that a solution is the best. */
+  endsAtOptimum(step) {
+    return this.run.optimalStep !== null && step === this.steps.at(-1);
+  }
+
   sentence(step) {
     const { looksAhead, algorithm } = this.run;
+    if (this.endsAtOptimum(step)) return `${step.sentence} The picture shows that solution.`;
     return step.sentence + (step.kind === "dead end" && looksAhead ? (STOPPED_EARLY[algorithm] ?? STOPPED_EARLY.sat) : "");
   }
 
@@ -59,9 +66,9 @@ class Panel {
     this.part("panes").dataset.count = this.part("panes").querySelectorAll(":scope > :not([hidden])").length;
   }
 
-  /** What happened in the latest parts. */
+  /** What happened in the latest parts. `round` is 0 unless the page goes by rounds. */
   partSentence({ latest, part, step }, round) {
-    if (latest.length < 2) return part?.sentence ?? step.opening;
+    if (latest.length < 2) return part ? `${round ? `Round ${round}: ` : ""}${part.sentence}` : step.opening;
     const removed = latest.reduce((sum, { removals }) => sum + removals, 0);
     return `Round ${round}: ${number(latest.length)} revisions remove ${number(removed)} value${removed === 1 ? "" : "s"}.${part.fails ? ` ${part.sentence}` : ""}`;
   }
@@ -74,15 +81,24 @@ class Panel {
     const frame = new Frame(this.run, step, waiting ? WHOLE : partsBy(done), partsBy(done - 1));
     const last = this.steps.length - 1;
     const skips = waiting && index < last;
-    const within = frame.whole ? "" : `, part ${frame.parts.length} of ${step.parts.length}`;
+    const within = frame.whole ? "" : byRounds ? `, round ${done} of ${roundEnds(step).length}` : `, part ${frame.parts.length} of ${step.parts.length}`;
     const style = frame.whole ? step.style : frame.fails ? "dead-end" : "part";
     this.part("progress").textContent = `step ${number(index)} of ${number(last)}${within}`;
-    this.part("sentence").textContent = skips ? WAITS : frame.whole ? this.sentence(step) : this.partSentence(frame, done);
+    this.part("sentence").textContent = skips ? WAITS : frame.whole ? this.sentence(step) : this.partSentence(frame, byRounds ? done : 0);
     this.part("sentence").className = `sentence ${skips ? "waiting" : style}`;
     // The counters move when a step is whole.
     const counted = frame.whole ? step : this.steps[index - 1];
     const values = [...step.counters.map((_, i) => number(counted?.counters[i] ?? 0)), counted?.best, frame.whole ? (step.isNode ? step : step.parent).bound : step.parent?.bound];
     this.counters.forEach((cell, i) => (cell.textContent = values[i] ?? "–"));
-    for (const [name, view] of Object.entries(this.views)) if (this.part(name).clientWidth) view.show(frame);
+    const optimum = frame.whole && this.endsAtOptimum(step) ? new Frame(this.run, this.steps[this.run.optimalStep], WHOLE) : null;
+    if (this.run.optimises) this.nameBest(Boolean(optimum));
+    for (const [name, view] of Object.entries(this.views)) if (this.part(name).clientWidth) view.show(optimum && PICTURES.includes(name) ? optimum : frame);
+  }
+
+  /** At the end of the proof, the best is the optimum, and no branch is left to have a bound. */
+  nameBest(isOptimum) {
+    const counter = (name) => this.part("counters").querySelector(`[data-counter="${name}"]`);
+    counter("best").querySelector("dt").textContent = isOptimum ? "optimum" : "best";
+    if (counter(data.bound)) counter(data.bound).style.visibility = isOptimum ? "hidden" : "";
   }
 }

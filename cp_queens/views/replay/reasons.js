@@ -2,25 +2,23 @@
 
 const MAX_LINES = 400;
 
-/** The arcs (X, Y) that a change to Y puts in the queue. To revise one removes the values of X that Y cannot support. */
+const nameOf = (variable) => data.variables[variable].name;
+
+/** To revise the arc (X, Y) is to remove the values of X that have no support in Y. */
+const arcName = (arc) => `(${arc.map(nameOf).join(", ")})`;
+
+/** The arcs (X, Y) that a change to Y puts in the queue. */
 function arcsTo(y, links) {
   const pairs = links.map((link) => data.links[link]?.variables ?? []).filter((ends) => ends.length === 2 && ends.includes(y));
-  return [...new Set(pairs.map((ends) => `(${placeName(ends.find((x) => x !== y))}, ${placeName(y)})`))];
-}
-
-/** A variable goes by its rank, if it has one on the board. */
-function placeName(variable) {
-  const row = data.board?.rowVariables?.indexOf(variable) ?? -1;
-  return row < 0 ? data.variables[variable].name : `rank ${data.board.rowVariables.length - row}`;
+  return [...new Set(pairs.map((ends) => arcName([ends.find((x) => x !== y), y])))];
 }
 
 class ReasonsView {
   constructor(element) {
     [this.list, this.queue] = element.children;
-    this.isBinary = data.links.every(({ hub }) => !hub);
   }
 
-  show({ step, parts, latest, part, next, whole, clashes }) {
+  show({ run, step, parts, latest, part, next, whole, clashes }) {
     const { list, queue } = this;
     const shown = whole || latest.length > 1 ? (whole ? parts : latest).filter(({ matters }) => matters) : parts;
     const lines = [...step.notes.map((sentence) => ({ sentence })), ...clashes.map(({ sentence }) => ({ sentence, fails: true })), ...shown];
@@ -37,14 +35,14 @@ class ReasonsView {
     const { cause = null, waiting = [], waitingLinks = [], queue: variables = null, link } = part ?? (whole ? {} : next);
     const isFirst = !part && cause !== null;
     queue.replaceChildren();
-    if (variables && this.isBinary) {
-      if (part && cause !== null) this.row("Arc", arcsTo(cause, [link]));
+    if (variables && run.hasArcs) {
+      if (part?.arc.length) this.row("Arc", [arcName(part.arc)]);
       const later = part ? variables.flatMap((variable) => arcsTo(variable, [...data.links.keys()])) : [];
       if (part || isFirst) this.row("Queue of arcs", [...(cause === null ? [] : arcsTo(cause, [...(isFirst ? [link] : []), ...waitingLinks])), ...later]);
     } else {
       const constraints = [...(isFirst ? [data.links[link]?.name ?? "the objective"] : []), ...waiting];
-      if (constraints.length) this.row(`Next, for ${placeName(cause)}`, constraints);
-      if (variables && part) this.row("Queue", variables.map(placeName));
+      if (constraints.length) this.row(`Next, for ${nameOf(cause)}`, constraints);
+      if (variables && part) this.row("Queue", variables.map(nameOf));
     }
     list.scrollTop = whole && !parts.at(-1)?.fails ? 0 : list.scrollHeight;
   }

@@ -3,7 +3,7 @@ from itertools import combinations
 
 import pytest
 
-from cp_queens import load_model, queens, trace
+from cp_queens import Model, load_model, queens, trace
 from cp_queens.harness.verify.random_models import random_model
 
 
@@ -48,3 +48,11 @@ def test_the_text_gives_the_conflicts_of_each_label():
     assert "Conflicts for each value of SA: red has 1, green has 3, blue has 1." in str(
         trace(load_model("australia"), solvers="local")
     )
+
+
+def test_a_boolean_that_is_the_objective_and_a_constraint_must_hold():
+    model = Model()
+    model.add(b := model.bool_var("b"))
+    model.minimize(b)
+    runs = trace(model, solvers=[f"local:seed={seed}" for seed in range(4)]).runs
+    assert {step.objective for run in runs for step in run.steps if step.kind == "solution"} == {1}
