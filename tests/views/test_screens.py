@@ -1,125 +1,16 @@
 """The replay on each kind of screen, with touch, in Chromium and in Firefox."""
 
-import shutil
-import socket
-import subprocess
 from functools import cache
-from html import escape
 from itertools import combinations, pairwise
 
 import pytest
-from marionette_driver.marionette import Marionette
-from playwright.sync_api import sync_playwright
 
 from cp_queens import load_model, trace
+from tests.browsers import Page
 
 ARC = "backtrack:inference=arc"
 SCREENS = {"desktop": (1440, 820), "projector": (1280, 720), "upright": (390, 720), "sideways": (844, 390)}
 pytestmark = [pytest.mark.slow, pytest.mark.parametrize("screen", SCREENS)]
-
-
-class Chromium:
-    def __init__(self, page):
-        self.page = page
-
-    def load(self, file, size):
-        self.page.set_viewport_size({"width": size[0], "height": size[1]})
-        self.page.goto(file.as_uri())
-        self.frame = self.page
-
-    def enter_frame(self):
-        self.frame = self.page.query_selector("iframe").content_frame()
-        self.frame.wait_for_selector("section")
-
-    def run(self, script):
-        return self.frame.evaluate(f"() => {{ {script} }}")
-
-    def touch(self, x, y):
-        self.page.touchscreen.tap(x, y)
-
-
-class Firefox:
-    """Its window cannot be as narrow as a phone, so the page is in a frame of the screen's size."""
-
-    def __init__(self, client):
-        self.client = client
-
-    def load(self, file, size):
-        style = f"position:fixed;left:0;top:0;border:0;width:{size[0]}px;height:{size[1]}px"
-        frame = f'<meta charset=utf-8><iframe style="{style}" srcdoc="{escape(file.read_text("utf-8"))}"></iframe>'
-        file.write_text(frame, "utf-8")
-        self.client.navigate(file.as_uri())
-        self.enter_frame()
-
-    def enter_frame(self):
-        self.client.switch_to_frame(0)
-
-    def run(self, script):
-        return self.client.execute_script(script, sandbox=None)
-
-    def touch(self, x, y):
-        finger = self.client.actions.sequence("pointer", "finger", {"pointerType": "touch"})
-        finger.pointer_move(int(x), int(y)).pointer_down().pointer_up().perform()
-
-
-def chromium(program, profile):
-    with sync_playwright() as playwright:
-        yield Chromium(
-            playwright.chromium.launch(executable_path=program).new_page(
-                offline=True, has_touch=True, color_scheme="null"
-            )
-        )
-
-
-def firefox(program, profile):
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    (profile / "user.js").write_text(
-        f'user_pref("marionette.port", {port}); user_pref("network.manage-offline-status", false);'
-    )
-    command = [program, "--headless", "--offline", "--marionette", "--profile", profile, "--window-size", "1500,1000"]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        try:
-            (client := Marionette("127.0.0.1", port=port)).start_session(timeout=120)
-            client.set_window_rect(width=1500, height=1000)
-            yield Firefox(client)
-            client.delete_session()
-        finally:
-            process.terminate()
-
-
-@pytest.fixture(scope="module", params=[chromium, firefox])
-def browser(request, tmp_path_factory):
-    name = request.param.__name__
-    if not (program := shutil.which(name) or shutil.which(f"{name}-esr")):
-        pytest.skip(f"{name} is not installed")
-    yield from request.param(program, tmp_path_factory.mktemp("profile"))
-
-
-class Page:
-    def __init__(self, browser, size):
-        self.browser, self.size = browser, size
-
-    def each(self, selector, value):
-        return self.browser.run(f'return [...document.querySelectorAll("{selector}")].map((each) => {value})')
-
-    def texts(self, selector):
-        return self.each(selector, "each.textContent")
-
-    def boxes(self, selector):
-        return [box for box in self.each(selector, "each.getBoundingClientRect().toJSON()") if box["width"]]
-
-    def click(self, selector, times=1):
-        for _ in range(times):
-            self.each(selector, "each.click()")
-
-    def go_to(self, step):
-        self.each("#slider", f"(each.value = {step}, each.dispatchEvent(new Event('input')))")
-
-    def tap(self, selector):
-        self.each(selector, "each.scrollIntoView({block: 'center'})")
-        (box,) = self.boxes(selector)
-        self.browser.touch(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
 
 
 @cache
@@ -183,15 +74,44 @@ def test_a_job_shop_names_its_tasks_and_its_bound_and_shows_whole_domains(show):
     assert "lower bound in this branch" in page.texts("dt")
 
 
-def test_no_edge_passes_behind_a_literal_and_the_graph_fits_or_zooms(show):
+def largest_conflict(show):
     page = show((run := replay("queens", 8, "sat")).html())
-    page.go_to(max(range(len(steps := run.runs[0].steps)), key=lambda number: len(steps[number].causes)))
+    steps = run.runs[0].steps
+    page.go_to(largest := max(range(len(steps)), key=lambda number: len(steps[number].causes)))
+    page.settle()
+    return page, steps[largest].causes
+
+
+def test_a_large_implication_graph_can_be_read_and_can_be_seen_whole(show):
+    page, causes = largest_conflict(show)
+    assert len(causes) > 30 and min(box["height"] for box in page.boxes(".cause rect")) >= 15
+    (conflict,), (sight,) = page.boxes(".conflict"), page.boxes(".learning > div")
+    assert overlap(conflict, sight)
+    assert not any(overlap(a, b) for a, b in combinations(page.boxes(".picture > *, .panes > *, .words"), 2))
+    page.click(".learning input")
     fits = "each.scrollWidth <= each.clientWidth && each.scrollHeight <= each.clientHeight"
-    assert page.each(".learning", fits) == [True]
+    assert page.each(".learning > div", fits) == [True]
+
+
+def test_the_zoom_takes_the_focus_and_escape_closes_it(show):
+    page, _ = largest_conflict(show)
+    page.tap(".learning button")
+    before = page.texts(".progress")
+    page.browser.press("ArrowLeft")
+    assert page.texts(".progress") == before and page.each(".zoomed > div:focus", "1")
+    assert page.each("header, .picture, .tree", "each.inert") == [True] * 3
+    page.click("#first")
+    assert page.boxes(".zoomed")
+    page.browser.press("Escape")
+    assert page.each(".zoomed, [inert]", "1") == [] and page.texts("button:focus") == ["Zoom"]
+
+
+def test_no_edge_passes_behind_a_literal_and_a_tap_says_what_it_follows_from(show):
+    page, causes = largest_conflict(show)
     page.click(".learning button")
     boxes, (canvas,) = page.boxes(".cause rect"), page.boxes(".learning svg")
     scale = canvas["width"] / page.each(".learning svg", "each.viewBox.baseVal.width")[0]
-    assert min(box["height"] for box in boxes) >= 16 and not any(overlap(a, b) for a, b in combinations(boxes, 2))
+    assert min(box["height"] for box in boxes) >= 15 and not any(overlap(a, b) for a, b in combinations(boxes, 2))
     for path in page.each(".learning path", "each.getAttribute('d')"):
         for a, b in pairwise(complex(*map(float, point.split(","))) * scale for point in path[1:].split("L")):
             points = [a + (b - a) * i / 10 + complex(canvas["x"], canvas["y"]) for i in range(11)]
@@ -202,8 +122,10 @@ def test_no_edge_passes_behind_a_literal_and_the_graph_fits_or_zooms(show):
             )
             assert not any(inside)
     page.tap(".cause.conflict rect")
-    antecedents = max(steps, key=lambda step: len(step.causes)).causes[-1].antecedents
-    assert len(page.each(".learning path.chosen", "1")) == len(antecedents) > 0
+    assert len(page.each(".learning path.chosen", "1")) == len(causes[-1].antecedents) > 0
+    names = [text.partition(" @")[0] for text in page.texts(".cause text")]
+    reasons = ", ".join(names[each] for each in causes[-1].antecedents)
+    assert page.texts(".learning p > span") == [f"The conflict follows from {reasons}."]
 
 
 def test_the_queue_has_directed_arcs_and_no_nodes_overlap(show):

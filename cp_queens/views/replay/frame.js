@@ -14,12 +14,23 @@ function draw(parent, tag, attributes = {}, text = "") {
   return parent.appendChild(element);
 }
 
-/** Empty a picture, and give it the size of its box, or some other height. */
-function clear(canvas, height = canvas.parentElement.clientHeight) {
+/** Names such as `x[Ann, 3]` often differ only at the end, so the middle is left out. */
+const shorten = (text, most) => (text.length > most ? `${text.slice(0, most - 5)}…${text.slice(-4)}` : text);
+
+/** Say how high a picture must be, so that it can be read. On a phone its box grows to that, and elsewhere it scrolls. */
+function demand(box, height) {
+  box.style.setProperty("--needs", `${Math.ceil(height)}px`);
+}
+
+/** Empty a picture, and give it the size of its box, or the height that it needs if that is more. */
+function clear(canvas, needs = 0) {
+  const box = canvas.parentElement;
+  demand(box, needs);
+  const height = Math.max(box.clientHeight, Math.floor(needs));
   canvas.replaceChildren();
   canvas.setAttribute("height", height);
-  canvas.setAttribute("width", canvas.parentElement.clientWidth);
-  return [canvas.parentElement.clientWidth, height];
+  canvas.setAttribute("width", box.clientWidth);
+  return [box.clientWidth, height];
 }
 
 /** The colour that a label names, such as "red"; otherwise null. */
@@ -52,9 +63,9 @@ function readSteps(rows) {
 }
 
 function readPart(place) {
-  const [sentence, removals, link, fails, matters, pieces, fixed, cause, waiting, queue, waitingLinks] = data.table[place];
+  const [sentence, removals, link, fails, matters, pieces, fixed, cause, waiting, queue, waitingLinks, arc] = data.table[place];
   const list = (i) => data.table[i] ?? [];
-  return { sentence: data.table[sentence], removals, link, fails, matters, pieces, fixed, cause, waiting: list(waiting), waitingLinks: list(waitingLinks), queue: queue === null ? null : list(queue) };
+  return { sentence: data.table[sentence], removals, link, fails, matters, pieces, fixed, cause, arc, waiting: list(waiting), waitingLinks: list(waitingLinks), queue: queue === null ? null : list(queue) };
 }
 
 function readReason([why, link, variables, squares]) {
@@ -124,7 +135,7 @@ class Frame {
     step.removed.slice(0, count).forEach(([variable, value, reason, closed], i) => {
       const removal = { state: "removed", step, fresh: i >= firstFresh, variable, reason: readReason(data.table[reason]) };
       this.lose(variable, value, removal);
-      for (const square of closed) squares.set(square, removal);
+      for (const square of closed) squares.set(square, { ...removal, kind: squares.get(square)?.kind }); // a forced piece can lose its square
       if (removal.fresh) this.fresh.push(removal);
     });
     if (!step.choice) return;
@@ -143,6 +154,13 @@ class Frame {
   left(variable) {
     if (this.run.algorithm === "min-conflicts") return [this.assigned.get(variable).value];
     return [...data.variables[variable].values.keys()].filter((value) => !this.lost.get(variable)?.has(value));
+  }
+
+  /** Whether inference, and no choice, has given a variable its value. */
+  isForced(variable) {
+    const known = this.assigned.get(variable);
+    if (known) return !known.step.assigned.some(([each]) => each === variable);
+    return this.lost.get(variable)?.size === data.variables[variable].values.length - 1;
   }
 
   /** The constraints at work, those that fail, and the variables that are to blame or that suffer. */
@@ -164,10 +182,10 @@ const when = (step) => (step.parent ? `at step ${step.number}` : "before any cho
 
 /** Values by name, with a run of numbers as `3..7`. */
 function valuesText(variable, values) {
-  const { values: names, labelled } = data.variables[variable];
+  const { values: numbers, squares: names = numbers, labelled } = data.variables[variable];
   const runs = [];
   for (const value of values) {
-    const follows = !labelled && runs.length && BigInt(names[value]) - BigInt(names[runs.at(-1).at(-1)]) === 1n;
+    const follows = !labelled && runs.length && BigInt(numbers[value]) - BigInt(numbers[runs.at(-1).at(-1)]) === 1n;
     if (follows) runs.at(-1).push(value);
     else runs.push([value]);
   }

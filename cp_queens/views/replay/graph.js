@@ -1,6 +1,7 @@
 // The constraint graph. A constraint on two variables is an edge, and one on more is a small square with spokes.
 
 const MAX_NAMED = 30; // with more variables, each is a dot
+const LEAST_FONT = 0.7; // in rem
 const MIN_LETTERS = 4; // a box has room for a short domain, even if the name is one letter
 
 /** Push apart the boxes that overlap, within the picture. */
@@ -21,20 +22,21 @@ function separate(points, [wide, tall], [width, height]) {
   }
 }
 
-/** If boxes still overlap, move each to the nearest free cell of a grid. Returns the height that the picture needs. */
+/** How many boxes fit along a length. */
+const countAlong = (length, side) => Math.max(1, Math.floor(length / (1.15 * side)));
+
+/** If boxes still overlap, move each to the nearest free cell of a grid. */
 function settle(points, [wide, tall], [width, height]) {
   const reach = (a, b) => (a.isHub && b.isHub ? 0.3 : a.isHub || b.isHub ? 0.65 : 1);
   const overlap = (a, b) => a !== b && Math.abs(a[0] - b[0]) < wide * reach(a, b) && Math.abs(a[1] - b[1]) < tall * reach(a, b);
-  if (!points.some((a) => points.some((b) => overlap(a, b)))) return height;
-  const across = Math.max(1, Math.floor(width / (wide * 1.2)));
-  const down = Math.max(Math.floor(height / (tall * 1.2)), Math.ceil(points.length / across));
-  const needed = Math.max(height, down * tall * 1.2);
-  const cells = Array.from({ length: across * down }, (_, i) => [(((i % across) + 0.5) * width) / across, ((Math.floor(i / across) + 0.5) * needed) / down]);
+  if (!points.some((a) => points.some((b) => overlap(a, b)))) return;
+  const across = countAlong(width, wide);
+  const down = Math.max(countAlong(height, tall), Math.ceil(points.length / across));
+  const cells = Array.from({ length: across * down }, (_, i) => [(((i % across) + 0.5) * width) / across, ((Math.floor(i / across) + 0.5) * height) / down]);
   for (const point of points) {
-    const distances = cells.map(([x, y]) => Math.hypot(x - point[0], y - (point[1] * needed) / height));
+    const distances = cells.map(([x, y]) => Math.hypot(x - point[0], y - point[1]));
     Object.assign(point, ...cells.splice(distances.indexOf(Math.min(...distances)), 1));
   }
-  return needed;
 }
 
 class GraphView {
@@ -46,27 +48,33 @@ class GraphView {
     const [grid] = data.grids;
     const inOne = grid && grid.rows * grid.columns === data.variables.length;
     const short = data.variables.map(({ name }) => (inOne ? name.slice(grid.name.length) : name));
-    this.names = short.map((name) => (name.length > 12 ? `${name.slice(0, 11)}…` : name));
+    this.names = short.map((name) => shorten(name, 12));
   }
 
   show(frame) {
     const { canvas, caption } = this;
     const { lit, broken, failing, blamed, current } = frame.focus;
-    const [width, height] = clear(canvas);
     if (!data.places) return (caption.textContent = "The constraint graph is too large to draw.");
     const names = [...broken, ...lit].map((link) => data.links[link]?.name).filter(Boolean);
     caption.textContent = [...new Set(names)].join(";  ");
     const named = data.variables.length <= MAX_NAMED;
     const longest = Math.max(MIN_LETTERS, ...this.names.map(({ length }) => length));
+    const boxAt = (font) => (named ? [(0.9 + 0.56 * longest) * font, 2.3 * font] : [font, font]);
+    const [least, footer] = [LEAST_FONT * remSize(), 1.4 * remSize()];
+    const heightAt = (font) => {
+      const [wide, tall] = boxAt(font);
+      return Math.ceil(data.places.length / countAlong(canvas.parentElement.clientWidth, wide)) * 1.15 * tall + footer;
+    };
+    const [width, height] = clear(canvas, heightAt(least));
     const room = Math.sqrt((width * height) / data.places.length);
-    const font = Math.max(0.6 * remSize(), Math.min(1.05 * remSize(), room / (1.6 + 0.42 * longest)));
-    const [wide, tall] = named ? [(0.9 + 0.56 * longest) * font, 2.3 * font] : [room * 0.42, room * 0.42];
-    const spanY = height - 1.4 * remSize() - tall - 6;
+    let font = Math.max(least, named ? Math.min(1.05 * remSize(), room / (1.6 + 0.42 * longest)) : 0.42 * room);
+    while (font > least && heightAt(font) > height) font = Math.max(least, 0.95 * font);
+    const [wide, tall] = boxAt(font);
+    const spanY = height - footer - tall - 6;
     const spanX = Math.min(width - wide - 6, 3 * spanY);
     const points = data.places.map(([x, y], node) => Object.assign([(width - spanX) / 2 + x * spanX, tall / 2 + 3 + y * spanY], { isHub: node >= data.variables.length }));
     if (named && points.length <= 2 * MAX_NAMED) separate(points, [wide, tall], [width, spanY + tall + 6]);
-    const needed = settle(points, [wide, tall], [width, spanY + tall + 6]);
-    canvas.setAttribute("height", Math.floor(needed));
+    settle(points, [wide, tall], [width, spanY + tall + 6]);
     const at = (node) => points[node];
 
     const status = (link) => (broken.has(link) ? "broken" : lit.has(link) ? "lit" : "quiet");
@@ -85,7 +93,7 @@ class GraphView {
     }
     data.variables.forEach(({ name }, variable) => {
       const left = frame.left(variable);
-      const flags = { assigned: frame.assigned.has(variable), current: variable === current, touched: touched.has(variable), blamed: blamed.has(variable), failing: failing.has(variable) };
+      const flags = { assigned: frame.assigned.has(variable) && !frame.isForced(variable), forced: frame.isForced(variable), current: variable === current, touched: touched.has(variable), blamed: blamed.has(variable), failing: failing.has(variable) };
       const group = draw(canvas, "g", { class: ["variable", ...Object.keys(flags).filter((flag) => flags[flag])].join(" "), transform: `translate(${at(variable)})`, "font-size": font });
       draw(group, "title", {}, `${name}: ${valuesText(variable, left) || "no value"}`);
       draw(group, "rect", { x: -wide / 2, y: -tall / 2, width: wide, height: tall, rx: tall / (named ? 4 : 2) });

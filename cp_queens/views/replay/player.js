@@ -220,4 +220,14 @@ document.onkeydown = (event) => {
   event.preventDefault();
   action();
 };
-new ResizeObserver(() => player.show(player.time, player.done)).observe(document.querySelector("main"));
+
+/** The style sheet fits the pictures between the header and the controls, so it needs the height of both. */
+function refit() {
+  document.body.style.setProperty("--header", `${document.querySelector("main").offsetTop}px`);
+  document.body.style.setProperty("--controls", `${document.querySelector("nav").offsetHeight}px`);
+  player.show(player.time, player.done);
+}
+refit();
+// Drawing can change the size of a box, and an observer may not do that at once.
+const sizes = new ResizeObserver(() => requestAnimationFrame(refit));
+for (const box of document.querySelectorAll(".picture > *, .panes > *")) sizes.observe(box, { box: "border-box" });

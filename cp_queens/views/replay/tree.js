@@ -44,7 +44,7 @@ function layOut(path, width, leafWidth) {
 /** What the margin says of a node on the path: its variable, unless a square names it; or in SAT, its literal. */
 function marginNote({ choice, parent, label, isNode }) {
   const note = !parent || !isNode ? "" : !choice ? label : data.board ? "" : data.variables[choice[0]].name;
-  return note.length > 16 ? `${note.slice(0, 15)}…` : note;
+  return shorten(note, 16);
 }
 
 class TreeView {
@@ -62,8 +62,8 @@ class TreeView {
     const margin = (1 + this.margin) * rem;
     if (element.clientWidth <= margin + rem) return; // the page is not yet laid out
     const [least, most] = LEVEL_HEIGHTS.map((height) => height * rem);
-    const level = Math.max(least, Math.min(most, Math.floor(element.clientHeight / this.levels)));
-    const [width] = clear(canvas, level * this.levels);
+    const [width, height] = clear(canvas, least * this.levels);
+    const level = Math.min(most, height / this.levels);
 
     const places = layOut(path, width - margin - rem, LEAF_WIDTH * rem);
     const at = (node) => [margin + places.get(node).x, (node.depth + 0.5) * level];
