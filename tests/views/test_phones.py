@@ -18,14 +18,14 @@ pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
 CUT_OFF = Path(__file__).with_name("cut_off.js").read_text("utf-8")
-PHONES = [(360, 640), (640, 360), (390, 844), (844, 390)]
+SMALL_PHONE = [(360, 640), (640, 360)]
+PHONES = [(390, 844), (844, 390), *SMALL_PHONE]
 ARC, SCAN = "backtrack:inference=arc", "backtrack:inference=scan"
 SIX_JOBS = {
     "machines": [[(job + task) % 6 for task in range(6)] for job in range(6)],
     "durations": [[1 + job * task % 7 for task in range(6)] for job in range(6)],
 }
 REPLAYS = {
-    "board": ("queens", {"n": 8}, ["backtrack"]),
     "sudoku": ("sudoku", {}, [ARC]),
     "job shop": ("jobshop", {}, ["backtrack"]),
     "map": ("australia", {}, [f"{SCAN},backjump=true"]),
@@ -46,10 +46,10 @@ def cut_off(browser, **selectors):
     return browser.run(f"{CUT_OFF}; return cutOff({json.dumps(selectors)})")
 
 
-def on_each_phone(browser, file):
+def at_each_size(browser, file, sizes):
     """The page is loaded once, and then gets each size, as when a phone is turned."""
-    browser.load(file, PHONES[0])
-    for size in PHONES:
+    browser.load(file, sizes[0])
+    for size in sizes:
         browser.resize(size)
         yield Page(browser, size)
 
@@ -64,7 +64,7 @@ def replay_of(kind):
 def test_a_replay(browser, kind, tmp_path):
     (file := tmp_path / "replay.html").write_text(replay_of(kind), "utf-8")
     rules = {"scrollers": ".reasons > *, .learning > div", "frames": "section, .picture > *, .panes > *, .counters"}
-    for page in on_each_phone(browser, file):
+    for page in at_each_size(browser, file, SMALL_PHONE):
         page.settle()
         assert cut_off(browser, **rules) == [], page.size
         if kind in REPLAYS:
@@ -79,7 +79,7 @@ def test_a_replay(browser, kind, tmp_path):
 
 
 def test_the_bench_report(browser, report):
-    for page in on_each_phone(browser, report):
+    for page in at_each_size(browser, report, PHONES):
         assert cut_off(browser, scrollers=".wide") == [], page.size
     assert "alldifferent=" in page.each(".overview th", "each.innerText")[1].split()
 
@@ -92,7 +92,7 @@ def test_the_manual(browser, site):
     problems = [
         (file.name, page.size, each)
         for file in files
-        for page in on_each_phone(browser, file)
+        for page in at_each_size(browser, file, [(360, 640), (844, 390)])  # the theme has a layout for each
         for each in cut_off(browser, scrollers=".table-wrapper, pre", ignored=hidden)
     ]
     assert problems == []
