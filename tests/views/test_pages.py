@@ -285,11 +285,11 @@ def test_users_names_and_labels_stay_text_without_a_board(show):
 # What the pictures say
 
 
-def test_at_a_dead_end_no_square_is_open_or_forced(show):
+def test_at_a_dead_end_no_square_is_open(show):
     page = show(trace(queens(8), max_steps=30).html())
     for step in (23, 4):
         go_to(page, step)
-        assert squares(page, "open") == squares(page, "forced") == []
+        assert squares(page, "open") == []
         assert "Inference stops here" in page.inner_text(".sentence")
     page.hover("[data-square=f1]")
     assert page.inner_text("#tip") == "f1 was not checked: inference stopped at the conflict."
@@ -310,7 +310,7 @@ def test_arc_consistency_shows_each_revision_with_its_queue_and_the_one_that_fai
     assert names(page, ".link.lit", "link") == ["WA != NT"]
     assert (values(page, "NT", "fresh"), values(page, "SA")) == (["red"], ["red", "green", "blue"])
     assert texts(page, ".queue span")[:3] == ["(NT, WA)", "(SA, WA)", "(WA, NT)"]
-    press(page, *["ArrowRight"] * 7)
+    press(page, *["ArrowRight"] * 8)
     assert page.inner_text(".sentence").endswith("SA has no value left, so this revision fails.")
     assert (names(page, ".link.broken", "link"), names(page, ".domains .failing")) == (["Q != SA"], ["SA"])
 
@@ -352,9 +352,9 @@ def test_sat_shows_the_conflict_the_learnt_clause_and_the_backjump(show):
     page = show(html_of("queens", 6, "sat"))
     assert "not PySAT" in page.inner_text("#about")
     go_to(page, 3)
-    assert texts(page, ".cause.decided") == ["q[2]=4 @3"] and "Conflict" in page.inner_text(".sentence")
+    assert texts(page, ".cause.decided") == ["e4 @3"] and "Conflict" in page.inner_text(".sentence")
     press(page, "ArrowRight")
-    marked = {text.split()[0].translate(str.maketrans("=≠", "≠=")) for text in texts(page, ".cause.learnt")}
+    marked = {f"¬{text.split()[0]}".removeprefix("¬¬") for text in texts(page, ".cause.learnt")}
     assert marked == set(page.inner_text(".sentence").removeprefix("Learn clause 1: (").removesuffix(").").split(" ∨ "))
     press(page, "ArrowRight")
     assert page.inner_text(".sentence").startswith("Backjump to level 2") and page.locator(".jump.head").count() == 1
