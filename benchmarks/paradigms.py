@@ -25,7 +25,7 @@ QUEENS: list[dict[str, object]] = [{"task": "count", "sizes": [10, 12]}, {"task"
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path, help="the folder for the runs and the report")
-    parser.add_argument("--time-limit", type=float, default=10, help="seconds for each run")
+    parser.add_argument("--time-limit", type=float, default=5, help="seconds for each run")
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--solver", action="append", help="in place of the usual ones; repeatable")
     options = parser.parse_args()

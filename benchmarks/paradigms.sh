@@ -8,7 +8,7 @@
 set -eu
 out=${1:-benchmarks/results}
 
-python -m benchmarks.paradigms "$out/paradigms" --time-limit "${2:-10}" --repeats "${3:-3}"
+python -m benchmarks.paradigms "$out/paradigms" --time-limit "${2:-5}" --repeats "${3:-3}"
 
 cp-queens bench 6..18 --time-limit 8 -o "$out/counting" \
     --solver cpsat --solver sat --solver backtrack \

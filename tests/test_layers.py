@@ -76,8 +76,8 @@ def test_no_solver_reads_the_board():
 
 
 def test_the_gallery_and_the_lessons_use_only_the_public_api():
-    for path in [*(PACKAGE.parent / "models").glob("*.py"), PACKAGE.parent / "notebooks" / "marking.py"]:
-        assert imports(path) == {"cp_queens"}, path
+    paths = [*PACKAGE.parent.glob("models/*.py"), *PACKAGE.parent.glob("notebooks/checks/*.py")]
+    assert set().union(*map(imports, paths)) == {"cp_queens"}
 
 
 def test_the_public_names_load_on_first_use_with_their_notebook_displays():

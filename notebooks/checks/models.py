@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from checks.common import Mistake, call, code, require
-from cp_queens import Model, check, compare, effect, solve
-from cp_queens.solvers.registry import as_solver
+from cp_queens import LimitError, Model, check, compare, count, effect, queens, solve
 from marking import verdict
 
 
@@ -87,5 +86,8 @@ def halves_by_symmetry(model: Model, rule: Any) -> None:
 
 
 def require_complete(solver: Any, task: str) -> None:
-    chosen = as_solver(solver)
-    require(chosen.complete, f"`{chosen.name}` is a local search. It is incomplete, so it cannot {task}.")
+    """A solver refuses to count four queens only if it is a local search."""
+    try:
+        count(queens(4), solver=solver)
+    except LimitError:
+        raise Mistake(f"`{solver}` is a local search. It is incomplete, so it cannot {task}.") from None

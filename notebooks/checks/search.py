@@ -1,11 +1,11 @@
 """Checks for the lesson on search."""
 
 import itertools
-from collections.abc import Callable, Iterable, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from checks.common import Mistake, code, require, spell
 from cp_queens import Model, propagate, solutions, solve
-from cp_queens.solvers.registry import as_solver
 from marking import verdict
 
 
@@ -53,20 +53,21 @@ def _follow(consistent: Callable, model: Model, assignment: dict, every_solution
 
 def few_nodes(options: str, models: Iterable[Model], most: int) -> None:
     """With these options, the backtracker solves each board within so many nodes."""
-    solver = as_solver(f"backtrack:{options}")
-    if solver.inference in ("scan", "marks"):
-        hint = f"With `inference={solver.inference}`, it does not look ahead."
-    elif solver.order in ("model", "input"):
-        hint = "It takes the rows from the top, and not the row with the smallest domain."
-    elif solver.values != "least_constraining":
-        hint = "It does not try the least constraining value first."
-    elif solver.inference != "arc":
-        hint = "Stronger inference finds the dead ends earlier."
-    else:
-        hint = "Try another order of the variables."
     for model in models:
-        result = solve(model, solver=solver, time_limit=10)
-        visited = result.stats.get("nodes", 0)
+        result = solve(model, solver=f"backtrack:{options}", time_limit=10)
+        visited, hint = result.stats.get("nodes", 0), _hint(dict(re.findall(r"(\w+) *= *(\w+)", options)))
         require(result.complete, f"For N = {model.board.rows}, the time ran out after {visited:,} nodes. {hint}")
         require(visited <= most, f"For N = {model.board.rows}, it visits {visited:,} nodes. {hint}")
     verdict(True, "")
+
+
+def _hint(chosen: Mapping[str, str]) -> str:
+    if chosen.get("inference") in ("scan", "marks"):
+        return f"With `inference={chosen['inference']}`, it does not look ahead."
+    if chosen.get("order") in (None, "model", "input"):
+        return "It takes the rows from the top, and not the row with the smallest domain."
+    if chosen.get("values") != "least_constraining":
+        return "It does not try the least constraining value first."
+    if chosen.get("inference") != "arc":
+        return "Stronger inference finds the dead ends earlier."
+    return "Try another order of the variables."

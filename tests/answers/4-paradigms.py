@@ -10,7 +10,7 @@ WRONG = [
         ("compiled", "compiled:symmetry", "write the option 'symmetry' with a value"),
     ],
     [
-        ('"sat"', '"local:seed=2"', "`local` is a local search. It is incomplete, so it cannot prove"),
+        ('"sat"', '"local:seed=2"', "`local:seed=2` is a local search. It is incomplete, so it cannot prove"),
         ('"sat"', '"backtrack:inference=scan"', "`backtrack:inference=scan` is complete, but it had not decided"),
         ('"sat"', '"SAT solver"', "unknown solver 'SAT solver'"),
         ('"sat"', '"tabu"', "`tabu` is a local search"),

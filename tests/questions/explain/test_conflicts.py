@@ -76,10 +76,13 @@ def patient(monkeypatch):
 @pytest.mark.parametrize(("solver", "idle"), [("auto", 150), ("auto", 3), ("sat", 150), ("backtrack", 3)])
 def test_conflicts_and_culprits_are_minimal(patient, solver, idle):
     for seed in range(40):
-        model, given = clashing_model(seed, idle)
+        model, given = clashing_model(seed, idle, axes=seed % 3 > 0)
         explanation = explain(model, solver=solver)
         assert (explanation.satisfiable, explanation.complete, explanation.rules_conflict) == (False, True, False)
-        assert_minimal_with_culprits(model, given, explanation.conflict)
+        if model.has_named_axes:  # then no rule is taken as given
+            assert_minimal_with_culprits(model, [], explanation.conflict)
+        else:
+            assert_minimal(model, given, [member.constraints for member in explanation.conflict])
 
 
 @pytest.mark.parametrize("idle", [3, 150])
@@ -94,13 +97,13 @@ def test_what_if_names_culprits(patient, idle):
 
 def test_rules_that_conflict_alone_are_found_behind_a_nearby_conflict(patient):
     for seed in range(15):
-        model, _ = clashing_model(seed, 150)
+        model, _ = clashing_model(seed, 150, axes=False)
         model.rule_count = len(model.constraints)
         if seed % 3:
             model.add(model["y"][7] == 0, model["y"][7] == 1, name="later")
         explanation = explain(model)
         assert explanation.rules_conflict and "later" not in explanation.conflict
-        assert_minimal_with_culprits(model, [], explanation.conflict)
+        assert_minimal(model, [], [member.constraints for member in explanation.conflict])
 
 
 def test_without_named_axes_there_are_no_culprits():
