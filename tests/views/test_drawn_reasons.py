@@ -5,13 +5,14 @@ from pathlib import Path
 import pytest
 
 from cp_queens import load_model, queens, trace
-from tests.browsers import Page
+from tests.browsers import Page, chromium
 from tests.replays import PICTURED, pictured, replays, small_models
 
 ARC = "backtrack:inference=arc"
 KINDS = ["backtrack:inference=scan", "backtrack", f"{ARC},alldifferent=matching", "local", "sat"]
 SIZE = 1440, 820
-pytestmark = pytest.mark.slow
+# What the page draws does not depend on the browser, so one is enough.
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("browser", [chromium], indirect=True)]
 
 WALK = Path(__file__).with_name("drawn_reasons.js").read_text("utf-8")
 
