@@ -33,7 +33,7 @@ class Public(SphinxDirective):
     has_content = True
 
     def run(self) -> list[Node]:
-        lines, shown = [], self.env.current_document.setdefault("shown members", {})
+        lines, shown = [], self.env.temp_data.setdefault("shown members", {})
         for path, *members in map(str.split, self.content):
             shown[path] = members
             lines += entry(path, members)
@@ -44,7 +44,7 @@ class OtherMembers(SphinxDirective):
     """The members of the public classes that no `public` directive has shown."""
 
     def run(self) -> list[Node]:
-        lines, shown = [], self.env.current_document["shown members"]
+        lines, shown = [], self.env.temp_data["shown members"]
         for kind in PUBLIC_CLASSES:
             if others := [name for name in own_members(kind) if name not in shown[kind.__name__]]:
                 lines += entry(kind.__name__, others, "no-index:")
