@@ -3,7 +3,6 @@
 import re
 import shlex
 from functools import partial
-from pathlib import Path
 
 import pytest
 
@@ -13,9 +12,7 @@ from cp_queens.inputs.gallery import gallery
 from cp_queens.runtime.processes.confinement import obstacle
 from cp_queens.solvers.options import describe
 from cp_queens.solvers.registry import SOLVERS
-
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
+from tests.manual import PAGES, ROOT
 
 
 def text(name):

@@ -8,7 +8,6 @@ import subprocess
 import sysconfig
 import tomllib
 from itertools import pairwise
-from pathlib import Path
 
 import pytest
 import typer
@@ -17,9 +16,8 @@ from cp_queens.cli.main import app
 from cp_queens.harness.bench.configurations import configurations
 from cp_queens.inputs.gallery import gallery
 from cp_queens.runtime.processes.confinement import obstacle
+from tests.manual import PAGES, ROOT, blocks
 
-ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
 PATH = sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"]
 
 NOT_RUN = {
@@ -40,8 +38,8 @@ SATISFIABLE = {"cadical": 10, "clingo": 30}
 
 
 def shell_lines(page):
-    blocks = re.findall(r"^ *```sh\n(.*?)^ *```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    return [part.strip() for block in blocks for line in block.splitlines() for part in line.split(" && ")]
+    lines = (line for block in blocks(page, "sh") for line in block.splitlines())
+    return [part.strip() for line in lines for part in line.split(" && ")]
 
 
 def calls(pattern):

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).parent.parent
+from tests.manual import ROOT, blocks
+
 EXAMPLES = ROOT / "tests" / "typing_examples.py"
 FIRST_PAGES = [ROOT / "README.md", ROOT / "docs" / "tutorial.md"]
 OTHER_PAGES = [page for page in sorted(ROOT.glob("docs/*.md")) if page not in FIRST_PAGES]
@@ -27,7 +28,7 @@ CLASS = '(has type "type['
 def programs(page):
     """The python blocks of a page as one program, and each block that opens with a file name as its own."""
     files = defaultdict(str)
-    for block in re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE):
+    for block in blocks(page, "python"):
         named = re.match(r"# (\w+\.py)\n", block)
         files[named[1] if named else f"page_{page.stem.replace('-', '_')}.py"] += block
     return files

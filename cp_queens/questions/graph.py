@@ -39,10 +39,9 @@ def constraint_graph(model: Model) -> list[Link]:
 
 
 def link_numbers(model: Model) -> dict[Expression, int]:
-    """The place of each link in `constraint_graph`."""
+    """The place of each constraint's link in `constraint_graph`. The objective comes after these."""
     parts = dict.fromkeys(part for constraint in model.constraints for part in conjuncts(constraint))
-    aim = {} if model.objective is None else {model.objective: len(parts)}
-    return aim | {part: number for number, part in enumerate(parts)}
+    return {part: number for number, part in enumerate(parts)}
 
 
 def dot(model: Model) -> str:

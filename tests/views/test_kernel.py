@@ -1,13 +1,13 @@
 """What a notebook shows, from a real kernel."""
 
 import re
-from pathlib import Path
 
 import pytest
 from jupyter_client.manager import start_new_kernel
 
+from tests.manual import ROOT, blocks
+
 pytestmark = pytest.mark.slow
-TUTORIAL = Path(__file__).parents[2] / "docs" / "tutorial.md"
 
 
 @pytest.fixture(scope="module")
@@ -52,6 +52,6 @@ def test_the_stop_button_shows_a_count_as_a_lower_bound(run_cell):
 
 
 def test_the_tutorial_shows_a_picture_where_it_says_so(run_cell):
-    blocks = re.findall(r"^```python\n(.*?)^```", TUTORIAL.read_text(encoding="utf-8"), re.DOTALL | re.MULTILINE)
-    pictures = [any("<img" in each.get("text/html", "") for each in run_cell(block)[1]) for block in blocks]
-    assert any(pictures) and pictures == ["as a picture" in block for block in blocks]
+    cells = blocks(ROOT / "docs" / "tutorial.md", "python")
+    pictures = [any("<img" in each.get("text/html", "") for each in run_cell(cell)[1]) for cell in cells]
+    assert any(pictures) and pictures == ["as a picture" in cell for cell in cells]

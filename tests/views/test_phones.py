@@ -1,8 +1,6 @@
 """On a phone, upright or sideways, no page has anything cut off: the replays, the bench report and the manual."""
 
 import json
-import subprocess
-import sys
 from functools import cache
 from pathlib import Path
 
@@ -105,10 +103,3 @@ def report(tmp_path_factory):
     records = [record | {"solver": solver} for record in stored for solver in solvers]
     write_report(Benchmark(records), folder := tmp_path_factory.mktemp("report"))
     return folder / "report.html"
-
-
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    subprocess.run([sys.executable, "-m", "sphinx", "--quiet", ROOT / "docs", folder], check=True)
-    return folder

@@ -9,6 +9,7 @@ from cp_queens.modelling.model import Model
 from cp_queens.modelling.notation import shorten
 from cp_queens.modelling.places import with_places
 from cp_queens.propagators.registry import conjuncts
+from cp_queens.questions.graph import link_numbers
 from cp_queens.questions.grids import grid_name
 
 
@@ -22,8 +23,8 @@ class Wording:
         self.model = model
         self.best: int | None = None
         """The objective of the best solution so far."""
+        self._links = link_numbers(model)
         self._owners = {part: whole for whole in model.constraints for part in conjuncts(whole)}
-        self._links = {part: number for number, part in enumerate(self._owners)}
         self._owners.update({whole: whole for whole in model.constraints})
         self._written = cache(self._as_written)
 
